@@ -1,0 +1,55 @@
+/** One account and region. */
+export interface Scope {
+  readonly account: string;
+  readonly region: string;
+}
+
+export interface Home extends Scope {
+  readonly partition: string;
+}
+
+export const scopeName = ({ account, region }: Scope): string => `${account}/${region}`;
+export const sameScope = (a: Scope, b: Scope): boolean => a.account === b.account && a.region === b.region;
+
+export function homeOf(arn: unknown): Home | undefined {
+  const [, partition, region = '', account] =
+    /^arn:([\w-]+):[\w-]+:([\w-]*):(\d{12}):/.exec(typeof arn === 'string' ? arn : '') ?? [];
+  return partition && account ? { partition, region, account } : undefined;
+}
+
+export function partitionOf(region: string): string {
+  if (region.startsWith('cn-')) return 'aws-cn';
+  if (region.startsWith('eusc-')) return 'aws-eusc';
+  return region.startsWith('us-gov-') ? 'aws-us-gov' : 'aws';
+}
+
+/** A task definition as launchers and people name it. Without a revision, it means the newest ACTIVE one. */
+export interface Reference {
+  readonly family: string;
+  readonly revision?: number;
+  readonly scope?: Scope;
+}
+
+/** Reads `family`, `family:revision` or an ARN. */
+export function parseReference(text: string): Reference | undefined {
+  const [, family, revision] = /^(?:arn:[^/]+:task-definition\/)?([\w-]{1,255})(?::(\d{1,10}))?$/.exec(text) ?? [];
+  if (!family) return undefined;
+  const home = homeOf(text);
+  return {
+    family,
+    revision: revision ? Number(revision) : undefined,
+    scope: home && { account: home.account, region: home.region },
+  };
+}
+
+export const referenceName = ({ family, revision }: Reference): string =>
+  revision === undefined ? family : `${family}:${revision}`;
+
+/** `deployer/pipeline` for an assumed role, `alice` for a user. */
+export const principalName = (arn: string): string => arn.replace(/^arn:.*?:(assumed-role|role|user)\//, '');
+
+/** The role or user behind a principal: a session's name changes with every run. */
+export function roleOf(arn: string): string {
+  const parts = principalName(arn).split('/');
+  return (arn.includes(':assumed-role/') ? parts[0] : parts.at(-1)) ?? arn;
+}

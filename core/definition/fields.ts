@@ -1,0 +1,230 @@
+// Every field of a task definition. The canonical form, the diff, its explanations, redaction and the manual's page
+// all come from this table. A row that changes the canonical form needs a new FORM_VERSION in canonical.ts.
+import { stableJson } from '../json';
+import { aside, by, type Field, flag, integer, keyed, object, type ObjectField, sequence, set, text } from './field';
+import * as quirk from './quirks';
+
+const METADATA = aside('metadata', 'ECS sets this itself');
+const DISCARDED = aside('discarded', 'ECS discards this key here');
+
+const freeText = text({ hidden: true, keepsBlank: true });
+const freeMap = (known: Record<string, Field> = {}): ObjectField => object(known, { others: freeText });
+const commandLine = sequence(freeText, { hidden: true });
+const values = set(text({ keepsBlank: true }));
+const secrets = keyed('name', object({ name: text(), valueFrom: text({ spelling: quirk.PARAMETER }) }));
+const movingDefault = (what: string): Field => text({ hidden: true, keepsBlank: true, note: `when left out, ${what}` });
+
+const variable = object(
+  { name: text(), value: freeText },
+  {
+    pair: true,
+    voidWhen: {
+      reason: 'ECS drops a variable that has no value',
+      test: (entry) => Object.keys(entry).join() === 'name',
+    },
+  },
+);
+
+const portMapping = object({
+  containerPort: integer(),
+  containerPortRange: text(),
+  hostPort: integer({ default: quirk.HOST_PORT }),
+  protocol: text({ default: 'tcp', spelling: quirk.PROTOCOL }),
+  appProtocol: text(),
+  name: text(),
+  targetGroup: DISCARDED,
+});
+
+const linuxParameters = object({
+  capabilities: object({ add: values, drop: values }),
+  devices: set(
+    object({
+      hostPath: text(),
+      containerPath: text({ default: quirk.DEVICE_PATH }),
+      permissions: set(text(), { default: quirk.DEVICE_PERMISSIONS }),
+    }),
+    { key: by('hostPath') },
+  ),
+  tmpfs: set(
+    object({ containerPath: text(), size: integer(), mountOptions: set(text(), { clash: quirk.MOUNT_OPTIONS }) }),
+    {
+      key: by('containerPath'),
+      clash: quirk.NESTED_PATHS,
+    },
+  ),
+  maxSwap: integer(),
+  swappiness: integer({ default: 60 }),
+  initProcessEnabled: flag({ default: quirk.inTerraform(false) }),
+  sharedMemorySize: integer(),
+});
+
+const container = object({
+  name: text(),
+  image: text(),
+  repositoryCredentials: object({ credentialsParameter: text({ spelling: quirk.SECRET }) }),
+  cpu: integer({ default: 0 }),
+  memory: integer(),
+  memoryReservation: integer(),
+  essential: flag({ default: true }),
+  portMappings: set(portMapping, {
+    key: {
+      says: 'port and protocol',
+      of: (port) =>
+        `${stableJson(port.containerPort ?? port.containerPortRange).replaceAll('"', '')}/${port.protocol === 'udp' ? 'udp' : 'tcp'}`,
+    },
+  }),
+  command: commandLine,
+  entryPoint: commandLine,
+  environment: keyed('name', variable),
+  environmentFiles: sequence(object({ value: text(), type: text() })),
+  secrets,
+  mountPoints: keyed('containerPath', object({ sourceVolume: text(), containerPath: text(), readOnly: flag() }), {
+    clash: quirk.NESTED_PATHS,
+  }),
+  volumesFrom: keyed('sourceContainer', object({ sourceContainer: text(), readOnly: flag() })),
+  links: set(text({ spelling: quirk.LINK })),
+  dependsOn: set(object({ containerName: text(), condition: text() }), { key: by('containerName') }),
+  startTimeout: integer(),
+  stopTimeout: integer({ default: quirk.onFargate(30) }),
+  versionConsistency: text({ default: 'enabled' }),
+  restartPolicy: object(
+    { enabled: flag({}), ignoredExitCodes: set(integer()), restartAttemptPeriod: integer({ default: 300 }) },
+    {
+      voidWhen: { reason: 'a disabled restart policy is the same as none', test: (policy) => policy.enabled === false },
+    },
+  ),
+  user: text({ default: quirk.FIRELENS_USER }),
+  hostname: text(),
+  workingDirectory: text(),
+  privileged: flag(),
+  readonlyRootFilesystem: flag(),
+  disableNetworking: flag(),
+  interactive: flag(),
+  pseudoTerminal: flag(),
+  dnsServers: sequence(text({ keepsBlank: true })),
+  dnsSearchDomains: sequence(text({ keepsBlank: true })),
+  extraHosts: keyed('hostname', object({ hostname: text(), ipAddress: text() })),
+  dockerSecurityOptions: values,
+  credentialSpecs: values,
+  dockerLabels: freeMap(),
+  ulimits: keyed('name', object({ name: text(), softLimit: integer(), hardLimit: integer() })),
+  systemControls: keyed('namespace', object({ namespace: text(), value: text({ keepsBlank: true }) })),
+  resourceRequirements: set(
+    object({
+      type: text(),
+      value: text(),
+      sharingStrategy: object({
+        nvidiaMps: object({ memory: integer(), maxComputePercent: integer() }, { countsWhenEmpty: true }),
+      }),
+    }),
+    { key: by('type') },
+  ),
+  healthCheck: object(
+    {
+      command: commandLine,
+      interval: integer({ default: 30 }),
+      timeout: integer({ default: 5 }),
+      retries: integer({ default: 3 }),
+      startPeriod: integer({ default: 0 }),
+    },
+    { bare: { interval: 30 } },
+  ),
+  logConfiguration: object({
+    logDriver: text(),
+    options: freeMap({
+      mode: movingDefault('the account setting defaultLogDriverMode decides'),
+      'max-buffer-size': movingDefault("the agent's version decides"),
+    }),
+    secretOptions: secrets,
+  }),
+  firelensConfiguration: object({
+    type: text(),
+    options: freeMap({ 'enable-ecs-log-metadata': text({ hidden: true, keepsBlank: true, default: 'true' }) }),
+  }),
+  linuxParameters,
+  networkMode: DISCARDED,
+});
+
+const transitEncryptionPort = integer({ default: quirk.inTerraform(0) });
+
+const volume = object({
+  name: text(),
+  host: object({ sourcePath: text() }),
+  configuredAtLaunch: flag({ default: false, aliases: ['configureAtLaunch'] }),
+  dockerVolumeConfiguration: object(
+    {
+      scope: text({ default: 'task' }),
+      driver: text({ default: 'local' }),
+      autoprovision: flag(),
+      driverOpts: freeMap(),
+      labels: freeMap(),
+    },
+    { countsWhenEmpty: true },
+  ),
+  efsVolumeConfiguration: object({
+    fileSystemId: text(),
+    rootDirectory: text({ default: '/' }),
+    transitEncryption: text({ default: 'DISABLED' }),
+    transitEncryptionPort,
+    authorizationConfig: object({ accessPointId: text(), iam: text({ default: 'DISABLED' }) }),
+  }),
+  s3filesVolumeConfiguration: object({
+    fileSystemArn: text(),
+    rootDirectory: text({ default: '/' }),
+    transitEncryptionPort,
+    accessPointArn: text(),
+  }),
+  fsxWindowsFileServerVolumeConfiguration: object({
+    fileSystemId: text(),
+    rootDirectory: text(),
+    authorizationConfig: object({ credentialsParameter: text(), domain: text() }),
+  }),
+});
+
+export const CONTAINERS = keyed('name', container);
+
+export const TASK_DEFINITION = object({
+  family: text(),
+  containerDefinitions: CONTAINERS,
+  taskRoleArn: text({ spelling: quirk.ROLE }),
+  executionRoleArn: text({ spelling: quirk.ROLE }),
+  networkMode: text({ default: quirk.NETWORK_MODE }),
+  requiresCompatibilities: values,
+  cpu: text({ spelling: quirk.VCPU }),
+  memory: text({ spelling: quirk.GIGABYTES }),
+  pidMode: text(),
+  ipcMode: text(),
+  placementConstraints: set(object({ type: text(), expression: text() }), { key: by('type') }),
+  runtimePlatform: object({
+    cpuArchitecture: text({ default: quirk.onFargate('X86_64') }),
+    operatingSystemFamily: text({ default: quirk.onFargate('LINUX') }),
+  }),
+  ephemeralStorage: object({ sizeInGiB: integer({ default: 20 }) }),
+  enableFaultInjection: flag(),
+  proxyConfiguration: object({
+    type: text({ default: 'APPMESH' }),
+    containerName: text(),
+    properties: keyed('name', object({ name: text(), value: freeText }, { pair: true }), {
+      aliases: ['proxyConfigurationProperties'],
+    }),
+  }),
+  inferenceAccelerators: set(object({ deviceName: text(), deviceType: text() }), {
+    key: by('deviceName'),
+    aliases: ['inferenceAccelerator'],
+  }),
+  trustedExecutionConfiguration: object({
+    isolationMode: text({ default: 'SHARED' }),
+    attestationPolicy: text({ hidden: true }),
+  }),
+  volumes: keyed('name', volume, { aliases: ['volume'] }),
+  tags: aside('tags', 'tags do not affect the containers, though they can propagate to tasks'),
+  taskDefinitionArn: METADATA,
+  revision: METADATA,
+  status: METADATA,
+  registeredAt: METADATA,
+  registeredBy: METADATA,
+  deregisteredAt: METADATA,
+  deleteRequestedAt: METADATA,
+  requiresAttributes: METADATA,
+  compatibilities: METADATA,
+});

@@ -1,0 +1,26 @@
+import { DAY, HOUR, MINUTE } from '../time';
+
+export const plural = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`;
+
+export function clip(text: string, length: number): string {
+  // Cutting a surrogate pair in half would make text that SNS refuses.
+  return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\uD800-\uDBFF]$/, '')}…`;
+}
+
+/** Spells out control and direction characters, so that a name cannot break a line or drive a terminal. */
+export const printable = (text: string): string =>
+  text.replace(
+    /[\p{Cc}\p{Cs}\u2028\u2029\u202A-\u202E\u2066-\u2069]/gu,
+    (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+
+export function ago(time: string, now: number): string {
+  const age = now - Date.parse(time);
+  if (age < -MINUTE || age >= 30 * DAY) return time.slice(0, 10);
+  if (age < MINUTE) return 'just now';
+  const [size, unit] = age < HOUR ? [MINUTE, 'minute'] : age < DAY ? [HOUR, 'hour'] : [DAY, 'day'];
+  return `${plural(Math.floor(age / size), unit)} ago`;
+}
+
+/** `2026-03-02 09:00 UTC`, from an ISO time in UTC. */
+export const timestamp = (time: string): string => `${time.slice(0, 16).replace('T', ' ')} UTC`;

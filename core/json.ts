@@ -1,0 +1,68 @@
+import { createHash } from 'node:crypto';
+
+export type Json = null | boolean | number | string | Json[] | JsonObject;
+export interface JsonObject {
+  [key: string]: Json | undefined;
+}
+
+export const isObject = (value: unknown): value is JsonObject =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+export const asObject = (value: unknown): JsonObject => (isObject(value) ? value : {});
+export const asList = (value: Json | undefined): Json[] => (Array.isArray(value) ? value : []);
+export const asObjects = (value: Json | undefined): JsonObject[] => asList(value).filter(isObject);
+export const asText = (value: unknown): string | undefined =>
+  typeof value === 'string' && value !== '' ? value : undefined;
+export const asNumber = (value: unknown): number | undefined => (typeof value === 'number' ? value : undefined);
+
+/** Reads an own property only, so that a key such as `constructor` in a user's map is just a key. */
+export const own = (object: JsonObject, key: string): Json | undefined =>
+  Object.hasOwn(object, key) ? object[key] : undefined;
+
+export function mapValues(object: JsonObject, change: (value: Json, key: string) => Json | undefined): JsonObject {
+  const entries = Object.entries(object).map(
+    ([key, value]) => [key, value === undefined ? value : change(value, key)] as const,
+  );
+  return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+}
+
+export function tryParse(text: string): Json | undefined {
+  try {
+    return JSON.parse(text) as Json;
+  } catch {
+    return undefined;
+  }
+}
+
+export function equal(a: Json | undefined, b: Json | undefined): boolean {
+  if (a === b) return true;
+  if (Array.isArray(a)) return Array.isArray(b) && a.length === b.length && a.every((item, i) => equal(item, b[i]));
+  if (!isObject(a) || !isObject(b)) return false;
+  const keys = Object.keys(a);
+  return keys.length === Object.keys(b).length && keys.every((key) => Object.hasOwn(b, key) && equal(a[key], b[key]));
+}
+
+/** Whether any scalar in the value passes the test. */
+export function someLeaf(value: Json | undefined, test: (leaf: string | number | boolean) => boolean): boolean {
+  if (value === undefined || value === null) return false;
+  return typeof value === 'object' ? Object.values(value).some((inner) => someLeaf(inner, test)) : test(value);
+}
+
+export function leaves(value: Json | undefined): string[] {
+  if (value === undefined || value === null) return [];
+  return typeof value === 'object' ? Object.values(value).flatMap(leaves) : [String(value)];
+}
+
+/** Code-unit order: unlike `localeCompare`, the same on every machine. */
+export const byText = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
+
+export function stableJson(value: unknown): string {
+  return JSON.stringify(value ?? null, (_, inner: unknown) =>
+    isObject(inner) ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => byText(a, b))) : inner,
+  );
+}
+
+export const digest = (value: unknown, length = 22): string =>
+  createHash('sha256').update(stableJson(value)).digest('base64url').slice(0, length);
+
+export const byteSize = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));

@@ -1,0 +1,86 @@
+import type { Reference, Scope } from '../arn';
+import type { Change } from '../definition/diff';
+import type { ContainerSizes, Facts, Size } from '../definition/facts';
+import type { Placeholder } from '../definition/placeholders';
+
+export const LAUNCHER_KINDS = ['pipe', 'rule', 'schedule', 'service'] as const;
+export type LauncherKind = (typeof LAUNCHER_KINDS)[number];
+
+/** The sizes that a launcher overrides. Its variables and commands are dropped as it is read. */
+export interface Overrides {
+  readonly cpu?: Size;
+  readonly memory?: Size;
+  readonly containers: readonly ContainerSizes[];
+  readonly placeholders: readonly Placeholder[];
+}
+
+/** Whatever runs a task definition, in the one shape that the rules see. An absent value is not known. */
+export interface Launcher {
+  readonly kind: LauncherKind;
+  readonly name: string;
+  /** Its ARN (a rule target's is the rule's), or its address in a file. */
+  readonly resource: string;
+  readonly targetId?: string;
+  readonly scope?: Scope;
+  readonly file?: string;
+  readonly reference?: Reference;
+  /** Other revisions that a service still runs during a deployment. */
+  readonly alsoRuns?: readonly Reference[];
+  /** False when it was switched off on purpose. */
+  readonly enabled: boolean;
+  readonly failure?: { readonly state: string; readonly reason?: string };
+  /** Between states, so that it is too early to call a failure mended. */
+  readonly changing?: boolean;
+  readonly fargate?: boolean;
+  readonly platformVersion?: string;
+  readonly hasNetwork?: boolean;
+  readonly overrides: Overrides;
+  /** Its zeros are not written anywhere yet: the provider will send them for sizes that are left out. */
+  readonly zerosImplied?: boolean;
+  readonly modifiedAt?: number;
+}
+
+export interface NewerRevision {
+  readonly number: number;
+  readonly registeredAt?: number;
+  readonly changes: readonly Change[];
+  readonly omitted?: number;
+}
+
+export interface FoundTarget {
+  readonly state: 'found';
+  /** `family:revision`, or an address in a file. */
+  readonly name: string;
+  readonly facts: Facts;
+  readonly active: boolean;
+  readonly deregisteredAt?: number;
+  /** The newest ACTIVE revision, if it is a later one that means something else. */
+  readonly newer?: NewerRevision;
+}
+
+/**
+ * The definition that a launcher names. `unread` is one that exists as far as anyone knows, but could not be read
+ * this time; `beyond` is out of sight for good: chosen per event, in another account, or not in the files.
+ */
+export type Target = FoundTarget | { readonly state: 'missing' | 'unread' | 'beyond' };
+
+export interface Launch {
+  readonly launcher: Launcher;
+  readonly target: Target;
+  /** The family's newest ACTIVE revision, where known. */
+  readonly newest?: number;
+}
+
+const NOUNS: Readonly<Record<LauncherKind, string>> = {
+  pipe: 'Pipe',
+  rule: 'Rule',
+  schedule: 'Schedule',
+  service: 'Service',
+};
+
+export const launcherLabel = ({ kind, name, targetId }: Pick<Launcher, 'kind' | 'name' | 'targetId'>): string =>
+  `${NOUNS[kind]} ${name}${targetId === undefined ? '' : ` (target ${targetId})`}`;
+
+/** Tells one launcher from every other: a rule may have several targets. */
+export const launcherId = ({ resource, targetId }: Launcher): string =>
+  targetId === undefined ? resource : `${resource}#${targetId}`;

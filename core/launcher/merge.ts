@@ -1,0 +1,39 @@
+// A definition's sizes with a launcher's overrides laid over them.
+import type { ContainerSizes, Facts, Size } from '../definition/facts';
+import type { Overrides } from './launcher';
+
+export interface MergedContainer extends ContainerSizes {
+  /** What the launcher sets on this container. */
+  readonly override: ContainerSizes;
+}
+
+/** A zero is another rule's business, and what ECS makes of it is unsure, so it leaves the defined size standing. */
+export const overlay = (override: Size | undefined, defined: Size | undefined): Size | undefined =>
+  override === 0 ? defined : (override ?? defined);
+
+export const positive = (size: Size | undefined): number | undefined =>
+  typeof size === 'number' && size > 0 ? size : undefined;
+
+export const containerNamed = (facts: Facts | undefined, name: string | undefined): ContainerSizes | undefined =>
+  name === undefined ? undefined : facts?.containers.find((container) => container.name === name);
+
+export function mergeContainers(facts: Facts, overrides: Overrides): MergedContainer[] {
+  // An override whose name comes from each event could land on any container.
+  const unnamed = overrides.containers.filter(({ name }) => name === undefined);
+  return facts.containers.map((defined) => {
+    const override = overrides.containers.findLast(({ name }) => name !== undefined && name === defined.name) ?? {};
+    const size = (field: 'cpu' | 'memory' | 'memoryReservation'): Size | undefined =>
+      unnamed.some((other) => other[field]) ? 'unknown' : overlay(override[field], defined[field]);
+    return {
+      name: defined.name,
+      cpu: size('cpu'),
+      memory: size('memory'),
+      memoryReservation: size('memoryReservation'),
+      override,
+    };
+  });
+}
+
+/** The memory that ECS sets aside for a container: its soft limit, or else its hard one. */
+export const reservedMemory = (container: ContainerSizes): Size | undefined =>
+  container.memoryReservation ?? container.memory;

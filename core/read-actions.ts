@@ -1,0 +1,16 @@
+/** Every IAM action that a scan calls. All of them only read. */
+export const READ_ACTIONS: readonly string[] = [
+  'ecs:DescribeServices',
+  'ecs:DescribeTaskDefinition',
+  'ecs:ListClusters',
+  'ecs:ListServices',
+  'ecs:ListTaskDefinitionFamilies',
+  'ecs:ListTaskDefinitions',
+  'events:ListEventBuses',
+  'events:ListRules',
+  'events:ListTargetsByRule',
+  'pipes:DescribePipe',
+  'pipes:ListPipes',
+  'scheduler:GetSchedule',
+  'scheduler:ListSchedules',
+];

@@ -1,0 +1,33 @@
+import { unique } from '../collections';
+import type { Placeholder, PlaceholderKind } from '../definition/placeholders';
+import { launcherLabel } from '../launcher/launcher';
+import type { Draft, LauncherRule } from './rule';
+
+const FIXES: Readonly<Record<PlaceholderKind, string>> = {
+  'Pulumi Output': 'build the text with pulumi.jsonStringify, pulumi.interpolate or apply',
+  'CDK token': 'pass the token unaltered, and build JSON with Stack.toJsonString',
+  'JavaScript object': 'await or JSON.stringify the value before putting it into text',
+};
+
+export function unresolvedDrafts(holder: string, placeholders: readonly Placeholder[]): Draft[] {
+  if (placeholders.length === 0) return [];
+  return [
+    {
+      title: `${holder} holds a placeholder where a value should be`,
+      evidence: placeholders.map(({ path, kind }) => `${path} holds an unresolved ${kind}.`),
+      fix: unique(placeholders.map(({ kind }) => FIXES[kind])).join('; '),
+    },
+  ];
+}
+
+export const definitionUnresolvedValue: LauncherRule = {
+  id: 'definition-unresolved-value',
+  kind: 'condition',
+  severity: 'critical',
+  meaning:
+    "A family's newest revision, or a launcher's override, holds the text of a Pulumi Output, a CDK token or [object Object].",
+  why: 'The container gets that text in place of a URL, an image or a password, and fails in ways that point elsewhere.',
+  mend: 'Resolve the value before it is turned into text: pulumi.jsonStringify or apply in Pulumi, Stack.toJsonString in the CDK.',
+  check: ({ launcher }) =>
+    unresolvedDrafts(`The override of ${launcherLabel(launcher)}`, launcher.overrides.placeholders),
+};

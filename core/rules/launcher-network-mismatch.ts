@@ -1,0 +1,28 @@
+import { launcherLabel } from '../launcher/launcher';
+import { type LauncherRule, withDefinition } from './rule';
+
+export const launcherNetworkMismatch: LauncherRule = {
+  id: 'launcher-network-mismatch',
+  kind: 'condition',
+  severity: 'critical',
+  meaning:
+    'A launcher has no network settings although its definition uses awsvpc mode, or has them although it uses another mode.',
+  why: 'ECS refuses either, so no task starts. A launcher that follows the newest revision breaks as soon as the mode changes.',
+  mend: "Add or remove the launcher's network configuration, to match the definition's network mode.",
+  check({ launcher, target }) {
+    const { hasNetwork, kind } = launcher;
+    if (hasNetwork === undefined) return [];
+    return withDefinition(target, ({ name, facts: { networkMode } }) => {
+      if (networkMode === undefined || hasNetwork === (networkMode === 'awsvpc')) return [];
+      return [
+        {
+          title: `${launcherLabel(launcher)} has ${hasNetwork ? '' : 'no '}network settings, but ${name} uses ${networkMode} mode`,
+          evidence: ['ECS needs them in awsvpc mode and refuses them in any other, so no task starts.'],
+          fix: hasNetwork
+            ? `remove the ${kind}'s network configuration`
+            : `give the ${kind} a network configuration with subnets and security groups`,
+        },
+      ];
+    });
+  },
+};

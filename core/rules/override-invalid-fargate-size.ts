@@ -1,0 +1,34 @@
+import { fargateSizes, nearestSizes } from '../launcher/fargate';
+import { launcherLabel } from '../launcher/launcher';
+import { positive } from '../launcher/merge';
+import { type LauncherRule, withDefinition } from './rule';
+
+export const overrideInvalidFargateSize: LauncherRule = {
+  id: 'override-invalid-fargate-size',
+  kind: 'condition',
+  severity: 'critical',
+  meaning:
+    "A launcher that runs on Fargate overrides the task's CPU or memory, and the resulting pair is not one that Fargate offers.",
+  why: 'RunTask refuses the call, so no task starts. Overriding only one of the two is the usual cause.',
+  mend: 'Override both, with one of the nearest valid sizes that the finding names.',
+  check({ launcher, target }) {
+    const { overrides } = launcher;
+    if (!launcher.fargate || !(positive(overrides.cpu) ?? positive(overrides.memory))) return [];
+    return withDefinition(target, ({ name, facts }) => {
+      const [cpu, memory] = [positive(overrides.cpu ?? facts.cpu), positive(overrides.memory ?? facts.memory)];
+      const offered = fargateSizes(facts.windows, launcher.platformVersion);
+      if (!cpu || !memory || offered.some((size) => size.cpu === cpu && size.memory === memory)) return [];
+      const source = (field: 'cpu' | 'memory'): string => (overrides[field] === undefined ? name : 'the override');
+      const choices = nearestSizes({ cpu, memory }, offered).map(
+        (size) => `cpu "${size.cpu}" with memory "${size.memory}"`,
+      );
+      return [
+        {
+          title: `${launcherLabel(launcher)} asks Fargate for ${cpu} CPU units with ${memory} MiB, which it does not offer${facts.windows ? ' on Windows' : ''}`,
+          evidence: [`The CPU comes from ${source('cpu')}, the memory from ${source('memory')}.`],
+          fix: `override the task with ${choices.join(', or ')}`,
+        },
+      ];
+    });
+  },
+};

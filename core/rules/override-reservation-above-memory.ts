@@ -1,0 +1,43 @@
+import type { ContainerSizes } from '../definition/facts';
+import { launcherLabel } from '../launcher/launcher';
+import { containerNamed, overlay, positive } from '../launcher/merge';
+import { type Draft, type LauncherRule, withDefinition } from './rule';
+
+export const overrideReservationAboveMemory: LauncherRule = {
+  id: 'override-reservation-above-memory',
+  kind: 'condition',
+  severity: 'critical',
+  meaning: "With the override merged in, a container's soft memory limit is above its hard limit. Equal is fine.",
+  why: 'ECS does not allow it, so no task starts.',
+  mend: 'Lower memoryReservation, or raise memory with it.',
+  check({ launcher, target }) {
+    const overrides = launcher.overrides.containers.filter(
+      ({ memory, memoryReservation }) => positive(memory) ?? positive(memoryReservation),
+    );
+    const judge = (override: ContainerSizes, defined?: ContainerSizes): Draft[] => {
+      const hard = positive(override.memory ?? defined?.memory);
+      const soft =
+        override.memoryReservation === 0
+          ? undefined
+          : positive(overlay(override.memoryReservation, defined?.memoryReservation));
+      if (!hard || !soft || soft <= hard) return [];
+      const source = (field: 'memory' | 'memoryReservation'): string =>
+        override[field] === undefined ? 'the definition' : 'the override';
+      return [
+        {
+          part: override.name ?? '?',
+          title: `${launcherLabel(launcher)} reserves ${soft} MiB for container "${override.name ?? '?'}", above its limit of ${hard}`,
+          evidence: [`The reservation comes from ${source('memoryReservation')}, the limit from ${source('memory')}.`],
+          fix: `in that override, set memoryReservation to at most ${hard}, or memory to at least ${soft}`,
+        },
+      ];
+    };
+    const needsNoDefinition = overrides.every(
+      ({ memory, memoryReservation }) => memory !== undefined && memoryReservation !== undefined,
+    );
+    if (needsNoDefinition || target.state === 'beyond') return overrides.flatMap((override) => judge(override));
+    return withDefinition(target, ({ facts }) =>
+      overrides.flatMap((override) => judge(override, containerNamed(facts, override.name))),
+    );
+  },
+};

@@ -1,0 +1,40 @@
+import { noise } from '../definition/diff';
+import { shortPath } from '../format/changes';
+import { revisionName } from '../revision';
+import type { Step } from '../step';
+import { DAY } from '../time';
+import { gapNotes } from './revision-changed';
+import type { Draft, Rule } from './rule';
+
+export const NOOP_QUIET_PERIOD = 7 * DAY;
+const EXAMPLES = 3;
+
+export const revisionNoop: Rule = {
+  id: 'revision-noop',
+  kind: 'condition',
+  severity: 'warning',
+  meaning:
+    'A revision means the same as its predecessor. It is told once for each family; later ones only add to its count, and it ends after 7 quiet days.',
+  why: 'Each such revision restarts the services that follow it, and buries the real changes. It can also be deliberate: registering again pulls a mutable tag and reads the secrets anew.',
+  mend: 'Run drift-watch check on the Terraform plan or Pulumi preview: it names the fields to write out. Two registered revisions rarely show the cause, since ECS has normalised both. Mute the rule for a family that re-pulls on purpose.',
+};
+
+/** `step` is the latest of `count` no-ops. */
+export function noopDraft(step: Step, count: number): Draft {
+  const { revision, comparison } = step;
+  const mute = JSON.stringify({
+    rule: revisionNoop.id,
+    resource: revision.scope ? `*/${revision.family}:*` : revision.resource,
+  });
+  const setAside = noise(comparison);
+  return {
+    title: `${revisionName(revision)} was registered with its definition unchanged${count > 1 ? ` (${count} such revisions)` : ''}`,
+    evidence: [
+      ...gapNotes(step),
+      ...setAside.slice(0, EXAMPLES).map(({ path, reason }) => `${shortPath(path)}: ${reason}.`),
+      ...(setAside.length > EXAMPLES ? [`${setAside.length - EXAMPLES} more differences mean nothing.`] : []),
+      'Deploying it restarts the tasks for nothing, unless it is meant to pull the image or secrets again.',
+    ],
+    fix: `run drift-watch check on the plan to find the field to write out; if it is deliberate, add to "mute": ${mute}`,
+  };
+}

@@ -1,0 +1,90 @@
+import { type Scope, scopeName } from '../arn';
+import type { Finding } from '../finding';
+import type { LauncherKind } from '../launcher/launcher';
+import { type Observation, observe, type Rule } from './rule';
+
+export const scanIncomplete: Rule = {
+  id: 'scan-incomplete',
+  kind: 'condition',
+  severity: 'warning',
+  meaning: 'Something could not be read: a call was denied or kept failing, or the scan ran out of time.',
+  why: 'What was not read is not watched. Its open conditions stay open, and no absence of findings should be trusted until this resolves.',
+  mend: "Allow the IAM action that the finding names, in the role's policy and in any permissions boundary or service control policy.",
+};
+
+/** A part of a scan that can fail while the others go on. */
+export type ScanPart = LauncherKind | 'definitions' | 'account';
+
+export interface Failure {
+  readonly part: ScanPart;
+  /** The IAM action, such as `pipes:ListPipes`. */
+  readonly action: string;
+  readonly cause: 'denied' | 'credentials' | 'throttled' | 'unreachable' | 'failed' | 'time';
+  /** AWS's name for the error. Never its message, which may quote data. */
+  readonly code: string;
+}
+
+const PARTS: Readonly<Record<ScanPart, string>> = {
+  account: 'anything',
+  definitions: 'all task definitions',
+  pipe: 'all Pipes',
+  rule: 'all EventBridge rules',
+  schedule: 'all schedules',
+  service: 'all ECS services',
+};
+
+export function describeFailure({ part, action, cause, code }: Failure): { problem: string; fix: string } {
+  switch (cause) {
+    case 'denied':
+      return {
+        problem: `${action} was denied`,
+        fix:
+          part === 'account'
+            ? 'create the member role in that account (drift-watch member-role prints it), trusting this one'
+            : `allow ${action} for the role or user that scans`,
+      };
+    case 'credentials':
+      return {
+        problem: `AWS refused the credentials (${code})`,
+        fix: 'sign in again, and check that the region is enabled for the account',
+      };
+    case 'throttled':
+      return {
+        problem: `${action} was still throttled after its retries`,
+        fix: 'lower readsPerSecond (--rate), or ask AWS to raise the quota',
+      };
+    case 'unreachable': {
+      const skip =
+        part === 'account' || part === 'definitions'
+          ? ''
+          : `; if this region does not offer the service, add to "skipLaunchers": {"kind":"${part}"} with its "regions"`;
+      return {
+        problem: `${action} got no answer (${code})`,
+        fix: `check the network, the region and AWS_ENDPOINT_URL${skip}`,
+      };
+    }
+    case 'time':
+      return { problem: 'the scan ran out of time', fix: 'raise readsPerSecond, or narrow the families' };
+    case 'failed':
+      return {
+        problem: `${action} failed with ${code}`,
+        fix: 'scan again; if it lasts, look at the AWS Health Dashboard',
+      };
+  }
+}
+
+export function observeFailure(scope: Scope, failure: Failure): Observation {
+  const { problem, fix } = describeFailure(failure);
+  return observe(
+    scanIncomplete,
+    { id: failure.part, scope, resource: scopeName(scope) },
+    {
+      part: failure.cause === 'time' ? 'time' : failure.action,
+      title: `Could not read ${PARTS[failure.part]} in ${scopeName(scope)}: ${problem}`,
+      evidence: ['What was not read is not judged, so findings may be missing.'],
+      fix,
+    },
+  );
+}
+
+export const isAbout = ({ key }: Finding, part: ScanPart): boolean => key.includes(`/${scanIncomplete.id}/${part}/`);

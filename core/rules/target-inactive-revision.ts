@@ -1,0 +1,29 @@
+import { launcherLabel } from '../launcher/launcher';
+import { deadTarget, SERVICE_EXCEPTION } from './dead-target';
+import { type LauncherRule, withDefinition } from './rule';
+
+export const targetInactiveRevision: LauncherRule = {
+  id: 'target-inactive-revision',
+  kind: 'condition',
+  severity: 'critical',
+  exceptions: SERVICE_EXCEPTION,
+  meaning: 'A launcher is pinned to a revision that has been deregistered for 10 minutes or more.',
+  why: 'RunTask refuses an INACTIVE revision. Terraform deregisters the revision that it replaces, so a launcher managed elsewhere is left behind.',
+  mend: "Point the launcher at an ACTIVE revision, or at the family without a revision. Terraform's skip_destroy keeps old revisions ACTIVE.",
+  check: (launch) =>
+    withDefinition(launch.target, ({ name, active, deregisteredAt }) => {
+      if (active) return [];
+      const isService = launch.launcher.kind === 'service';
+      return [
+        {
+          title: `${launcherLabel(launch.launcher)} runs ${name}, which is deregistered`,
+          evidence: [
+            isService
+              ? 'The service keeps running and can scale, but cannot be rolled back to this revision.'
+              : 'No new task can start from it.',
+          ],
+          ...deadTarget(launch, deregisteredAt),
+        },
+      ];
+    }),
+};

@@ -1,0 +1,28 @@
+import { referenceName } from '../arn';
+import { launcherLabel } from '../launcher/launcher';
+import { deadTarget, SERVICE_EXCEPTION } from './dead-target';
+import type { LauncherRule } from './rule';
+
+export const targetMissingRevision: LauncherRule = {
+  id: 'target-missing-revision',
+  kind: 'condition',
+  severity: 'critical',
+  exceptions: SERVICE_EXCEPTION,
+  meaning:
+    'A launcher names a revision that does not exist, or follows a family that has no ACTIVE revision. The watch waits 10 minutes, since a deploy passes through this state.',
+  why: 'No task starts. ECS lets a revision be deleted while a Pipe, rule or schedule still names it.',
+  mend: 'Point the launcher at an ACTIVE revision, or at the family without a revision.',
+  check(launch) {
+    const { launcher, target } = launch;
+    if (target.state === 'unread') return undefined;
+    if (target.state !== 'missing' || !launcher.reference) return [];
+    const problem = launcher.reference.revision === undefined ? 'has no ACTIVE revision' : 'does not exist';
+    return [
+      {
+        title: `${launcherLabel(launcher)} runs ${referenceName(launcher.reference)}, which ${problem}`,
+        evidence: ['No new task can start from it.'],
+        ...deadTarget(launch),
+      },
+    ];
+  },
+};

@@ -1,0 +1,35 @@
+import { launcherLabel } from '../launcher/launcher';
+import { MINUTE } from '../time';
+import { type LauncherRule, withDefinition } from './rule';
+
+export const targetStaleRevision: LauncherRule = {
+  id: 'target-stale-revision',
+  kind: 'condition',
+  severity: 'warning',
+  exceptions: 'info for a service',
+  meaning:
+    'A launcher is pinned to an ACTIVE revision that means something else than the newest ACTIVE one, which is over 30 minutes old.',
+  why: 'It runs old code or old settings, with no error anywhere.',
+  mend: 'Point the launcher at the newest revision, or at the family without a revision. Mute the rule for a pin that is deliberate.',
+  check({ launcher, target }) {
+    const { family, revision } = launcher.reference ?? {};
+    if (revision === undefined) return [];
+    return withDefinition(target, ({ name, active, newer }) => {
+      // A deregistered pin is worse than a stale one, so it is no reason for an all-clear.
+      if (!active) return undefined;
+      if (!newer) return [];
+      const newest = `${family ?? ''}:${newer.number}`;
+      return [
+        {
+          severity: launcher.kind === 'service' ? 'info' : 'warning',
+          title: `${launcherLabel(launcher)} runs ${name}, while ${newest} differs`,
+          evidence: [],
+          changes: newer.changes,
+          omitted: newer.omitted,
+          fix: `point the ${launcher.kind} at ${newest}`,
+          grace: { duration: 30 * MINUTE, since: newer.registeredAt, about: name },
+        },
+      ];
+    });
+  },
+};
