@@ -1,0 +1,62 @@
+import { AssumeRoleCommand, GetCallerIdentityCommand, STSClient } from '@aws-sdk/client-sts';
+import type { AwsCredentialIdentity } from '@smithy/types';
+import { partitionOf, type Scope } from '../../core/arn';
+import { UserError } from '../../core/errors';
+import { MINUTE } from '../../core/time';
+import type { Clock } from '../clock';
+import { ReadError } from '../failures';
+import { classify, codeOf } from './errors';
+import { TIMEOUTS } from './paced';
+
+/** One session of the member role, shared by all of a scope's clients and renewed before it ends. */
+export function memberCredentials(
+  { account, region }: Scope,
+  roleName: string,
+  clock: Clock,
+  profile?: string,
+): () => Promise<AwsCredentialIdentity> {
+  let session: AwsCredentialIdentity | undefined;
+  const input = {
+    RoleArn: `arn:${partitionOf(region)}:iam::${account}:role/${roleName}`,
+    RoleSessionName: 'ecs-drift-watch',
+  };
+  return async () => {
+    if (session && (session.expiration?.getTime() ?? Infinity) - clock.now() > 10 * MINUTE) return session;
+    const client = new STSClient({ region, profile, requestHandler: TIMEOUTS });
+    try {
+      const { Credentials } = await client.send(new AssumeRoleCommand(input));
+      const { AccessKeyId = '', SecretAccessKey = '', SessionToken, Expiration } = Credentials ?? {};
+      return (session = {
+        accessKeyId: AccessKeyId,
+        secretAccessKey: SecretAccessKey,
+        sessionToken: SessionToken,
+        expiration: Expiration,
+      });
+    } catch (error) {
+      throw new ReadError(classify(error, 'sts:AssumeRole'));
+    } finally {
+      client.destroy();
+    }
+  };
+}
+
+/** The account and region that the usual AWS settings lead to. */
+export async function whoAmI(givenRegion?: string, profile?: string): Promise<Scope> {
+  const client = new STSClient({ region: givenRegion, profile, requestHandler: TIMEOUTS });
+  // STS falls back to us-east-1 in some set-ups, so the region is asked for before any call.
+  const region = await client.config.region().catch(() => {
+    throw new UserError('no AWS region is set: pass --region, or set AWS_REGION.');
+  });
+  try {
+    const { Account = '' } = await client.send(new GetCallerIdentityCommand({}));
+    return { account: Account, region };
+  } catch (error) {
+    if (!codeOf(error).endsWith('ProviderError')) throw new ReadError(classify(error, 'sts:GetCallerIdentity'));
+    const which = profile === undefined ? '' : ` for profile "${profile}"`;
+    throw new UserError(
+      `no AWS credentials were found${which}: pass --profile, run aws sso login, or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.`,
+    );
+  } finally {
+    client.destroy();
+  }
+}

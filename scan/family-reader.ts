@@ -1,0 +1,66 @@
+import { referenceName } from '../core/arn';
+import { type Revision, toRevision } from '../core/revision';
+import type { Account } from './account';
+
+const LOOK_BACK = 5;
+
+/** Reads one family's revisions, each at most once. */
+export class FamilyReader {
+  readonly #read = new Map<number | undefined, Promise<Revision | undefined>>();
+
+  /** `listed` holds the numbers of its ACTIVE revisions, newest first. It is absent when they were not listed. */
+  constructor(
+    private readonly account: Account,
+    readonly family: string,
+    private readonly listed?: readonly number[],
+  ) {}
+
+  /** A revision by its number, or else the newest ACTIVE one. Undefined if there is none. */
+  describe(number?: number): Promise<Revision | undefined> {
+    const { account, family } = this;
+    const name = referenceName({ family, revision: number });
+    const read =
+      this.#read.get(number) ??
+      account.definitions.describe(name).then((body) => {
+        if (!body) return undefined;
+        const revision = toRevision(body, name);
+        return { ...revision, family, number: number ?? revision.number, scope: account.scope };
+      });
+    this.#read.set(number, read);
+    return read;
+  }
+
+  /** The number of the newest ACTIVE revision. */
+  async newest(): Promise<number | undefined> {
+    return this.listed ? this.listed[0] : (await this.describe())?.number;
+  }
+
+  isListed(number: number): boolean {
+    return this.listed?.includes(number) ?? false;
+  }
+
+  /** The nearest earlier revision, by number: a predecessor is usually INACTIVE and unlisted, and may be deleted. */
+  async before(number: number): Promise<Revision | undefined> {
+    for (let earlier = number - 1; earlier >= Math.max(1, number - LOOK_BACK); earlier--) {
+      const revision = await this.describe(earlier);
+      if (revision) return revision;
+    }
+    const listed = this.listed?.find((earlier) => earlier < number - LOOK_BACK);
+    return listed === undefined ? undefined : this.describe(listed);
+  }
+
+  /** Revisions from `newest` backwards, oldest first, until there are `count` or one passes `isLast`. */
+  async series(
+    newest: number,
+    count: number,
+    isLast: (revision: Revision) => boolean = () => false,
+  ): Promise<Revision[]> {
+    const series: Revision[] = [];
+    let revision = (await this.describe(newest)) ?? (await this.before(newest));
+    while (revision) {
+      series.unshift(revision);
+      revision = series.length >= count || isLast(revision) ? undefined : await this.before(revision.number ?? 0);
+    }
+    return series;
+  }
+}

@@ -1,0 +1,71 @@
+// Reads what a person asks for by name: one revision, or a family's history.
+import { parseReference, type Reference, referenceName, scopeName } from '../core/arn';
+import { UserError } from '../core/errors';
+import { clip } from '../core/format/words';
+import { foldHistory, type History } from '../core/history';
+import { affectedBy } from '../core/judge';
+import type { Policy } from '../core/policy';
+import type { Revision } from '../core/revision';
+import { describeFailure } from '../core/rules/scan-incomplete';
+import type { Account } from './account';
+import { Failures } from './failures';
+import { FamilyReader } from './family-reader';
+import { numbersIn } from './listing';
+import { readLaunchers } from './read-launchers';
+
+export const DEFAULT_HISTORY = 20;
+
+export function requireReference(text: string): Reference {
+  const reference = parseReference(text);
+  if (!reference)
+    throw new UserError(`"${clip(text, 80)}" names no task definition: give a family, family:revision or an ARN.`);
+  return reference;
+}
+
+export async function readRevision(account: Account, reference: Reference): Promise<Revision> {
+  await account.signIn();
+  const revision = await new FamilyReader(account, reference.family).describe(reference.revision);
+  if (revision) return revision;
+  const what =
+    reference.revision === undefined
+      ? `family ${reference.family} has no ACTIVE revision`
+      : `there is no revision ${referenceName(reference)}`;
+  throw new UserError(`${what} in ${scopeName(account.scope)}: check the name, the region and the account.`);
+}
+
+export async function readHistory(account: Account, family: string, limit: number, policy: Policy): Promise<History> {
+  const { definitions, scope } = account;
+  await account.signIn();
+  const [active, inactive] = await Promise.all([
+    definitions.listNewest(family, 'ACTIVE'),
+    definitions.listNewest(family, 'INACTIVE'),
+  ]);
+  // Both lists serve to find the way across a long run of deleted revisions.
+  const numbers = [...numbersIn(active), ...numbersIn(inactive)].sort((a, b) => b - a);
+  if (numbers[0] === undefined)
+    throw new UserError(
+      `there is no family ${family} in ${scopeName(scope)}: check the name, the region and the account.`,
+    );
+
+  const failures = new Failures();
+  const reader = new FamilyReader(account, family, numbers);
+  const [series, { launchers }] = await Promise.all([
+    reader.series(numbers[0], limit + 1),
+    readLaunchers(account, policy.settings, failures),
+  ]);
+  const here = launchers.filter(({ reference }) => scopeName(reference?.scope ?? scope) === scopeName(scope));
+  const affected = affectedBy(family, here);
+  const entries = foldHistory(series, limit, affected, policy);
+  const unshown = affected.filter((user) => !entries.some(({ usedBy }) => usedBy.includes(user)));
+  const notes = [
+    ...(series.length > limit ? [`Only the newest ${limit} revisions are shown.`] : []),
+    ...unshown.map(
+      ({ kind, name, revision }) =>
+        `Also in use: ${kind} ${name} runs ${revision === 'newest' ? 'the newest ACTIVE revision' : `${family}:${revision}`}.`,
+    ),
+    ...failures.all
+      .map(describeFailure)
+      .map(({ problem, fix }) => `Some launchers may be missing, as ${problem}: ${fix}.`),
+  ];
+  return { schemaVersion: 1, ...scope, family, complete: failures.all.length === 0, entries, notes };
+}
