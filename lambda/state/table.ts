@@ -1,0 +1,22 @@
+export interface Address {
+  readonly partition: string;
+  readonly key: string;
+}
+
+export interface Row extends Address {
+  readonly schemaVersion: number;
+  /** New with every write. */
+  readonly token: string;
+  /** It holds an open condition. */
+  readonly open: boolean;
+  /** JSON. */
+  readonly data: string;
+}
+
+/** A write succeeds only if the row still has the `expected` token, or is absent when none is expected. */
+export interface Table {
+  get(address: Address): Promise<Row | undefined>;
+  query(partition: string, only?: 'open'): Promise<Row[]>;
+  put(row: Row, expected: string | undefined): Promise<boolean>;
+  remove(address: Address, expected: string): Promise<boolean>;
+}

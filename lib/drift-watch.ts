@@ -1,0 +1,154 @@
+import { Duration, Names, RemovalPolicy } from 'aws-cdk-lib';
+import type { Metric, MetricOptions } from 'aws-cdk-lib/aws-cloudwatch';
+import { AttributeType, BillingMode, type ITable, Table, TableEncryption } from 'aws-cdk-lib/aws-dynamodb';
+import { Rule, Schedule } from 'aws-cdk-lib/aws-events';
+import { LambdaFunction } from 'aws-cdk-lib/aws-events-targets';
+import { Grant, type IGrantable } from 'aws-cdk-lib/aws-iam';
+import type { IFunction } from 'aws-cdk-lib/aws-lambda';
+import { RetentionDays } from 'aws-cdk-lib/aws-logs';
+import type { ITopic } from 'aws-cdk-lib/aws-sns';
+import { Construct } from 'constructs';
+import { SCANNER_ROLE_PATH } from '../core/member-role';
+import { DEFAULTS } from '../core/settings';
+import { Monitoring, watchMetric } from './monitoring';
+import type { DriftWatchProps } from './props';
+import { grantReadAccess } from './read-access';
+import { deployedSettings, settingsAsset } from './settings-asset';
+import { SlackChannel } from './slack-channel';
+import { createTopics } from './topics';
+import { type Shared, WatchFunction } from './watch-function';
+import { WorkQueue } from './work-queue';
+
+/** A message in flight blocks its scope, so a crashed scan must come back by the next tick. */
+const SCAN_TIMEOUT = Duration.minutes(4);
+const SCAN_VISIBILITY = Duration.minutes(5);
+/** Leaves most of an account's default 1,000 concurrent executions to its other functions. */
+const MOST_SCANS_AT_ONCE = 200;
+
+/** Watches ECS task definitions and whatever launches them, and alerts through SNS and Slack. */
+export class DriftWatch extends Construct {
+  /** Findings: JSON for machines, text for email. */
+  readonly alertTopic: ITopic;
+  /** Alarms about the watch itself. */
+  readonly alarmTopic: ITopic;
+  /** Takes the actions scan, diff, history, run, status and test-alert. */
+  readonly onDemandFunction: IFunction;
+  readonly #watchName: string;
+
+  constructor(scope: Construct, id: string, props: DriftWatchProps = {}) {
+    super(scope, id);
+    const settings = deployedSettings(this, props);
+    const { encryptionKey, logRetention = RetentionDays.ONE_MONTH, removalPolicy = RemovalPolicy.RETAIN } = props;
+    const watchName = (this.#watchName = Names.uniqueResourceName(this, {
+      maxLength: 64,
+      separator: '-',
+      allowedSpecialCharacters: '-',
+    }));
+    const shared: Shared = {
+      watchName,
+      settings: settingsAsset(this, settings),
+      encryptionKey,
+      logRetention,
+      removalPolicy,
+    };
+    const interval = Duration.minutes(settings.intervalMinutes ?? DEFAULTS.intervalMinutes);
+
+    const { alertTopic, alarmTopic } = createTopics(this, props);
+    const table = this.#createTable(shared);
+    const { queue, deadLetters } = new WorkQueue(this, 'Scans', {
+      visibilityTimeout: SCAN_VISIBILITY,
+      attempts: 3,
+      fifoName: `${watchName}-scans`,
+      encryptionKey,
+    });
+
+    const dispatch = new WatchFunction(this, 'Dispatch', {
+      ...shared,
+      handler: 'dispatch',
+      description: 'ecs-drift-watch: queues a scan of every scope, and counts the stale ones',
+      timeout: Duration.minutes(1),
+      memorySize: 256,
+      environment: { TABLE_NAME: table.tableName, QUEUE_URL: queue.queueUrl },
+    });
+    dispatch.allow(['dynamodb:Query'], table.tableArn);
+    dispatch.allow(['sqs:SendMessage'], queue.queueArn);
+    new Rule(this, 'Schedule', { schedule: Schedule.rate(interval), targets: [new LambdaFunction(dispatch.function)] });
+
+    const scanner = { ...shared, timeout: SCAN_TIMEOUT, memorySize: 512, rolePath: SCANNER_ROLE_PATH };
+    const scan = new WatchFunction(this, 'Scan', {
+      ...scanner,
+      handler: 'scan',
+      description: 'ecs-drift-watch: scans one account and region, and sends its alerts',
+      environment: { TABLE_NAME: table.tableName, ALERT_TOPIC_ARN: alertTopic.topicArn },
+    });
+    const scopeCount = (settings.accounts?.length ?? 1) * (settings.regions?.length ?? 1);
+    // A limit stops Lambda from polling less when idle, so it is set only where it can be reached.
+    scan.consume(queue, deadLetters, scopeCount > MOST_SCANS_AT_ONCE ? MOST_SCANS_AT_ONCE : undefined);
+    scan.allow(['dynamodb:GetItem', 'dynamodb:Query', 'dynamodb:PutItem', 'dynamodb:DeleteItem'], table.tableArn);
+    scan.allow(['sns:Publish'], alertTopic.topicArn);
+    grantReadAccess(scan, settings);
+
+    const onDemand = new WatchFunction(this, 'OnDemand', {
+      ...scanner,
+      handler: 'on-demand',
+      description: 'ecs-drift-watch: scan, diff, history, run, status and test-alert, on request',
+      environment: {
+        TABLE_NAME: table.tableName,
+        QUEUE_URL: queue.queueUrl,
+        ALERT_TOPIC_ARN: alertTopic.topicArn,
+        ALARM_TOPIC_ARN: alarmTopic.topicArn,
+      },
+    });
+    onDemand.allow(['dynamodb:Query'], table.tableArn);
+    onDemand.allow(['sqs:SendMessage'], queue.queueArn);
+    onDemand.allow(['sns:Publish'], alertTopic.topicArn, alarmTopic.topicArn);
+    grantReadAccess(onDemand, settings);
+
+    const channels = (props.slack ?? []).map(
+      ({ secret }, route) => new SlackChannel(this, `Slack${route}`, { ...shared, topic: alertTopic, secret, route }),
+    );
+    const slackDeadLetters = channels.map((channel) => channel.deadLetters);
+    new Monitoring(this, 'Monitoring', {
+      watchName,
+      interval,
+      alarmTopic,
+      scan,
+      scanDeadLetters: deadLetters,
+      slackDeadLetters,
+    });
+
+    this.alertTopic = alertTopic;
+    this.alarmTopic = alarmTopic;
+    this.onDemandFunction = onDemand.function;
+  }
+
+  /** Lets someone use the on-demand function. */
+  grantInvoke(grantee: IGrantable): Grant {
+    return Grant.addToPrincipal({
+      grantee,
+      actions: ['lambda:InvokeFunction'],
+      resourceArns: [this.onDemandFunction.functionArn],
+    });
+  }
+
+  /** Scopes with no recent complete scan, or with alerts that could not be sent. No data means that the watch has stopped. */
+  metricStaleScopes(options?: MetricOptions): Metric {
+    return watchMetric(this.#watchName, 'StaleScopes', options);
+  }
+
+  /** Findings handed to the alert topic. There is no data while there are none. */
+  metricFindingsSent(options?: MetricOptions): Metric {
+    return watchMetric(this.#watchName, 'FindingsSent', options);
+  }
+
+  #createTable({ encryptionKey, removalPolicy }: Shared): ITable {
+    return new Table(this, 'State', {
+      partitionKey: { name: 'pk', type: AttributeType.STRING },
+      sortKey: { name: 'sk', type: AttributeType.STRING },
+      billingMode: BillingMode.PAY_PER_REQUEST,
+      pointInTimeRecoverySpecification: { pointInTimeRecoveryEnabled: true },
+      ...(encryptionKey && { encryption: TableEncryption.CUSTOMER_MANAGED, encryptionKey }),
+      removalPolicy,
+    });
+  }
+}

@@ -1,0 +1,110 @@
+import type { Duration, RemovalPolicy } from 'aws-cdk-lib';
+import type { IKey } from 'aws-cdk-lib/aws-kms';
+import type { RetentionDays } from 'aws-cdk-lib/aws-logs';
+import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
+import type { ITopic } from 'aws-cdk-lib/aws-sns';
+import type { RuleId, Severity } from '../core/finding';
+import type { LauncherKind } from '../core/launcher/launcher';
+
+export interface SlackRoute {
+  /** Holds the webhook URL. */
+  readonly secret: ISecret;
+  /**
+   * Globs of the families to send here.
+   * @default - all
+   */
+  readonly families?: readonly string[];
+  /** @default - all */
+  readonly accounts?: readonly string[];
+  /** @default - whatever the watch alerts on */
+  readonly minSeverity?: Severity;
+}
+
+export interface DriftWatchProps {
+  /**
+   * The accounts to watch. Others than the stack's own need the member role.
+   * @default - the stack's account
+   */
+  readonly accounts?: readonly string[];
+  /**
+   * The regions to watch in each account.
+   * @default - the stack's region
+   */
+  readonly regions?: readonly string[];
+  /** @default 'DriftWatchReader' */
+  readonly memberRoleName?: string;
+  /**
+   * Globs of the families to watch. `exclude` wins.
+   * @default - all
+   */
+  readonly families?: { readonly include?: readonly string[]; readonly exclude?: readonly string[] };
+  /**
+   * Time between scans, in whole minutes up to 6 hours.
+   * @default Duration.minutes(5)
+   */
+  readonly interval?: Duration;
+  /**
+   * Reads a second from each ECS quota, which the watch shares with your deploys.
+   * @default 10
+   */
+  readonly readsPerSecond?: number;
+  /**
+   * Addresses that get the alerts and the alarms.
+   * @default - none
+   */
+  readonly emails?: readonly string[];
+  /** @default - none */
+  readonly slack?: readonly SlackRoute[];
+  /**
+   * The lowest severity that alerts.
+   * @default 'warning'
+   */
+  readonly minSeverity?: Severity;
+  /**
+   * Globs of paths whose changes raise nothing.
+   * @default - none
+   */
+  readonly ignore?: readonly { readonly family?: string; readonly path: string; readonly reason?: string }[];
+  /**
+   * Findings that do not alert. `until` is the last day, such as `2027-03-01`.
+   * @default - none
+   */
+  readonly mute?: readonly {
+    readonly rule?: RuleId;
+    readonly resource?: string;
+    readonly until?: string;
+    readonly reason?: string;
+  }[];
+  /**
+   * Switches a rule off, or gives all its findings one severity.
+   * @default - every rule, at its own severity
+   */
+  readonly rules?: Readonly<Partial<Record<RuleId, Severity | 'off'>>>;
+  /**
+   * Globs of names whose values may be shown in alerts and stored.
+   * @default - none
+   */
+  readonly reveal?: readonly string[];
+  /**
+   * Kinds of launcher not to read, such as one that a region does not offer.
+   * @default - none
+   */
+  readonly skipLaunchers?: readonly { readonly kind: LauncherKind; readonly regions?: readonly string[] }[];
+  /**
+   * An existing standard topic for the alerts. If it is encrypted, pass its key as `encryptionKey`.
+   * @default - a new topic
+   */
+  readonly topic?: ITopic;
+  /**
+   * A customer-managed key for the topics, queues and table. Alarms cannot publish under `alias/aws/sns`.
+   * @default - AWS-owned keys for the queues and the table; the topics are not encrypted at rest
+   */
+  readonly encryptionKey?: IKey;
+  /** @default RetentionDays.ONE_MONTH */
+  readonly logRetention?: RetentionDays;
+  /**
+   * What becomes of the table and the logs when the stack is deleted.
+   * @default RemovalPolicy.RETAIN
+   */
+  readonly removalPolicy?: RemovalPolicy;
+}

@@ -1,0 +1,35 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Stage, Token } from 'aws-cdk-lib';
+import { Asset } from 'aws-cdk-lib/aws-s3-assets';
+import type { Construct } from 'constructs';
+import { type Json, someLeaf, stableJson } from '../core/json';
+import { type DeployedSettings, deployedSettingsSchema, parseSettings } from '../core/settings';
+import { validate } from '../core/validate';
+import type { DriftWatchProps } from './props';
+
+/** Checks the props against the one schema, and keeps what the functions need. */
+export function deployedSettings(scope: Construct, props: DriftWatchProps): DeployedSettings {
+  const { interval, emails = [], slack = [], topic, encryptionKey, logRetention, removalPolicy, ...rest } = props;
+  const subject = `Props of ${scope.node.path}`;
+  const watch = { ...(interval && { intervalMinutes: interval.toMinutes({ integral: false }) }), ...rest };
+  const filters = slack.map(({ secret, ...filter }) => filter);
+  for (const [name, value] of Object.entries({ ...watch, slack: filters })) {
+    if (someLeaf(value as Json, (leaf) => Token.isUnresolved(leaf))) {
+      throw new Error(
+        `${subject}: ${name} holds a value that is known only at deploy time. Settings are fixed at synth, so give a literal.`,
+      );
+    }
+  }
+  parseSettings({ ...watch, emails: emails.filter((email) => !Token.isUnresolved(email)) }, subject);
+  return validate(deployedSettingsSchema, { schemaVersion: 1, ...watch, slack: filters }, subject);
+}
+
+/** Lambda's environment holds only 4 KB, so the settings travel as an object in the CDK's asset bucket. */
+export function settingsAsset(scope: Construct, settings: DeployedSettings): Asset {
+  const folder = Stage.of(scope)?.outdir ?? '.';
+  const path = join(folder, `drift-watch.${scope.node.addr}.settings.json`);
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(path, stableJson(settings));
+  return new Asset(scope, 'Settings', { path });
+}

@@ -1,0 +1,49 @@
+import { Duration } from 'aws-cdk-lib';
+import { type ITopic, SubscriptionFilter } from 'aws-cdk-lib/aws-sns';
+import { SqsSubscription } from 'aws-cdk-lib/aws-sns-subscriptions';
+import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
+import type { IQueue } from 'aws-cdk-lib/aws-sqs';
+import { Construct } from 'constructs';
+import { WATCH_ATTRIBUTE } from '../core/deployment';
+import { type Shared, WatchFunction } from './watch-function';
+import { WorkQueue } from './work-queue';
+
+export interface SlackChannelProps extends Shared {
+  readonly topic: ITopic;
+  readonly secret: ISecret;
+  /** Its place in the settings' list. */
+  readonly route: number;
+}
+
+/** One webhook, with a queue and a function of its own, so that its failures neither block nor repeat another's alerts. */
+export class SlackChannel extends Construct {
+  readonly deadLetters: IQueue;
+
+  constructor(scope: Construct, id: string, { topic, secret, route, ...shared }: SlackChannelProps) {
+    super(scope, id);
+    // Thirty attempts, two minutes apart, ride out an hour of trouble at Slack.
+    const { queue, deadLetters } = new WorkQueue(this, 'Alerts', {
+      visibilityTimeout: Duration.minutes(2),
+      attempts: 30,
+      encryptionKey: shared.encryptionKey,
+    });
+    this.deadLetters = deadLetters;
+    const filterPolicy = { [WATCH_ATTRIBUTE]: SubscriptionFilter.stringFilter({ allowlist: [shared.watchName] }) };
+    topic.addSubscription(new SqsSubscription(queue, { rawMessageDelivery: true, filterPolicy }));
+
+    const sender = new WatchFunction(this, 'Send', {
+      ...shared,
+      handler: 'slack',
+      description: 'ecs-drift-watch: posts alerts to a Slack webhook',
+      timeout: Duration.minutes(1),
+      memorySize: 256,
+      environment: { SLACK_ROUTE: String(route), SLACK_SECRET_ARN: secret.secretArn, QUEUE_URL: queue.queueUrl },
+    });
+    // Slack takes about one message a second, and two is the least that Lambda can be held to.
+    sender.consume(queue, deadLetters, 2);
+    sender.allow(['sqs:ChangeMessageVisibility'], queue.queueArn);
+    // Secrets Manager ends a secret's ARN with six characters of its own.
+    sender.allow(['secretsmanager:GetSecretValue'], secret.secretFullArn ?? `${secret.secretArn}-??????`);
+    secret.encryptionKey?.grantDecrypt(sender.role);
+  }
+}

@@ -1,0 +1,68 @@
+import { CfnOutput, Duration, RemovalPolicy, Stack, type StackProps } from 'aws-cdk-lib';
+import { Key } from 'aws-cdk-lib/aws-kms';
+import type { RetentionDays } from 'aws-cdk-lib/aws-logs';
+import { Secret } from 'aws-cdk-lib/aws-secretsmanager';
+import { Topic } from 'aws-cdk-lib/aws-sns';
+import type { Construct } from 'constructs';
+import { parseSettings, type Settings } from '../core/settings';
+import { DriftWatch } from './drift-watch';
+import type { DriftWatchProps } from './props';
+
+export interface DriftWatchStackProps extends StackProps {
+  /**
+   * The contents of a settings file.
+   * @default - watch the stack's own account and region
+   */
+  readonly settings?: Settings;
+}
+
+function toProps(scope: Construct, settings: Settings): DriftWatchProps {
+  const {
+    $schema,
+    intervalMinutes,
+    slack = [],
+    topicArn,
+    kmsKeyArn,
+    logRetentionDays,
+    removalPolicy,
+    ...same
+  } = settings;
+  return {
+    ...same,
+    interval: intervalMinutes === undefined ? undefined : Duration.minutes(intervalMinutes),
+    slack: slack.map(({ secretArn, ...filter }, index) => {
+      const isComplete = /-[A-Za-z0-9]{6}$/.test(secretArn);
+      const secret = Secret.fromSecretAttributes(
+        scope,
+        `SlackSecret${index}`,
+        isComplete ? { secretCompleteArn: secretArn } : { secretPartialArn: secretArn },
+      );
+      return { ...filter, secret };
+    }),
+    topic: topicArn === undefined ? undefined : Topic.fromTopicArn(scope, 'ExistingTopic', topicArn),
+    encryptionKey: kmsKeyArn === undefined ? undefined : Key.fromKeyArn(scope, 'Key', kmsKeyArn),
+    logRetention: logRetentionDays as RetentionDays | undefined,
+    removalPolicy: removalPolicy === 'destroy' ? RemovalPolicy.DESTROY : undefined,
+  };
+}
+
+/** A stack that holds one watch, set up from a settings file. */
+export class DriftWatchStack extends Stack {
+  readonly watch: DriftWatch;
+
+  constructor(scope: Construct, id: string, { settings = {}, ...props }: DriftWatchStackProps = {}) {
+    super(scope, id, { description: 'ecs-drift-watch: watches ECS task definitions and their launchers', ...props });
+    this.watch = new DriftWatch(this, 'Watch', toProps(this, parseSettings(settings)));
+    const { alertTopic, alarmTopic, onDemandFunction } = this.watch;
+    const invoke = (action: string): string =>
+      `aws lambda invoke --region ${this.region} --function-name ${onDemandFunction.functionName} --cli-binary-format raw-in-base64-out --payload '{"action":"${action}"}' /dev/stdout`;
+    const outputs = {
+      AlertTopicArn: alertTopic.topicArn,
+      AlarmTopicArn: alarmTopic.topicArn,
+      OnDemandFunctionName: onDemandFunction.functionName,
+      StatusCommand: invoke('status'),
+      TestAlertCommand: invoke('test-alert'),
+    };
+    for (const [name, value] of Object.entries(outputs)) new CfnOutput(this, name, { value });
+  }
+}

@@ -1,0 +1,57 @@
+import { Annotations, Stack } from 'aws-cdk-lib';
+import { PolicyStatement, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
+import { CfnSubscription, type ITopic, Topic } from 'aws-cdk-lib/aws-sns';
+import { EmailSubscription } from 'aws-cdk-lib/aws-sns-subscriptions';
+import type { Construct } from 'constructs';
+import type { DriftWatchProps } from './props';
+
+/** Looks at synth, so that a subscription added after the construct was made counts. */
+function warnIfUnheard(scope: Construct, topic: ITopic, id: string, message: string): void {
+  scope.node.addValidation({
+    validate() {
+      const isHeard = scope.node.root.node
+        .findAll()
+        .some((node) => node instanceof CfnSubscription && node.topicArn === topic.topicArn);
+      if (!isHeard) Annotations.of(scope).addWarningV2(`ecs-drift-watch:${id}`, message);
+      return [];
+    },
+  });
+}
+
+/** The topic for findings, and the one for the alarms, which must work when the rest of the watch does not. */
+export function createTopics(
+  scope: Construct,
+  { topic, encryptionKey, emails = [] }: DriftWatchProps,
+): { alertTopic: ITopic; alarmTopic: ITopic } {
+  const options = { masterKey: encryptionKey, enforceSSL: true };
+  const alertTopic = topic ?? new Topic(scope, 'AlertTopic', { ...options, displayName: 'ecs-drift-watch' });
+  const alarmTopic = new Topic(scope, 'AlarmTopic', { ...options, displayName: 'ecs-drift-watch alarms' });
+
+  // Enforcing TLS replaces the topic's default policy, which is what would have let the alarms publish.
+  const principals = [new ServicePrincipal('cloudwatch.amazonaws.com')];
+  const conditions = { StringEquals: { 'aws:SourceAccount': Stack.of(scope).account } };
+  alarmTopic.addToResourcePolicy(
+    new PolicyStatement({ principals, actions: ['sns:Publish'], resources: [alarmTopic.topicArn], conditions }),
+  );
+  encryptionKey?.addToResourcePolicy(
+    new PolicyStatement({ principals, actions: ['kms:Decrypt', 'kms:GenerateDataKey*'], resources: ['*'] }),
+  );
+
+  for (const email of new Set(emails)) {
+    for (const each of [alertTopic, alarmTopic]) each.addSubscription(new EmailSubscription(email));
+  }
+  if (!topic)
+    warnIfUnheard(
+      scope,
+      alertTopic,
+      'noAlertSubscriber',
+      'Nobody is subscribed to the alerts: set "emails" or "slack", or subscribe to the alert topic.',
+    );
+  warnIfUnheard(
+    scope,
+    alarmTopic,
+    'noAlarmSubscriber',
+    'Nobody is subscribed to the alarms, so the watch could stop unnoticed: set "emails", or subscribe to the alarm topic.',
+  );
+  return { alertTopic, alarmTopic };
+}

@@ -1,0 +1,88 @@
+import { join } from 'node:path';
+import { type Duration, type RemovalPolicy, Validations } from 'aws-cdk-lib';
+import { PolicyStatement, Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
+import type { IKey } from 'aws-cdk-lib/aws-kms';
+import { Architecture, Code, Function as LambdaFunction, Runtime } from 'aws-cdk-lib/aws-lambda';
+import { LogGroup, type RetentionDays } from 'aws-cdk-lib/aws-logs';
+import type { Asset } from 'aws-cdk-lib/aws-s3-assets';
+import type { IQueue } from 'aws-cdk-lib/aws-sqs';
+import { Construct } from 'constructs';
+import type { EnvironmentName } from '../core/deployment';
+
+/** What all of a watch's functions and queues have in common. */
+export interface Shared {
+  readonly watchName: string;
+  readonly settings: Asset;
+  readonly encryptionKey?: IKey;
+  readonly logRetention: RetentionDays;
+  readonly removalPolicy: RemovalPolicy;
+}
+
+export interface WatchFunctionProps extends Shared {
+  readonly handler: 'dispatch' | 'scan' | 'slack' | 'on-demand';
+  readonly description: string;
+  readonly timeout: Duration;
+  readonly memorySize: number;
+  readonly environment: Partial<Record<EnvironmentName, string>>;
+  readonly rolePath?: string;
+}
+
+/** A function with a log group and a role of its own. The role starts with nothing but its logs and the settings. */
+export class WatchFunction extends Construct {
+  readonly function: LambdaFunction;
+  readonly logGroup: LogGroup;
+  readonly role: Role;
+
+  constructor(scope: Construct, id: string, props: WatchFunctionProps) {
+    super(scope, id);
+    const { handler, description, timeout, memorySize, settings } = props;
+    this.logGroup = new LogGroup(this, 'Logs', { retention: props.logRetention, removalPolicy: props.removalPolicy });
+    this.role = new Role(this, 'Role', {
+      assumedBy: new ServicePrincipal('lambda.amazonaws.com'),
+      path: props.rolePath,
+    });
+    this.function = new LambdaFunction(this, 'Function', {
+      ...{ description, timeout, memorySize, role: this.role, logGroup: this.logGroup },
+      runtime: Runtime.NODEJS_24_X,
+      architecture: Architecture.ARM_64,
+      handler: 'index.handler',
+      code: Code.fromAsset(join(__dirname, '..', 'lambda', handler)),
+      environment: {
+        WATCH_NAME: props.watchName,
+        SETTINGS_BUCKET: settings.s3BucketName,
+        SETTINGS_KEY: settings.s3ObjectKey,
+        ...props.environment,
+      },
+    });
+    this.allow(['logs:CreateLogStream', 'logs:PutLogEvents'], this.logGroup.logGroupArn);
+    this.allow(['s3:GetObject'], settings.bucket.arnForObjects(settings.s3ObjectKey));
+    // SNS and SQS both encrypt with data keys that the caller makes and opens, and DynamoDB opens its own.
+    props.encryptionKey?.grant(this.role, 'kms:Decrypt', 'kms:GenerateDataKey');
+    this.acknowledge(
+      'AwsSolutions-L1',
+      'Node 24 is the newest runtime that is generally available; Node 26 is in preview.',
+    );
+  }
+
+  allow(actions: readonly string[], ...resources: string[]): void {
+    this.role.addToPolicy(new PolicyStatement({ actions: [...actions], resources }));
+  }
+
+  /** Records an exception to a cdk-nag rule. */
+  acknowledge(id: string, reason: string): void {
+    Validations.of(this).acknowledge({ id, reason });
+  }
+
+  /** One message at a time. The function sets aside, itself, a message that no retry can mend. */
+  consume(queue: IQueue, deadLetters: IQueue, maxConcurrency?: number): void {
+    this.allow(['sqs:ReceiveMessage', 'sqs:DeleteMessage', 'sqs:GetQueueAttributes'], queue.queueArn);
+    this.allow(['sqs:SendMessage'], deadLetters.queueArn);
+    this.function.addEnvironment('DEAD_LETTER_QUEUE_URL' satisfies EnvironmentName, deadLetters.queueUrl);
+    this.function.addEventSourceMapping('Messages', {
+      eventSourceArn: queue.queueArn,
+      batchSize: 1,
+      reportBatchItemFailures: true,
+      maxConcurrency,
+    });
+  }
+}

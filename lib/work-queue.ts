@@ -1,0 +1,38 @@
+import { Duration } from 'aws-cdk-lib';
+import type { IKey } from 'aws-cdk-lib/aws-kms';
+import { Queue, QueueEncryption } from 'aws-cdk-lib/aws-sqs';
+import { Construct } from 'constructs';
+
+export interface WorkQueueProps {
+  readonly visibilityTimeout: Duration;
+  readonly attempts: number;
+  /** Makes both queues FIFO, with names that start with this. */
+  readonly fifoName?: string;
+  readonly encryptionKey?: IKey;
+}
+
+/** A queue and its dead-letter queue. */
+export class WorkQueue extends Construct {
+  readonly queue: Queue;
+  readonly deadLetters: Queue;
+
+  constructor(scope: Construct, id: string, { visibilityTimeout, attempts, fifoName, encryptionKey }: WorkQueueProps) {
+    super(scope, id);
+    const common = {
+      enforceSSL: true,
+      encryption: encryptionKey ? QueueEncryption.KMS : QueueEncryption.SQS_MANAGED,
+      encryptionMasterKey: encryptionKey,
+    };
+    this.deadLetters = new Queue(this, 'DeadLetters', {
+      ...common,
+      queueName: fifoName && `${fifoName}-dead.fifo`,
+      retentionPeriod: Duration.days(14),
+    });
+    this.queue = new Queue(this, 'Queue', {
+      ...common,
+      queueName: fifoName && `${fifoName}.fifo`,
+      visibilityTimeout,
+      deadLetterQueue: { queue: this.deadLetters, maxReceiveCount: attempts },
+    });
+  }
+}
