@@ -1,0 +1,38 @@
+// From the flags and the usual AWS settings to a connected account.
+import type { Scope } from '../core/arn';
+import { UserError } from '../core/errors';
+import type { Settings } from '../core/settings';
+import type { Account } from '../scan/account';
+import { type Access, withAccount } from '../scan/aws/connect';
+import { whoAmI } from '../scan/aws/credentials';
+import { systemClock } from '../scan/clock';
+import type { AwsOptions } from './options';
+
+export async function signIn(
+  region: string | undefined,
+  { profile }: AwsOptions,
+  settings: Settings,
+): Promise<{ own: Scope; access: Access }> {
+  const own = await whoAmI(region, profile);
+  return { own, access: { ...settings, ownAccount: own.account, profile, clock: systemClock } };
+}
+
+const onlyOne = <T>(values: readonly T[] | undefined): T | undefined => (values?.length === 1 ? values[0] : undefined);
+
+/** For commands that read one scope. An ARN's own scope wins over the flags. */
+export async function inOneScope<T>(
+  named: Scope | undefined,
+  options: AwsOptions,
+  settings: Settings,
+  work: (account: Account) => Promise<T>,
+): Promise<T> {
+  const { region = [], account = [] } = options;
+  if (region.length > 1 || account.length > 1)
+    throw new UserError('this command reads one account and region: give --region and --account once, or use ARNs.');
+  const { own, access } = await signIn(named?.region ?? region[0] ?? onlyOne(settings.regions), options, settings);
+  return withAccount(
+    named ?? { account: account[0] ?? onlyOne(settings.accounts) ?? own.account, region: own.region },
+    access,
+    work,
+  );
+}

@@ -1,0 +1,96 @@
+// What a plan or preview would do to the definitions and services that are already there.
+import { privilegeGains } from '../../core/definition/privilege';
+import { clip } from '../../core/format/words';
+import { judgeChange, subjectOf } from '../../core/judge';
+import type { Policy } from '../../core/policy';
+import type { Comparison } from '../../core/report';
+import { planNoop, planNoopDraft } from '../../core/rules/plan-noop';
+import { type Observation, observe } from '../../core/rules/rule';
+import { analyseRevisions, comparisonOf, kindOf } from '../../core/step';
+import type { Replacement, ServiceChange } from '../files/contents';
+import { diffService } from './service-change';
+
+export interface PlanVerdict {
+  readonly comparisons: Comparison[];
+  readonly observations: Observation[];
+  readonly notes: string[];
+}
+
+function judgeReplacement(
+  { before, after, ...blame }: Replacement,
+  policy: Policy,
+): { comparison: Comparison; observation?: Observation } {
+  const analysis = analyseRevisions(before, after, policy);
+  const kind = kindOf(analysis);
+  const comparison = comparisonOf(before.number, { ...after, scope: after.scope ?? before.scope }, analysis.diff, kind);
+  if (kind === 'noop') {
+    const draft = planNoopDraft({ ...blame, address: after.resource, verb: 'replaced', diff: analysis.diff });
+    return { comparison, observation: observe(planNoop, subjectOf(after, after.resource), draft) };
+  }
+  // Changing things is what a plan is for, so only a gain of privilege is a finding.
+  const gains = kind === 'change' ? privilegeGains(analysis.before, analysis.after) : [];
+  return {
+    comparison,
+    observation: gains.length > 0 ? judgeChange({ revision: after, comparison, gains }, [], policy) : undefined,
+  };
+}
+
+function judgeService(
+  change: ServiceChange,
+  kinds: ReadonlyMap<string, Comparison['kind']>,
+  verdict: PlanVerdict,
+): void {
+  const { launcher, definition, verb } = change;
+  const { changed, unknown, ignored, awaitsDefinition } = diffService(change);
+  const followed = awaitsDefinition
+    ? (kinds.get(`${definition?.file ?? ''}#${definition?.resource ?? ''}`) ?? 'unknown')
+    : undefined;
+  if (changed || (followed !== undefined && followed !== 'noop' && followed !== 'unknown')) return;
+  const open = [...unknown, ...(followed === 'unknown' ? ['its task definition'] : [])];
+  if (open.length > 0)
+    return void verdict.notes.push(
+      `Cannot tell whether ${launcher.resource} changes. Known only after apply: ${clip(open.join(', '), 300)}.`,
+    );
+
+  const address = definition?.resource ?? '';
+  const cause =
+    change.cause ??
+    (followed && {
+      says: `It follows ${address}, which is replaced for nothing, so its tasks restart.`,
+      fix: `mend ${address}`,
+    });
+  // With no difference in sight, the tool may know of one that the file does not show.
+  if (ignored.length === 0 && !cause && change.unset.length === 0) return;
+  const diff = { verdict: 'equivalent', changes: [], ignored } as const;
+  const unset = ignored.length === 0 && !cause ? change.unset : [];
+  const draft = planNoopDraft({
+    address: launcher.resource,
+    verb,
+    diff,
+    spell: (_, name) => name,
+    blames: () => true,
+    unset,
+    cause,
+  });
+  const { resource, file, scope, reference } = launcher;
+  verdict.observations.push(
+    observe(planNoop, { id: resource, resource, file, scope, family: reference?.family ?? definition?.family }, draft),
+  );
+}
+
+export function judgePlan(
+  replacements: readonly Replacement[],
+  serviceChanges: readonly ServiceChange[],
+  policy: Policy,
+): PlanVerdict {
+  const verdict: PlanVerdict = { comparisons: [], observations: [], notes: [] };
+  const kinds = new Map<string, Comparison['kind']>();
+  for (const replacement of replacements) {
+    const { comparison, observation } = judgeReplacement(replacement, policy);
+    kinds.set(`${replacement.after.file ?? ''}#${comparison.resource}`, comparison.kind);
+    verdict.comparisons.push(comparison);
+    if (observation) verdict.observations.push(observation);
+  }
+  for (const change of serviceChanges) judgeService(change, kinds, verdict);
+  return verdict;
+}

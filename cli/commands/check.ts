@@ -1,0 +1,32 @@
+import type { Command } from 'commander';
+import { UserError } from '../../core/errors';
+import { plural } from '../../core/format/words';
+import { makePolicy } from '../../core/policy';
+import { judgeFiles } from '../check/judge-files';
+import { readPaths } from '../files/read-paths';
+import { type Finish, type ReportOptions, settingsFor, withReportOptions } from '../options';
+import { showReport } from '../output';
+import { STATUS, warn } from '../trouble';
+
+function check(paths: readonly string[], options: ReportOptions): number {
+  const policy = makePolicy(settingsFor(options));
+  const reading = readPaths(paths);
+  const { filesRead, passedOver, troubles } = reading;
+  for (const { message } of troubles) warn(message);
+  if (filesRead > 0)
+    return showReport(judgeFiles(reading, policy, Date.now()), options.format, options.failOn ?? policy.minSeverity);
+  if (troubles.length > 0) return STATUS.trouble;
+  throw new UserError(
+    `${paths.join(', ')}: no task definition, launcher, plan, state or template among ${plural(passedOver, 'file')}; check the path, or name a file to learn why.`,
+  );
+}
+
+export function addCheck(program: Command, finish: Finish): void {
+  const command = program
+    .command('check')
+    .description(
+      'apply the rules to saved AWS output and to Terraform, Pulumi and CloudFormation files; needs no AWS access',
+    )
+    .argument('<path...>', 'files, folders, or - for standard input');
+  withReportOptions(command).action((paths: string[], options: ReportOptions) => finish(check(paths, options)));
+}

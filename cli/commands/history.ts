@@ -1,0 +1,44 @@
+import type { Command } from 'commander';
+import { makePolicy } from '../../core/policy';
+import { DEFAULT_HISTORY, readHistory, requireReference } from '../../scan/lookup';
+import { inOneScope } from '../aws';
+import { historyMarkdown } from '../format/markdown';
+import { historyText } from '../format/text';
+import {
+  type AwsOptions,
+  type CommonOptions,
+  type Finish,
+  parseCount,
+  settingsFor,
+  withAwsOptions,
+  withCommonOptions,
+} from '../options';
+import { show } from '../output';
+import { STATUS, warn } from '../trouble';
+
+interface Options extends CommonOptions, AwsOptions {
+  readonly limit: number;
+}
+
+async function history(name: string, options: Options): Promise<number> {
+  const settings = settingsFor(options);
+  const { family, scope } = requireReference(name);
+  const result = await inOneScope(scope, options, settings, (account) =>
+    readHistory(account, family, options.limit, makePolicy(settings)),
+  );
+  show(result, options.format, { text: historyText, markdown: historyMarkdown });
+  if (result.complete) return STATUS.clean;
+  warn(result.notes.at(-1) ?? '');
+  return STATUS.trouble;
+}
+
+export function addHistory(program: Command, finish: Finish): void {
+  const command = program
+    .command('history')
+    .description("list a family's revisions: who, when, what changed, and which are in use")
+    .argument('<family>', 'a family, or the ARN of one of its revisions')
+    .option('--limit <n>', 'how many of the newest revisions to show', parseCount, DEFAULT_HISTORY);
+  withCommonOptions(withAwsOptions(command)).action(async (family: string, options: Options) =>
+    finish(await history(family, options)),
+  );
+}

@@ -1,0 +1,23 @@
+import type { Command } from 'commander';
+import { memberRoleTemplate } from '../../core/member-role';
+import { DEFAULTS } from '../../core/settings';
+import { parseAccount } from '../options';
+import { print, toJsonText } from '../output';
+import { loadSettings } from '../settings-file';
+
+function memberRole({ hubAccount, config }: { hubAccount?: string; config?: string }): void {
+  print(toJsonText(memberRoleTemplate(loadSettings(config).memberRoleName ?? DEFAULTS.memberRoleName, hubAccount)));
+}
+
+export function addMemberRole(program: Command): void {
+  program
+    .command('member-role')
+    .description('print the CloudFormation template of the read-only role for other accounts')
+    .option(
+      '--hub-account <id>',
+      'the account that the watch runs in (default: asked for when the template is deployed)',
+      parseAccount,
+    )
+    .option('--config <file>', 'settings file, for memberRoleName')
+    .action(memberRole);
+}

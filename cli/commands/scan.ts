@@ -1,0 +1,87 @@
+import type { Command } from 'commander';
+import pMap from 'p-map';
+import { scopeName } from '../../core/arn';
+import { globs } from '../../core/glob';
+import { makePolicy, type Policy } from '../../core/policy';
+import { makeReport, type Report } from '../../core/report';
+import { watchedScopes } from '../../core/scopes';
+import { withAccount } from '../../scan/aws/connect';
+import { DEFAULT_DEPTH, scanOnce } from '../../scan/scan-once';
+import { signIn } from '../aws';
+import {
+  type AwsOptions,
+  type Finish,
+  parseCount,
+  repeatable,
+  type ReportOptions,
+  settingsFor,
+  withAwsOptions,
+  withReportOptions,
+} from '../options';
+import { showReport } from '../output';
+import { startProgress } from '../progress';
+import { warn } from '../trouble';
+
+interface Options extends ReportOptions, AwsOptions {
+  readonly family?: string[];
+  readonly depth: number;
+}
+
+/** Each scope has quotas of its own. */
+const SCOPES_AT_ONCE = 8;
+
+function whyIncomplete({ findings }: Report): string {
+  const [first, ...others] = findings.filter(({ rule }) => rule === 'scan-incomplete');
+  if (!first) return 'the scan is incomplete: switch the rule scan-incomplete on to see why.';
+  return `${first.title}: ${first.fix}.${others.length > 0 ? ` The report names ${others.length} more.` : ''}`;
+}
+
+async function scan(options: Options): Promise<number> {
+  const given = settingsFor(options);
+  const { region: regions = given.regions, account: accounts = given.accounts, family: wanted } = options;
+  const settings = { ...given, regions, accounts, families: wanted ? { include: wanted } : given.families };
+  const { own, access } = await signIn(regions?.[0], options, settings);
+
+  const met = new Set<string>();
+  const base = makePolicy(settings);
+  const policy: Policy = {
+    ...base,
+    watches(family) {
+      met.add(family);
+      return base.watches(family);
+    },
+  };
+  const progress = startProgress();
+  const reports = await pMap(
+    watchedScopes(settings, own),
+    (scope) =>
+      withAccount(scope, access, (account) =>
+        scanOnce(account, policy, options.depth, (done, total) => progress.update(scopeName(scope), done, total)),
+      ),
+    { concurrency: SCOPES_AT_ONCE },
+  ).finally(() => progress.stop());
+
+  const scanned = makeReport(reports);
+  // A misspelt family must not pass for a healthy one.
+  const unmatched = scanned.complete ? (wanted ?? []).filter((glob) => ![...met].some(globs([glob]))) : [];
+  const troubles = unmatched.map(
+    (glob) => `No family with an ACTIVE revision matches "${glob}": check the name, the region and the account.`,
+  );
+  (scanned.complete ? troubles : [whyIncomplete(scanned)]).forEach(warn);
+  return showReport(
+    makeReport([scanned, { complete: troubles.length === 0, notes: troubles }]),
+    options.format,
+    options.failOn ?? policy.minSeverity,
+  );
+}
+
+export function addScan(program: Command, finish: Finish): void {
+  const command = program
+    .command('scan')
+    .description('read an account, compare its newest revisions and judge its launchers; keeps and sends nothing')
+    .option('--family <glob>', 'only these families; repeatable', repeatable())
+    .option('--depth <n>', 'newest pairs of revisions to compare in each family', parseCount, DEFAULT_DEPTH);
+  withReportOptions(withAwsOptions(command, '; repeatable')).action(async (options: Options) =>
+    finish(await scan(options)),
+  );
+}

@@ -1,0 +1,100 @@
+// `terraform show -json` of a plan.
+import { asList, asObject, asObjects, asText, type Json, type JsonObject } from '../../../core/json';
+import { UNKNOWN } from '../../../core/unknown';
+import type { Contents } from '../contents';
+import { contentsOf, type Deployed } from '../deployment';
+import { FileError } from '../file-error';
+import type { ResourceType } from '../resource';
+import { type Site, sitesOf, sourcesOf } from './configuration';
+import { childOf, fillUnknown, type Path, sensitiveIn } from './marks';
+import { typeOf } from './types';
+import { expressionsAt, unsetTest } from './unset';
+
+const ACTIONS = new Map<string, Deployed['action']>([
+  ['no-op', 'keep'],
+  ['create', 'create'],
+  ['update', 'update'],
+  ['delete,create', 'replace'],
+  ['create,delete', 'replace'],
+  ['create,forget', 'replace'],
+  ['forget,create', 'replace'],
+]);
+
+const CAUSES = new Map<Json | undefined, Deployed['cause']>([
+  [
+    'replace_because_tainted',
+    { says: 'It is tainted.', fix: 'run terraform untaint on it, unless it is to be replaced' },
+  ],
+  [
+    'replace_by_request',
+    { says: 'The plan was made with -replace.', fix: 'plan without -replace, unless that was meant' },
+  ],
+  [
+    'replace_by_triggers',
+    { says: 'Its replace_triggered_by fired.', fix: 'narrow its replace_triggered_by, unless that was meant' },
+  ],
+]);
+
+/** Where each kind of launcher names its task definition. */
+const DEFINITION_AT: Readonly<Partial<Record<ResourceType['kind'], readonly Path[]>>> = {
+  service: [['task_definition']],
+  pipe: [['target_parameters', 'ecs_task_parameters', 'task_definition_arn']],
+  target: [['ecs_target', 'task_definition_arn']],
+  schedule: [['target', 'ecs_parameters', 'task_definition_arn']],
+};
+
+function definitionSources({ kind }: ResourceType, site: Site | undefined): string[] {
+  if (!site) return [];
+  const expressions = (DEFINITION_AT[kind] ?? []).flatMap((path) => expressionsAt(site.block.expressions, path));
+  return expressions
+    .flatMap((expression) => sourcesOf(expression, site))
+    .flatMap((source) => (source === 'opaque' ? [] : (asText(source.change.address) ?? [])));
+}
+
+function plannedResource(resource: JsonObject, site: Site | undefined): Deployed[] {
+  const type = typeOf(resource);
+  const { actions, before, after, after_unknown, before_sensitive, after_sensitive, replace_paths } = asObject(
+    resource.change,
+  );
+  const action = ACTIONS.get(asList(actions).map(asText).join());
+  if (!type || !action) return [];
+
+  const isUnset = unsetTest(type, site);
+  const unset = new Set<string>();
+  const values = fillUnknown(after ?? {}, after_unknown, (path) => {
+    if (!isUnset(path)) return UNKNOWN;
+    if (path.length === 1) unset.add(String(path[0]));
+    // An update keeps what it does not set. A new revision is made from the configuration alone.
+    return type.kind === 'definition' || action === 'create' ? null : (path.reduce(childOf, before) ?? null);
+  });
+  // A value is as secret on the side where it happens not to be marked.
+  const sensitive = new Set(
+    [before, after].flatMap((side) => [...sensitiveIn(side, before_sensitive), ...sensitiveIn(side, after_sensitive)]),
+  );
+  return [
+    {
+      ...type,
+      action,
+      address: asText(resource.address) ?? '',
+      values: asObject(values),
+      before: before ? asObject(before) : undefined,
+      sensitive,
+      blamed: asList(replace_paths).flatMap((path) => asText(asList(path)[0]) ?? []),
+      unset: [...unset],
+      cause: CAUSES.get(resource.action_reason),
+      runs: () => definitionSources(type, site),
+    },
+  ];
+}
+
+export function readPlan(plan: JsonObject, file: string): Contents {
+  if (plan.errored === true)
+    throw new FileError(file, 'Terraform stopped on an error, so this plan is incomplete; mend that and plan again');
+  const changes = asObjects(plan.resource_changes).filter(({ deposed }) => !deposed);
+  const sites = sitesOf(plan, changes);
+  return contentsOf(
+    changes.flatMap((change) => plannedResource(change, sites.get(change))),
+    file,
+    'terraform',
+  );
+}

@@ -1,0 +1,99 @@
+// One self-contained page. Its policy forbids every request, and every script but its own.
+import { createHash } from 'node:crypto';
+import { groupBy } from '../../core/collections';
+import { noise } from '../../core/definition/diff';
+import type { Finding } from '../../core/finding';
+import { attribution, detailLines, fixLines } from '../../core/format/finding';
+import { plural, printable, timestamp } from '../../core/format/words';
+import type { Comparison, Report } from '../../core/report';
+import { SCRIPT, STYLE } from './html-assets';
+import { differenceLines, ignoredLines, KIND_NAMES, noteLines, verdictLine } from './summary';
+
+class Markup {
+  constructor(readonly text: string) {}
+}
+
+type Part = string | number | undefined | false | Markup | readonly Markup[];
+
+function render(part: Part): string {
+  if (part instanceof Markup) return part.text;
+  if (typeof part === 'object') return part.map(render).join('\n');
+  return part === undefined || part === false
+    ? ''
+    : String(part).replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
+}
+
+/** Escapes whatever is put into it, unless that is markup made the same way. */
+const markup = (strings: TemplateStringsArray, ...parts: Part[]): Markup =>
+  new Markup(String.raw({ raw: strings }, ...parts.map(render)));
+
+const lines = (text: readonly string[], style = ''): Part =>
+  text.length > 0 && markup`<pre class="${style}">${text.join('\n')}</pre>`;
+const scopeOf = ({ account, region }: Finding | Comparison): string =>
+  account && region ? `${account}/${region}` : '';
+
+function findingCard(finding: Finding): Markup {
+  const label = finding.muted ? 'muted' : finding.severity;
+  const about = [finding.rule, attribution(finding), scopeOf(finding), finding.file].filter(Boolean).join(' · ');
+  const link = finding.link !== undefined && markup` · <a href="${finding.link}" rel="noreferrer">AWS console</a>`;
+  return markup`<article data-item class="${label}"><h3><span class="tag">${label}</span> ${printable(finding.title)}</h3>
+<p class="faint">${printable(about)}${link}</p>${lines(detailLines(finding))}${lines(fixLines(finding), 'fix')}</article>`;
+}
+
+function timelineStep(comparison: Comparison): Markup {
+  const { kind, from, to, resource, changes } = comparison;
+  const [real, setAside] = [differenceLines(comparison), ignoredLines(noise(comparison))];
+  const move = `${from === null ? '' : `:${from} `}→ ${to === null ? printable(resource) : `:${to}`}`;
+  const about = [changes.length > 0 && plural(changes.length, 'change'), attribution(comparison)]
+    .filter(Boolean)
+    .join(' · ');
+  return markup`<details class="${kind}"><summary><span class="tag">${KIND_NAMES[kind]}</span> ${move} <span class="faint">${about}</span></summary>
+${lines(real)}${lines(setAside.length > 0 ? ['Set aside:', ...setAside] : real.length > 0 ? [] : ['No field differs.'], 'faint')}</details>`;
+}
+
+interface Family {
+  readonly name: Markup;
+  readonly steps: readonly Comparison[];
+  readonly noops: number;
+}
+
+function familiesOf(comparisons: readonly Comparison[]): Family[] {
+  return [...groupBy(comparisons, (comparison) => `${comparison.family} ${scopeOf(comparison)}`).values()].flatMap(
+    (steps) =>
+      steps.slice(0, 1).map((first) => ({
+        name: markup`${printable(first.family)} <span class="faint">${scopeOf(first)}</span>`,
+        steps: steps.toReversed(),
+        noops: steps.filter(({ kind }) => kind === 'noop').length,
+      })),
+  );
+}
+
+function churnTable(families: readonly Family[]): Part {
+  const worst = families.toSorted((a, b) => b.noops - a.noops || b.steps.length - a.steps.length).slice(0, 10);
+  const rows = worst.map(
+    ({ name, noops, steps }) =>
+      markup`<tr data-item><td>${name}</td><td>${steps.length}</td><td>${noops}</td><td><progress max="${steps.length}" value="${noops}" aria-label="Share of no-ops"></progress></td></tr>`,
+  );
+  return markup`<h2>Families that churn most</h2><table><tr><th>Family</th><th>Revisions compared</th><th>No-ops</th><th>Share of no-ops</th></tr>${rows}</table>`;
+}
+
+const hashOf = (source: string): string => `'sha256-${createHash('sha256').update(source).digest('base64')}'`;
+
+export function reportHtml(report: Report, now: number): string {
+  const families = familiesOf(report.comparisons);
+  const timelines = families.map(
+    ({ name, steps }) => markup`<article data-item><h3>${name}</h3>${steps.map(timelineStep)}</article>`,
+  );
+  return markup`<!doctype html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src ${hashOf(STYLE)}; script-src ${hashOf(SCRIPT)}">
+<title>drift-watch report</title><link rel="icon" href="data:,"><style>${new Markup(STYLE)}</style></head>
+<body><h1>${verdictLine(report)}</h1>
+<p class="faint">drift-watch, ${timestamp(new Date(now).toISOString())}</p>
+${noteLines(report).map((note) => markup`<p class="faint">${note}</p>`)}
+<input id="filter" type="search" aria-label="Filter" placeholder="Filter by family, rule, severity, field or person" hidden>
+<p id="nothing" hidden>Nothing matches the filter.</p>
+${report.findings.length > 0 && markup`<h2>Findings</h2>${report.findings.map(findingCard)}`}
+${families.length > 0 && markup`<h2>Timelines</h2>${timelines}${churnTable(families)}`}
+<script>${new Markup(SCRIPT)}</script></body></html>`.text;
+}

@@ -1,0 +1,121 @@
+// For a pull-request comment or a job summary. Users' text goes only into code, where nothing links, mentions or renders.
+import { scopeName } from '../../core/arn';
+import { type Diff, noise } from '../../core/definition/diff';
+import type { Finding } from '../../core/finding';
+import { changeLines } from '../../core/format/changes';
+import { attribution, detailLines, fixLines } from '../../core/format/finding';
+import { clip, printable } from '../../core/format/words';
+import type { History } from '../../core/history';
+import type { Report } from '../../core/report';
+import type { Rule } from '../../core/rules/rule';
+import { ruleFacts, ruleSections } from './rule-text';
+import {
+  diffHeadline,
+  differenceLines,
+  entryKind,
+  entryName,
+  entryUse,
+  ignoredLines,
+  noteLines,
+  remarks,
+  verdictLine,
+} from './summary';
+
+/** GitHub refuses a comment of more than 65,536 characters. */
+const MOST_CHARACTERS = 60_000;
+const MOST_LINES = 60;
+const MARKS = { critical: '🔴', warning: '🟠', info: '🔵', muted: '🔇' } as const;
+
+const fenceFor = (text: string, least: number): string =>
+  '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
+
+function code(text: string): string {
+  const [fence, pad] = [fenceFor(text, 1), text.includes('`') ? ' ' : ''];
+  return `${fence}${pad}${text}${pad}${fence}`;
+}
+
+/** Plain words stay prose; any other becomes code. */
+const prose = (text: string): string =>
+  printable(text).replace(/\S+/g, (word) =>
+    /^["(]?[\p{L}\d][\p{L}\d'-]*[")]?[.,:;]?$/u.test(word) ? word : code(word),
+  );
+
+function block(lines: readonly string[]): string[] {
+  const text = lines.join('\n');
+  return lines.length > 0 ? [`${fenceFor(text, 3)}text\n${text}\n${fenceFor(text, 3)}`] : [];
+}
+
+const shortened = (lines: readonly string[]): string[] =>
+  [...lines.slice(0, MOST_LINES), ...(lines.length > MOST_LINES ? [`and ${lines.length - MOST_LINES} more`] : [])].map(
+    (line) => clip(line, 500),
+  );
+
+function findingSection(finding: Finding): string {
+  const { muted, severity, title, rule, file, link, account, region } = finding;
+  const label = muted ? 'muted' : severity;
+  const who = attribution(finding);
+  const about = [
+    `**${label}**`,
+    code(rule),
+    who && prose(who),
+    account && region && code(`${account}/${region}`),
+    file && code(printable(file)),
+    link && `[AWS console](${link})`,
+  ];
+  return [
+    `### ${MARKS[label]} ${prose(title)}`,
+    about.filter(Boolean).join(' · '),
+    ...block([...shortened(detailLines(finding)), ...shortened(fixLines(finding))]),
+  ].join('\n\n');
+}
+
+export function reportMarkdown(report: Report): string {
+  const sections = [
+    ...report.findings.map(findingSection),
+    ...remarks(report).map(({ title, lines }) => [`### ${prose(title)}`, ...block(shortened(lines))].join('\n\n')),
+  ];
+  const notes = shortened(noteLines(report))
+    .map((note) => `- ${prose(note)}`)
+    .join('\n');
+  let room = MOST_CHARACTERS - notes.length;
+  const shown = sections.filter((section) => (room -= section.length + 2) >= 0);
+  const rest = sections.length - shown.length;
+  return [
+    `## drift-watch: ${verdictLine(report)}`,
+    ...shown,
+    ...(rest > 0 ? [`**And ${rest} more**, left out to fit a comment. The other formats hold them all.`] : []),
+    notes,
+  ].join('\n\n');
+}
+
+export function diffMarkdown(diff: Diff): string {
+  const setAside = block(ignoredLines(noise(diff)));
+  return [
+    `**${diffHeadline(diff)}**`,
+    ...block(differenceLines(diff)),
+    ...(setAside.length > 0 ? ['Set aside:', ...setAside] : []),
+  ].join('\n\n');
+}
+
+export function historyMarkdown(history: History): string {
+  const entries = history.entries.flatMap((entry) => {
+    const facts = [
+      `**${code(entryName(entry))} ${entryKind(entry)}**`,
+      prose(attribution(entry)),
+      entry.usedBy.length > 0 && `in use: ${prose(entryUse(entry))}`,
+    ];
+    return [facts.filter(Boolean).join(' · '), ...block(changeLines(entry.changes))];
+  });
+  return [`## ${code(history.family)} in ${code(scopeName(history))}`, ...entries, ...history.notes.map(prose)].join(
+    '\n\n',
+  );
+}
+
+export const ruleMarkdown = (rule: Rule): string =>
+  [
+    `## ${rule.id}`,
+    ruleFacts(rule),
+    ruleSections(rule)
+      .map(([heading, text]) => `- **${heading}.** ${text}`)
+      .join('\n'),
+  ].join('\n\n');

@@ -1,0 +1,15 @@
+// A rule's explanation, which the rules command and the manual's page share.
+import type { Rule } from '../../core/rules/rule';
+
+export const ruleFacts = ({ kind, severity, exceptions }: Rule): string =>
+  `Kind: ${kind}. Severity: ${severity}${exceptions ? ` (${exceptions})` : ''}.`;
+
+export const howToMute = ({ id }: Rule): string =>
+  `Add \`{ "rule": "${id}", "resource": "*NAME*" }\` to "mute" in the settings, or \`"${id}": "off"\` to "rules".`;
+
+export const ruleSections = (rule: Rule): [heading: string, text: string][] => [
+  ['What it means', rule.meaning],
+  ['Why it matters', rule.why],
+  ['How to mend it', rule.mend],
+  ['How to mute it', howToMute(rule)],
+];

@@ -1,0 +1,129 @@
+// What text, Markdown and HTML all say about a report, a diff or a history. Everything returned is printable.
+import { groupBy } from '../../core/collections';
+import { type Diff, type Ignored, noise } from '../../core/definition/diff';
+import { SEVERITIES } from '../../core/finding';
+import { changeText, columns } from '../../core/format/changes';
+import { clip, plural, printable } from '../../core/format/words';
+import type { HistoryEntry } from '../../core/history';
+import type { Comparison, ComparisonKind, Report } from '../../core/report';
+import { revisionName } from '../../core/revision';
+
+export const KIND_NAMES: Readonly<Record<ComparisonKind | 'first', string>> = {
+  change: 'change',
+  revert: 'revert',
+  deploy: 'deploy',
+  noop: 'no-op',
+  ignored: 'ignored',
+  unknown: 'cannot tell',
+  first: 'first',
+};
+
+export function verdictLine({ findings, complete }: Report): string {
+  const counts = groupBy(findings, ({ muted, severity }) => (muted ? 'muted' : severity));
+  const parts = [...SEVERITIES.toReversed(), 'muted' as const].flatMap((label) =>
+    counts.has(label) ? [`${counts.get(label)?.length ?? 0} ${label}`] : [],
+  );
+  const found = findings.length === 0 ? 'No findings' : `${plural(findings.length, 'finding')}: ${parts.join(', ')}`;
+  return complete ? `${found}.` : `${found}. INCOMPLETE: something could not be read, so findings may be missing.`;
+}
+
+export function noteLines({ comparisons, notes }: Report): string[] {
+  const counts = [...groupBy(comparisons, ({ kind }) => kind)].map(
+    ([kind, all]) => `${all.length} ${KIND_NAMES[kind]}`,
+  );
+  return [
+    ...notes.map(printable),
+    ...(counts.length > 0
+      ? [`Compared ${plural(comparisons.length, 'pair')} of revisions: ${counts.join(', ')}.`]
+      : []),
+  ];
+}
+
+const valueText = (value: Ignored['before']): string =>
+  value === undefined ? 'absent' : clip(JSON.stringify(value), 60);
+
+function ignoredText({ reason, before, after, hidden }: Ignored): string {
+  return hidden || (before === undefined && after === undefined)
+    ? reason
+    : `${valueText(before)} -> ${valueText(after)}: ${reason}`;
+}
+
+export const ignoredLines = (ignored: readonly Ignored[]): string[] =>
+  columns(
+    ignored.map((one) => [one.path, ignoredText(one)]),
+    70,
+  );
+
+/** The real changes by their full path, which is what the "ignore" setting takes, and what cannot be told. */
+export const differenceLines = ({ changes, unknown = [] }: Diff): string[] =>
+  columns(
+    [
+      ...changes.map((change) => [change.path, changeText(change, 400)] as const),
+      ...unknown.map((path) => [path, 'cannot tell: known only after apply'] as const),
+    ],
+    70,
+  );
+
+export function diffHeadline(diff: Diff): string {
+  if (diff.changes.length > 0) return `Changed: ${plural(diff.changes.length, 'real difference')}.`;
+  if (diff.unknown) return 'Cannot tell: some values are known only after apply.';
+  return diff.ignored.some(({ cause }) => cause === 'setting')
+    ? 'Equivalent, apart from changes that the settings ignore.'
+    : 'Equivalent: both mean the same.';
+}
+
+export interface Remark {
+  readonly label: string;
+  readonly title: string;
+  readonly lines: readonly string[];
+}
+
+function remarkOn(comparison: Comparison, hasFinding: boolean): Remark[] {
+  const { kind, family, to, resource, ignored } = comparison;
+  const name = printable(to === null ? resource : revisionName({ family, number: to }));
+  const bySetting = ignored.filter(({ cause }) => cause === 'setting');
+  const meaningless = noise(comparison).length - bySetting.length;
+  const remarks: Remark[] =
+    bySetting.length > 0
+      ? [
+          {
+            label: 'ignored',
+            title: `${name} has ${plural(bySetting.length, 'change')} that the settings ignore`,
+            lines: ignoredLines(bySetting),
+          },
+        ]
+      : [];
+  if (to !== null || hasFinding || kind === 'noop' || kind === 'ignored') return remarks;
+  const rest =
+    meaningless > 0
+      ? [`${plural(meaningless, 'other difference means', 'other differences mean')} nothing (order, defaults).`]
+      : [];
+  const title = kind === 'unknown' ? `Cannot tell whether ${name} changes` : `${name} would change`;
+  return [
+    { label: kind === 'unknown' ? 'unknown' : 'planned', title, lines: [...differenceLines(comparison), ...rest] },
+    ...remarks,
+  ];
+}
+
+/** What no finding tells: a plan's real changes, what cannot be told, and the changes that the settings ignore. */
+export function remarks({ comparisons, findings }: Report): Remark[] {
+  const told = new Set(findings.filter(({ changes }) => changes).map(({ resource }) => resource));
+  return comparisons.flatMap((comparison) => remarkOn(comparison, told.has(comparison.resource)));
+}
+
+/** `:7` for one revision, `:4-6` for a run of no-ops. */
+export const entryName = ({ revisions }: HistoryEntry): string =>
+  `:${[...new Set([revisions.at(-1), revisions[0]])].join('-')}`;
+
+export const entryKind = ({ kind, revisions }: HistoryEntry): string =>
+  revisions.length > 1 ? `${revisions.length} no-ops` : KIND_NAMES[kind];
+
+export const entryUse = ({ usedBy, revisions }: HistoryEntry): string =>
+  printable(
+    usedBy
+      .map(
+        ({ kind, name, revision }) =>
+          `${kind} ${name}${revisions.length > 1 && revision !== 'newest' ? ` (:${revision})` : ''}`,
+      )
+      .join(', '),
+  );

@@ -1,0 +1,105 @@
+import { createColors } from 'picocolors';
+import { scopeName } from '../../core/arn';
+import { type Diff, noise } from '../../core/definition/diff';
+import type { Finding } from '../../core/finding';
+import { changeLines, columns } from '../../core/format/changes';
+import { attribution, detailLines, findingText, headline, type Paint } from '../../core/format/finding';
+import { printable } from '../../core/format/words';
+import type { History } from '../../core/history';
+import type { Report } from '../../core/report';
+import type { Rule } from '../../core/rules/rule';
+import {
+  diffHeadline,
+  differenceLines,
+  entryKind,
+  entryName,
+  entryUse,
+  ignoredLines,
+  noteLines,
+  remarks,
+  verdictLine,
+} from './summary';
+import { ruleFacts, ruleSections } from './rule-text';
+
+export interface Terminal {
+  readonly colour: boolean;
+  readonly now: number;
+}
+
+const indent = (lines: readonly string[], width: number): string[] => lines.map((line) => ' '.repeat(width) + line);
+const paragraphs = (...parts: (readonly string[])[]): string =>
+  parts
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join('\n'))
+    .join('\n\n');
+
+function findingLines(finding: Finding, { colour, now }: Terminal): string[] {
+  const { red, yellow, blue, bold, dim } = createColors(colour);
+  const hue = finding.muted ? dim : { critical: red, warning: yellow, info: blue }[finding.severity];
+  const paint: Paint = { label: (text) => bold(hue(text)), strong: bold, faint: dim };
+  // Plain deploys are most of a scan, and need no fix.
+  const isRoutine = finding.rule === 'revision-changed' && finding.severity === 'info' && !finding.muted;
+  return isRoutine
+    ? [headline(finding, 'info', now, paint), ...indent(detailLines(finding), 10)]
+    : [findingText(finding, now, paint)];
+}
+
+export function reportText(report: Report, terminal: Terminal): string {
+  const { bold, dim, cyan } = createColors(terminal.colour);
+  const scopes = new Set(report.findings.map(({ account, region }) => `${account ?? ''}/${region ?? ''}`));
+  const placed = (finding: Finding): Finding => {
+    const { account, region, evidence } = finding;
+    return scopes.size > 1 && account && region
+      ? { ...finding, evidence: [...evidence, `In ${scopeName({ account, region })}.`] }
+      : finding;
+  };
+  return paragraphs(
+    ...report.findings.map((finding) => findingLines(placed(finding), terminal)),
+    ...remarks(report).map(({ label, title, lines }) => [
+      `${cyan(label.toUpperCase().padEnd(8))}  ${bold(title)}`,
+      ...indent(lines, 10),
+    ]),
+    [...noteLines(report).map(dim), bold(verdictLine(report))],
+  );
+}
+
+export function diffText(diff: Diff, { colour }: Terminal): string {
+  const { bold, dim } = createColors(colour);
+  const setAside = ignoredLines(noise(diff));
+  return paragraphs(
+    [bold(diffHeadline(diff)), ...indent(differenceLines(diff), 2)],
+    setAside.length > 0 ? ['Set aside:', ...indent(setAside, 2).map(dim)] : [],
+  );
+}
+
+export function historyText(history: History, { colour }: Terminal): string {
+  const { bold, dim, green } = createColors(colour);
+  const width = Math.max(...history.entries.map((entry) => entryName(entry).length));
+  const lines = history.entries.flatMap((entry) => {
+    const use = entry.usedBy.length > 0 ? green(`<- in use: ${entryUse(entry)}`) : '';
+    const head = [bold(entryName(entry).padEnd(width)), entryKind(entry).padEnd(9), dim(attribution(entry)), use].join(
+      '  ',
+    );
+    return [head.trimEnd(), ...indent(changeLines(entry.changes), width + 4)];
+  });
+  return paragraphs(
+    [bold(`${printable(history.family)} in ${scopeName(history)}`)],
+    lines,
+    history.notes.map((note) => dim(printable(note))),
+  );
+}
+
+const wrap = (text: string): string[] => text.match(/\S.{0,96}(?=\s|$)|\S+/g) ?? [];
+
+export function ruleText(rule: Rule, { colour }: Terminal): string {
+  const { bold } = createColors(colour);
+  return paragraphs(
+    [bold(rule.id), ruleFacts(rule)],
+    ...ruleSections(rule).map(([heading, text]) => [bold(heading), ...indent(wrap(text.replaceAll('`', '')), 2)]),
+  );
+}
+
+export const ruleListText = (rules: readonly Rule[]): string =>
+  paragraphs(columns(rules.map(({ id, kind, severity }) => [id, `${severity.padEnd(8)}  ${kind}`])), [
+    'drift-watch rules ID explains one.',
+  ]);

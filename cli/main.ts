@@ -1,0 +1,52 @@
+import { Command, CommanderError } from 'commander';
+import { version } from '../package.json';
+import { addCheck } from './commands/check';
+import { addDiff } from './commands/diff';
+import { addHistory } from './commands/history';
+import { addMemberRole } from './commands/member-role';
+import { addRules } from './commands/rules';
+import { addScan } from './commands/scan';
+import { reportTrouble, STATUS, warn } from './trouble';
+
+/** Runs the command, and gives its exit status. */
+export async function main(argv: readonly string[]): Promise<number> {
+  // The SDK is bundled, so its notice about later releases and this Node version is nothing a user can act on.
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
+  // `| head` closes the pipe early, which is no trouble.
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code === 'EPIPE') return;
+    warn(`the result could not be written (${error.code ?? 'error'}): check where standard output goes.`);
+    process.exit(STATUS.trouble);
+  });
+
+  let status: number = STATUS.clean;
+  const program = new Command('drift-watch')
+    .description(
+      'Finds ECS task-definition revisions that change nothing, the real changes among them, and launchers that will fail.',
+    )
+    .version(version)
+    .addHelpText(
+      'after',
+      '\nExit status: 0 nothing found, 1 findings (diff: changed), 2 trouble or an incomplete result.',
+    )
+    .configureOutput({
+      outputError: (message) =>
+        warn(
+          message
+            .replace(/^error: /, '')
+            .trim()
+            .replaceAll('\n', ' '),
+        ),
+    })
+    .exitOverride();
+  for (const add of [addScan, addCheck, addDiff, addHistory, addRules, addMemberRole])
+    add(program, (result) => (status = result));
+
+  try {
+    await program.parseAsync(argv);
+    return status;
+  } catch (error) {
+    if (!(error instanceof CommanderError)) return reportTrouble(error);
+    return error.exitCode === 0 ? STATUS.clean : STATUS.trouble;
+  }
+}

@@ -1,0 +1,85 @@
+// The flags that several commands share.
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type * as z from 'zod/mini';
+import { SEVERITIES, type Severity } from '../core/finding';
+import { accountId, regionName, SETTINGS_FILE, type Settings } from '../core/settings';
+import type { Format } from './output';
+import { loadSettings } from './settings-file';
+
+export interface CommonOptions {
+  readonly format: Format;
+  readonly config?: string;
+  readonly reveal?: string[];
+}
+
+export interface ReportOptions extends CommonOptions {
+  readonly failOn?: Severity;
+}
+
+export interface AwsOptions {
+  readonly region?: string[];
+  readonly account?: string[];
+  readonly profile?: string;
+  readonly rate?: number;
+}
+
+/** What a command's action gives back: its exit status. */
+export type Finish = (status: number) => void;
+
+export const repeatable =
+  (parse: (text: string) => string = String) =>
+  (text: string, earlier: string[] = []): string[] => [...earlier, parse(text)];
+
+const fitting =
+  (schema: z.ZodMiniString, what: string) =>
+  (text: string): string => {
+    if (!schema.safeParse(text).success) throw new InvalidArgumentError(`Give ${what}.`);
+    return text;
+  };
+
+export const parseAccount = fitting(accountId, 'an account id of 12 digits');
+
+export function parseCount(text: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('Give a whole number from 1 up.');
+  return Number(text);
+}
+
+function parseRate(text: string): number {
+  if (!Number.isFinite(Number(text)) || Number(text) <= 0) throw new InvalidArgumentError('Give a number above 0.');
+  return Number(text);
+}
+
+export const formatOption = (...more: Format[]): Option =>
+  new Option('--format <format>', 'how to print the result')
+    .choices(['text', 'json', 'markdown', ...more])
+    .default('text');
+
+export const withCommonOptions = (command: Command, ...moreFormats: Format[]): Command =>
+  command
+    .addOption(formatOption(...moreFormats))
+    .option('--config <file>', `settings file (default: ${SETTINGS_FILE}, if it is there)`)
+    .option('--reveal <glob>', 'show the values of these variables, labels or options; repeatable', repeatable());
+
+export const withReportOptions = (command: Command): Command =>
+  withCommonOptions(command, 'html').addOption(
+    new Option('--fail-on <severity>', 'exit with 1 on findings from this severity up (default: warning)').choices(
+      SEVERITIES,
+    ),
+  );
+
+export const withAwsOptions = (command: Command, note = ''): Command =>
+  command
+    .option('--region <region>', `AWS region${note}`, repeatable(fitting(regionName, 'a region such as us-east-1')))
+    .option('--account <id>', `another account, read through the member role${note}`, repeatable(parseAccount))
+    .option('--profile <name>', 'AWS profile')
+    .option('--rate <n>', 'ECS reads a second (default: 10)', parseRate);
+
+/** The settings file, with the flags laid over it. */
+export function settingsFor({ config, reveal = [], rate }: CommonOptions & Pick<AwsOptions, 'rate'>): Settings {
+  const settings = loadSettings(config);
+  return {
+    ...settings,
+    reveal: [...(settings.reveal ?? []), ...reveal],
+    readsPerSecond: rate ?? settings.readsPerSecond,
+  };
+}

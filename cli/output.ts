@@ -1,0 +1,41 @@
+import { printable } from '../core/format/words';
+import type { Severity } from '../core/finding';
+import { failsAt, type Report } from '../core/report';
+import { reportHtml } from './format/html';
+import { reportMarkdown } from './format/markdown';
+import { reportText, type Terminal } from './format/text';
+import { STATUS } from './trouble';
+
+export type Format = 'text' | 'json' | 'markdown' | 'html';
+
+type Renderers<T> = Record<'text' | 'markdown', (value: T, terminal: Terminal) => string> & {
+  html?: (value: T, terminal: Terminal) => string;
+};
+
+function hasColour(): boolean {
+  const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
+  if (NO_COLOR) return false;
+  return FORCE_COLOR ? FORCE_COLOR !== '0' : process.stdout.isTTY && TERM !== 'dumb';
+}
+
+/** JSON leaves some control characters as they are; spelt out, they mean the same and cannot drive a terminal. */
+export const toJsonText = (value: unknown): string =>
+  JSON.stringify(value, null, 2).split('\n').map(printable).join('\n');
+
+export const print = (text: string): void => void process.stdout.write(`${text}\n`);
+
+export function show<T>(value: T, format: Format, renderers: Renderers<T>): void {
+  const render = format === 'json' ? toJsonText : (renderers[format] ?? renderers.text);
+  print(render(value, { colour: hasColour(), now: Date.now() }));
+}
+
+/** Prints a report, and gives the exit status that it calls for. */
+export function showReport(report: Report, format: Format, failOn: Severity): number {
+  show(report, format, {
+    text: reportText,
+    markdown: reportMarkdown,
+    html: (value, { now }) => reportHtml(value, now),
+  });
+  if (!report.complete) return STATUS.trouble;
+  return failsAt(report, failOn) ? STATUS.findings : STATUS.clean;
+}

@@ -1,0 +1,37 @@
+import { SingleBar } from 'cli-progress';
+import { sum } from '../core/collections';
+
+export interface Progress {
+  /** Reports how far one of the scopes has come. */
+  update(scope: string, done: number, total: number): void;
+  stop(): void;
+}
+
+const QUIET_MILLISECONDS = 1_000;
+
+/** A bar on standard error, if that is a terminal and the scan turns out to be long. */
+export function startProgress(): Progress {
+  const bar = new SingleBar({
+    stream: process.stderr,
+    clearOnComplete: true,
+    format: 'Scanning {bar} {value}/{total} families',
+    barsize: 30,
+    linewrap: true,
+    emptyOnZero: true,
+  });
+  const scopes = new Map<string, readonly [done: number, total: number]>();
+  const count = (which: 0 | 1): number => sum([...scopes.values()].map((counts) => counts[which]));
+  const timer = setTimeout(() => bar.start(count(1), count(0)), QUIET_MILLISECONDS);
+  return {
+    update(scope, done, total) {
+      scopes.set(scope, [done, total]);
+      if (!bar.isActive) return;
+      bar.setTotal(count(1));
+      bar.update(count(0));
+    },
+    stop() {
+      clearTimeout(timer);
+      bar.stop();
+    },
+  };
+}

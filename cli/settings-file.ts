@@ -1,0 +1,14 @@
+import { existsSync } from 'node:fs';
+import { UserError } from '../core/errors';
+import { parseSettings, type Settings, SETTINGS_FILE } from '../core/settings';
+import { parseJson } from './files/json';
+import { readText } from './files/text';
+
+/** The named settings file, or else the usual one if the current folder has it. */
+export function loadSettings(path?: string): Settings {
+  if (path === undefined && !existsSync(SETTINGS_FILE)) return {};
+  const file = path ?? SETTINGS_FILE;
+  const documents = parseJson(readText(file), file);
+  if (documents.length !== 1) throw new UserError(`${file}: must hold one JSON object; {} gives the defaults.`);
+  return parseSettings(documents[0], file);
+}
