@@ -51,7 +51,11 @@ export default defineConfig(
   },
   {
     files: ['test/**', '*.mjs', 'scripts/*.mjs'],
+    languageOptions: { globals: { require: 'readonly', process: 'readonly' } },
     extends: [tseslint.configs.disableTypeChecked],
-    rules: { '@typescript-eslint/explicit-function-return-type': 'off' },
+    rules: {
+      '@typescript-eslint/explicit-function-return-type': 'off',
+      '@typescript-eslint/no-require-imports': 'off',
+    },
   },
 );

@@ -1,3 +1,4 @@
+import { isatty } from 'node:tty';
 import { printable } from '../core/format/words';
 import type { Severity } from '../core/finding';
 import { failsAt, type Report } from '../core/report';
@@ -12,10 +13,10 @@ type Renderers<T> = Record<'text' | 'markdown', (value: T, terminal: Terminal) =
   html?: (value: T, terminal: Terminal) => string;
 };
 
-function hasColour(): boolean {
+export function hasColour(): boolean {
   const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
   if (NO_COLOR) return false;
-  return FORCE_COLOR ? FORCE_COLOR !== '0' : process.stdout.isTTY && TERM !== 'dumb';
+  return FORCE_COLOR ? FORCE_COLOR !== '0' : isatty(process.stdout.fd) && TERM !== 'dumb';
 }
 
 /** JSON leaves some control characters as they are; spelt out, they mean the same and cannot drive a terminal. */

@@ -17,8 +17,10 @@ export async function scheduledScan({ account, region, requestedAt }: ScanReques
   const { settings, policy, ownAccount, scopes, home } = await loadDeployment(context);
   const target = { account, region };
   const scope = scopeName(target);
-  if (!scopes.some((watched) => sameScope(watched, target)))
-    return logger.warn('Scan skipped: the scope is not watched', { scope });
+  if (!scopes.some((watched) => sameScope(watched, target))) {
+    logger.warn('Scan skipped: the scope is not watched', { scope });
+    return;
+  }
 
   const startedAt = clock.now();
   await withAccount(
@@ -35,7 +37,10 @@ export async function scheduledScan({ account, region, requestedAt }: ScanReques
       const result = await watchScope(watch, requestedAt).catch((error: unknown) => {
         if (!(error instanceof Superseded)) throw error;
       });
-      if (!result) return logger.info('Scan skipped: another has answered the request', { scope });
+      if (!result) {
+        logger.info('Scan skipped: another has answered the request', { scope });
+        return;
+      }
 
       const { failures, sent, undelivered } = result;
       const { reads, throttled } = connection.tally;

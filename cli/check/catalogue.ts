@@ -71,7 +71,7 @@ export class Catalogue {
       newest: newest?.number,
       target: {
         state: 'found',
-        name: revisionName(found),
+        name: found.number === undefined ? `task definition ${found.family}` : revisionName(found),
         facts: factsOf(body, { terraform }),
         active,
         deregisteredAt,

@@ -17,7 +17,7 @@ export interface FileLauncher {
   readonly definition?: FileDefinition;
 }
 
-type Blame = Pick<NoopPlan, 'spell' | 'blames' | 'unset' | 'cause'>;
+type Blame = Pick<NoopPlan, 'spell' | 'blames' | 'overlooks' | 'unset' | 'cause'>;
 
 /** A task definition that a plan replaces. */
 export interface Replacement extends Blame {

@@ -1,5 +1,6 @@
 // Turns the resources of a plan, preview or state into a file's contents.
-import type { Json, JsonObject } from '../../core/json';
+import type { Ignored } from '../../core/definition/diff';
+import { isObject, type Json, type JsonObject } from '../../core/json';
 import { fold } from '../../core/launcher/loose';
 import type { NoopPlan, Speller } from '../../core/rules/plan-noop';
 import type { Contents, FileDefinition, FileLauncher, Replacement, ServiceChange } from './contents';
@@ -21,6 +22,20 @@ export interface Deployed extends Resource {
 const snakeCase = (name: string): string =>
   name.replace(/GiB$/, 'Gib').replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`);
 const singular = (attribute: string): string => fold(attribute).replace(/s$/, '');
+
+/** What the classic provider itself sets aside when it compares container definitions, as of its version 6. */
+function classicOverlooks({ path, cause, before, after }: Ignored, networkMode: Json | undefined): boolean {
+  const inContainer = /^containerDefinitions(?:\[[^\]]*\]\.(.*))?$/.exec(path);
+  if (!inContainer) return false;
+  const [, field = ''] = inContainer;
+  if (cause === 'order') return ['', 'environment', 'secrets'].includes(field);
+  if (cause === 'empty') return /^\w+$/.test(field) && [before, after].every((side) => !isObject(side));
+  if (field.endsWith('.hostPort')) return cause === 'default' && networkMode !== 'host';
+  return (
+    cause === 'default' &&
+    /^(essential|cpu|healthCheck\.(interval|retries|timeout)|portMappings.*\.protocol)$/.test(field)
+  );
+}
 
 function replacementOf(
   resource: Deployed,
@@ -44,6 +59,7 @@ function replacementOf(
     after: placed(after, values.region),
     spell,
     blames,
+    overlooks: (difference) => provider === 'classic' && classicOverlooks(difference, after.body.networkMode),
     unset: unset.filter((name) => blamed.includes(name)),
     cause,
   };

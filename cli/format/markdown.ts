@@ -57,7 +57,7 @@ function findingSection(finding: Finding): string {
   const about = [
     `**${label}**`,
     code(rule),
-    who && prose(who),
+    who && code(who),
     account && region && code(`${account}/${region}`),
     file && code(printable(file)),
     link && `[AWS console](${link})`,
@@ -101,8 +101,8 @@ export function historyMarkdown(history: History): string {
   const entries = history.entries.flatMap((entry) => {
     const facts = [
       `**${code(entryName(entry))} ${entryKind(entry)}**`,
-      prose(attribution(entry)),
-      entry.usedBy.length > 0 && `in use: ${prose(entryUse(entry))}`,
+      (entry.by ?? entry.at) && code(attribution(entry)),
+      entry.usedBy.length > 0 && `in use: ${code(entryUse(entry))}`,
     ];
     return [facts.filter(Boolean).join(' · '), ...block(changeLines(entry.changes))];
   });

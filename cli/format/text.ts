@@ -46,7 +46,9 @@ function findingLines(finding: Finding, { colour, now }: Terminal): string[] {
 
 export function reportText(report: Report, terminal: Terminal): string {
   const { bold, dim, cyan } = createColors(terminal.colour);
-  const scopes = new Set(report.findings.map(({ account, region }) => `${account ?? ''}/${region ?? ''}`));
+  const scopes = new Set(
+    report.findings.flatMap(({ account, region }) => (account && region ? scopeName({ account, region }) : [])),
+  );
   const placed = (finding: Finding): Finding => {
     const { account, region, evidence } = finding;
     return scopes.size > 1 && account && region

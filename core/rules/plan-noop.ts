@@ -1,3 +1,4 @@
+import { unique } from '../collections';
 import { type Diff, type Ignored, noise } from '../definition/diff';
 import type { Draft, Rule } from './rule';
 
@@ -35,16 +36,23 @@ export interface NoopPlan {
   readonly spell: Speller;
   /** Whether the tool blames the attribute at this path. */
   readonly blames: (path: string) => boolean;
+  /** Whether current releases of the provider see past this difference, so that it is rarely the cause. */
+  readonly overlooks?: (difference: Ignored) => boolean;
   /** Attributes that force the change only because the configuration leaves them to the provider. */
   readonly unset: readonly string[];
   /** Another cause, such as a tainted resource. */
   readonly cause?: { readonly says: string; readonly fix: string };
 }
 
-export function planNoopDraft({ address, verb, diff, spell, blames, unset, cause }: NoopPlan): Draft {
+export function planNoopDraft({ address, verb, diff, spell, blames, overlooks, unset, cause }: NoopPlan): Draft {
   const blamed = noise(diff).filter(({ path, cause: why }) => why !== 'tags' && blames(path));
+  const suspects = blamed.filter((difference) => !overlooks?.(difference));
+  const causes = suspects.length > 0 || cause ? suspects : blamed;
+  const others = unique(
+    blamed.filter((difference) => !causes.includes(difference)).map(({ path }) => /\w*$/.exec(path)?.[0] ?? path),
+  );
   const fixes = [
-    ...blamed.map((ignored) => lineFor(ignored, spell)),
+    ...causes.map((difference) => lineFor(difference, spell)),
     ...(unset.length > 0
       ? [`upgrade the provider, or add  lifecycle { ignore_changes = [${unset.join(', ')}] }  while these stay unset`]
       : []),
@@ -53,9 +61,12 @@ export function planNoopDraft({ address, verb, diff, spell, blames, unset, cause
   return {
     title: `${address} would be ${verb} with no change of meaning`,
     evidence: [
-      ...blamed.map(({ path, reason }) => `${path}: ${reason}.`),
+      ...causes.map(({ path, reason }) => `${path}: ${reason}.`),
       ...(unset.length > 0 ? [`Not set in the configuration, so planned as unknown: ${unset.join(', ')}.`] : []),
       ...(cause ? [cause.says] : []),
+      ...(others.length > 0
+        ? [`Also written differently, which only older providers mind: ${others.join(', ')}.`]
+        : []),
     ],
     fix: fixes.join('\n') || 'no field differs; look for replace_triggered_by, replaceOnChanges or a changed provider',
   };

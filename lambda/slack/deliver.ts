@@ -32,7 +32,10 @@ export async function deliverToSlack(alert: Alert, record: SQSRecord, context: C
     clock,
     until: deadlineOf(context, clock.now()),
   });
-  if (posted.outcome === 'sent') return logger.info('Sent to Slack', { findings: routed.findings.length });
+  if (posted.outcome === 'sent') {
+    logger.info('Sent to Slack', { findings: routed.findings.length });
+    return;
+  }
   if (posted.outcome === 'refused')
     throw new Undeliverable(
       `${posted.reason}: the webhook is revoked or refuses the message. Store a working URL in the secret, then redrive the dead letters.`,

@@ -1,0 +1,98 @@
+import { accessSync, constants } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { chromium } from 'playwright-core';
+import { reportHtml } from '../../cli/format/html';
+import { reportMarkdown } from '../../cli/format/markdown';
+import { reportText } from '../../cli/format/text';
+import { toJsonText } from '../../cli/output';
+import { definition, NOISE, pipe } from '../support/builders';
+import { check, useScratch } from '../support/checking';
+
+const scratch = useScratch();
+const HOSTILE = '<script>alert(1)</script><img src=x> @team [a](b) ``` \u001b[2J\u009b\u202e\n# x';
+
+const revisions = (family, ...containers) =>
+  containers.map((container, index) => ({ ...definition(container), family, revision: index + 1 }));
+const hostile = { environment: [{ name: HOSTILE, value: 'x' }] };
+const saved = [
+  ...revisions('web', {}, hostile),
+  ...revisions('api', {}, NOISE, {}),
+  pipe('web', { Name: 'app', Memory: 0 }, { Name: HOSTILE }),
+];
+const report = check([scratch.save('saved.json', saved)]);
+
+test('no format lets a control character through', () => {
+  const outputs = [
+    reportText(report, { colour: false, now: 0 }),
+    reportMarkdown(report),
+    reportHtml(report, 0),
+    toJsonText(report),
+  ];
+  for (const output of outputs) expect(output.replaceAll('\n', '')).not.toMatch(/[\p{Cc}\u202e]/u);
+  expect(JSON.parse(toJsonText(report))).toEqual(JSON.parse(JSON.stringify(report)));
+});
+
+test("in Markdown, users' text appears only inside code", () => {
+  const markdown = reportMarkdown(report);
+  const outsideCode = markdown
+    .replace(/^(`{3,})text\n[^]*?\n\1$/gm, '')
+    .replace(/(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)/g, '');
+  expect(markdown).toContain('<script>');
+  expect(outsideCode).not.toMatch(/[<@`]|\[a\]|^# x/m);
+});
+
+test('Markdown fits a pull-request comment, and counts what it leaves out', () => {
+  const markdown = reportMarkdown({ ...report, findings: Array(1000).fill(report.findings[0]) });
+  expect(markdown.length).toBeLessThan(65_536);
+  expect(markdown.match(/^### /gm).length + Number(/And (\d+) more/.exec(markdown)[1])).toBe(1000);
+});
+
+function isExecutable(path) {
+  try {
+    accessSync(path, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+const executablePath = process.env.PATH.split(delimiter)
+  .flatMap((folder) => ['chromium', 'chromium-browser'].map((name) => join(folder, name)))
+  .find(isExecutable);
+
+(executablePath ? test : test.skip)(
+  'in Chromium, the page asks for nothing, keeps names as text, opens, filters and follows the theme',
+  async () => {
+    const browser = await chromium.launch({ executablePath, args: ['--host-resolver-rules=MAP * ~NOTFOUND'] });
+    try {
+      const page = await browser.newPage({ offline: true });
+      const events = [];
+      page
+        .on('request', (request) => events.push(request.url()))
+        .on('dialog', () => events.push('dialog'))
+        .on('console', (message) => events.push(message.text()));
+      const url = `file://${scratch.save('report.html', reportHtml(report, 0))}`;
+      await page.goto(url);
+      expect(await page.locator('h2').allTextContents()).toEqual(['Findings', 'Timelines', 'Families that churn most']);
+      expect(await page.locator('h3').first().innerText()).toContain('<script>alert(1)</script><img src=x>');
+      expect([await page.locator('script').count(), await page.locator('img').count()]).toEqual([1, 0]);
+      expect(await page.locator('tr[data-item]').first().innerText()).toMatch(/^api\s+2\s+2/);
+
+      const step = page.locator('details.noop').first();
+      expect(await step.locator('pre').isVisible()).toBe(false);
+      await step.locator('summary').click();
+      expect(await step.locator('pre').innerText()).toContain('hostPort');
+
+      await page.getByLabel('Filter').fill('zero-memory');
+      expect(await page.locator('[data-item]:visible').count()).toBe(1);
+
+      const background = () => page.evaluate('getComputedStyle(document.body).backgroundColor');
+      const light = await background();
+      await page.emulateMedia({ colorScheme: 'dark' });
+      expect(await background()).not.toBe(light);
+      expect(events).toEqual([url]);
+    } finally {
+      await browser.close();
+    }
+  },
+);

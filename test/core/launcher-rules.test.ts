@@ -1,0 +1,127 @@
+// Each rule beside its healthy look-alikes. The cases in test/cases run through the whole scan instead.
+import { factsOf } from '../../core/definition/facts';
+import { judgeLaunch } from '../../core/judge';
+import { readPipe, readRuleTarget, readSchedule, readService } from '../../core/launcher/read';
+import { definition, ecsTarget, pipe, SECRET, SIZES, ZEROS } from '../support/builders';
+import { rulesOf } from '../support/scanning';
+
+const identity = { name: 'jobs', resource: 'jobs' };
+const judge = (launcher, body = definition()) =>
+  judgeLaunch({
+    launcher,
+    target: { state: 'found', name: 'worker:1', facts: factsOf(body), active: true },
+  }).observations.map(({ finding }) => finding);
+const fromPipe = (sizes, rest) => readPipe(pipe('worker', sizes, rest), identity);
+const fromRule = (input) => readRuleTarget(ecsTarget('worker', { Input: JSON.stringify(input) }), 'ENABLED', identity);
+const fromTemplate = (InputTemplate) =>
+  readRuleTarget(ecsTarget('worker', { InputTransformer: { InputTemplate } }), 'ENABLED', identity);
+const app = (sizes) => ({ containerOverrides: [{ name: 'app', ...sizes }] });
+const unsized = definition({ cpu: 0, memory: null });
+const windows = definition(
+  { cpu: 0, memory: null },
+  { runtimePlatform: { operatingSystemFamily: 'WINDOWS_SERVER_2022_CORE' } },
+);
+
+test.each([
+  [
+    'zeros over sizes',
+    fromPipe(ZEROS),
+    definition({ memoryReservation: 512 }),
+    ['override-zero-cpu', 'override-zero-memory', 'override-zero-memory-reservation'],
+  ],
+  ['zeros over nothing', fromPipe(ZEROS), unsized, ['override-zero-memory']],
+  ['the usual workaround', fromPipe(SIZES), definition(), []],
+  ['a misspelt container', fromPipe({ Name: 'ap' }), definition(), ['override-unknown-container']],
+  ['a container named by each event', fromPipe({ Name: '$.body.container' }), definition(), []],
+  ['more memory than the task', fromPipe({ Memory: 4097 }), definition(), ['override-exceeds-task']],
+  ['exactly as much as the task', fromPipe({ Memory: 4096 }), definition(), []],
+  [
+    'more memory in a task that is raised too',
+    fromRule({ memory: '8192', ...app({ memory: 8192 }) }),
+    definition(),
+    [],
+  ],
+  [
+    'a reservation above the limit',
+    fromPipe({ MemoryReservation: 3000 }),
+    definition(),
+    ['override-reservation-above-memory'],
+  ],
+  ['a reservation equal to the limit', fromPipe({ MemoryReservation: 2048 }), definition(), []],
+  ['a size that Fargate lacks', fromRule({ cpu: '256' }), unsized, ['override-invalid-fargate-size']],
+  ['32 vCPU', fromRule({ cpu: '32768', memory: '249856' }), unsized, []],
+  ['a Linux size on Windows', fromRule({ cpu: '512' }), windows, ['override-invalid-fargate-size']],
+  ['the same size on Linux', fromRule({ cpu: '512' }), unsized, []],
+  [
+    'a bare placeholder for a size',
+    fromTemplate('{"containerOverrides":[{"name":"app","memory":<size>}]}'),
+    definition(),
+    [],
+  ],
+  [
+    'a zero beside a bare placeholder',
+    fromTemplate('{"containerOverrides":[{"name":"app","memory":0,"command":<job>}]}'),
+    definition(),
+    ['override-zero-memory'],
+  ],
+  [
+    'network settings in bridge mode',
+    fromPipe(SIZES),
+    definition({}, { networkMode: 'bridge' }),
+    ['launcher-network-mismatch'],
+  ],
+  [
+    'a Pipe that stopped unasked',
+    fromPipe(SIZES, { CurrentState: 'STOPPED' }),
+    definition(),
+    ['launcher-failed-state'],
+  ],
+  ['a Pipe that was stopped', fromPipe(SIZES, { CurrentState: 'STOPPED', DesiredState: 'STOPPED' }), definition(), []],
+  ['a Pipe that is starting', fromPipe(SIZES, { CurrentState: 'STARTING' }), definition(), []],
+  [
+    'a placeholder in an override',
+    fromPipe({ Command: ['[object Object]'] }),
+    definition(),
+    ['definition-unresolved-value'],
+  ],
+  [
+    'a CodeDeploy service, whose network is in its task sets',
+    readService({ taskDefinition: 'worker:1', deploymentController: { type: 'CODE_DEPLOY' } }, identity),
+    definition(),
+    [],
+  ],
+])('%s', (_, launcher, body, rules) => {
+  expect(rulesOf(judge(launcher, body))).toEqual(rules);
+});
+
+test.each([
+  [{ TaskDefinition: 'worker', Overrides: { ContainerOverrides: [{ Name: 'app', Memory: 0 }] } }],
+  [{ taskDefinition: 'worker', overrides: app({ memory: 0 }) }],
+])('a universal schedule is read in either letter case', (input) => {
+  const launcher = readSchedule(
+    { Target: { Arn: 'arn:aws:scheduler:::aws-sdk:ecs:runTask', Input: JSON.stringify(input) } },
+    identity,
+  );
+  expect(rulesOf(judge(launcher, definition({}, { networkMode: 'bridge' })))).toEqual(['override-zero-memory']);
+});
+
+test('a zero gives the numbers to restate', () => {
+  expect(judge(fromPipe(ZEROS))[0].fix).toContain('cpu = 1024  memory = 2048');
+});
+
+test('an invalid Fargate size names the nearest valid ones', () => {
+  expect(judge(fromRule({ cpu: '256' }), unsized)[0].fix).toMatch(/256.*2048.*512.*4096/);
+});
+
+test('findings on a launcher that was switched off are info', () => {
+  expect(
+    judge(fromPipe(ZEROS, { DesiredState: 'STOPPED', CurrentState: 'STOPPED' })).map(({ severity }) => severity),
+  ).toEqual(['info', 'info']);
+});
+
+test("a failure's reason does not echo the override's values", () => {
+  const [finding] = judge(
+    fromPipe(SIZES, { CurrentState: 'UPDATE_FAILED', StateReason: `Bad value ${SECRET} for KEY` }),
+  );
+  expect(finding.evidence).toEqual(['AWS gives the reason: Bad value (hidden) for KEY']);
+});

@@ -1,0 +1,189 @@
+import fc from 'fast-check';
+import { canonicalize, diffDefinitions } from '../../core';
+import { TASK_DEFINITION } from '../../core/definition/fields';
+import { equal } from '../../core/json';
+import { SECRET } from '../support/builders';
+
+fc.configureGlobal({ seed: 20261225, numRuns: 300 });
+
+const name = fc.stringMatching(/^[a-z]{1,4}$/);
+const secret = name.map((word) => `${SECRET}-${word}`);
+const keyed = (key, fields, minLength = 0) =>
+  fc.uniqueArray(fc.record(fields), { selector: (entry) => entry[key], minLength, maxLength: 3 });
+const secretMap = fc.dictionary(name, secret, { maxKeys: 3, noNullPrototype: true });
+const commandLine = fc.array(secret, { minLength: 1, maxLength: 3 });
+
+const definitions = fc.record({
+  networkMode: fc.constantFrom('awsvpc', 'host', 'bridge'),
+  cpu: fc.constantFrom('256', '1024'),
+  volumes: keyed('name', { name, dockerVolumeConfiguration: fc.record({ driverOpts: secretMap, labels: secretMap }) }),
+  proxyConfiguration: fc.record({ containerName: name, properties: keyed('name', { name, value: secret }) }),
+  containerDefinitions: keyed(
+    'name',
+    {
+      name,
+      image: name,
+      memory: fc.integer({ min: 6, max: 9000 }),
+      command: commandLine,
+      entryPoint: commandLine,
+      environment: keyed('name', { name, value: secret }),
+      secrets: keyed('name', { name, valueFrom: name }),
+      ulimits: keyed('name', { name, softLimit: fc.nat(99), hardLimit: fc.nat(99) }),
+      portMappings: keyed('containerPort', { containerPort: fc.integer({ min: 1, max: 9000 }) }),
+      healthCheck: fc.record({ command: commandLine }),
+      dockerLabels: secretMap,
+      logConfiguration: fc.record({ logDriver: name, options: secretMap }),
+      firelensConfiguration: fc.record({ type: name, options: secretMap }),
+      fieldOfNextYear: fc.record({ token: secret }),
+    },
+    1,
+  ),
+});
+
+function shuffled(value, order) {
+  const mix = (items) =>
+    items
+      .map((item) => [order.next().value, item])
+      .sort(([a], [b]) => a - b)
+      .map(([, item]) => item);
+  if (Array.isArray(value))
+    return typeof value[0] === 'string' ? value : mix(value.map((item) => shuffled(item, order)));
+  return typeof value === 'object' && value !== null
+    ? Object.fromEntries(mix(Object.entries(value).map(([key, inner]) => [key, shuffled(inner, order)])))
+    : value;
+}
+
+const withDefaults = (task) => ({
+  ...task,
+  placementConstraints: [],
+  pidMode: null,
+  containerDefinitions: task.containerDefinitions.map((container) => ({
+    ...container,
+    ...{ cpu: 0, essential: true, privileged: false, user: '0', mountPoints: [] },
+    healthCheck: { ...container.healthCheck, interval: 30, timeout: 5, retries: 3 },
+    portMappings: container.portMappings.map((port) => ({
+      ...port,
+      protocol: 'tcp',
+      hostPort: task.networkMode === 'bridge' ? 0 : port.containerPort,
+    })),
+  })),
+});
+
+const leafPaths = (value, path = []) =>
+  typeof value === 'object' && value !== null
+    ? Object.entries(value).flatMap(([key, inner]) => leafPaths(inner, [...path, key]))
+    : [path];
+
+function mutated(task, choice, change) {
+  const copy = JSON.parse(JSON.stringify(task));
+  const paths = leafPaths(copy);
+  const path = paths[choice % paths.length];
+  const holder = path.slice(0, -1).reduce((inner, key) => inner[key], copy);
+  holder[path.at(-1)] = change(holder[path.at(-1)]);
+  return copy;
+}
+
+const another = (leaf) => (typeof leaf === 'number' ? leaf + 10_000 : `${leaf}X`);
+const noisy = (task, order) => shuffled(withDefaults(task), order);
+const orders = fc.infiniteStream(fc.noBias(fc.nat()));
+
+test('a shuffle or a written-out default is never a change', () => {
+  fc.assert(
+    fc.property(definitions, orders, (task, order) => {
+      const other = noisy(task, order);
+      expect(diffDefinitions(task, other).changes).toEqual([]);
+      expect(canonicalize(other)).toEqual(canonicalize(task));
+    }),
+  );
+});
+
+test('a mutated value always is, however much noise lies over it', () => {
+  fc.assert(
+    fc.property(definitions, fc.noBias(fc.nat()), orders, (task, choice, order) => {
+      expect(diffDefinitions(noisy(task, order), mutated(task, choice, another)).verdict).toBe('changed');
+    }),
+  );
+});
+
+test('no hidden value reaches a diff', () => {
+  fc.assert(
+    fc.property(definitions, definitions, fc.noBias(fc.nat()), (task, other, choice) => {
+      const rivals = [
+        other,
+        {},
+        mutated(task, choice, another),
+        mutated(task, choice, (leaf) => [{ leaf }]),
+        mutated(task, choice, () => null),
+      ];
+      const diffs = rivals.flatMap((rival) => [
+        diffDefinitions(task, rival),
+        diffDefinitions(rival, task, { ignore: ['*'] }),
+      ]);
+      expect(JSON.stringify(diffs)).not.toContain(SECRET);
+    }),
+  );
+});
+
+/** Any value that a row of the field table could be given, defaults and wrong types included. */
+function anyValueOf(field) {
+  const odd = fc.constantFrom(
+    null,
+    [],
+    {},
+    '',
+    0,
+    1,
+    '1',
+    true,
+    false,
+    'a',
+    'udp',
+    'host',
+    '/',
+    '/a',
+    field.default?.says ? 30 : (field.default ?? 'b'),
+  );
+  if (field.type === 'list')
+    return fc.oneof(odd, { weight: 6, arbitrary: fc.array(anyValueOf(field.item), { maxLength: 3 }) });
+  if (field.type !== 'object') return odd;
+  const entry = fc.oneof(
+    fc.tuple(fc.constant('other'), odd),
+    ...[...field.fields].map(([key, inner]) => fc.tuple(fc.constant(key), anyValueOf(inner))),
+  );
+  return fc.oneof(odd, { weight: 6, arbitrary: fc.array(entry, { maxLength: 6 }).map(Object.fromEntries) });
+}
+
+const anyDefinition = anyValueOf(TASK_DEFINITION).filter(
+  (value) =>
+    typeof value === 'object' &&
+    value !== null &&
+    !Array.isArray(value) &&
+    leafPaths(value).length > 0 &&
+    Object.keys(value).length > 0,
+);
+
+test('the canonical form is idempotent', () => {
+  fc.assert(
+    fc.property(fc.oneof(definitions, anyDefinition), (task) => {
+      expect(canonicalize(canonicalize(task))).toEqual(canonicalize(task));
+    }),
+    { numRuns: 3000 },
+  );
+});
+
+test('the diff finds two definitions equivalent exactly when their canonical forms are equal', () => {
+  fc.assert(
+    fc.property(
+      anyDefinition,
+      fc.noBias(fc.nat()),
+      fc.constantFrom(null, 0, '', false, 'z', [], {}),
+      (task, choice, leaf) => {
+        const other = mutated(task, choice, () => leaf);
+        expect(diffDefinitions(task, other).verdict).toBe(
+          equal(canonicalize(task), canonicalize(other)) ? 'equivalent' : 'changed',
+        );
+      },
+    ),
+    { numRuns: 3000 },
+  );
+});

@@ -1,0 +1,76 @@
+import { App, Stack } from 'aws-cdk-lib';
+import { Cluster, ContainerImage, FargateTaskDefinition } from 'aws-cdk-lib/aws-ecs';
+import { Rule, Schedule } from 'aws-cdk-lib/aws-events';
+import { EcsTask } from 'aws-cdk-lib/aws-events-targets';
+import { readNamedFile } from '../../cli/files/read-file';
+import { diffDefinitions } from '../../core';
+import { check, useScratch } from '../support/checking';
+import { rulesOf } from '../support/scanning';
+
+const scratch = useScratch();
+
+const template = (override, tag = 'stable') => `
+Parameters:
+  Tag: { Type: String, Default: ${tag} }
+Resources:
+  Task:
+    Type: AWS::ECS::TaskDefinition
+    Properties:
+      Cpu: 1024
+      Memory: 2GB
+      PidMode: !Ref AWS::NoValue
+      ContainerDefinitions:
+        - Name: app
+          Image: !Sub app:\${Tag}
+          Cpu: 512
+          Memory: 1024
+  Pipe:
+    Type: AWS::Pipes::Pipe
+    Properties:
+      Target: !GetAtt Cluster.Arn
+      TargetParameters:
+        EcsTaskParameters:
+          TaskDefinitionArn: !Ref Task
+          Overrides:
+            ContainerOverrides:
+              - ${override}
+`;
+
+test.each([
+  ['{ Name: app }', []],
+  ['{ Name: app, Cpu: 0 }', ['override-zero-cpu']],
+  ['{ Name: app, Memory: 4096 }', ['override-exceeds-task']],
+  ['{ Name: app, Memory: !If [Big, 4096, 512] }', []],
+  ['{ Name: !Ref Container }', []],
+  ['{ Name: !Join ["", [wor, ker]] }', ['override-unknown-container']],
+])('a Pipe with the override %s raises %j', (override, rules) => {
+  const report = check([scratch.save('stack.yaml', template(override))]);
+  expect([report.complete, rulesOf(report.findings)]).toEqual([true, rules]);
+});
+
+test("an expression equals itself only while its parameter's declaration does", () => {
+  const body = (tag) => readNamedFile(scratch.save('stack.yaml', template('{}', tag))).definitions[0].body;
+  expect(diffDefinitions(body('stable'), body('stable')).verdict).toBe('equivalent');
+  expect(diffDefinitions(body('stable'), body('edge'))).toMatchObject({
+    verdict: 'changed',
+    unknown: ['containerDefinitions[app].image'],
+  });
+});
+
+test("a cdk.out folder is read, with an override's tokens left open", () => {
+  const app = new App({ outdir: `${scratch.path}/cdk.out` });
+  const stack = new Stack(app, 'Jobs');
+  const [cluster, taskDefinition] = [new Cluster(stack, 'Cluster'), new FargateTaskDefinition(stack, 'Task')];
+  taskDefinition.addContainer('app', { image: ContainerImage.fromRegistry('app:1') });
+  const containerOverrides = [
+    { containerName: 'app', cpu: 512, environment: [{ name: 'CLUSTER', value: cluster.clusterName }] },
+  ];
+  new Rule(stack, 'Nightly', {
+    schedule: Schedule.expression('rate(1 day)'),
+    targets: [new EcsTask({ cluster, taskDefinition, containerOverrides })],
+  });
+  expect(check([app.synth().directory])).toMatchObject({
+    complete: true,
+    findings: [{ rule: 'override-exceeds-task', title: expect.stringContaining('512 CPU units in a task of 256') }],
+  });
+});

@@ -1,0 +1,23 @@
+import { Pacer } from '../../scan/aws/pacer';
+import { SimulatedClock } from '../stand-in/clock';
+
+async function secondsFor(reads, pacer, clock) {
+  const start = clock.now();
+  for (let read = 0; read < reads; read++) await pacer.take();
+  return (clock.now() - start) / 1000;
+}
+
+test('halves its rate when throttled, and recovers as reads succeed', async () => {
+  const clock = new SimulatedClock();
+  const pacer = new Pacer(10, clock, Infinity);
+  expect(await secondsFor(125, pacer, clock)).toBeCloseTo(10);
+  pacer.throttled();
+  expect(await secondsFor(100, pacer, clock)).toBeCloseTo(20, 0);
+  for (let read = 0; read < 30; read++) pacer.succeeded();
+  expect(await secondsFor(100, pacer, clock)).toBeCloseTo(10, 0);
+});
+
+test('refuses a read whose turn would come after the deadline', async () => {
+  const clock = new SimulatedClock();
+  await expect(secondsFor(100, new Pacer(10, clock, clock.now() + 2000), clock)).rejects.toThrow('ran out of time');
+});

@@ -1,0 +1,172 @@
+// The built construct, since it finds its bundles beside itself.
+import { App, CfnParameter, Duration, PermissionsBoundary, RemovalPolicy, Stack } from 'aws-cdk-lib';
+import { Annotations, Match, Template } from 'aws-cdk-lib/assertions';
+import { Key } from 'aws-cdk-lib/aws-kms';
+import { Topic } from 'aws-cdk-lib/aws-sns';
+import { AwsSolutionsChecks } from 'cdk-nag';
+import { DriftWatch, DriftWatchStack } from '../../dist/lib';
+import { useScratch } from '../support/checking';
+
+const scratch = useScratch();
+let apps = 0;
+const newApp = () => new App({ outdir: `${scratch.path}/${apps++}` });
+const stackOf = (settings, props) => new DriftWatchStack(newApp(), 'DriftWatch', { settings, ...props });
+const all = (template, type) => Object.values(template.findResources(type)).map(({ Properties }) => Properties);
+
+const secretArn = 'arn:aws:secretsmanager:us-east-1:111122223333:secret:slack-AbCdEf';
+const FULL = {
+  emails: ['ops@example.com'],
+  slack: [{ secretArn }, { secretArn, minSeverity: 'critical' }],
+  accounts: ['111122223333', '444455556666'],
+};
+const plain = Template.fromStack(stackOf({}));
+const full = Template.fromStack(stackOf(FULL, { permissionsBoundary: PermissionsBoundary.fromName('Boundary') }));
+
+function actionsOf(template, name) {
+  const [, policy] = Object.entries(template.findResources('AWS::IAM::Policy')).find(([id]) =>
+    id.startsWith(`Watch${name}Role`),
+  );
+  return policy.Properties.PolicyDocument.Statement.flatMap(({ Action }) => Action)
+    .filter((action) => !/^(logs|s3):/.test(action))
+    .sort();
+}
+
+test('a schedule starts it, and a FIFO queue feeds the scan one message at a time', () => {
+  plain.hasResourceProperties('AWS::Events::Rule', { ScheduleExpression: 'rate(5 minutes)' });
+  plain.hasResourceProperties('AWS::SQS::Queue', {
+    FifoQueue: true,
+    VisibilityTimeout: 300,
+    RedrivePolicy: { maxReceiveCount: 3 },
+  });
+  plain.hasResourceProperties('AWS::Lambda::EventSourceMapping', { BatchSize: 1 });
+  plain.allResourcesProperties('AWS::Lambda::Function', {
+    Runtime: 'nodejs24.x',
+    Architectures: ['arm64'],
+    ReservedConcurrentExecutions: Match.absent(),
+  });
+});
+
+test('the table is on demand, recoverable and retained', () => {
+  plain.hasResource('AWS::DynamoDB::Table', {
+    DeletionPolicy: 'Retain',
+    Properties: {
+      BillingMode: 'PAY_PER_REQUEST',
+      PointInTimeRecoverySpecification: { PointInTimeRecoveryEnabled: true },
+    },
+  });
+});
+
+test('each function has a role of its own, with only what it calls', () => {
+  expect(new Set(all(full, 'AWS::Lambda::Function').map(({ Role }) => JSON.stringify(Role))).size).toBe(5);
+  expect(actionsOf(full, 'Dispatch')).toEqual(['dynamodb:Query', 'sqs:SendMessage']);
+  expect(actionsOf(full, 'Slack0Send').filter((action) => !action.startsWith('sqs:'))).toEqual([
+    'secretsmanager:GetSecretValue',
+  ]);
+  expect(actionsOf(full, 'OnDemand').filter((action) => !/:(List|Describe|Get)/.test(action))).toEqual([
+    'dynamodb:Query',
+    'sns:Publish',
+    'sqs:SendMessage',
+    'sts:AssumeRole',
+  ]);
+  expect(
+    actionsOf(plain, 'Scan').filter((action) => /^(ecs|pipes|events|scheduler|sts):(?!List|Describe|Get)/.test(action)),
+  ).toEqual([]);
+});
+
+test("the stack's permissions boundary reaches every role", () => {
+  expect(all(full, 'AWS::IAM::Role').map(({ PermissionsBoundary: boundary }) => JSON.stringify(boundary))).toEqual(
+    Array(5).fill(expect.stringContaining('policy/Boundary')),
+  );
+});
+
+test('every alarm goes to the alarm topic, and silence counts as trouble', () => {
+  full.resourceCountIs('AWS::CloudWatch::Alarm', 4);
+  full.allResourcesProperties('AWS::CloudWatch::Alarm', {
+    AlarmActions: [{ Ref: Match.stringLikeRegexp('AlarmTopic') }],
+  });
+  full.hasResourceProperties('AWS::CloudWatch::Alarm', { MetricName: 'StaleScopes', TreatMissingData: 'breaching' });
+  full.resourceCountIs('AWS::CloudWatch::Dashboard', 1);
+});
+
+test('synth warns when nobody is subscribed', () => {
+  const warnings = (settings) =>
+    Annotations.fromStack(stackOf(settings)).findWarning('*', Match.stringLikeRegexp('Nobody is subscribed'));
+  expect([warnings({}).length, warnings({ emails: FULL.emails }).length]).toEqual([2, 0]);
+});
+
+test.each([
+  ['no settings', {}],
+  ['Slack and several accounts', FULL],
+  [
+    'a customer key',
+    { ...FULL, kmsKeyArn: 'arn:aws:kms:us-east-1:111122223333:key/1234abcd-12ab-34cd-56ef-1234567890ab' },
+  ],
+])("with %s it is clean under cdk-nag's AwsSolutions checks", (_, settings) => {
+  const app = stackOf(settings).node.root;
+  expect(new AwsSolutionsChecks(app).validateScope(app).violations).toEqual([]);
+});
+
+test('500 accounts and 200 ignores fit the limits of Lambda and IAM', () => {
+  const accounts = Array.from({ length: 500 }, (_, index) => String(100_000_000_000 + index));
+  const ignore = accounts
+    .slice(0, 200)
+    .map((name) => ({ family: `web-${name}`, path: 'containerDefinitions[*].environment[DEPLOYED_AT]' }));
+  const template = Template.fromStack(stackOf({ accounts, ignore }));
+  const largest = (type, part) =>
+    Math.max(...all(template, type).map((properties) => JSON.stringify(properties[part]).length));
+  expect(largest('AWS::Lambda::Function', 'Environment')).toBeLessThan(2000);
+  expect(largest('AWS::IAM::Policy', 'PolicyDocument')).toBeLessThan(5000);
+});
+
+describe('the construct', () => {
+  let stack;
+  beforeEach(() => (stack = new Stack(newApp(), 'Mine')));
+
+  test('takes an existing topic, a key, log retention and a removal policy', () => {
+    const topic = Topic.fromTopicArn(stack, 'Ours', 'arn:aws:sns:us-east-1:111122223333:ours');
+    new DriftWatch(stack, 'Watch', {
+      topic,
+      encryptionKey: new Key(stack, 'Key'),
+      logRetention: 7,
+      removalPolicy: RemovalPolicy.DESTROY,
+      interval: Duration.minutes(15),
+    });
+    const template = Template.fromStack(stack);
+    expect(all(template, 'AWS::SNS::Topic')).toMatchObject([{ KmsMasterKeyId: expect.anything() }]);
+    template.allResourcesProperties('AWS::SQS::Queue', { KmsMasterKeyId: Match.anyValue() });
+    template.hasResourceProperties('AWS::KMS::Key', {
+      KeyPolicy: {
+        Statement: Match.arrayWith([Match.objectLike({ Principal: { Service: 'cloudwatch.amazonaws.com' } })]),
+      },
+    });
+    template.allResourcesProperties('AWS::Logs::LogGroup', { RetentionInDays: 7 });
+    template.hasResource('AWS::DynamoDB::Table', { DeletionPolicy: 'Delete' });
+    template.hasResourceProperties('AWS::Events::Rule', { ScheduleExpression: 'rate(15 minutes)' });
+  });
+
+  test('shares no name with another, in its stack or in another', () => {
+    const other = new Stack(stack.node.root, 'Yours');
+    for (const [scope, id] of [
+      [stack, 'A'],
+      [stack, 'B'],
+      [other, 'A'],
+    ])
+      new DriftWatch(scope, id);
+    const named = [stack, other].flatMap((one) => Object.values(Template.fromStack(one).toJSON().Resources));
+    const names = named.flatMap(({ Properties }) =>
+      Object.entries(Properties).filter(([key]) =>
+        /^(Queue|Topic|Table|Role|Dashboard|Alarm|LogGroup)?Name$/.test(key),
+      ),
+    );
+    expect([names.length, new Set(names.map(([, name]) => name)).size]).toEqual([6, 6]);
+  });
+
+  test('refuses a bad prop at synth, with its path and the nearest spelling', () => {
+    expect(() => new DriftWatch(stack, 'A', { mute: [{ rule: 'plan-nop' }] })).toThrow(
+      /Mine\/A: mute\[0\].rule .*did you mean "plan-noop"/,
+    );
+    expect(() => new DriftWatch(stack, 'B', { regions: [new CfnParameter(stack, 'Region').valueAsString] })).toThrow(
+      /regions holds a value that is known only at deploy time/,
+    );
+  });
+});

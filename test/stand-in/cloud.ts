@@ -1,0 +1,124 @@
+// An HTTP server on loopback that the real SDK talks to: ECS, Pipes, EventBridge, Scheduler and STS.
+// moto lacks their paging, ordering, throttling and registration times.
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { text } from 'node:stream/consumers';
+import { type Scope, scopeName } from '../../core/arn';
+import { asObject, asText, type JsonObject, tryParse } from '../../core/json';
+import { API, AwsError } from './api';
+import { FakeScope, HOME } from './scope';
+
+export interface Call extends Scope {
+  readonly service: string;
+  readonly action: string;
+  readonly input: JsonObject;
+  readonly at: number;
+}
+
+export const isDefinitionRead = ({ action }: Call): boolean => action.includes('TaskDefinition');
+
+const REST_ACTIONS: readonly (readonly [RegExp, string])[] = [
+  [/^\/v1\/pipes$/, 'ListPipes'],
+  [/^\/v1\/pipes\/(.+)$/, 'DescribePipe'],
+  [/^\/schedules$/, 'ListSchedules'],
+  [/^\/schedules\/(.+)$/, 'GetSchedule'],
+];
+
+function parse(request: IncomingMessage, body: string, at: number): Call {
+  const [, key = '', region = '', service = ''] =
+    /Credential=([^/]+)\/\d+\/([^/]+)\/([^/]+)/.exec(request.headers.authorization ?? '') ?? [];
+  const caller = { account: /\d{12}/.exec(key)?.[0] ?? HOME.account, region, service, at };
+  const target = asText(request.headers['x-amz-target']);
+  if (target) return { ...caller, action: target.replace(/.*\./, ''), input: asObject(tryParse(body)) };
+  const url = new URL(request.url ?? '', 'http://127.0.0.1');
+  const input = Object.fromEntries([...url.searchParams, ...new URLSearchParams(body)]);
+  const [pattern, action = input.Action ?? input['x-id'] ?? ''] =
+    REST_ACTIONS.find(([path]) => path.test(url.pathname)) ?? [];
+  return { ...caller, action, input: { ...input, Name: pattern?.exec(url.pathname)?.[1] } };
+}
+
+export const xmlAnswer = (action: string, result: string): string =>
+  `<${action}Response><${action}Result>${result}</${action}Result></${action}Response>`;
+
+/** The access key of an assumed role holds its account, which tells later calls apart. */
+function sts({ action, account, input }: Call): string {
+  const member = /\d{12}/.exec(asText(input.RoleArn) ?? '')?.[0] ?? '';
+  const credentials = `<AccessKeyId>ROLE${member}</AccessKeyId><SecretAccessKey>testing</SecretAccessKey><SessionToken>testing</SessionToken><Expiration>2100-01-01T00:00:00Z</Expiration>`;
+  return xmlAnswer(
+    action,
+    action === 'AssumeRole' ? `<Credentials>${credentials}</Credentials>` : `<Account>${account}</Account>`,
+  );
+}
+
+export class Cloud {
+  readonly calls: Call[] = [];
+  throttled = 0;
+  /** Enforces ECS's bucket for definition reads: 50 at once, 20 a second. */
+  limitsReads = false;
+  /** Runs before each call is answered. It may give an error to answer with. */
+  fault: (call: Call) => AwsError | false | undefined = () => undefined;
+  /** Answers the calls of other services. */
+  others: (call: Call) => JsonObject | string = ({ action }) => {
+    throw new AwsError('InternalError', `${action} is not offered here.`, 500);
+  };
+
+  readonly #scopes = new Map<string, FakeScope>();
+  readonly #buckets = new Map<string, { tokens: number; at: number }>();
+  readonly #server = createServer((request, response) => void this.#handle(request, response));
+
+  constructor(private readonly now: () => number = Date.now) {}
+
+  get url(): string {
+    return `http://127.0.0.1:${(this.#server.address() as AddressInfo).port}`;
+  }
+
+  async start(): Promise<this> {
+    await once(this.#server.listen(0, '127.0.0.1'), 'listening');
+    return this;
+  }
+
+  stop(): void {
+    this.#server.close().closeAllConnections();
+  }
+
+  scope(account = HOME.account, region = HOME.region): FakeScope {
+    const name = scopeName({ account, region });
+    const scope = this.#scopes.get(name) ?? new FakeScope(this.now, { account, region });
+    this.#scopes.set(name, scope);
+    return scope;
+  }
+
+  #takeToken(call: Call): void {
+    const { tokens, at } = this.#buckets.get(scopeName(call)) ?? { tokens: 50, at: call.at };
+    const left = Math.min(50, tokens + (call.at - at) / 50);
+    this.#buckets.set(scopeName(call), { tokens: left >= 1 ? left - 1 : left, at: call.at });
+    if (left >= 1) return;
+    this.throttled++;
+    throw new AwsError('ThrottlingException', 'Rate exceeded');
+  }
+
+  #answer(call: Call): JsonObject | string {
+    this.calls.push(call);
+    const fault = this.fault(call);
+    if (fault) throw fault;
+    if (this.limitsReads && isDefinitionRead(call)) this.#takeToken(call);
+    if (call.service === 'sts') return sts(call);
+    return API[call.action]?.(this.scope(call.account, call.region), call.input) ?? this.others(call);
+  }
+
+  async #handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const call = parse(request, await text(request), this.now());
+    try {
+      const answer = this.#answer(call);
+      response.end(typeof answer === 'string' ? answer : JSON.stringify(answer));
+    } catch (error) {
+      if (!(error instanceof AwsError)) throw error;
+      const { code, message, status } = error;
+      const xml = `<ErrorResponse><Error><Code>${code}</Code><Message>${message}</Message></Error></ErrorResponse>`;
+      response
+        .writeHead(status, { 'x-amzn-errortype': code })
+        .end(['sts', 'sns'].includes(call.service) ? xml : JSON.stringify({ __type: code, message }));
+    }
+  }
+}

@@ -1,0 +1,166 @@
+// One account and region, kept the way that AWS documents it.
+import type { Scope } from '../../core/arn';
+import { asText, byText, type JsonObject } from '../../core/json';
+
+export const HOME: Scope = { account: '111122223333', region: 'us-east-1' };
+
+export interface Registered {
+  readonly family: string;
+  readonly number: number;
+  readonly body: JsonObject;
+  readonly at: number;
+  readonly by: string;
+  status: 'ACTIVE' | 'INACTIVE' | 'DELETED';
+  deregisteredAt?: number;
+}
+
+export interface RegisterOptions {
+  /** Leaves the previous revision ACTIVE, as a CI deploy does. Terraform deregisters it. */
+  readonly keep?: boolean;
+  readonly at?: number;
+  readonly role?: string;
+}
+
+export class FakeScope implements Scope {
+  readonly account: string;
+  readonly region: string;
+  readonly families = new Map<string, Map<number, Registered>>();
+  readonly pipes = new Map<string, JsonObject>();
+  readonly rules: { rule: JsonObject; targets: JsonObject[] }[] = [];
+  readonly schedules: JsonObject[] = [];
+  readonly services = new Map<string, JsonObject>();
+  readonly #listings = new Map<string, string[]>();
+
+  constructor(
+    private readonly now: () => number,
+    { account, region } = HOME,
+  ) {
+    this.account = account;
+    this.region = region;
+  }
+
+  arn(service: string, resource: string): string {
+    return `arn:aws:${service}:${this.region}:${this.account}:${resource}`;
+  }
+
+  revisionArn(family: string, number: number): string {
+    return this.arn('ecs', `task-definition/${family}:${number}`);
+  }
+
+  register(
+    family: string,
+    body: JsonObject,
+    { keep = false, at = this.now(), role = 'deployer' }: RegisterOptions = {},
+  ): number {
+    const number = (this.families.get(family)?.size ?? 0) + 1;
+    if (!keep) this.deregister(family, number - 1, at);
+    this.#add({
+      family,
+      number,
+      body,
+      at,
+      by: `arn:aws:sts::${this.account}:assumed-role/${role}/run-${number}`,
+      status: 'ACTIVE',
+    });
+    return number;
+  }
+
+  /** Adds a revision as DescribeTaskDefinition gave it. */
+  restore(body: JsonObject): void {
+    const status = body.status === 'ACTIVE' ? 'ACTIVE' : 'INACTIVE';
+    this.#add({ family: asText(body.family) ?? '', number: Number(body.revision), body, at: 0, by: '', status });
+  }
+
+  deregister(family: string, number: number, at = this.now()): void {
+    const revision = this.families.get(family)?.get(number);
+    if (revision?.status === 'ACTIVE') Object.assign(revision, { status: 'INACTIVE', deregisteredAt: at });
+    this.#listings.clear();
+  }
+
+  delete(family: string, number: number): void {
+    Object.assign(this.families.get(family)?.get(number) ?? {}, { status: 'DELETED' });
+    this.#listings.clear();
+  }
+
+  describe(family: string, number?: number): JsonObject | undefined {
+    const revisions = this.families.get(family);
+    const found = number === undefined ? this.#withStatus(family, 'ACTIVE').at(-1) : revisions?.get(number);
+    if (!found || found.status === 'DELETED') return undefined;
+    const { body, at, by, status, deregisteredAt } = found;
+    const dates = {
+      registeredAt: at / 1000,
+      registeredBy: by,
+      deregisteredAt: deregisteredAt && deregisteredAt / 1000,
+    };
+    return {
+      ...dates,
+      status,
+      ...body,
+      family,
+      revision: found.number,
+      taskDefinitionArn: this.revisionArn(family, found.number),
+    };
+  }
+
+  /** ARNs by family as text, then by number. */
+  list(status: string, family?: string): string[] {
+    const key = `${status} ${family ?? ''}`;
+    const arns =
+      this.#listings.get(key) ??
+      (family === undefined ? [...this.families.keys()].sort(byText) : [family]).flatMap((name) =>
+        this.#withStatus(name, status).map(({ number }) => this.revisionArn(name, number)),
+      );
+    this.#listings.set(key, arns);
+    return arns;
+  }
+
+  activeFamilies(): string[] {
+    const names =
+      this.#listings.get('families') ??
+      [...this.families.keys()].filter((family) => this.#withStatus(family, 'ACTIVE').length > 0).sort(byText);
+    this.#listings.set('families', names);
+    return names;
+  }
+
+  putPipe(Name: string, pipe: JsonObject): string {
+    const Arn = this.arn('pipes', `pipe/${Name}`);
+    this.pipes.set(Name, {
+      Name,
+      Arn,
+      Target: this.arn('ecs', 'cluster/main'),
+      LastModifiedTime: Math.floor(this.now() / 1000),
+      ...pipe,
+    });
+    return Arn;
+  }
+
+  putService(serviceName: string, taskDefinition: string, rest: JsonObject = {}, cluster = 'main'): string {
+    const serviceArn = this.arn('ecs', `service/${cluster}/${serviceName}`);
+    const networkConfiguration = { awsvpcConfiguration: { subnets: ['subnet-1'] } };
+    const clusterArn = this.arn('ecs', `cluster/${cluster}`);
+    this.services.set(serviceArn, {
+      serviceName,
+      serviceArn,
+      clusterArn,
+      taskDefinition,
+      status: 'ACTIVE',
+      desiredCount: 1,
+      launchType: 'FARGATE',
+      networkConfiguration,
+      ...rest,
+    });
+    return serviceArn;
+  }
+
+  #add(revision: Registered): void {
+    const revisions = this.families.get(revision.family) ?? new Map<number, Registered>();
+    this.families.set(revision.family, revisions.set(revision.number, revision));
+    this.#listings.clear();
+  }
+
+  #withStatus(family: string, status: string): Registered[] {
+    return [...(this.families.get(family)?.values() ?? [])]
+      .filter((revision) => revision.status === status)
+      .sort((a, b) => a.number - b.number);
+  }
+}

@@ -1,0 +1,22 @@
+// Plays Lambda's part for one invocation: the bundle's folder and the event come on standard input.
+const { randomUUID } = require('node:crypto');
+const { readFileSync } = require('node:fs');
+
+const { folder, event, seconds } = JSON.parse(readFileSync(0, 'utf8'));
+const end = Date.now() + seconds * 1000;
+const context = {
+  awsRequestId: randomUUID(),
+  invokedFunctionArn: 'arn:aws:lambda:us-east-1:111122223333:function:test',
+  getRemainingTimeInMillis: () => end - Date.now(),
+};
+
+require(`${folder}/index.js`)
+  .handler(event, context)
+  .then(
+    (result) => ({ result }),
+    (error) => ({ error: error.message, stack: error.stack }),
+  )
+  .then((answer) => {
+    const line = JSON.stringify({ ...answer, peakKilobytes: process.resourceUsage().maxRSS });
+    process.stdout.write(`\n${line}`, () => process.exit());
+  });

@@ -1,0 +1,26 @@
+import { join } from 'node:path';
+import type { Json } from '../../core/json';
+import { run } from './run';
+
+export interface Invocation {
+  readonly result?: Json;
+  readonly error?: string;
+  readonly peakKilobytes: number;
+  /** Everything that it printed or answered. */
+  readonly output: string;
+}
+
+/** Runs a handler's bundle in a fresh process. CI sets LAMBDA_NODE to the Node version that Lambda has. */
+export async function invokeBundle(
+  folder: string,
+  event: unknown,
+  env: Record<string, string>,
+  seconds = 240,
+): Promise<Invocation> {
+  const { status, out, err } = await run(process.env.LAMBDA_NODE ?? process.execPath, [join(__dirname, 'invoke.cjs')], {
+    env,
+    input: JSON.stringify({ folder, event, seconds }),
+  });
+  if (status !== 0) throw new Error(`The function crashed:\n${err}`);
+  return { ...(JSON.parse(out.slice(out.lastIndexOf('\n'))) as Invocation), output: out + err };
+}

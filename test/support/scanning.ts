@@ -1,0 +1,17 @@
+import { makePolicy } from '../../core/policy';
+import type { Report } from '../../core/report';
+import type { Settings } from '../../core/settings';
+import { withAccount } from '../../scan/aws/connect';
+import { type Clock, systemClock } from '../../scan/clock';
+import { DEFAULT_DEPTH, scanOnce } from '../../scan/scan-once';
+import type { Cloud } from '../stand-in/cloud';
+import { HOME } from '../stand-in/scope';
+
+/** Scans the stand-in's home scope in this process, through the real SDK. */
+export function scanCloud(cloud: Cloud, settings: Settings = {}, clock: Clock = systemClock): Promise<Report> {
+  process.env.AWS_ENDPOINT_URL = cloud.url;
+  const access = { readsPerSecond: 10_000, ...settings, ownAccount: HOME.account, clock };
+  return withAccount(HOME, access, (account) => scanOnce(account, makePolicy(settings), DEFAULT_DEPTH));
+}
+
+export const rulesOf = (findings: readonly { rule: string }[]): string[] => findings.map(({ rule }) => rule).sort();

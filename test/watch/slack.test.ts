@@ -1,0 +1,117 @@
+import fc from 'fast-check';
+import { makeAlert } from '../../lambda/alerts/pack';
+import { slackMessage } from '../../lambda/slack/message';
+import { route } from '../../lambda/slack/route';
+import { post, webhookUrl } from '../../lambda/slack/webhook';
+import { SimulatedClock } from '../stand-in/clock';
+import { HOME } from '../stand-in/scope';
+import { SlackServer } from '../stand-in/slack';
+
+const finding = (rest) => ({
+  id: 'i',
+  key: 'k',
+  status: 'firing',
+  rule: 'revision-changed',
+  severity: 'warning',
+  resource: 'r',
+  family: 'web',
+  title: 'web:2 changed',
+  evidence: [],
+  fix: 'look',
+  ...rest,
+});
+const alertOf = (...findings) => makeAlert('findings', HOME, findings, 0);
+
+let slack, clock;
+beforeEach(async () => {
+  slack = await new SlackServer().start();
+  clock = new SimulatedClock(0);
+});
+afterEach(() => slack.stop());
+
+const send = (alert = alertOf(finding()), hook = 'token', timeout) =>
+  post(new URL(slack.url(hook)), slackMessage(alert, 0), { clock, until: 45_000, timeout });
+
+test("any alert stays within Slack's limits", async () => {
+  const text = fc
+    .tuple(fc.constantFrom('x', '&', '<', '😀', '\n', ' '), fc.constantFrom(0, 1, 200, 4000))
+    .map(([mark, count]) => mark.repeat(count));
+  const one = fc
+    .record({
+      title: text,
+      fix: text,
+      family: text,
+      by: text,
+      evidence: fc.array(text, { maxLength: 20 }),
+      status: fc.constantFrom('firing', 'resolved'),
+    })
+    .map(finding);
+  await fc.assert(
+    fc.asyncProperty(one, fc.constantFrom(1, 2, 300), async (made, count) => {
+      expect(await send(alertOf(...Array(count).fill(made)))).toEqual({ outcome: 'sent' });
+    }),
+    { seed: 7, numRuns: 60 },
+  );
+});
+
+test('past the limits it says how many more there are', () => {
+  const text = JSON.stringify(slackMessage(alertOf(...Array(1000).fill(finding())), 0));
+  expect(text.match(/WARNING {2}web:2/g).length + Number(/and (\d+) more/.exec(text)[1])).toBe(1000);
+});
+
+test('a mention or a link in a name stays text', () => {
+  const name = '<!channel> <https://example.com|x> ``` *x*';
+  const message = slackMessage(
+    alertOf(finding({ title: name, by: name, fix: name, changes: [{ path: name, kind: 'added', after: name }] })),
+    0,
+  );
+  expect(JSON.stringify(message)).not.toMatch(/[<>]/);
+  const marked = message.blocks.filter((block) => block.text?.type === 'mrkdwn').map((block) => block.text);
+  expect(marked).toEqual([
+    { type: 'mrkdwn', verbatim: true, text: expect.stringMatching(/^```[^`]*&lt;!channel&gt;[^`]*```$/) },
+  ]);
+});
+
+test('a 429 is tried again after Retry-After, and a 500 after a pause', async () => {
+  slack.replies.push({ status: 429, body: 'rate_limited', retryAfter: 7 }, { status: 500, body: 'rollup_error' });
+  expect(await send()).toEqual({ outcome: 'sent' });
+  expect([clock.now(), slack.received.length]).toEqual([9000, 1]);
+});
+
+test('a Retry-After beyond the time left is handed back to the queue', async () => {
+  slack.replies.push({ status: 429, body: 'rate_limited', retryAfter: 600 });
+  expect(await send()).toMatchObject({ outcome: 'later', seconds: 600 });
+});
+
+test('silence ends in a timeout', async () => {
+  slack.replies.push('silence', 'silence', 'silence', 'silence');
+  expect(await send(undefined, 'token', 100)).toEqual({ outcome: 'later', reason: 'Slack did not answer in time' });
+});
+
+test('a revoked webhook is refused for good, without its URL', async () => {
+  expect(await send(undefined, 'revoked')).toEqual({ outcome: 'refused', reason: 'Slack answered 404 no_service' });
+});
+
+test('the secret may be the URL or JSON that holds it, and an error never quotes it', () => {
+  expect(
+    [' https://hooks.example/a\n', '{"url":"https://hooks.example/a"}'].map((secret) => webhookUrl(secret).href),
+  ).toEqual(Array(2).fill('https://hooks.example/a'));
+  expect(() => webhookUrl('http://hooks.example/token')).toThrow(
+    /^The Slack secret does not hold an https URL: store the webhook URL as its whole value.$/,
+  );
+});
+
+test.each([
+  [{}, ['a', 'b', 'c']],
+  [{ families: ['pay*'] }, ['a', 'c']],
+  [{ minSeverity: 'critical' }, ['a']],
+  [{ accounts: ['444455556666'] }, undefined],
+])('the route %j takes %j', (filter, ids) => {
+  const alert = alertOf(
+    finding({ id: 'a', family: 'payments', severity: 'critical' }),
+    finding({ id: 'b' }),
+    finding({ id: 'c', family: undefined }),
+  );
+  expect(route(alert, filter)?.findings.map(({ id }) => id)).toEqual(ids);
+  expect(route({ ...alertOf(), kind: 'test' }, filter)).toBeDefined();
+});
