@@ -1,11 +1,8 @@
 // The built command, as a user runs it.
-import { join } from 'node:path';
 import { AwsError } from '../stand-in/api';
 import { Cloud } from '../stand-in/cloud';
 import { definition, NOISE, pipe, SECRET, ZEROS } from '../support/builders';
 import { useScratch } from '../support/checking';
-import { ROOT } from '../support/environment';
-import { run } from '../support/run';
 import { rulesOf } from '../support/scanning';
 
 const scratch = useScratch();
@@ -178,18 +175,4 @@ describe('trouble is one line and exit status 2', () => {
     const { status, err } = await command(line, { env });
     expect([status, err.split('\n')]).toEqual([2, [expect.stringMatching(message), '']]);
   });
-});
-
-test('the demo shows a zeroed Pipe, a run of no-ops, a buried change and the alert', async () => {
-  const { status, out } = await run(
-    process.execPath,
-    [join(ROOT, 'node_modules/tsx/dist/cli.mjs'), 'examples/demo.ts'],
-    { cwd: ROOT },
-  );
-  expect([status, out]).toEqual([
-    0,
-    expect.stringMatching(
-      /override-zero-memory[^]*3 such revisions[^]*2048 -> 512[^]*Subject: \[drift-watch\] CRITICAL/,
-    ),
-  ]);
 });

@@ -61,7 +61,7 @@ export const API: Readonly<Record<string, (scope: FakeScope, input: JsonObject) 
     const arns = asList(input.services).flatMap((arn) => asText(arn) ?? []);
     if (arns.length > 10) throw new AwsError('InvalidParameterException', 'At most 10 services a call.');
     return {
-      services: arns.flatMap((arn) => scope.services.get(arn) ?? []),
+      services: arns.map((arn) => scope.services.get(arn)).filter((service) => service !== undefined),
       failures: arns.filter((arn) => !scope.services.has(arn)).map((arn) => ({ arn, reason: 'MISSING' })),
     };
   },

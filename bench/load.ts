@@ -1,0 +1,50 @@
+import { execFileSync } from 'node:child_process';
+import { readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { buildSync } from 'esbuild';
+import { loopbackEnvironment, ROOT } from '../test/support/environment';
+import { Scratch } from '../test/support/run';
+import { held, printTable, race } from './report';
+
+const CLIENTS = ['ECS', 'Pipes', 'EventBridge', 'Scheduler', 'STS', 'DynamoDB', 'SNS', 'S3'];
+
+export function load(): void {
+  const scratch = new Scratch();
+  const bare = join(scratch.path, 'bare.js');
+  const contents = CLIENTS.map((name) => `export { ${name}Client } from '@aws-sdk/client-${name.toLowerCase()}';`).join(
+    '',
+  );
+  buildSync({
+    stdin: { contents, resolveDir: ROOT },
+    outfile: bare,
+    bundle: true,
+    minify: true,
+    platform: 'node',
+    mainFields: ['module', 'main'],
+  });
+
+  const handlers = readdirSync(join(ROOT, 'dist/lambda')).map((name) => ({
+    name,
+    file: join(ROOT, 'dist/lambda', name, 'index.js'),
+  }));
+  const bundles = [{ name: 'baseline: the bare SDK clients', file: bare }, ...handlers];
+  const times = race(
+    31,
+    ...bundles.map(
+      ({ file }) =>
+        (): unknown =>
+          execFileSync(process.execPath, [file], { env: loopbackEnvironment() }),
+    ),
+  );
+  const rows = bundles.map(({ name, file }, index) => {
+    const ratio = (times[index] ?? 0) / (times[0] ?? 0);
+    return [
+      name,
+      `${(statSync(file).size / 1024).toFixed(0)} KiB`,
+      `${times[index]?.toFixed(0) ?? ''} ms`,
+      held(`${ratio.toFixed(2)} times`, ratio <= 1.4),
+    ];
+  });
+  scratch.remove();
+  printTable('Load time', ['Bundle', 'Size', 'Start and load', 'Against the baseline'], rows);
+}

@@ -1,0 +1,94 @@
+import { spawnSync } from 'node:child_process';
+import { readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { judgeFiles } from '../cli/check/judge-files';
+import { readPaths } from '../cli/files/read-paths';
+import type { JsonObject } from '../core/json';
+import { makePolicy } from '../core/policy';
+import { childEnvironment, ROOT } from '../test/support/environment';
+import { Scratch } from '../test/support/run';
+import { typicalDefinition } from './accounts';
+import { held, printTable, race } from './report';
+
+/** Each definition is replaced for nothing, and has a new Pipe that is tied to it by `each.key`. */
+function plan(count: number): JsonObject {
+  const stored = JSON.stringify(typicalDefinition().containerDefinitions);
+  const parameters = (inner: JsonObject): JsonObject => ({ target_parameters: [{ ecs_task_parameters: [inner] }] });
+  const resource = (type: string, index: string, change: JsonObject): JsonObject => ({
+    address: `${type}.all["${index}"]`,
+    mode: 'managed',
+    type,
+    name: 'all',
+    index,
+    change,
+  });
+  const changes = Array.from({ length: count }, (_, index) => `family-${index}`).flatMap((family) => [
+    resource('aws_ecs_task_definition', family, {
+      actions: ['delete', 'create'],
+      before: { family, container_definitions: stored },
+      after: { family, container_definitions: stored.replace('"user":"0",', '') },
+      after_unknown: { arn: true },
+    }),
+    resource('aws_pipes_pipe', family, {
+      actions: ['create'],
+      after: parameters({ overrides: [{ container_override: [{ name: 'app' }] }] }),
+      after_unknown: parameters({ task_definition_arn: true }),
+    }),
+  ]);
+  const expressions = parameters({ task_definition_arn: { references: ['aws_ecs_task_definition.all', 'each.key'] } });
+  return {
+    resource_changes: changes,
+    configuration: {
+      root_module: {
+        resources: [{ address: 'aws_pipes_pipe.all', expressions }, { address: 'aws_ecs_task_definition.all' }],
+      },
+    },
+  };
+}
+
+export function plans(): void {
+  const scratch = new Scratch();
+  const reporter = scratch.save('peak.cjs', 'process.on("exit", () => console.error(process.resourceUsage().maxRSS));');
+  const peak = (file: string): number =>
+    Number(
+      spawnSync(process.execPath, ['-r', reporter, join(ROOT, 'dist/bin/drift-watch.js'), 'check', file], {
+        env: childEnvironment(),
+        stdio: ['ignore', 'ignore', 'pipe'],
+      }).stderr,
+    ) / 1024;
+  const sizes = [200, 2_000].map((count) => ({
+    count,
+    file: scratch.save(`${count}.json`, JSON.stringify(plan(count))),
+  }));
+  const checks = sizes.map(({ count, file }) => (): void => {
+    if (judgeFiles(readPaths([file]), makePolicy({}), 0).findings.length !== 2 * count)
+      throw new Error('The plan was not judged in full.');
+  });
+  const times = race(
+    9,
+    ...checks,
+    ...sizes.map(
+      ({ file }) =>
+        (): unknown =>
+          JSON.parse(readFileSync(file, 'utf8')),
+    ),
+  );
+  const rows = sizes.map(({ count, file }, index) => {
+    const ratio = (times[index] ?? 0) / (times[0] ?? 0);
+    const size = `${(statSync(file).size / 2 ** 20).toFixed(1)} MB`;
+    return [
+      count,
+      size,
+      `${times[index]?.toFixed(0) ?? ''} ms`,
+      held(`${ratio.toFixed(1)} times`, ratio <= 12),
+      `${peak(file).toFixed(0)} MB`,
+      `${times[index + 2]?.toFixed(0) ?? ''} ms`,
+    ];
+  });
+  scratch.remove();
+  printTable(
+    'Plans',
+    ['Definitions', 'File', 'Check', 'Against the smaller', 'Peak memory', 'Baseline: parsing alone'],
+    rows,
+  );
+}

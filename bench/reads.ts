@@ -1,0 +1,95 @@
+// Reads and time for the scheduled scan, against ECS's bucket on a simulated clock.
+import { DescribeTaskDefinitionCommand, ECSClient, paginateListTaskDefinitions } from '@aws-sdk/client-ecs';
+import { makePolicy } from '../core/policy';
+import { MINUTE } from '../core/time';
+import { watchScope } from '../lambda/watch';
+import { withAccount } from '../scan/aws/connect';
+import { pace } from '../scan/aws/paced';
+import { Pacer } from '../scan/aws/pacer';
+import { collect, concurrently } from '../scan/concurrently';
+import { SimulatedClock } from '../test/stand-in/clock';
+import { Cloud, isDefinitionRead } from '../test/stand-in/cloud';
+import { memoryTable } from '../test/stand-in/memory';
+import { HOME } from '../test/stand-in/scope';
+import { deep, fill, type Shape, typicalDefinition, wide } from './accounts';
+import { held, printTable } from './report';
+
+/** What a 4-minute function leaves for reading. */
+const TIME_TO_READ = 195_000;
+
+async function describeEverything(clock: SimulatedClock): Promise<void> {
+  const client = new ECSClient({});
+  pace(client.middlewareStack, 'ecs', new Pacer(20, clock, Infinity), { reads: 0, throttled: 0 });
+  for (const status of ['ACTIVE', 'INACTIVE'] as const) {
+    const arns = await collect(paginateListTaskDefinitions({ client }, { status }), (page) => page.taskDefinitionArns);
+    await concurrently(arns, (taskDefinition) => client.send(new DescribeTaskDefinitionCommand({ taskDefinition })));
+  }
+  client.destroy();
+}
+
+async function measure(shape: Shape): Promise<(string | number)[]> {
+  const clock = new SimulatedClock();
+  const cloud = await new Cloud(clock.now).start();
+  process.env.AWS_ENDPOINT_URL = cloud.url;
+  cloud.limitsReads = true;
+  fill(cloud.scope(), shape);
+  const watch = {
+    table: memoryTable(),
+    publish: () => Promise.resolve('sent' as const),
+    policy: makePolicy({}),
+    isHome: true,
+  };
+
+  /** Repeats the work, a tick apart, until it says that it is done. */
+  async function cost(work: () => Promise<boolean>): Promise<{ reads: number; text: string }> {
+    cloud.calls.length = 0;
+    let seconds = 0;
+    for (let isDone = false; !isDone;) {
+      clock.advance(5 * MINUTE);
+      const start = clock.now();
+      isDone = await work();
+      seconds += (clock.now() - start) / 1000;
+    }
+    const reads = cloud.calls.filter(isDefinitionRead).length;
+    return {
+      reads,
+      text: `${reads.toLocaleString('en')} in ${seconds < 600 ? `${seconds.toFixed(seconds < 10 ? 1 : 0)} s` : `${(seconds / 60).toFixed(0)} min`}`,
+    };
+  }
+  const scan = (): Promise<boolean> =>
+    withAccount(
+      HOME,
+      { ownAccount: HOME.account, clock, deadline: clock.now() + TIME_TO_READ },
+      async (account) => (await watchScope({ ...watch, account }, clock.now()))?.failures.length === 0,
+    );
+
+  const [first, quiet] = [await cost(scan), await cost(scan)];
+  const { families, revisions, keep } = shape;
+  for (let index = 0; index < families / 100; index++)
+    cloud.scope().register(`family-${index}`, typicalDefinition('v2'), { keep });
+  const changed = await cost(scan);
+  const { throttled } = cloud;
+  const baseline = await cost(() => describeEverything(clock).then(() => true));
+  cloud.stop();
+  const floor = Math.min(Math.ceil((keep ? revisions : families) / 100), families + Math.ceil(families / 100));
+  return [
+    revisions,
+    `${shape.name}, ${families.toLocaleString('en')} families`,
+    first.text,
+    held(quiet.text, quiet.reads <= 1.1 * floor),
+    floor,
+    changed.text,
+    held(String(throttled), throttled === 0),
+    baseline.text,
+  ];
+}
+
+export async function reads(): Promise<void> {
+  const rows = [];
+  for (const size of [1_000, 10_000, 100_000]) rows.push(await measure(wide(size)), await measure(deep(size)));
+  printTable(
+    'Reads',
+    ['Revisions', 'Account', 'First scan', 'Quiet scan', 'Floor', '1% changed', 'Throttled', 'Baseline'],
+    rows,
+  );
+}

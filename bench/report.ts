@@ -1,0 +1,32 @@
+// The benchmark prints Markdown, which docs/performance.md takes as it is.
+
+export function printTable(
+  title: string,
+  head: readonly string[],
+  rows: readonly (readonly (string | number)[])[],
+): void {
+  const line = (cells: readonly (string | number)[]): string =>
+    `| ${cells.map((cell) => (typeof cell === 'number' ? Math.round(cell).toLocaleString('en') : cell)).join(' | ')} |`;
+  console.log([`\n## ${title}\n`, line(head), line(head.map(() => '---')), ...rows.map(line)].join('\n'));
+}
+
+/** Gives the figure back for printing. One that misses its target is marked, and fails the run. */
+export function held(figure: string, isMet: boolean): string {
+  if (!isMet) process.exitCode = 1;
+  return isMet ? figure : `${figure} (MISSED)`;
+}
+
+export const median = (values: readonly number[]): number =>
+  values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? NaN;
+
+export function milliseconds(work: () => unknown): number {
+  const start = performance.now();
+  work();
+  return performance.now() - start;
+}
+
+/** The median time of each piece of work. They take turns, so that a busy machine slows them alike. */
+export function race(rounds: number, ...works: (() => unknown)[]): number[] {
+  const laps = Array.from({ length: rounds }, () => works.map(milliseconds));
+  return works.map((_, index) => median(laps.map((lap) => lap[index] ?? NaN)));
+}

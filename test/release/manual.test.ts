@@ -1,0 +1,85 @@
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { parseSettings } from '../../core';
+import { READ_ACTIONS } from '../../core/read-actions';
+import { parsePayload } from '../../lambda/on-demand-payload';
+import { scripts } from '../../package.json';
+import { generatedFiles } from '../../scripts/generated';
+import schema from '../../settings.schema.json';
+import { Cloud } from '../stand-in/cloud';
+import { useScratch } from '../support/checking';
+import { childEnvironment, ROOT } from '../support/environment';
+import { mustRun, run } from '../support/run';
+import { PAGES, read, snippets } from './manual';
+
+const scratch = useScratch();
+const shellLines = snippets('sh').flatMap((code) => code.split('\n'));
+
+test.each(Object.entries(generatedFiles()))('%s is as npm run generate makes it', (path, content) => {
+  expect(read(path)).toBe(content);
+});
+
+test.each(snippets('json settings'))('these settings are valid: %j', (text) => {
+  expect(parseSettings(JSON.parse(text))).toEqual(JSON.parse(text));
+});
+
+test.each(read('docs/commands.md').match(/\{"action"[^}]*\}/g))('the payload %s is valid', (text) => {
+  expect(parsePayload(JSON.parse(text))).toEqual(JSON.parse(text));
+});
+
+test('every setting, script and IAM action is as the manual says', () => {
+  expect(Object.keys(schema.properties).filter((key) => !read('docs/settings.md').includes(`\`${key}\``))).toEqual([]);
+  expect(
+    PAGES.flatMap((page) => read(page).match(/(?<=npm run )\w+/g) ?? []).filter((name) => !(name in scripts)),
+  ).toEqual([]);
+  expect(snippets('text actions').join().trim().split(/\s+/)).toEqual(READ_ACTIONS);
+});
+
+test("every link and source path, and each alarm's runbook entry, leads somewhere", () => {
+  const links = PAGES.flatMap((page) =>
+    [...read(page).matchAll(/\]\(([^)]+)\)/g)].map(([, target]) => join(dirname(page), target)),
+  );
+  const entries = [...read('lib/monitoring.ts').matchAll(/runbook\('([\w-]+)'\)/g)].map(
+    ([, entry]) => `docs/runbook.md#${entry}`,
+  );
+  const sources = read('docs/architecture.md').match(/(?<=`)\w+\/[\w/-]+\.(ts|json)/g);
+  const isThere = ([path, anchor]) =>
+    existsSync(join(ROOT, path)) &&
+    (!anchor ||
+      read(path)
+        .toLowerCase()
+        .includes(`# ${anchor.replaceAll('-', ' ')}\n`));
+  expect(entries).toHaveLength(3);
+  expect([...links, ...entries, ...sources].filter((link) => !isThere(link.split('#')))).toEqual([]);
+});
+
+test("the README's alert is what the demo prints", async () => {
+  const out = await mustRun(process.execPath, [join(ROOT, 'node_modules/tsx/dist/cli.mjs'), 'examples/demo.ts'], {
+    cwd: ROOT,
+  });
+  for (const finding of snippets('text demo')[0].split('\n\n')) expect(out).toContain(finding);
+  expect(out).toMatch(/3 such revisions[^]*Subject: \[drift-watch\] CRITICAL/);
+});
+
+describe('the command', () => {
+  let cloud;
+  beforeAll(async () => {
+    cloud = await new Cloud().start();
+    for (const number of [40, 41, 42])
+      cloud.scope().restore(JSON.parse(read(`examples/account/web-${number}.json`)).taskDefinition);
+    scratch.save('task-definition.json', read('examples/account/web-41.json'));
+    scratch.save('plan.json', read('test/cases/plans/noop-replace-a.json'));
+    scratch.save('preview.json', read('test/cases/plans/pulumi-zero-pipe-a.json'));
+    scratch.save('cdk.out/Stack.template.json', { Resources: { Jobs: { Type: 'AWS::SQS::Queue' } } });
+  });
+  afterAll(() => cloud.stop());
+
+  test.each(shellLines.filter((line) => /^(npx )?drift-watch /.test(line)))('runs: %s', async (line) => {
+    const script = line.replace(
+      /^(npx )?drift-watch/,
+      `"${process.execPath}" "${join(ROOT, 'dist/bin/drift-watch.js')}"`,
+    );
+    const { status, err } = await run('sh', ['-c', script], { cwd: scratch.path, env: childEnvironment(cloud.url) });
+    expect([status < 2, err]).toEqual([true, '']);
+  });
+});

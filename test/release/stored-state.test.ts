@@ -1,0 +1,49 @@
+import { dynamoTable } from '../../lambda/aws/dynamo-table';
+import items from '../fixtures/state-v1.json';
+import { Cloud } from '../stand-in/cloud';
+import { definition, pipe, SIZES } from '../support/builders';
+import { Timeline } from '../support/timeline';
+import { playAccount } from './stored-account';
+
+/** A watch whose table holds these DynamoDB items, at the moment that they were written. */
+async function watchOver(Items) {
+  const cloud = await new Cloud().start();
+  cloud.others = () => ({ Items });
+  process.env.AWS_ENDPOINT_URL = cloud.url;
+  const rows = await dynamoTable('state')
+    .query('any')
+    .finally(() => cloud.stop());
+  const watch = new Timeline({}, new Map(rows.map((row) => [`${row.partition} ${row.key}`, row])));
+  await playAccount(watch, async () => watch.clock.advance(5 * 60_000 + 1));
+  return watch;
+}
+
+test('state of version 1 opens whole, and repeats no alert', async () => {
+  const watch = await watchOver(items);
+  expect((await watch.status()).scopes[0]).toMatchObject({ openCount: 4, undelivered: true });
+  expect(await watch.tick()).toMatchObject([
+    {
+      title: 'web:2 changed',
+      id: JSON.parse(items.find(({ sk }) => sk.S === 'family#web').body.S).outbox[0].finding.id,
+    },
+  ]);
+
+  watch.scope.register('api', definition());
+  watch.scope.putPipe('jobs', pipe('worker', SIZES));
+  expect(await watch.told()).toEqual([
+    'override-zero-cpu resolved',
+    'override-zero-memory resolved',
+    'target-missing-revision',
+  ]);
+  expect(JSON.stringify(await watch.status())).toContain('2 such revisions');
+});
+
+test.each([
+  ['of a newer version', { schemaVersion: { N: '999' } }, /schema version 999.*deploy the newer release again/],
+  ['that is damaged', { body: { S: '{"cond' } }, /is damaged/],
+])('state %s is refused, and left as it is', async (_, change, message) => {
+  const watch = await watchOver([{ ...items[0], ...change }, ...items.slice(1)]);
+  const before = JSON.stringify([...watch.rows]);
+  await expect(watch.tick()).rejects.toThrow(message);
+  expect([JSON.stringify([...watch.rows]), watch.alerts]).toEqual([before, []]);
+});

@@ -1,0 +1,114 @@
+// What users' programs are written against. Add to these lists; never take from them.
+import { App } from 'aws-cdk-lib';
+import { Template } from 'aws-cdk-lib/assertions';
+import * as core from '../../dist/core';
+import * as lib from '../../dist/lib';
+import schema from '../../settings.schema.json';
+import { Cloud } from '../stand-in/cloud';
+import { definition, NOISE, pipe, ZEROS } from '../support/builders';
+import { useScratch } from '../support/checking';
+import { Timeline } from '../support/timeline';
+
+const scratch = useScratch();
+const keysOf = (value) =>
+  Object.keys(JSON.parse(JSON.stringify(value)))
+    .sort()
+    .join(' ');
+
+test('the exports', () => {
+  expect(Object.keys(lib).sort()).toEqual(['DriftWatch', 'DriftWatchStack']);
+  expect(Object.keys(core).sort()).toEqual(['canonicalize', 'diffDefinitions', 'parseSettings']);
+});
+
+test('the settings and the rule ids', () => {
+  expect(keysOf(schema.properties)).toBe(
+    '$schema accounts emails families ignore intervalMinutes kmsKeyArn logRetentionDays memberRoleName minSeverity mute readsPerSecond regions removalPolicy reveal rules skipLaunchers slack topicArn',
+  );
+  expect(Object.keys(schema.properties.rules.properties)).toEqual([
+    ...['revision-changed', 'revision-reverted', 'revision-noop', 'definition-unresolved-value'],
+    ...['override-zero-memory', 'override-zero-cpu', 'override-zero-memory-reservation', 'override-unknown-container'],
+    ...['override-exceeds-task', 'override-invalid-fargate-size', 'override-reservation-above-memory'],
+    ...['target-missing-revision', 'target-inactive-revision', 'target-stale-revision'],
+    ...['launcher-failed-state', 'launcher-network-mismatch', 'plan-noop', 'scan-incomplete'],
+  ]);
+});
+
+test('the logical ids of the table, the topics and the named queues, and the outputs', () => {
+  const template = Template.fromStack(new lib.DriftWatchStack(new App({ outdir: scratch.path }), 'DriftWatch'));
+  expect(
+    ['DynamoDB::Table', 'SNS::Topic', 'SQS::Queue'].map((type) => keysOf(template.findResources(`AWS::${type}`))),
+  ).toEqual([
+    'WatchState874A6079',
+    'WatchAlarmTopicEC87B9AF WatchAlertTopic46B75036',
+    'WatchScansDeadLettersA1A3D3BD WatchScansQueueD449A231',
+  ]);
+  expect(keysOf(template.findOutputs('*'))).toBe(
+    'AlarmTopicArn AlertTopicArn OnDemandFunctionName StatusCommand TestAlertCommand',
+  );
+});
+
+test.each([
+  ['scan', 'account config depth fail-on family format profile rate region reveal'],
+  ['check', 'config fail-on format reveal'],
+  ['diff', 'account config format profile rate region reveal'],
+  ['history', 'account config format limit profile rate region reveal'],
+  ['rules', 'format'],
+  ['member-role', 'config hub-account'],
+])('the flags of %s', async (name, flags) => {
+  const { out } = await scratch.command([name, '--help']);
+  expect(
+    out
+      .match(/(?<=^ {2}--)[\w-]+/gm)
+      .sort()
+      .join(' '),
+  ).toBe(flags);
+});
+
+test("the command's JSON", async () => {
+  const cloud = await new Cloud().start();
+  for (const container of [{}, { ...NOISE, memory: 512, command: [] }])
+    cloud.scope().register('web', definition(container));
+  const json = async (...args) =>
+    JSON.parse((await scratch.command([...args, '--format', 'json'], { endpoint: cloud.url })).out);
+  const [report, diff, history] = await Promise.all([
+    json('scan'),
+    json('diff', 'web:1', 'web:2'),
+    json('history', 'web'),
+  ]).finally(() => cloud.stop());
+  expect(
+    [
+      diff,
+      ...diff.changes,
+      diff.ignored[0],
+      report,
+      report.comparisons[0],
+      report.findings[0],
+      history,
+      history.entries[0],
+    ].map(keysOf),
+  ).toEqual([
+    'changes ignored schemaVersion verdict',
+    'after before kind path',
+    'hidden kind path',
+    'cause path reason',
+    'comparisons complete findings notes schemaVersion',
+    'account at by changes family from ignored kind region resource to verdict',
+    'account affected at by changes evidence family fix key link region resource rule severity title',
+    'account complete entries family notes region schemaVersion',
+    'active at by changes kind revisions usedBy',
+  ]);
+});
+
+test("the watch's JSON, and a condition's key", async () => {
+  const watch = new Timeline();
+  const arn = watch.scope.putPipe('jobs', pipe('web', ZEROS));
+  const [finding] = await watch.tick();
+  const status = await watch.status();
+  expect(finding.key).toBe(`111122223333/us-east-1/override-zero-memory/${arn}/app`);
+  expect([watch.alerts[0], finding, status, status.scopes[0]].map(keysOf)).toEqual([
+    'account at findings kind region schemaVersion severity',
+    'account at evidence family fix id key link region resource rule severity status title',
+    'complete schemaVersion scopes summary',
+    'account complete findings lastCompleteScan lastScan openCount region undelivered',
+  ]);
+});
