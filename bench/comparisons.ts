@@ -1,5 +1,6 @@
+import { createRequire } from 'node:module';
 import { isDeepStrictEqual } from 'node:util';
-import { diffDefinitions } from '../core';
+import type * as Core from '../core';
 import { asObjects, type JsonObject } from '../core/json';
 import { typicalDefinition } from './accounts';
 import { held, printTable, race } from './report';
@@ -21,6 +22,7 @@ const batch =
   };
 
 export function comparisons(): void {
+  const { diffDefinitions } = createRequire(__filename)('../dist/core') as typeof Core;
   const [typical, large] = [pair(20), pair(200)];
   const copyAndCompare = (a: JsonObject): boolean => isDeepStrictEqual(a, JSON.parse(JSON.stringify(a)));
   const [ours = 0, oursLarge = 0, plain = 0, plainLarge = 0] = race(

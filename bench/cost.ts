@@ -26,8 +26,9 @@ const TICKS = 30 * 24 * 12;
 const BUSY_TICKS = 30 * 30;
 /** Lambda keeps up to five long polls of 20 seconds open on an idle queue. */
 const IDLE_POLLS = 5 * 3 * 60 * 24 * 30;
-/** Lambda gives a whole core at 1,769 MB and a share of one below that, so a second here is billed as this much. */
-const GIGABYTE_SECONDS = 1769 / 1024;
+/** Lambda gives a whole core at 1,769 MB and a share of one below that. Waiting is billed at the function's 512 MB. */
+const gigabyteSeconds = ({ seconds, cpuSeconds }: Usage): number =>
+  (cpuSeconds * 1769 + Math.max(0, seconds - cpuSeconds) * 512) / 1024;
 /** Lambda's own START, END and REPORT lines. */
 const PLATFORM_LOG_BYTES = 400;
 
@@ -56,8 +57,14 @@ export async function cost(): Promise<void> {
   const usage = Object.entries({ dispatch, 'quiet scan': quiet, 'scan with one change': busy });
   printTable(
     'Use per invocation',
-    ['Invocation', 'Seconds', 'Read units', 'Write units'],
-    usage.map(([name, one]) => [name, one.seconds.toFixed(2), one.readUnits, one.writeUnits]),
+    ['Invocation', 'Seconds', 'CPU seconds', 'Read units', 'Write units'],
+    usage.map(([name, one]) => [
+      name,
+      one.seconds.toFixed(2),
+      one.cpuSeconds.toFixed(2),
+      one.readUnits,
+      one.writeUnits,
+    ]),
   );
 
   const bills = [1, 20, 500].map((scopes) => {
@@ -66,7 +73,7 @@ export async function cost(): Promise<void> {
     // dispatch reads one small item for each scope.
     const readUnits = monthly((one) => one.readUnits) + (TICKS * scopes) / 4;
     return {
-      Lambda: monthly(({ seconds }) => seconds * GIGABYTE_SECONDS * PRICE.gigabyteSecond + PRICE.invocation),
+      Lambda: monthly((one) => gigabyteSeconds(one) * PRICE.gigabyteSecond + PRICE.invocation),
       DynamoDB:
         readUnits * PRICE.readUnit +
         monthly((one) => one.writeUnits) * PRICE.writeUnit +

@@ -25,15 +25,15 @@ const handlers = readdirSync('lambda/handlers').map((file) => ({
   in: `lambda/handlers/${file}`,
   out: `lambda/${basename(file, '.ts')}/index`,
 }));
-const command = { in: 'bin/drift-watch.ts', out: 'bin/drift-watch' };
-const { metafile } = buildSync({
-  ...BUNDLE,
-  entryPoints: [...handlers, command],
-  outdir: 'dist',
-  minify: true,
-  legalComments: 'none',
-});
+const alias = { '@aws-sdk/credential-provider-node': './lambda/aws/default-credentials.ts' };
+const shipped = [
+  { entryPoints: handlers, alias },
+  { entryPoints: [{ in: 'bin/drift-watch.ts', out: 'bin/drift-watch' }] },
+].map((options) => buildSync({ ...BUNDLE, ...options, outdir: 'dist', minify: true, legalComments: 'none' }));
 chmodSync('dist/bin/drift-watch.js', 0o755);
-writeFileSync('dist/THIRD-PARTY-NOTICES.txt', thirdPartyNotices(Object.keys(metafile.inputs)));
+writeFileSync(
+  'dist/THIRD-PARTY-NOTICES.txt',
+  thirdPartyNotices(shipped.flatMap(({ metafile }) => Object.keys(metafile.inputs))),
+);
 
 buildSync({ ...BUNDLE, entryPoints: ['bin/app.ts'], outdir: 'dist/bin', packages: 'external' });

@@ -20,7 +20,7 @@ const variable = object(
     pair: true,
     voidWhen: {
       reason: 'ECS drops a variable that has no value',
-      test: (entry) => Object.keys(entry).join() === 'name',
+      test: (entry) => entry.value === undefined && entry.name !== undefined,
     },
   },
 );

@@ -17,6 +17,7 @@ require(`${folder}/index.js`)
     (error) => ({ error: error.message, stack: error.stack }),
   )
   .then((answer) => {
-    const line = JSON.stringify({ ...answer, peakKilobytes: process.resourceUsage().maxRSS });
+    const { maxRSS, userCPUTime, systemCPUTime } = process.resourceUsage();
+    const line = JSON.stringify({ ...answer, peakKilobytes: maxRSS, cpuSeconds: (userCPUTime + systemCPUTime) / 1e6 });
     process.stdout.write(`\n${line}`, () => process.exit());
   });

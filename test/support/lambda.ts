@@ -6,6 +6,7 @@ export interface Invocation {
   readonly result?: Json;
   readonly error?: string;
   readonly peakKilobytes: number;
+  readonly cpuSeconds: number;
   /** Everything that it printed or answered. */
   readonly output: string;
 }
