@@ -58,6 +58,13 @@ function findRevert(now: Trace, earlier: readonly Trace[]): Revert | undefined {
   return { what: whole ? 'definition' : 'image', backTo: backTo.number, undone };
 }
 
+/** Gains of privilege name paths and devices, which a tool may have marked as sensitive. */
+export function gainsOf(analysis: Analysis, { sensitive = new Set() }: Revision): string[] {
+  const mask = (gain: string): string =>
+    gain.replace(/(?<=(?:host path|device) ).+$/s, (value) => (sensitive.has(value) ? '(hidden)' : value));
+  return privilegeGains(analysis.before, analysis.after).map(mask);
+}
+
 export function kindOf(analysis: Analysis): ComparisonKind {
   const { diff } = analysis;
   if (diff.verdict === 'equivalent') return isNoop(diff) ? 'noop' : 'ignored';
@@ -89,7 +96,7 @@ export function judgeStep(before: Revision, after: Revision, earlier: readonly T
   return {
     revision: after,
     comparison: comparisonOf(before.number, after, analysis.diff, revert ? 'revert' : kind),
-    gains: isChange ? privilegeGains(analysis.before, analysis.after) : [],
+    gains: isChange ? gainsOf(analysis, after) : [],
     revert,
   };
 }

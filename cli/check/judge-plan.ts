@@ -1,12 +1,11 @@
 // What a plan or preview would do to the definitions and services that are already there.
-import { privilegeGains } from '../../core/definition/privilege';
 import { clip } from '../../core/format/words';
 import { judgeChange, subjectOf } from '../../core/judge';
 import type { Policy } from '../../core/policy';
 import type { Comparison } from '../../core/report';
 import { planNoop, planNoopDraft } from '../../core/rules/plan-noop';
 import { type Observation, observe } from '../../core/rules/rule';
-import { analyseRevisions, comparisonOf, kindOf } from '../../core/step';
+import { analyseRevisions, comparisonOf, gainsOf, kindOf } from '../../core/step';
 import type { Replacement, ServiceChange } from '../files/contents';
 import { diffService } from './service-change';
 
@@ -28,7 +27,7 @@ function judgeReplacement(
     return { comparison, observation: observe(planNoop, subjectOf(after, after.resource), draft) };
   }
   // Changing things is what a plan is for, so only a gain of privilege is a finding.
-  const gains = kind === 'change' ? privilegeGains(analysis.before, analysis.after) : [];
+  const gains = kind === 'change' ? gainsOf(analysis, after) : [];
   return {
     comparison,
     observation: gains.length > 0 ? judgeChange({ revision: after, comparison, gains }, [], policy) : undefined,

@@ -93,16 +93,18 @@ const ACTIONS = new Map<Json | undefined, Deployed['action']>([
   ['replace', 'replace'],
   ['create-replacement', 'replace'],
   ['update', 'update'],
-  ['create', 'create'],
   ['same', 'keep'],
   ['import', 'keep'],
 ]);
 
-/** A replacement comes as several steps of one resource. */
+/** A replacement comes as several steps of one resource. What a step of an unknown kind leaves behind is judged too. */
 function previewed(steps: readonly JsonObject[]): Deployed[] {
-  const step = steps.find(({ op, newState }) => ACTIONS.has(op) && newState);
-  const action = ACTIONS.get(step?.op);
-  if (!step || !action) return [];
+  const live = steps.filter(
+    ({ op, newState }) => newState && !/^(delete|discard|read|refresh|remove)/.test(asText(op) ?? ''),
+  );
+  const step = live.find(({ op }) => ACTIONS.has(op)) ?? live[0];
+  if (!step) return [];
+  const action = ACTIONS.get(step.op) ?? 'create';
   const old = steps.map(({ oldState }) => oldState).find(isObject);
   const valuesIn = (state: JsonObject): JsonObject =>
     action === 'keep' && old ? deployed(old) : asObject(state.inputs);

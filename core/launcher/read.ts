@@ -52,7 +52,7 @@ export function readPipe(pipe: Json, identity: Identity, sendsZeros = false): La
     kind: 'pipe',
     ...identity,
     ...launching(parameters),
-    enabled: desired === 'RUNNING',
+    enabled: desired !== 'STOPPED' && desired !== 'DELETED',
     failure: hasFailed ? { state, reason: withoutEchoes(knownText(pick(pipe, 'stateReason')), override) } : undefined,
     changing: ['CREATING', 'UPDATING', 'STARTING', 'STOPPING'].includes(state),
     overrides: readOverrides(override, sendsZeros ? 0 : undefined),

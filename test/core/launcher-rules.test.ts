@@ -119,6 +119,10 @@ test('findings on a launcher that was switched off are info', () => {
   ).toEqual(['info', 'info']);
 });
 
+test('a state that is not known to mean "off" leaves findings at their severity', () => {
+  expect(judge(fromPipe(ZEROS, { DesiredState: 'running' }))[0].severity).toBe('critical');
+});
+
 test("a failure's reason does not echo the override's values", () => {
   const [finding] = judge(
     fromPipe(SIZES, { CurrentState: 'UPDATE_FAILED', StateReason: `Bad value ${SECRET} for KEY` }),

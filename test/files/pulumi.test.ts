@@ -43,6 +43,16 @@ test.each(['[secret]', '04da6b54-80e4-46f7-96ec-b56ff0331ba9'])('%s on both side
   expect(replacing(mark, mark)).toMatchObject({ findings: [], comparisons: [{ kind: 'unknown' }] });
 });
 
+test('what a step of an unknown kind leaves behind is still judged', () => {
+  const newState = {
+    type: 'aws:ecs/taskDefinition:TaskDefinition',
+    inputs: { containerDefinitions: containers({ image: '[object Object]' }) },
+  };
+  expect(check([scratch.save('preview.json', { steps: [{ op: 'next-year', urn, newState }] })]).findings).toMatchObject(
+    [{ rule: 'definition-unresolved-value' }],
+  );
+});
+
 test('a secret that the file shows is compared, and stays hidden under reveal', () => {
   const { comparisons } = replacing(
     secret(containers({ command: [SECRET] })),

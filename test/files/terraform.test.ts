@@ -122,6 +122,16 @@ test('what Terraform marks sensitive stays hidden under reveal', () => {
   expect(JSON.stringify(checked(plan(true), { reveal: ['*'] }))).not.toMatch(new RegExp(`${SECRET}|canary`));
 });
 
+test('so does a sensitive host path, in the evidence of a gain of privilege', () => {
+  const plan = edited('noop-replace-a.json', (change) => {
+    change.after.volume = [{ name: 'v', host_path: `/${SECRET}` }];
+    change.after_sensitive.volume = [{ host_path: true }];
+  });
+  const report = checked(plan);
+  expect(report.findings[0].evidence[0]).toBe('Now a volume exposes host path (hidden).');
+  expect(JSON.stringify(report)).not.toContain(SECRET);
+});
+
 test('so does what a raw state marks', () => {
   const state = (revision) => {
     const attributes = {
@@ -219,6 +229,14 @@ describe('a new Pipe that omits its sizes', () => {
       },
     };
     expect(memoryToRestate(changes, { module_calls })).toEqual(['111', '222']);
+  });
+
+  test.each([
+    ['a local', triggerBlock(['local.arn'])],
+    ['a dynamic block', { address: 'aws_pipes_pipe.this', expressions: {} }],
+  ])('is tied behind %s only if the plan has one new definition', (_, block) => {
+    expect(memoryToRestate(pair.slice(1), { resources: [block] })).toEqual(['222']);
+    expect(memoryToRestate(pair, { resources: [block] })).toEqual([undefined]);
   });
 
   test('sends no zeros through awscc', () => {

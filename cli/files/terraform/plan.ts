@@ -4,15 +4,14 @@ import { UNKNOWN } from '../../../core/unknown';
 import type { Contents } from '../contents';
 import { contentsOf, type Deployed } from '../deployment';
 import { FileError } from '../file-error';
-import type { ResourceType } from '../resource';
-import { type Site, sitesOf, sourcesOf } from './configuration';
-import { childOf, fillUnknown, type Path, sensitiveIn } from './marks';
+import { type Site, sitesOf } from './configuration';
+import { childOf, fillUnknown, sensitiveIn } from './marks';
+import { definitionSources, onlyNewDefinition } from './tie';
 import { typeOf } from './types';
-import { expressionsAt, unsetTest } from './unset';
+import { unsetTest } from './unset';
 
 const ACTIONS = new Map<string, Deployed['action']>([
   ['no-op', 'keep'],
-  ['create', 'create'],
   ['update', 'update'],
   ['delete,create', 'replace'],
   ['create,delete', 'replace'],
@@ -35,33 +34,17 @@ const CAUSES = new Map<Json | undefined, Deployed['cause']>([
   ],
 ]);
 
-/** Where each kind of launcher names its task definition. */
-const DEFINITION_AT: Readonly<Partial<Record<ResourceType['kind'], readonly Path[]>>> = {
-  service: [['task_definition']],
-  pipe: [['target_parameters', 'ecs_task_parameters', 'task_definition_arn']],
-  target: [['ecs_target', 'task_definition_arn']],
-  schedule: [['target', 'ecs_parameters', 'task_definition_arn']],
-};
-
-function definitionSources({ kind }: ResourceType, site: Site | undefined): string[] {
-  if (!site) return [];
-  const expressions = (DEFINITION_AT[kind] ?? []).flatMap((path) => expressionsAt(site.block.expressions, path));
-  return expressions
-    .flatMap((expression) => sourcesOf(expression, site))
-    .flatMap((source) => (source === 'opaque' ? [] : (asText(source.change.address) ?? [])));
-}
-
-function plannedResource(resource: JsonObject, site: Site | undefined): Deployed[] {
+function plannedResource(resource: JsonObject, site: Site | undefined, onlyNew: string | undefined): Deployed[] {
   const type = typeOf(resource);
   const { actions, before, after, after_unknown, before_sensitive, after_sensitive, replace_paths } = asObject(
     resource.change,
   );
-  const action = ACTIONS.get(asList(actions).map(asText).join());
-  if (!type || !action) return [];
+  const action = ACTIONS.get(asList(actions).map(asText).join()) ?? 'create';
+  if (!type || !after) return [];
 
   const isUnset = unsetTest(type, site);
   const unset = new Set<string>();
-  const values = fillUnknown(after ?? {}, after_unknown, (path) => {
+  const values = fillUnknown(after, after_unknown, (path) => {
     if (!isUnset(path)) return UNKNOWN;
     if (path.length === 1) unset.add(String(path[0]));
     // An update keeps what it does not set. A new revision is made from the configuration alone.
@@ -82,7 +65,7 @@ function plannedResource(resource: JsonObject, site: Site | undefined): Deployed
       blamed: asList(replace_paths).flatMap((path) => asText(asList(path)[0]) ?? []),
       unset: [...unset],
       cause: CAUSES.get(resource.action_reason),
-      runs: () => definitionSources(type, site),
+      runs: () => definitionSources(type, after_unknown, site, onlyNew),
     },
   ];
 }
@@ -91,9 +74,10 @@ export function readPlan(plan: JsonObject, file: string): Contents {
   if (plan.errored === true)
     throw new FileError(file, 'Terraform stopped on an error, so this plan is incomplete; mend that and plan again');
   const changes = asObjects(plan.resource_changes).filter(({ deposed }) => !deposed);
+  const onlyNew = onlyNewDefinition(changes);
   const sites = sitesOf(plan, changes);
   return contentsOf(
-    changes.flatMap((change) => plannedResource(change, sites.get(change))),
+    changes.flatMap((change) => plannedResource(change, sites.get(change), onlyNew)),
     file,
     'terraform',
   );
