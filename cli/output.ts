@@ -20,8 +20,7 @@ export function hasColour(): boolean {
 }
 
 /** JSON leaves some control characters as they are; spelt out, they mean the same and cannot drive a terminal. */
-export const toJsonText = (value: unknown): string =>
-  JSON.stringify(value, null, 2).split('\n').map(printable).join('\n');
+export const toJsonText = (value: unknown): string => JSON.stringify(value, null, 2).replace(/[^\n -~]+/g, printable);
 
 export const print = (text: string): void => void process.stdout.write(`${text}\n`);
 

@@ -23,10 +23,10 @@ const snakeCase = (name: string): string =>
   name.replace(/GiB$/, 'Gib').replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`);
 const singular = (attribute: string): string => fold(attribute).replace(/s$/, '');
 
-/** What the classic provider itself sets aside when it compares container definitions, as of its version 6. */
+/** What the classic provider itself sets aside when it compares definitions, as of its version 6. */
 function classicOverlooks({ path, cause, before, after }: Ignored, networkMode: Json | undefined): boolean {
   const inContainer = /^containerDefinitions(?:\[[^\]]*\]\.(.*))?$/.exec(path);
-  if (!inContainer) return false;
+  if (!inContainer) return cause !== 'spelling' && (cause !== 'default' || after === undefined || after === null);
   const [, field = ''] = inContainer;
   if (cause === 'order') return ['', 'environment', 'secrets'].includes(field);
   if (cause === 'empty') return /^\w+$/.test(field) && [before, after].every((side) => !isObject(side));
@@ -49,7 +49,8 @@ function replacementOf(
   const spell: Speller = (path, name) =>
     tool === 'pulumi' || (provider === 'classic' && path.startsWith('containerDefinitions')) ? name : snakeCase(name);
   const blames = (path: string): boolean =>
-    blamed.length === 0 || blamed.some((attribute) => singular(attribute) === singular(/^\w*/.exec(path)?.[0] ?? ''));
+    (blamed.length === 0 && !cause) ||
+    blamed.some((attribute) => singular(attribute) === singular(/^\w*/.exec(path)?.[0] ?? ''));
   // The same definition in another region is another definition.
   const moves = was.region && values.region && was.region !== values.region;
   const placed = (definition: FileDefinition, region: Json | undefined): FileDefinition =>

@@ -1,4 +1,4 @@
-import { type Document, isMap, isScalar, isSeq, parseAllDocuments, visit, YAMLMap } from 'yaml';
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, parseAllDocuments, visit, YAMLMap } from 'yaml';
 import type { Json } from '../../core/json';
 import { FileError, MOST_LEVELS, placeIn, TOO_DEEP } from './file-error';
 
@@ -23,6 +23,15 @@ function keepMeaning(document: Document): void {
   });
 }
 
+/** Resolving aliases takes time that grows with the square of their number. */
+function countAliases(document: Document): number {
+  let count = 0;
+  visit(document, (_, node) => {
+    if (isAlias(node) || (isNode(node) && node.anchor)) count++;
+  });
+  return count;
+}
+
 const isTooDeep = (value: unknown, level = 1): boolean =>
   typeof value === 'object' &&
   value !== null &&
@@ -38,6 +47,8 @@ function toJson(document: Document, text: string, file: string): Json {
         : `neither JSON nor valid YAML (${error.code.toLowerCase().replaceAll('_', ' ')}); mend it there`;
     throw new FileError(placeIn(file, text, error.pos[0]), problem);
   }
+  if (countAliases(document) > MOST_ALIASES)
+    throw new FileError(file, `more than ${MOST_ALIASES} YAML anchors and aliases; write them out`);
   keepMeaning(document);
   const value = document.toJS({ maxAliasCount: MOST_ALIASES }) as Json;
   if (isTooDeep(value)) throw new FileError(file, TOO_DEEP);

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { groupBy } from '../../core/collections';
 import { noise } from '../../core/definition/diff';
 import type { Finding } from '../../core/finding';
-import { attribution, detailLines, fixLines } from '../../core/format/finding';
+import { attribution, detailLines, fixLines, placeInFile } from '../../core/format/finding';
 import { plural, printable, timestamp } from '../../core/format/words';
 import type { Comparison, Report } from '../../core/report';
 import { SCRIPT, STYLE } from './html-assets';
@@ -34,7 +34,9 @@ const scopeOf = ({ account, region }: Finding | Comparison): string =>
 
 function findingCard(finding: Finding): Markup {
   const label = finding.muted ? 'muted' : finding.severity;
-  const about = [finding.rule, attribution(finding), scopeOf(finding), finding.file].filter(Boolean).join(' · ');
+  const about = [finding.rule, attribution(finding), scopeOf(finding), placeInFile(finding)]
+    .filter(Boolean)
+    .join(' · ');
   const link = finding.link !== undefined && markup` · <a href="${finding.link}" rel="noreferrer">AWS console</a>`;
   return markup`<article data-item class="${label}"><h3><span class="tag">${label}</span> ${printable(finding.title)}</h3>
 <p class="faint">${printable(about)}${link}</p>${lines(detailLines(finding))}${lines(fixLines(finding), 'fix')}</article>`;

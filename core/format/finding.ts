@@ -31,6 +31,12 @@ export function detailLines({ changes = [], evidence, affected = [], omitted, mu
 export const fixLines = ({ fix }: Finding): string[] =>
   fix.split('\n').map((line, index) => `${index === 0 ? 'Fix: ' : '     '}${printable(line)}`);
 
+/** The file, and the address in it unless the title gives that. */
+export function placeInFile({ file, resource, title }: Finding): string | undefined {
+  const isAddress = !resource.startsWith('arn:') && !title.includes(resource);
+  return file && printable(isAddress && !resource.startsWith(file) ? `${file}: ${resource}` : file);
+}
+
 export interface Paint {
   readonly label: (text: string) => string;
   readonly strong: (text: string) => string;
@@ -47,7 +53,7 @@ export function headline(finding: Finding, label: string, now: number, paint = P
 
 /** A finding for the terminal and for email. */
 export function findingText(finding: Finding, now: number, paint = PLAIN): string {
-  const where = [finding.file, finding.link].flatMap((place) => (place ? [paint.faint(printable(place))] : []));
+  const where = [placeInFile(finding), finding.link].flatMap((place) => (place ? [paint.faint(printable(place))] : []));
   const body = [...detailLines(finding), ...fixLines(finding), ...where];
   return [
     headline(finding, finding.muted ? 'muted' : finding.severity, now, paint),

@@ -41,6 +41,16 @@ test("in Markdown, users' text appears only inside code", () => {
   expect(outsideCode).not.toMatch(/[<@`]|\[a\]|^# x/m);
 });
 
+test("a launcher's finding gives its address in the plan", () => {
+  const planned = check([join(__dirname, '../cases/plans/zero-pipe-a.json')]);
+  for (const output of [
+    reportText(planned, { colour: false, now: 0 }),
+    reportMarkdown(planned),
+    reportHtml(planned, 0),
+  ])
+    expect(output).toContain('zero-pipe-a.json: aws_pipes_pipe.jobs');
+});
+
 test('Markdown fits a pull-request comment, and counts what it leaves out', () => {
   const markdown = reportMarkdown({ ...report, findings: Array(1000).fill(report.findings[0]) });
   expect(markdown.length).toBeLessThan(65_536);

@@ -102,6 +102,7 @@ test.each([
   ['deep YAML', `a: ${'['.repeat(300)}${']'.repeat(300)}`, /nested more than 200 levels/],
   ['very deep YAML', `a: ${'['.repeat(20_000)}`, /bad/],
   ['YAML that holds itself', 'a: &a [*a]', /nested more than 200 levels|aliases expand/],
+  ['too many aliases', `a: &a x\nb:\n${'- *a\n'.repeat(10_000)}`, /more than 10000 YAML anchors and aliases/],
   ['exploding aliases', aliasBomb, /aliases expand more than/],
 ])('%s is refused with its place and cause, and no value', (_, content, message) => {
   const read = () => readNamedFile(scratch.save('bad', content));

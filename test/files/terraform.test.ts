@@ -32,6 +32,16 @@ test('plan-noop gives the lines for the fields that cause the replacement, and f
   ]);
 });
 
+test('a replacement that was asked for blames no field', () => {
+  const plan = edited('noop-replace-a.json', (change, { resource_changes: [resource] }) => {
+    delete change.replace_paths;
+    resource.action_reason = 'replace_by_request';
+  });
+  expect(checked(plan).findings).toMatchObject([
+    { evidence: ['The plan was made with -replace.'], fix: 'plan without -replace, unless that was meant' },
+  ]);
+});
+
 test('a real change is shown alone', () => {
   expect(check([casePath('real-change-a.json')]).comparisons[0].changes).toEqual([
     { path: 'containerDefinitions[gateway].memory', kind: 'modified', before: 2048, after: 512 },

@@ -103,7 +103,10 @@ test.each([
   ],
 ])("with %s it is clean under cdk-nag's AwsSolutions checks", (_, settings) => {
   const app = stackOf(settings).node.root;
-  expect(new AwsSolutionsChecks(app).validateScope(app).violations).toEqual([]);
+  const violations = () => new AwsSolutionsChecks(app).validateScope(app).violations;
+  expect(violations()).toEqual([]);
+  new Topic(app.node.findChild('DriftWatch'), 'WithoutTls');
+  expect(violations()).toHaveLength(1);
 });
 
 test('500 accounts and 200 ignores fit the limits of Lambda and IAM', () => {
