@@ -16,7 +16,7 @@ export function held(figure: string, isMet: boolean): string {
   return isMet ? figure : `${figure} (MISSED)`;
 }
 
-export const median = (values: readonly number[]): number =>
+const median = (values: readonly number[]): number =>
   values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? NaN;
 
 export function milliseconds(work: () => unknown): number {

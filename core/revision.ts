@@ -54,7 +54,7 @@ export interface Trace {
   readonly role?: string;
 }
 
-export const imageMark = (containerAndImage: readonly [string, string]): string => digest(containerAndImage, 8);
+const imageMark = (containerAndImage: readonly [string, string]): string => digest(containerAndImage, 8);
 
 export function traceOf(revision: Revision): Trace {
   const canonical = canonicalize(revision.body);

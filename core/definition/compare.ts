@@ -102,7 +102,7 @@ function compareChildren(walk: Walk, parent: Difference): void {
     else if (mayBeUnnamed(isVoid(a) ? before : after) || id === '(unknown)') walk.unknown.push(pair.path);
     else walk.changes.push(pair);
   };
-  for (const [id, node] of before) visit(id, node, after.get(id) ?? absent(node));
+  before.forEach((node, id) => visit(id, node, after.get(id) ?? absent(node)));
   for (const [id, node] of after) if (!before.has(id)) visit(id, absent(node), node);
 }
 
@@ -120,21 +120,24 @@ function withDefaults(walk: Walk, parent: Difference, pair: Difference): Differe
   return { ...pair, [side]: { ...node, meaning } };
 }
 
-function compareOrder(walk: Walk, pair: Difference, field: ListField): void {
-  const shared = (mine: Node, other: Node): [string, Node][] =>
-    [...(mine.children ?? [])].filter(
-      ([id, entry]) => !isVoid(entry) && other.children?.get(id)?.meaning !== undefined,
-    );
-  const [before, after] = [shared(pair.before, pair.after), shared(pair.after, pair.before)];
-  if (before.every(([id], index) => id === after[index]?.[0])) return;
-  const [keysBefore, keysAfter] = [before, after].map((entries) => entries.map(([, entry]) => entry.key ?? '?')) as [
-    string[],
-    string[],
-  ];
+/** The ids of the entries that both lists have, in the order of the first. */
+function sharedIds(mine: Node, other: Node): string[] {
+  const ids: string[] = [];
+  mine.children?.forEach((entry, id) => {
+    if (!isVoid(entry) && other.children?.get(id)?.meaning !== undefined) ids.push(id);
+  });
+  return ids;
+}
+
+function compareOrder(walk: Walk, { path, name, before, after }: Difference, field: ListField): void {
+  const [idsBefore, idsAfter] = [sharedIds(before, after), sharedIds(after, before)];
+  if (equal(idsBefore, idsAfter)) return;
+  const keysOf = (ids: string[], list: Node): string[] => ids.map((id) => list.children?.get(id)?.key ?? '?');
+  const [was, is] = [keysOf(idsBefore, before), keysOf(idsAfter, after)];
   const asList = (keys: string[]): Node => ({ field, written: keys, meaning: keys });
-  const order = { ...pair, before: asList(keysBefore), after: asList(keysAfter) };
-  if (field.clash && clashSwapped(keysBefore, keysAfter, field.clash.test)) walk.changes.push(order);
-  else walk.asides.push({ ...order, ...REORDERED });
+  if (field.clash && clashSwapped(was, is, field.clash.test))
+    walk.changes.push({ path, name, before: asList(was), after: asList(is) });
+  else walk.asides.push({ path, name, before: asList(was), after: asList(is), ...REORDERED });
 }
 
 /** When one entry went and one came, they are usually one entry with a new key: compare them field by field. */

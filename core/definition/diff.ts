@@ -61,7 +61,7 @@ function values(
   return { ...(was !== undefined && { before: was }), ...(is !== undefined && { after: is }) };
 }
 
-export function toChange(difference: Difference, secrecy: Secrecy): Change {
+function toChange(difference: Difference, secrecy: Secrecy): Change {
   const { path, before, after } = difference;
   const kind = before.meaning === undefined ? 'added' : after.meaning === undefined ? 'removed' : 'modified';
   const note = kind === 'modified' ? undefined : after.field.note;

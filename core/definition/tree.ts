@@ -136,7 +136,7 @@ function readList(field: ListField, written: Json[], context: Context): Node {
   if (field.key) return readEntries(field, written, items);
   const isMalformed = items.some((item) => item.field !== field.item);
   let meaning = items.map((item) => item.meaning ?? item.written ?? null);
-  if (field.order === 'set') {
+  if (field.order === 'set' && meaning.length > 1) {
     // Of repeats the last is kept, since among contradicting options the last wins.
     const distinct = [...new Map(meaning.toReversed().map((item) => [stableJson(item), item])).values()].reverse();
     meaning = canonicalOrder(
@@ -157,8 +157,11 @@ function labelOf(key: Json | undefined): string | undefined {
 const keyOf = (entry: Node): string => entry.key ?? '?';
 
 function readEntries(field: ListField, written: Json[], items: Node[]): Node {
-  for (const item of items) item.key ??= isObject(item.meaning) ? labelOf(field.key?.of(item.meaning)) : undefined;
-  let children = new Map(items.map((item) => [keyOf(item), item]));
+  let children = new Map<string, Node>();
+  for (const item of items) {
+    item.key ??= isObject(item.meaning) ? labelOf(field.key?.of(item.meaning)) : undefined;
+    children.set(keyOf(item), item);
+  }
   let entries = items;
   if (children.size < items.length) {
     const ids = identify(field, items);

@@ -6,7 +6,7 @@ import { ago, printable, timestamp } from './words';
 
 const AFFECTED_SHOWN = 5;
 
-export const affectedText = ({ kind, name, revision }: Affected): string =>
+const affectedText = ({ kind, name, revision }: Affected): string =>
   `${kind} ${name} (${revision === 'newest' ? 'newest' : `:${revision}`})`;
 
 /** Who and when. Without `now`, the time is given in full: a page or a comment may be read days later. */

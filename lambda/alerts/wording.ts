@@ -5,7 +5,7 @@ import { findingText, headline } from '../../core/format/finding';
 import { clip, plural, timestamp } from '../../core/format/words';
 
 /** An email gives this many findings in full, and a line for each of the rest. */
-export const IN_FULL = 25;
+const IN_FULL = 25;
 
 export function summary({ kind, severity, findings }: Alert): string {
   if (kind === 'test') return 'Test alert: this channel works';

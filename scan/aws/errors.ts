@@ -17,7 +17,7 @@ export const isThrottle = (error: unknown): boolean =>
   /Throttl|TooManyRequests|RequestLimitExceeded/.test(codeOf(error));
 
 /** ECS has no error type for a missing revision, and its other ClientExceptions mean something else. */
-export function isGone(error: unknown): boolean {
+function isGone(error: unknown): boolean {
   const code = codeOf(error);
   return (
     code.endsWith('NotFoundException') ||

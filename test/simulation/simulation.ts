@@ -147,7 +147,7 @@ function judgeConditions({ world, told, broken }: Simulation): void {
 }
 
 /** `tamper` breaks the watch on purpose, to show that the simulation notices. */
-export async function simulate(seed: number, tamper = (publish: Publish): Publish => publish): Promise<Outcome> {
+async function simulate(seed: number, tamper = (publish: Publish): Publish => publish): Promise<Outcome> {
   const run = new Simulation(diceOf(seed), tamper);
   const { dice, world, clock, rows } = run;
   const rate = [0.01, 0.05, 0.2][dice.below(3)] ?? 0;

@@ -11,6 +11,9 @@ export interface Invocation {
   readonly output: string;
 }
 
+/** How Lambda's runtime sizes the heap of a 512 MB function. */
+const HEAP = ['--max-semi-space-size=25', '--max-old-space-size=461'];
+
 /** Runs a handler's bundle in a fresh process. CI sets LAMBDA_NODE to the Node version that Lambda has. */
 export async function invokeBundle(
   folder: string,
@@ -18,10 +21,14 @@ export async function invokeBundle(
   env: Record<string, string>,
   seconds = 240,
 ): Promise<Invocation> {
-  const { status, out, err } = await run(process.env.LAMBDA_NODE ?? process.execPath, [join(__dirname, 'invoke.cjs')], {
-    env,
-    input: JSON.stringify({ folder, event, seconds }),
-  });
+  const { status, out, err } = await run(
+    process.env.LAMBDA_NODE ?? process.execPath,
+    [...HEAP, join(__dirname, 'invoke.cjs')],
+    {
+      env,
+      input: JSON.stringify({ folder, event, seconds }),
+    },
+  );
   if (status !== 0) throw new Error(`The function crashed:\n${err}`);
   return { ...(JSON.parse(out.slice(out.lastIndexOf('\n'))) as Invocation), output: out + err };
 }
