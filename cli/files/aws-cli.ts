@@ -57,8 +57,14 @@ function launchersIn(object: JsonObject, file: string): Partial<Contents> | unde
     : undefined;
 }
 
+/** Many tools' files have a name and an image, so a lone container needs a key that is ECS's own. */
+const isContainer = (item: Json): boolean =>
+  has(item, 'name') &&
+  ['essential', 'portMappings', 'logConfiguration', 'memoryReservation', 'mountPoints'].some((key) => has(item, key));
+
 const isContainerList = (list: Json[]): boolean =>
-  list.every((item) => has(item, 'name') || has(item, 'image')) && list.some((item) => has(item, 'name', 'image'));
+  list.every((item) => has(item, 'name') || has(item, 'image')) &&
+  list.some((item) => has(item, 'name', 'image') || isContainer(item));
 
 function readList(list: Json[], file: string): Partial<Contents> | undefined {
   if (isContainerList(list)) return definitionIn({ containerDefinitions: list }, file, true);
@@ -78,6 +84,7 @@ export function readAwsOutput(document: Json | undefined, file: string): Partial
   if (Array.isArray(document)) return readList(document, file);
   if (!isObject(document)) return undefined;
   if (has(document, 'containerDefinitions')) return definitionIn(document, file);
+  if (isContainer(document)) return definitionIn({ containerDefinitions: [document] }, file, true);
   const direct = launchersIn(document, file);
   if (direct) return direct;
   const properties = dig(document, 'resourceDescription', 'properties');

@@ -1,7 +1,8 @@
 // A resource of Terraform or Pulumi, which wraps Terraform's provider and shares its quirks.
 import { homeOf } from '../../core/arn';
 import { CONTAINERS, TASK_DEFINITION } from '../../core/definition/fields';
-import { asList, asObject, asText, isObject, type Json, type JsonObject, leaves, tryParse } from '../../core/json';
+import { placeholderIn } from '../../core/definition/placeholders';
+import { asObject, asText, isObject, type Json, type JsonObject, leaves, tryParse } from '../../core/json';
 import type { Launcher } from '../../core/launcher/launcher';
 import { fold, knownText, pick } from '../../core/launcher/loose';
 import { readPipe, readRuleTarget, readSchedule, readService } from '../../core/launcher/read';
@@ -49,18 +50,23 @@ function withHostPath(volume: Json): Json {
   return sourcePath ? { ...rest, host: { sourcePath } } : rest;
 }
 
+function decodeContainers(containers: Json, place: string): Json {
+  if (typeof containers !== 'string' || isUnknown(containers)) return respell(CONTAINERS, containers, 'json');
+  // A leaked placeholder often breaks the JSON around it, and is then the thing to report.
+  if (!Array.isArray(tryParse(containers)) && placeholderIn(containers)) return containers;
+  const [parsed] = parseJson(containers, `${place}, container definitions`);
+  if (Array.isArray(parsed)) return respell(CONTAINERS, parsed, 'json');
+  throw new FileError(place, 'its container definitions are not a JSON list; mend them in the configuration');
+}
+
 /** Undoes what the classic provider words its own way. */
 function fromClassic(body: JsonObject, place: string): JsonObject {
   const { containerDefinitions: containers, volumes, proxyConfiguration: proxy } = body;
-  const isEncoded = typeof containers === 'string' && !isUnknown(containers);
-  const parsed = isEncoded ? parseJson(containers, `${place}, container definitions`)[0] : containers;
-  if (isEncoded && !Array.isArray(parsed))
-    throw new FileError(place, 'its container definitions are not a JSON list; mend them in the configuration');
   const { properties } = asObject(proxy);
   return {
     ...body,
-    containerDefinitions: respell(CONTAINERS, parsed ?? null, 'json'),
-    ...(Array.isArray(volumes) && { volumes: asList(volumes).map(withHostPath) }),
+    containerDefinitions: decodeContainers(containers ?? null, place),
+    ...(Array.isArray(volumes) && { volumes: volumes.map(withHostPath) }),
     ...(isObject(properties) && {
       proxyConfiguration: {
         ...asObject(proxy),

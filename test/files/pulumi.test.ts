@@ -53,6 +53,16 @@ test('what a step of an unknown kind leaves behind is still judged', () => {
   );
 });
 
+test.each([
+  'Calling [toString] on an [Output<T>] is not supported.',
+  '[{"name":"app","image":"Calling [toString] on an [Output<T>] is not supported.\n\nTo get the value"}]',
+])('a placeholder that breaks the JSON is a finding, not a bad file', (leaked) => {
+  expect(replacing(containers({}), leaked)).toMatchObject({
+    complete: true,
+    findings: [{ rule: 'definition-unresolved-value' }],
+  });
+});
+
 test('a secret that the file shows is compared, and stays hidden under reveal', () => {
   const { comparisons } = replacing(
     secret(containers({ command: [SECRET] })),

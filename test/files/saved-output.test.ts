@@ -66,6 +66,13 @@ test('YAML keeps free text that looks like a number or a date', () => {
   expect(labels).toEqual({ v: '1.10', agent: '007', on: '2026-01-01' });
 });
 
+test("a lone container is read, and another tool's name and image are not", () => {
+  expect(meaningOf(clean.containerDefinitions[0]).containerDefinitions).toEqual(
+    canonicalize(clean).containerDefinitions,
+  );
+  expect(() => meaningOf({ name: 'dev', image: 'node:24' })).toThrow('of no known form');
+});
+
 test('two spellings of one key are both kept', () => {
   expect(meaningOf([{ name: 'a', image: 'a', memory: 1, Memory: 2 }]).containerDefinitions[0]).toMatchObject({
     memory: 1,
