@@ -13,7 +13,8 @@ export async function signIn(
   { profile }: AwsOptions,
   settings: Settings,
 ): Promise<{ own: Scope; access: Access }> {
-  const own = await whoAmI(region, profile);
+  // The AWS CLI reads AWS_DEFAULT_REGION, and the SDK does not.
+  const own = await whoAmI(region ?? process.env.AWS_REGION ?? process.env.AWS_DEFAULT_REGION, profile);
   return { own, access: { ...settings, ownAccount: own.account, profile, clock: systemClock } };
 }
 

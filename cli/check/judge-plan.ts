@@ -1,12 +1,14 @@
 // What a plan or preview would do to the definitions and services that are already there.
+import { parseReference } from '../../core/arn';
 import { clip } from '../../core/format/words';
 import { judgeChange, subjectOf } from '../../core/judge';
+import { knownText, pick } from '../../core/launcher/loose';
 import type { Policy } from '../../core/policy';
 import type { Comparison } from '../../core/report';
 import { planNoop, planNoopDraft } from '../../core/rules/plan-noop';
 import { type Observation, observe } from '../../core/rules/rule';
 import { analyseRevisions, comparisonOf, gainsOf, kindOf } from '../../core/step';
-import type { Replacement, ServiceChange } from '../files/contents';
+import type { FileDefinition, Replacement, ServiceChange } from '../files/contents';
 import { diffService } from './service-change';
 
 export interface PlanVerdict {
@@ -34,16 +36,20 @@ function judgeReplacement(
   };
 }
 
-function judgeService(
-  change: ServiceChange,
-  kinds: ReadonlyMap<string, Comparison['kind']>,
-  verdict: PlanVerdict,
-): void {
+type Replaced = ReadonlyMap<FileDefinition | undefined, Comparison>;
+
+/** What its new definition means to a service. A no-op is none to a service that runs some other revision now. */
+function effectOn({ before, definition }: ServiceChange, replaced: Replaced): Comparison['kind'] {
+  const comparison = replaced.get(definition);
+  if (comparison?.kind !== 'noop') return comparison?.kind ?? 'unknown';
+  const running = parseReference(knownText(pick(before, 'taskDefinition')) ?? '');
+  return running?.family === comparison.family && running.revision === comparison.from ? 'noop' : 'unknown';
+}
+
+function judgeService(change: ServiceChange, replaced: Replaced, verdict: PlanVerdict): void {
   const { launcher, definition, verb } = change;
   const { changed, unknown, ignored, awaitsDefinition } = diffService(change);
-  const followed = awaitsDefinition
-    ? (kinds.get(`${definition?.file ?? ''}#${definition?.resource ?? ''}`) ?? 'unknown')
-    : undefined;
+  const followed = awaitsDefinition ? effectOn(change, replaced) : undefined;
   if (changed || (followed !== undefined && followed !== 'noop' && followed !== 'unknown')) return;
   const open = [...unknown, ...(followed === 'unknown' ? ['its task definition'] : [])];
   if (open.length > 0)
@@ -83,13 +89,13 @@ export function judgePlan(
   policy: Policy,
 ): PlanVerdict {
   const verdict: PlanVerdict = { comparisons: [], observations: [], notes: [] };
-  const kinds = new Map<string, Comparison['kind']>();
+  const replaced = new Map<FileDefinition, Comparison>();
   for (const replacement of replacements) {
     const { comparison, observation } = judgeReplacement(replacement, policy);
-    kinds.set(`${replacement.after.file ?? ''}#${comparison.resource}`, comparison.kind);
+    replaced.set(replacement.after, comparison);
     verdict.comparisons.push(comparison);
     if (observation) verdict.observations.push(observation);
   }
-  for (const change of serviceChanges) judgeService(change, kinds, verdict);
+  for (const change of serviceChanges) judgeService(change, replaced, verdict);
   return verdict;
 }

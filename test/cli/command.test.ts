@@ -72,6 +72,12 @@ describe('scan', () => {
     });
   });
 
+  test("takes its region from the AWS CLI's variable too", async () => {
+    expect((await command('scan', { env: { AWS_REGION: undefined, AWS_DEFAULT_REGION: 'eu-west-1' } })).out).toContain(
+      '111122223333/eu-west-1: read 0 families',
+    );
+  });
+
   test('--depth and --family narrow it', async () => {
     scope.register('api', definition());
     scope.register('api', definition());

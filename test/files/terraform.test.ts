@@ -114,6 +114,7 @@ test.each([
     (change) => (change.after.network_configuration.awsvpc_configuration.subnets[0] = 'subnet-new'),
     1,
   ],
+  ['a revision that CI deployed since', (change) => (change.before.task_definition = 'carts-store:31'), 1],
   ['another count', (change) => (change.after.desired_count = 0), 1],
   ['a definition that really changes', (_, plan) => (plan.resource_changes[1].change.after.cpu = '512'), 1],
 ])('of two services, one with %s', (_, edit, noops) => {
