@@ -6,7 +6,12 @@ export function typicalDefinition(tag = 'v1', variables = 20): JsonObject {
   const container = (name: string, count: number, rest: JsonObject): JsonObject => ({
     name,
     image: `111122223333.dkr.ecr.us-east-1.amazonaws.com/${name}:${name === 'app' ? tag : 'stable'}`,
-    ...{ cpu: 0, essential: true, portMappings: [], mountPoints: [], volumesFrom: [], systemControls: [] },
+    cpu: 0,
+    essential: true,
+    portMappings: [],
+    mountPoints: [],
+    volumesFrom: [],
+    systemControls: [],
     environment: Array.from({ length: count }, (_, index) => ({
       name: `SETTING_${(index * 7919) % 10_007}`,
       value: `value of setting ${index}`,
@@ -18,14 +23,12 @@ export function typicalDefinition(tag = 'v1', variables = 20): JsonObject {
     ...rest,
   });
   return {
-    ...{
-      networkMode: 'awsvpc',
-      requiresCompatibilities: ['FARGATE'],
-      cpu: '1024',
-      memory: '2048',
-      volumes: [],
-      placementConstraints: [],
-    },
+    networkMode: 'awsvpc',
+    requiresCompatibilities: ['FARGATE'],
+    cpu: '1024',
+    memory: '2048',
+    volumes: [],
+    placementConstraints: [],
     executionRoleArn: 'arn:aws:iam::111122223333:role/execution',
     containerDefinitions: [
       container('app', variables * 0.7, {

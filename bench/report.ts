@@ -19,7 +19,7 @@ export function held(figure: string, isMet: boolean): string {
 const median = (values: readonly number[]): number =>
   values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? NaN;
 
-export function milliseconds(work: () => unknown): number {
+function milliseconds(work: () => unknown): number {
   const start = performance.now();
   work();
   return performance.now() - start;

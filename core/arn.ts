@@ -17,6 +17,11 @@ export function homeOf(arn: unknown): Home | undefined {
   return partition && account ? { partition, region, account } : undefined;
 }
 
+export function scopeOfArn(arn: unknown): Scope | undefined {
+  const home = homeOf(arn);
+  return home && { account: home.account, region: home.region };
+}
+
 export function partitionOf(region: string): string {
   if (region.startsWith('cn-')) return 'aws-cn';
   if (region.startsWith('eusc-')) return 'aws-eusc';
@@ -34,13 +39,16 @@ export interface Reference {
 export function parseReference(text: string): Reference | undefined {
   const [, family, revision] = /^(?:arn:[^/]+:task-definition\/)?([\w-]{1,255})(?::(\d{1,10}))?$/.exec(text) ?? [];
   if (!family) return undefined;
-  const home = homeOf(text);
   return {
     family,
     revision: revision ? Number(revision) : undefined,
-    scope: home && { account: home.account, region: home.region },
+    scope: scopeOfArn(text),
   };
 }
+
+/** A reference that names no scope is meant for the one at hand. */
+export const pointsInto = (scope: Scope, reference: Reference | undefined): boolean =>
+  sameScope(reference?.scope ?? scope, scope);
 
 export const referenceName = ({ family, revision }: Reference): string =>
   revision === undefined ? family : `${family}:${revision}`;

@@ -65,3 +65,6 @@ export interface Finding {
   readonly link?: string;
   readonly muted?: { readonly until?: string; readonly reason?: string };
 }
+
+/** Whether a finding alerts, or fails the command. */
+export const isLoud = ({ muted, severity }: Finding, floor: Severity): boolean => !muted && atLeast(severity, floor);

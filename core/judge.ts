@@ -1,4 +1,5 @@
 // Runs the rules over a launcher or a family. The command, the on-demand function and the watch all come through here.
+import { unique } from './collections';
 import type { Facts } from './definition/facts';
 import type { Affected, Finding, RuleId } from './finding';
 import { type Launch, type Launcher, launcherId } from './launcher/launcher';
@@ -70,7 +71,7 @@ export function affectedBy(family: string, launchers: readonly Launcher[]): Affe
     const revisions = [reference, ...alsoRuns]
       .filter((run) => run?.family === family)
       .map((run) => run?.revision ?? 'newest');
-    return [...new Set(revisions)].map((revision): Affected => ({ kind, name, resource, revision }));
+    return unique(revisions).map((revision): Affected => ({ kind, name, resource, revision }));
   });
 }
 

@@ -1,4 +1,4 @@
-import { homeOf, parseReference, roleOf, type Scope } from './arn';
+import { parseReference, roleOf, type Scope, scopeOfArn } from './arn';
 import { canonicalize, fingerprint } from './definition/canonical';
 import { imagesOf } from './definition/plain-deploy';
 import { toInteger } from './definition/quirks';
@@ -28,12 +28,12 @@ export interface Revision {
 export function toRevision(body: JsonObject, address = ''): Revision {
   const arn = asText(body.taskDefinitionArn);
   const reference = parseReference(arn ?? '');
-  const home = homeOf(arn);
+  const scope = scopeOfArn(arn);
   return {
     family: parseReference(asText(body.family) ?? '')?.family ?? reference?.family ?? address,
     number: asNumber(toInteger(body.revision)) ?? reference?.revision,
-    resource: home && arn ? arn : address,
-    scope: home && { account: home.account, region: home.region },
+    resource: scope && arn ? arn : address,
+    scope,
     active: body.status !== 'INACTIVE' && body.status !== 'DELETE_IN_PROGRESS',
     registeredAt: parseTime(body.registeredAt),
     registeredBy: asText(body.registeredBy),

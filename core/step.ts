@@ -40,9 +40,10 @@ function origin(earlier: readonly Trace[], has: (trace: Trace) => boolean): Trac
   return earlier[earlier.findLastIndex((trace) => !has(trace)) + 1];
 }
 
-function findRevert(now: Trace, earlier: readonly Trace[]): Revert | undefined {
+function findRevert(revision: Revision, earlier: readonly Trace[]): Revert | undefined {
   const last = earlier.at(-1);
   if (!last) return undefined;
+  const now = traceOf(revision);
   const returned = now.images.filter((image) => !last.images.includes(image));
   const displaced = last.images.filter((image) => !now.images.includes(image));
   const whole = earlier.findLast((trace) => sameMeaning(trace.fingerprint, now.fingerprint));
@@ -59,20 +60,20 @@ function findRevert(now: Trace, earlier: readonly Trace[]): Revert | undefined {
 }
 
 /** Gains of privilege name paths and devices, which a tool may have marked as sensitive. */
-export function gainsOf(analysis: Analysis, { sensitive = new Set() }: Revision): string[] {
+function gainsOf(analysis: Analysis, { sensitive = new Set() }: Revision): string[] {
   const mask = (gain: string): string =>
     gain.replace(/(?<=(?:host path|device) ).+$/s, (value) => (sensitive.has(value) ? '(hidden)' : value));
   return privilegeGains(analysis.before, analysis.after).map(mask);
 }
 
-export function kindOf(analysis: Analysis): ComparisonKind {
+function kindOf(analysis: Analysis): ComparisonKind {
   const { diff } = analysis;
   if (diff.verdict === 'equivalent') return isNoop(diff) ? 'noop' : 'ignored';
   if (diff.changes.length === 0) return 'unknown';
   return !diff.unknown && isPlainDeploy(analysis) ? 'deploy' : 'change';
 }
 
-export function comparisonOf(from: number | undefined, after: Revision, diff: Diff, kind: ComparisonKind): Comparison {
+function comparisonOf(from: number | undefined, after: Revision, diff: Diff, kind: ComparisonKind): Comparison {
   const { scope, family, number, resource, registeredBy, registeredAt } = after;
   return {
     ...scope,
@@ -92,7 +93,7 @@ export function judgeStep(before: Revision, after: Revision, earlier: readonly T
   const analysis = analyseRevisions(before, after, policy);
   const kind = kindOf(analysis);
   const isChange = kind === 'deploy' || kind === 'change';
-  const revert = isChange ? findRevert(traceOf(after), earlier) : undefined;
+  const revert = isChange ? findRevert(after, earlier) : undefined;
   return {
     revision: after,
     comparison: comparisonOf(before.number, after, analysis.diff, revert ? 'revert' : kind),
@@ -115,8 +116,7 @@ export function judgeAfterDeletion(
   const against = older && judgeStep(older, after, earlier, policy);
   if (against && sameMeaning(traceOf(older).fingerprint, last.fingerprint))
     return { ...against, comparison: { ...against.comparison, from: last.number } };
-  const trace = traceOf(after);
-  if (sameMeaning(last.fingerprint, trace.fingerprint)) {
+  if (sameMeaning(last.fingerprint, traceOf(after).fingerprint)) {
     return {
       revision: after,
       comparison: comparisonOf(last.number, after, { verdict: 'equivalent', changes: [], ignored: [] }, 'noop'),
@@ -124,7 +124,7 @@ export function judgeAfterDeletion(
       detailsGone: {},
     };
   }
-  const revert = findRevert(trace, earlier);
+  const revert = findRevert(after, earlier);
   const diff: Diff = { verdict: 'changed', changes: against?.comparison.changes ?? [], ignored: [] };
   return {
     revision: after,

@@ -1,19 +1,17 @@
 import type { Context } from 'aws-lambda';
 import { scopeName } from '../core/arn';
-import { dynamoTable } from './aws/dynamo-table';
 import { queueScans } from './aws/queues';
-import { environment, lazy, loadDeployment } from './deployment';
+import { environment, loadDeployment } from './deployment';
 import { readHealth } from './health';
+import { deployedTable } from './state/deployed-table';
 import { count, logger } from './telemetry';
-
-const table = lazy(() => dynamoTable(environment('TABLE_NAME')));
 
 /** Queues a scan of every scope, and reports how many are stale. If this fails, the missing metric raises the alarm. */
 export async function dispatch(triggerId: string, context: Context): Promise<void> {
   const { settings, scopes } = await loadDeployment(context);
   const now = Date.now();
   // Read first, before the new scans mark their alerts as on the way; but queue them even if the read fails.
-  const health = await readHealth(table(), scopes, settings, now).finally(() =>
+  const health = await readHealth(deployedTable(), scopes, settings, now).finally(() =>
     queueScans(environment('QUEUE_URL'), scopes, triggerId, now),
   );
   const stale = health.filter((scope) => scope.stale).map(scopeName);

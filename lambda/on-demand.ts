@@ -13,14 +13,12 @@ import { DEFAULT_HISTORY, readHistory, readRevision, requireReference } from '..
 import { DEFAULT_DEPTH, scanOnce } from '../scan/scan-once';
 import { send } from './alerts/outbox';
 import { makeAlert } from './alerts/pack';
-import { dynamoTable } from './aws/dynamo-table';
 import { queueScans } from './aws/queues';
 import { topicPublisher } from './aws/topic';
-import { deadlineOf, type Deployment, environment, lazy, loadDeployment } from './deployment';
+import { deadlineOf, type Deployment, environment, loadDeployment } from './deployment';
 import type { Payload } from './on-demand-payload';
+import { deployedTable } from './state/deployed-table';
 import { readStatus } from './status';
-
-const table = lazy(() => dynamoTable(environment('TABLE_NAME')));
 
 /** Lambda's limit is 6 MB. */
 const LARGEST_ANSWER = 5_800_000;
@@ -99,7 +97,7 @@ export async function onDemand(payload: Payload, context: Context): Promise<obje
       return { schemaVersion: 1, queued: scopes };
     }
     case 'status':
-      return readStatus(table(), matching(deployment, payload), settings, clock.now());
+      return readStatus(deployedTable(), matching(deployment, payload), settings, clock.now());
     case 'test-alert':
       return { schemaVersion: 1, sentTo: await testAlert(chosen(payload)) };
   }

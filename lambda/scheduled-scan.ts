@@ -2,15 +2,14 @@ import type { Context } from 'aws-lambda';
 import { sameScope, scopeName } from '../core/arn';
 import { withAccount } from '../scan/aws/connect';
 import { systemClock as clock } from '../scan/clock';
-import { dynamoTable } from './aws/dynamo-table';
 import { topicPublisher } from './aws/topic';
 import { deadlineOf, environment, lazy, loadDeployment } from './deployment';
 import type { ScanRequest } from './scan-request';
+import { deployedTable } from './state/deployed-table';
 import { Superseded } from './state/scope-state';
 import { count, logger } from './telemetry';
 import { watchScope } from './watch';
 
-const table = lazy(() => dynamoTable(environment('TABLE_NAME')));
 const publisher = lazy(() => topicPublisher(environment('ALERT_TOPIC_ARN'), environment('WATCH_NAME')));
 
 export async function scheduledScan({ account, region, requestedAt }: ScanRequest, context: Context): Promise<void> {
@@ -29,7 +28,7 @@ export async function scheduledScan({ account, region, requestedAt }: ScanReques
     async (connection) => {
       const watch = {
         account: connection,
-        table: table(),
+        table: deployedTable(),
         publish: publisher(),
         policy,
         isHome: sameScope(target, home),

@@ -42,7 +42,10 @@ export async function readStatus(
     const findings = open.map(({ finding, openedAt }) => ({ ...finding, since: iso(openedAt) })).sort(worstFirst);
     const { lastScan, completeAt, undelivered = false } = subject?.scope ?? {};
     scopes[index] = {
-      ...{ account, region, complete, undelivered },
+      account,
+      region,
+      complete,
+      undelivered,
       lastScan: iso(lastScan?.at) ?? null,
       lastCompleteScan: iso(completeAt) ?? null,
       openCount: findings.length,

@@ -135,11 +135,12 @@ async function closeScope(
   const others = (kind: 'baseline' | 'findings'): number =>
     pendingIn(state, kind).filter(([key]) => key !== SCOPE_KEY).length;
 
+  const held = others('baseline') + subject.outbox.length;
   let { baseline } = subject.scope ?? record;
   if (baseline === 'collecting' && (!catchingUp || now - record.firstScanAt >= LONGEST_BASELINE)) {
-    baseline = isHome && others('baseline') + subject.outbox.length === 0 ? 'due' : 'released';
+    baseline = isHome && held === 0 ? 'due' : 'released';
   }
-  const released = baseline === 'collecting' ? 0 : others('baseline') + subject.outbox.length;
+  const released = baseline === 'collecting' ? 0 : held;
   const scope: ScopeRecord = {
     ...record,
     baseline,

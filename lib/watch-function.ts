@@ -42,7 +42,11 @@ export class WatchFunction extends Construct {
       path: props.rolePath,
     });
     this.function = new LambdaFunction(this, 'Function', {
-      ...{ description, timeout, memorySize, role: this.role, logGroup: this.logGroup },
+      description,
+      timeout,
+      memorySize,
+      role: this.role,
+      logGroup: this.logGroup,
       runtime: Runtime.NODEJS_24_X,
       architecture: Architecture.ARM_64,
       handler: 'index.handler',

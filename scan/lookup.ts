@@ -1,5 +1,5 @@
 // Reads what a person asks for by name: one revision, or a family's history.
-import { parseReference, type Reference, referenceName, scopeName } from '../core/arn';
+import { parseReference, pointsInto, type Reference, referenceName, scopeName } from '../core/arn';
 import { UserError } from '../core/errors';
 import { clip } from '../core/format/words';
 import { foldHistory, type History } from '../core/history';
@@ -53,7 +53,7 @@ export async function readHistory(account: Account, family: string, limit: numbe
     reader.series(numbers[0], limit + 1),
     readLaunchers(account, policy.settings, failures),
   ]);
-  const here = launchers.filter(({ reference }) => scopeName(reference?.scope ?? scope) === scopeName(scope));
+  const here = launchers.filter(({ reference }) => pointsInto(scope, reference));
   const affected = affectedBy(family, here);
   const entries = foldHistory(series, limit, affected, policy);
   const unshown = affected.filter((user) => !entries.some(({ usedBy }) => usedBy.includes(user)));

@@ -12,17 +12,22 @@ import { newestPairs } from './walks';
 
 export const DEFAULT_DEPTH = 3;
 
+export interface ScanListeners {
+  readonly onProgress?: ScanPlan['onProgress'];
+  readonly onListed?: (families: readonly string[]) => void;
+}
+
 /** A scan that keeps and sends nothing: it compares each family's newest `depth` pairs, and judges every launcher. */
 export async function scanOnce(
   account: Account,
   policy: Policy,
   depth: number,
-  onProgress?: ScanPlan['onProgress'],
+  { onProgress, onListed }: ScanListeners = {},
 ): Promise<Report> {
   const comparisons: Comparison[] = [];
   const observations: Observation[] = [];
   let launcherCount = 0;
-  const { failures, familyCount } = await scan(account, {
+  const { failures, listed } = await scan(account, {
     policy,
     walk: () => newestPairs(depth, policy),
     onProgress,
@@ -35,6 +40,7 @@ export async function scanOnce(
       observations.push(...judgeSteps(steps, affected, policy), ...(typeof newest === 'string' ? [] : newest));
     },
   });
+  onListed?.(listed);
   observations.push(...failures.map((failure) => observeFailure(account.scope, failure)));
   return makeReport([
     {
@@ -44,7 +50,7 @@ export async function scanOnce(
         (a, b) => byText(a.family ?? '', b.family ?? '') || byText(a.resource, b.resource),
       ),
       notes: [
-        `${scopeName(account.scope)}: read ${plural(familyCount, 'family', 'families')} and ${plural(launcherCount, 'launcher')}.`,
+        `${scopeName(account.scope)}: read ${plural(listed.length, 'family', 'families')} and ${plural(launcherCount, 'launcher')}.`,
       ],
     },
   ]);

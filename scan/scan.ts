@@ -1,5 +1,5 @@
 // The one scan behind the command, the on-demand function and the scheduled watch.
-import { sameScope } from '../core/arn';
+import { pointsInto } from '../core/arn';
 import { groupBy, rotate, unique } from '../core/collections';
 import type { Affected } from '../core/finding';
 import { affectedBy, type Judgement, judgeLaunch, judgeNewest } from '../core/judge';
@@ -54,7 +54,8 @@ export interface ScanPlan {
 export interface ScanOutcome {
   readonly failures: readonly Failure[];
   readonly memory: ScanMemory;
-  readonly familyCount: number;
+  /** The watched families that have an ACTIVE revision. */
+  readonly listed: readonly string[];
   /** Absent when the account could not be entered at all. */
   readonly reading?: LauncherReading;
 }
@@ -134,7 +135,7 @@ export async function scan(account: Account, plan: ScanPlan): Promise<ScanOutcom
   const { policy, memory = {} } = plan;
   const failures = new Failures();
   await failures.attempt('account', () => account.signIn());
-  if (failures.all.length > 0) return { failures: failures.all, memory, familyCount: 0 };
+  if (failures.all.length > 0) return { failures: failures.all, memory, listed: [] };
 
   const [reading, listing] = await Promise.all([
     readLaunchers(account, policy.settings, failures, memory.launcherBookmarks),
@@ -144,7 +145,7 @@ export async function scan(account: Account, plan: ScanPlan): Promise<ScanOutcom
 
   const watched = reading.launchers.filter(({ reference }) => policy.watchesLauncherOf(reference?.family));
   const launched = groupBy(watched, ({ reference }) =>
-    reference && sameScope(reference.scope ?? account.scope, account.scope) ? reference.family : undefined,
+    pointsInto(account.scope, reference) ? reference?.family : undefined,
   );
   for (const launcher of launched.get(undefined) ?? [])
     await plan.onLauncher(launcher, judgeLaunch({ launcher, target: { state: 'beyond' } }));
@@ -168,7 +169,7 @@ export async function scan(account: Account, plan: ScanPlan): Promise<ScanOutcom
       launcherBookmarks: reading.bookmarks,
       familyBookmark: ordered.find((family) => unlisted.has(family)),
     },
-    familyCount: listing?.families.length ?? 0,
+    listed: listing?.families ?? [],
     reading,
   };
 }

@@ -1,5 +1,5 @@
 // The manual's page on what counts as a change, from the field table.
-import type { Field, ListField, ObjectField } from '../core/definition/field';
+import { defaultText, type Field, type ListField, type ObjectField } from '../core/definition/field';
 import { CONTAINERS, TASK_DEFINITION } from '../core/definition/fields';
 
 function listNote({ order, key, clash }: ListField): string {
@@ -38,9 +38,8 @@ function rowsOf(parent: ObjectField, prefix: string, exact: string[]): string[] 
   return [...parent.fields].flatMap(([name, field]) => {
     const inner = field.type === 'list' ? field.item : field;
     const path = `\`${prefix}${name}\``;
-    const fallback = typeof field.default === 'object' ? field.default.says : String(field.default ?? '');
     const cells = [
-      fallback,
+      defaultText(field),
       notesOn(field).filter(Boolean).join('; '),
       field.hidden || (field.type === 'object' && field.others) ? 'hidden' : '',
     ];

@@ -7,7 +7,7 @@ import type { Policy } from '../../core/policy';
 import type { Comparison } from '../../core/report';
 import { planNoop, planNoopDraft } from '../../core/rules/plan-noop';
 import { type Observation, observe } from '../../core/rules/rule';
-import { analyseRevisions, comparisonOf, gainsOf, kindOf } from '../../core/step';
+import { judgeStep } from '../../core/step';
 import type { FileDefinition, Replacement, ServiceChange } from '../files/contents';
 import { diffService } from './service-change';
 
@@ -21,15 +21,12 @@ function judgeReplacement(
   { before, after, ...blame }: Replacement,
   policy: Policy,
 ): { comparison: Comparison; observation?: Observation } {
-  const analysis = analyseRevisions(before, after, policy);
-  const kind = kindOf(analysis);
-  const comparison = comparisonOf(before.number, { ...after, scope: after.scope ?? before.scope }, analysis.diff, kind);
-  if (kind === 'noop') {
-    const draft = planNoopDraft({ ...blame, address: after.resource, verb: 'replaced', diff: analysis.diff });
+  const { comparison, gains } = judgeStep(before, { ...after, scope: after.scope ?? before.scope }, [], policy);
+  if (comparison.kind === 'noop') {
+    const draft = planNoopDraft({ ...blame, address: after.resource, verb: 'replaced', diff: comparison });
     return { comparison, observation: observe(planNoop, subjectOf(after, after.resource), draft) };
   }
   // Changing things is what a plan is for, so only a gain of privilege is a finding.
-  const gains = kind === 'change' ? gainsOf(analysis, after) : [];
   return {
     comparison,
     observation: gains.length > 0 ? judgeChange({ revision: after, comparison, gains }, [], policy) : undefined,

@@ -1,7 +1,10 @@
 // Whether a planned update of an ECS service changes anything. When unsure, it does.
 import { parseReference, referenceName } from '../../core/arn';
 import type { Ignored } from '../../core/definition/diff';
-import { asObject, equal, isObject, type Json, own, someLeaf, stableJson } from '../../core/json';
+import type { Aside } from '../../core/definition/field';
+import { isSensitive } from '../../core/definition/redact';
+import { EMPTY, REORDERED } from '../../core/definition/tree';
+import { equal, isObject, type Json, own, stableJson } from '../../core/json';
 import { fold, isPresent } from '../../core/launcher/loose';
 import { holdsUnknown, isUnknown } from '../../core/unknown';
 import type { ServiceChange } from '../files/contents';
@@ -14,6 +17,7 @@ export interface ServiceDiff {
   readonly ignored: Ignored[];
 }
 
+const SAME_REVISION: Aside = { cause: 'spelling', reason: 'the same revision, by name and by ARN' };
 const UNORDERED = new Set(['subnets', 'securitygroups']);
 const isEmpty = (value: Json | undefined): boolean => value === '' || !isPresent(value);
 const sorted = (list: Json[]): string => list.map(stableJson).sort().join();
@@ -28,31 +32,29 @@ function isSameRevision(before: Json | undefined, after: Json | undefined): bool
   );
 }
 
-export function diffService({ before: was, after: is, sensitive }: ServiceChange): ServiceDiff {
+export function diffService(change: ServiceChange): ServiceDiff {
   const diff: ServiceDiff = { changed: false, awaitsDefinition: false, unknown: [], ignored: [] };
 
   function walk(before: Json | undefined, after: Json | undefined, path: string, name: string): void {
-    const setAside = (cause: Ignored['cause'], reason: string): void => {
-      const isSensitive = someLeaf([before ?? null, after ?? null], (leaf) => sensitive?.has(String(leaf)) ?? false);
-      diff.ignored.push({ path, cause, reason, ...(isSensitive ? { hidden: true } : { before, after }) });
+    const setAside = (aside: Aside): void => {
+      const isHidden = isSensitive(before, change) || isSensitive(after, change);
+      diff.ignored.push({ path, ...aside, ...(isHidden ? { hidden: true } : { before, after }) });
     };
     const isDefinition = fold(path) === 'taskdefinition';
     if (isUnknown(after) && isDefinition) diff.awaitsDefinition = true;
     else if (isUnknown(after) || isUnknown(before)) diff.unknown.push(path);
     else if (equal(before ?? null, after ?? null) && !holdsUnknown(after)) return;
-    else if (isEmpty(before) && isEmpty(after)) setAside('empty', 'null or empty is the same as absent');
-    else if (isDefinition && isSameRevision(before, after))
-      setAside('spelling', 'the same revision, by name and by ARN');
+    else if (isEmpty(before) && isEmpty(after)) setAside(EMPTY);
+    else if (isDefinition && isSameRevision(before, after)) setAside(SAME_REVISION);
     else if (isObject(before) && isObject(after)) {
       for (const key of Object.keys({ ...before, ...after }))
-        walk(own(asObject(before), key), own(after, key), path ? `${path}.${key}` : key, key);
+        walk(own(before, key), own(after, key), path ? `${path}.${key}` : key, key);
     } else if (!Array.isArray(before) || !Array.isArray(after) || before.length !== after.length) diff.changed = true;
-    else if (UNORDERED.has(fold(name)) && sorted(before) === sorted(after) && !holdsUnknown(after))
-      setAside('order', 'order does not matter here');
+    else if (UNORDERED.has(fold(name)) && sorted(before) === sorted(after) && !holdsUnknown(after)) setAside(REORDERED);
     else
       before.forEach((item, index) => walk(item, after[index], before.length === 1 ? path : `${path}[${index}]`, ''));
   }
 
-  walk(was, is, '', '');
+  walk(change.before, change.after, '', '');
   return diff;
 }

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import pMap from 'p-map';
 import { scopeName } from '../../core/arn';
 import { globs } from '../../core/glob';
-import { makePolicy, type Policy } from '../../core/policy';
+import { makePolicy } from '../../core/policy';
 import { makeReport, type Report } from '../../core/report';
 import { watchedScopes } from '../../core/scopes';
 import { withAccount } from '../../scan/aws/connect';
@@ -42,28 +42,24 @@ async function scan(options: Options): Promise<number> {
   const settings = { ...given, regions, accounts, families: wanted ? { include: wanted } : given.families };
   const { own, access } = await signIn(regions?.[0], options, settings);
 
-  const met = new Set<string>();
-  const base = makePolicy(settings);
-  const policy: Policy = {
-    ...base,
-    watches(family) {
-      met.add(family);
-      return base.watches(family);
-    },
-  };
+  const policy = makePolicy(settings);
+  const listings: (readonly string[])[] = [];
   const progress = startProgress();
   const reports = await pMap(
     watchedScopes(settings, own),
     (scope) =>
       withAccount(scope, access, (account) =>
-        scanOnce(account, policy, options.depth, (done, total) => progress.update(scopeName(scope), done, total)),
+        scanOnce(account, policy, options.depth, {
+          onProgress: (done, total) => progress.update(scopeName(scope), done, total),
+          onListed: (families) => listings.push(families),
+        }),
       ),
     { concurrency: SCOPES_AT_ONCE },
   ).finally(() => progress.stop());
 
   const scanned = makeReport(reports);
   // A misspelt family must not pass for a healthy one.
-  const unmatched = scanned.complete ? (wanted ?? []).filter((glob) => ![...met].some(globs([glob]))) : [];
+  const unmatched = scanned.complete ? (wanted ?? []).filter((glob) => !listings.flat().some(globs([glob]))) : [];
   const troubles = unmatched.map(
     (glob) => `No family with an ACTIVE revision matches "${glob}": check the name, the region and the account.`,
   );

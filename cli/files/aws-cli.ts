@@ -1,12 +1,12 @@
 // What the AWS CLI, the console and Cloud Control print, and what the CLI takes as input.
-import { homeOf } from '../../core/arn';
+import { scopeOfArn } from '../../core/arn';
 import { TASK_DEFINITION } from '../../core/definition/fields';
-import { asList, asObject, asText, isObject, type Json, type JsonObject, tryParse } from '../../core/json';
+import { asObject, asText, isObject, type Json, type JsonObject, tryParse } from '../../core/json';
 import type { Launcher } from '../../core/launcher/launcher';
 import { dig, pick } from '../../core/launcher/loose';
 import { type Identity, readPipe, readRuleTarget, readSchedule, readService } from '../../core/launcher/read';
 import { toRevision } from '../../core/revision';
-import { type Contents, joinContents } from './contents';
+import { type Contents, joinRecognised } from './contents';
 import { FileError } from './file-error';
 import { respellObject } from './respell';
 
@@ -24,12 +24,11 @@ function definitionIn(object: JsonObject, file: string, containersOnly = false):
 
 function identify(object: Json | undefined, file: string): Identity {
   const arn = asText(pick(object, 'arn', 'serviceArn'));
-  const home = homeOf(arn);
   const name = asText(pick(object, 'name', 'serviceName', 'rule')) ?? arn?.split('/').pop();
   return {
     name: name ?? `in ${file}`,
     resource: arn ?? (name ? `${file}#${name}` : file),
-    scope: home && { account: home.account, region: home.region },
+    scope: scopeOfArn(arn),
     file,
   };
 }
@@ -68,15 +67,14 @@ const isContainerList = (list: Json[]): boolean =>
 
 function readList(list: Json[], file: string): Partial<Contents> | undefined {
   if (isContainerList(list)) return definitionIn({ containerDefinitions: list }, file, true);
-  const parts = list.map((item) => readAwsOutput(item, file));
-  if (parts.every((part) => part === undefined)) return undefined;
-  const stranger = parts.indexOf(undefined);
-  if (stranger !== -1)
-    throw new FileError(
-      `${file}, at entry ${stranger + 1} of the list`,
-      'neither a task definition nor a launcher, as the others are; remove it',
-    );
-  return joinContents(parts.map((part) => part ?? {}));
+  return joinRecognised(
+    list.map((item) => readAwsOutput(item, file)),
+    (position) =>
+      new FileError(
+        `${file}, at entry ${position} of the list`,
+        'neither a task definition nor a launcher, as the others are; remove it',
+      ),
+  );
 }
 
 /** Gives undefined for a document of none of these forms. */
@@ -90,7 +88,7 @@ export function readAwsOutput(document: Json | undefined, file: string): Partial
   const properties = dig(document, 'resourceDescription', 'properties');
   if (typeof properties === 'string') return readAwsOutput(asObject(tryParse(properties)), file);
   const wrapped = pick(document, 'taskDefinition', 'taskDefinitions', 'service', 'services');
-  const items = Array.isArray(wrapped) ? asList(wrapped) : [wrapped ?? null];
+  const items = Array.isArray(wrapped) ? wrapped : [wrapped ?? null];
   // Other tools have lists of services with a name and an image, which are no container definitions.
   return isContainerList(items) ? undefined : readList(items, file);
 }

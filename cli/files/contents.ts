@@ -46,3 +46,14 @@ export const joinContents = (parts: readonly Partial<Contents>[]): Contents => (
   replacements: parts.flatMap(({ replacements = [] }) => replacements),
   serviceChanges: parts.flatMap(({ serviceChanges = [] }) => serviceChanges),
 });
+
+/** Joins parts that were all recognised, and gives undefined if none was. A stranger among known parts is an error. */
+export function joinRecognised(
+  parts: readonly (Partial<Contents> | undefined)[],
+  errorAt: (position: number) => Error,
+): Contents | undefined {
+  const known = parts.filter((part) => part !== undefined);
+  if (known.length === 0) return undefined;
+  if (known.length < parts.length) throw errorAt(parts.indexOf(undefined) + 1);
+  return joinContents(known);
+}

@@ -56,11 +56,7 @@ function unmark(value: Json, sensitive: Set<string>): Json {
   return plain;
 }
 
-function resourceOf(
-  state: JsonObject,
-  valuesIn: (state: JsonObject, type: ResourceType) => JsonObject,
-  old?: JsonObject,
-): Deployed[] {
+function resourceOf(state: JsonObject, values: JsonObject, old?: JsonObject): Deployed[] {
   const type = TYPES.get(state.type);
   if (!type || state.delete === true || state.external === true) return [];
   const sensitive = new Set<string>();
@@ -71,7 +67,7 @@ function resourceOf(
     {
       ...type,
       address: asText(state.urn) ?? '',
-      values: asObject(unmark(valuesIn(state, type), sensitive)),
+      values: asObject(unmark(values, sensitive)),
       before: before && asObject(unmark(before, sensitive)),
       sensitive,
       runs: () =>
@@ -84,7 +80,7 @@ const deployed = ({ inputs, outputs }: JsonObject): JsonObject => ({ ...asObject
 
 export const readStackExport = ({ deployment }: JsonObject, file: string): Contents =>
   contentsOf(
-    asObjects(asObject(deployment).resources).flatMap((state) => resourceOf(state, deployed)),
+    asObjects(asObject(deployment).resources).flatMap((state) => resourceOf(state, deployed(state))),
     file,
     'pulumi',
   );
@@ -106,12 +102,12 @@ function previewed(steps: readonly JsonObject[]): Deployed[] {
   if (!step) return [];
   const action = ACTIONS.get(step.op) ?? 'create';
   const old = steps.map(({ oldState }) => oldState).find(isObject);
-  const valuesIn = (state: JsonObject): JsonObject =>
-    action === 'keep' && old ? deployed(old) : asObject(state.inputs);
+  const state: JsonObject = { urn: step.urn, ...asObject(step.newState) };
+  const values = action === 'keep' && old ? deployed(old) : asObject(state.inputs);
   const blamed = steps.flatMap(({ replaceReasons }) =>
     asList(replaceReasons).flatMap((reason) => /^\w+/.exec(asText(reason) ?? '') ?? []),
   );
-  return resourceOf({ urn: step.urn, ...asObject(step.newState) }, valuesIn, old).map((resource) => ({
+  return resourceOf(state, values, old).map((resource) => ({
     ...resource,
     action,
     blamed,

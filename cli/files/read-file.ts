@@ -2,7 +2,7 @@
 import { asObject, isObject, type Json, tryParse } from '../../core/json';
 import { readAwsOutput } from './aws-cli';
 import { isTemplate, readTemplate } from './cloudformation';
-import { type Contents, joinContents } from './contents';
+import { type Contents, joinRecognised } from './contents';
 import { FileError, TOO_DEEP } from './file-error';
 import { parseJson } from './json';
 import { readPreview, readStackExport } from './pulumi';
@@ -42,15 +42,11 @@ function readDocument(document: Json, file: string): Partial<Contents> | undefin
 }
 
 function readDocuments(documents: readonly Json[], file: string): Contents | undefined {
-  const parts = documents.map((document) => readDocument(document, file));
-  if (parts.every((part) => part === undefined)) return undefined;
-  const stranger = parts.indexOf(undefined);
-  if (stranger !== -1)
-    throw new FileError(
-      `${file}, at document ${stranger + 1}`,
-      'of no known form, unlike the others in the file; remove it',
-    );
-  return joinContents(parts.map((part) => part ?? {}));
+  return joinRecognised(
+    documents.map((document) => readDocument(document, file)),
+    (position) =>
+      new FileError(`${file}, at document ${position}`, 'of no known form, unlike the others in the file; remove it'),
+  );
 }
 
 /** Gives undefined for a well-formed file of no known form. */

@@ -1,5 +1,5 @@
 // A resource of Terraform or Pulumi, which wraps Terraform's provider and shares its quirks.
-import { homeOf } from '../../core/arn';
+import { scopeOfArn } from '../../core/arn';
 import { CONTAINERS, TASK_DEFINITION } from '../../core/definition/fields';
 import { placeholderIn } from '../../core/definition/placeholders';
 import { asObject, asText, isObject, type Json, type JsonObject, leaves, tryParse } from '../../core/json';
@@ -53,7 +53,7 @@ function withHostPath(volume: Json): Json {
 function decodeContainers(containers: Json, place: string): Json {
   if (typeof containers !== 'string' || isUnknown(containers)) return respell(CONTAINERS, containers, 'json');
   // A leaked placeholder often breaks the JSON around it, and is then the thing to report.
-  if (!Array.isArray(tryParse(containers)) && placeholderIn(containers)) return containers;
+  if (placeholderIn(containers) && !Array.isArray(tryParse(containers))) return containers;
   const [parsed] = parseJson(containers, `${place}, container definitions`);
   if (Array.isArray(parsed)) return respell(CONTAINERS, parsed, 'json');
   throw new FileError(place, 'its container definitions are not a JSON list; mend them in the configuration');
@@ -93,7 +93,7 @@ export function launcherOf(
   ruleStates: ReadonlyMap<unknown, Json | undefined>,
 ): Launcher | undefined {
   const { kind, provider, address, values, sensitive } = resource;
-  const home = homeOf(pick(values, kind === 'target' ? 'roleArn' : 'arn', 'serviceArn'));
+  const scope = scopeOfArn(pick(values, kind === 'target' ? 'roleArn' : 'arn', 'serviceArn'));
   const given = knownText(
     kind === 'target' ? pick(values, 'rule') : (pick(values, 'name') ?? pick(values, 'serviceName')),
   );
@@ -102,7 +102,7 @@ export function launcherOf(
     name,
     resource: address,
     file,
-    scope: home?.region ? { account: home.account, region: home.region } : undefined,
+    scope: scope?.region ? scope : undefined,
   };
   if (kind === 'pipe') return readPipe(values, identity, pending && provider === 'classic');
   if (kind === 'target') return readRuleTarget({ ...values, id: null }, ruleStates.get(given), identity);

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { groupBy } from '../../core/collections';
 import { noise } from '../../core/definition/diff';
 import type { Finding } from '../../core/finding';
-import { attribution, detailLines, fixLines, placeInFile } from '../../core/format/finding';
+import { attribution, detailLines, fixLines, labelOf, placeInFile, scopeText } from '../../core/format/finding';
 import { plural, printable, timestamp } from '../../core/format/words';
 import type { Comparison, Report } from '../../core/report';
 import { SCRIPT, STYLE } from './html-assets';
@@ -29,12 +29,10 @@ const markup = (strings: TemplateStringsArray, ...parts: Part[]): Markup =>
 
 const lines = (text: readonly string[], style = ''): Part =>
   text.length > 0 && markup`<pre class="${style}">${text.join('\n')}</pre>`;
-const scopeOf = ({ account, region }: Finding | Comparison): string =>
-  account && region ? `${account}/${region}` : '';
 
 function findingCard(finding: Finding): Markup {
-  const label = finding.muted ? 'muted' : finding.severity;
-  const about = [finding.rule, attribution(finding), scopeOf(finding), placeInFile(finding)]
+  const label = labelOf(finding);
+  const about = [finding.rule, attribution(finding), scopeText(finding), placeInFile(finding)]
     .filter(Boolean)
     .join(' · ');
   const link = finding.link !== undefined && markup` · <a href="${finding.link}" rel="noreferrer">AWS console</a>`;
@@ -60,10 +58,10 @@ interface Family {
 }
 
 function familiesOf(comparisons: readonly Comparison[]): Family[] {
-  return [...groupBy(comparisons, (comparison) => `${comparison.family} ${scopeOf(comparison)}`).values()].flatMap(
+  return [...groupBy(comparisons, (comparison) => `${comparison.family} ${scopeText(comparison)}`).values()].flatMap(
     (steps) =>
       steps.slice(0, 1).map((first) => ({
-        name: markup`${printable(first.family)} <span class="faint">${scopeOf(first)}</span>`,
+        name: markup`${printable(first.family)} <span class="faint">${scopeText(first)}</span>`,
         steps: steps.toReversed(),
         noops: steps.filter(({ kind }) => kind === 'noop').length,
       })),

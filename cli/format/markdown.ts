@@ -3,7 +3,7 @@ import { scopeName } from '../../core/arn';
 import { type Diff, noise } from '../../core/definition/diff';
 import type { Finding } from '../../core/finding';
 import { changeLines } from '../../core/format/changes';
-import { attribution, detailLines, fixLines, placeInFile } from '../../core/format/finding';
+import { attribution, detailLines, fixLines, labelOf, placeInFile, scopeText } from '../../core/format/finding';
 import { clip, printable } from '../../core/format/words';
 import type { History } from '../../core/history';
 import type { Report } from '../../core/report';
@@ -51,17 +51,10 @@ const shortened = (lines: readonly string[]): string[] =>
   );
 
 function findingSection(finding: Finding): string {
-  const { muted, severity, title, rule, link, account, region } = finding;
-  const label = muted ? 'muted' : severity;
-  const [who, place] = [attribution(finding), placeInFile(finding)];
-  const about = [
-    `**${label}**`,
-    code(rule),
-    who && code(who),
-    account && region && code(`${account}/${region}`),
-    place && code(place),
-    link && `[AWS console](${link})`,
-  ];
+  const { title, rule, link } = finding;
+  const label = labelOf(finding);
+  const facts = [rule, attribution(finding), scopeText(finding), placeInFile(finding)];
+  const about = [`**${label}**`, ...facts.map((fact) => fact && code(fact)), link && `[AWS console](${link})`];
   return [
     `### ${MARKS[label]} ${prose(title)}`,
     about.filter(Boolean).join(' · '),

@@ -1,8 +1,9 @@
 // What text, Markdown and HTML all say about a report, a diff or a history. Everything returned is printable.
-import { groupBy } from '../../core/collections';
-import { type Diff, type Ignored, noise } from '../../core/definition/diff';
+import { groupBy, unique } from '../../core/collections';
+import { type Diff, type Ignored, ignoredBySetting } from '../../core/definition/diff';
 import { SEVERITIES } from '../../core/finding';
-import { changeText, columns } from '../../core/format/changes';
+import { changeText, columns, noiseLine } from '../../core/format/changes';
+import { labelOf } from '../../core/format/finding';
 import { clip, plural, printable } from '../../core/format/words';
 import type { HistoryEntry } from '../../core/history';
 import type { Comparison, ComparisonKind, Report } from '../../core/report';
@@ -19,7 +20,7 @@ export const KIND_NAMES: Readonly<Record<ComparisonKind | 'first', string>> = {
 };
 
 export function verdictLine({ findings, complete }: Report): string {
-  const counts = groupBy(findings, ({ muted, severity }) => (muted ? 'muted' : severity));
+  const counts = groupBy(findings, labelOf);
   const parts = [...SEVERITIES.toReversed(), 'muted' as const].flatMap((label) =>
     counts.has(label) ? [`${counts.get(label)?.length ?? 0} ${label}`] : [],
   );
@@ -67,7 +68,7 @@ export const differenceLines = ({ changes, unknown = [] }: Diff): string[] =>
 export function diffHeadline(diff: Diff): string {
   if (diff.changes.length > 0) return `Changed: ${plural(diff.changes.length, 'real difference')}.`;
   if (diff.unknown) return 'Cannot tell: some values are known only after apply.';
-  return diff.ignored.some(({ cause }) => cause === 'setting')
+  return ignoredBySetting(diff).length > 0
     ? 'Equivalent, apart from changes that the settings ignore.'
     : 'Equivalent: both mean the same.';
 }
@@ -79,10 +80,9 @@ export interface Remark {
 }
 
 function remarkOn(comparison: Comparison, hasFinding: boolean): Remark[] {
-  const { kind, family, to, resource, ignored } = comparison;
+  const { kind, family, to, resource } = comparison;
   const name = printable(to === null ? resource : revisionName({ family, number: to }));
-  const bySetting = ignored.filter(({ cause }) => cause === 'setting');
-  const meaningless = noise(comparison).length - bySetting.length;
+  const bySetting = ignoredBySetting(comparison);
   const remarks: Remark[] =
     bySetting.length > 0
       ? [
@@ -94,13 +94,13 @@ function remarkOn(comparison: Comparison, hasFinding: boolean): Remark[] {
         ]
       : [];
   if (to !== null || hasFinding || kind === 'noop' || kind === 'ignored') return remarks;
-  const rest =
-    meaningless > 0
-      ? [`${plural(meaningless, 'other difference means', 'other differences mean')} nothing (order, defaults).`]
-      : [];
   const title = kind === 'unknown' ? `Cannot tell whether ${name} changes` : `${name} would change`;
   return [
-    { label: kind === 'unknown' ? 'unknown' : 'planned', title, lines: [...differenceLines(comparison), ...rest] },
+    {
+      label: kind === 'unknown' ? 'unknown' : 'planned',
+      title,
+      lines: [...differenceLines(comparison), ...noiseLine(comparison)],
+    },
     ...remarks,
   ];
 }
@@ -113,7 +113,7 @@ export function remarks({ comparisons, findings }: Report): Remark[] {
 
 /** `:7` for one revision, `:4-6` for a run of no-ops. */
 export const entryName = ({ revisions }: HistoryEntry): string =>
-  `:${[...new Set([revisions.at(-1), revisions[0]])].join('-')}`;
+  `:${unique([revisions.at(-1), revisions[0]]).join('-')}`;
 
 export const entryKind = ({ kind, revisions }: HistoryEntry): string =>
   revisions.length > 1 ? `${revisions.length} no-ops` : KIND_NAMES[kind];

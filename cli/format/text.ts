@@ -1,9 +1,10 @@
 import { createColors } from 'picocolors';
 import { scopeName } from '../../core/arn';
+import { unique } from '../../core/collections';
 import { type Diff, noise } from '../../core/definition/diff';
 import type { Finding } from '../../core/finding';
 import { changeLines, columns } from '../../core/format/changes';
-import { attribution, detailLines, findingText, headline, type Paint } from '../../core/format/finding';
+import { attribution, detailLines, findingText, headline, type Paint, scopeText } from '../../core/format/finding';
 import { printable } from '../../core/format/words';
 import type { History } from '../../core/history';
 import type { Report } from '../../core/report';
@@ -46,15 +47,11 @@ function findingLines(finding: Finding, { colour, now }: Terminal): string[] {
 
 export function reportText(report: Report, terminal: Terminal): string {
   const { bold, dim, cyan } = createColors(terminal.colour);
-  const scopes = new Set(
-    report.findings.flatMap(({ account, region }) => (account && region ? scopeName({ account, region }) : [])),
-  );
-  const placed = (finding: Finding): Finding => {
-    const { account, region, evidence } = finding;
-    return scopes.size > 1 && account && region
-      ? { ...finding, evidence: [...evidence, `In ${scopeName({ account, region })}.`] }
+  const spansScopes = unique(report.findings.map(scopeText).filter(Boolean)).length > 1;
+  const placed = (finding: Finding): Finding =>
+    spansScopes && scopeText(finding)
+      ? { ...finding, evidence: [...finding.evidence, `In ${scopeText(finding)}.`] }
       : finding;
-  };
   return paragraphs(
     ...report.findings.map((finding) => findingLines(placed(finding), terminal)),
     ...remarks(report).map(({ label, title, lines }) => [

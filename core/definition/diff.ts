@@ -124,9 +124,11 @@ export function diffDefinitions(before: JsonObject, after: JsonObject, options: 
   return analyse(before, after, { reveal: globs(options.reveal ?? []), ignore: globs(options.ignore ?? []) }).diff;
 }
 
+/** The real changes that the "ignore" setting set aside. */
+export const ignoredBySetting = (diff: Diff): Ignored[] => diff.ignored.filter(({ cause }) => cause === 'setting');
+
 /** Nothing changed at all, not even something that the settings ignore. */
-export const isNoop = (diff: Diff): boolean =>
-  diff.verdict === 'equivalent' && !diff.ignored.some(({ cause }) => cause === 'setting');
+export const isNoop = (diff: Diff): boolean => diff.verdict === 'equivalent' && ignoredBySetting(diff).length === 0;
 
 /** The differences worth telling a person: every pair of revisions differs in its metadata. */
 export const noise = (diff: Diff): Ignored[] => diff.ignored.filter(({ cause }) => cause !== 'metadata');

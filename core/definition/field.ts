@@ -120,3 +120,7 @@ export const fieldOf = (parent: ObjectField, name: string): Field => parent.fiel
 export function defaultOf(field: Field, context: Context, parent: JsonObject): Json | undefined {
   return typeof field.default === 'object' ? field.default.value(context, parent) : field.default;
 }
+
+/** A field's default in words; empty if it has none. */
+export const defaultText = (field: Field): string =>
+  typeof field.default === 'object' ? field.default.says : String(field.default ?? '');

@@ -14,7 +14,7 @@ export interface Secrecy {
 export const HIDDEN = Symbol('hidden');
 export type Shown = Json | undefined | typeof HIDDEN;
 
-const isSensitive = (value: Json | undefined, { sensitive }: Secrecy): boolean =>
+export const isSensitive = (value: Json | undefined, { sensitive }: Pick<Secrecy, 'sensitive'>): boolean =>
   sensitive !== undefined && sensitive.size > 0 && someLeaf(value, (leaf) => sensitive.has(String(leaf)));
 
 const holdsText = (value: Json): boolean => someLeaf(value, (leaf) => typeof leaf === 'string');

@@ -6,6 +6,7 @@ import {
   type Aside,
   type Context,
   defaultOf,
+  defaultText,
   type Field,
   fieldOf,
   type ListField,
@@ -29,7 +30,7 @@ export interface Node {
   key?: string;
 }
 
-const EMPTY: Aside = { cause: 'empty', reason: 'null or empty is the same as absent' };
+export const EMPTY: Aside = { cause: 'empty', reason: 'null or empty is the same as absent' };
 const BLANK: Aside = { cause: 'empty', reason: 'Terraform writes "" for a value that is not set' };
 const RETYPED: Aside = { cause: 'spelling', reason: 'the same value, in quotes on one side' };
 const REPEATED: Aside = { cause: 'order', reason: 'an identical entry is repeated' };
@@ -65,8 +66,7 @@ export function readNode(field: Field, written: Json | undefined, context: Conte
   ) {
     read.meaning = undefined;
     if (read.aside?.cause !== 'spelling') {
-      const says = typeof field.default === 'object' ? field.default.says : String(field.default);
-      read.aside = { cause: 'default', reason: `the default is ${says}` };
+      read.aside = { cause: 'default', reason: `the default is ${defaultText(field)}` };
     }
   }
   return read;
@@ -117,10 +117,8 @@ function readObject(field: ObjectField, written: JsonObject, context: Context): 
     else meaning[name] = child.meaning;
   }
   if (meaning && field.voidWhen?.test(meaning)) {
-    const unlisted = new Map(
-      [...children].filter(([, child]) => child.field === OPAQUE && child.meaning !== undefined),
-    );
-    if (unlisted.size === 0)
+    const holdsUnlisted = [...children.values()].some((child) => child.field === OPAQUE && child.meaning !== undefined);
+    if (!holdsUnlisted)
       return {
         ...node(field, written, undefined, { cause: 'default', reason: field.voidWhen.reason }),
         key: labelOf(meaning.name),

@@ -1,6 +1,6 @@
-import type { Change } from '../definition/diff';
+import { type Change, type Diff, ignoredBySetting, noise } from '../definition/diff';
 import type { Json } from '../json';
-import { clip, printable } from './words';
+import { clip, plural, printable } from './words';
 
 /** `web  env LOG_LEVEL` for `containerDefinitions[web].environment[LOG_LEVEL]`: an alert is read on a phone. */
 export const shortPath = (path: string): string =>
@@ -19,12 +19,12 @@ function imageMove(before: string, after: string): [string, string] {
 }
 
 /** `2048 -> 512`, `added 30` or `changed (value hidden)`. `width` bounds each value. */
-export function changeText({ path, kind, before, after, hidden, note }: Change, width = Infinity): string {
+export function changeText({ path, kind, before, after, hidden, note }: Change, width: number): string {
   const remark = note === undefined ? '' : ` (${note})`;
   if (hidden) return `${kind === 'modified' ? 'changed' : kind} (value hidden)${remark}`;
   if (kind !== 'modified') return `${kind} ${clip(valueText(after ?? before), width)}${remark}`;
   const values = [valueText(before), valueText(after)] as const;
-  const [was, is] = path.endsWith('.image') && width < Infinity ? imageMove(...values) : values;
+  const [was, is] = path.endsWith('.image') ? imageMove(...values) : values;
   return `${clip(was, width)} -> ${clip(is, width)}${remark}`;
 }
 
@@ -36,3 +36,11 @@ export function columns(rows: readonly (readonly [string, string])[], most = 36)
 
 export const changeLines = (changes: readonly Change[]): string[] =>
   columns(changes.map((change) => [shortPath(change.path), changeText(change, 160)]));
+
+/** A line that counts the differences which mean nothing, if there are any. */
+export function noiseLine(diff: Diff): string[] {
+  const count = noise(diff).length - ignoredBySetting(diff).length;
+  return count > 0
+    ? [`${plural(count, 'other difference means', 'other differences mean')} nothing (order, defaults).`]
+    : [];
+}

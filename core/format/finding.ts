@@ -1,6 +1,6 @@
 // The wording of a finding that every format shares. All of it is printable text, for each format to escape its own way.
-import { principalName } from '../arn';
-import type { Affected, Finding } from '../finding';
+import { principalName, type Scope, scopeName } from '../arn';
+import type { Affected, Finding, Severity } from '../finding';
 import { changeLines } from './changes';
 import { ago, printable, timestamp } from './words';
 
@@ -8,6 +8,12 @@ const AFFECTED_SHOWN = 5;
 
 const affectedText = ({ kind, name, revision }: Affected): string =>
   `${kind} ${name} (${revision === 'newest' ? 'newest' : `:${revision}`})`;
+
+export const labelOf = ({ muted, severity }: Finding): Severity | 'muted' => (muted ? 'muted' : severity);
+
+/** `account/region`, or nothing for a file that names neither. */
+export const scopeText = ({ account, region }: Partial<Scope>): string =>
+  account && region ? scopeName({ account, region }) : '';
 
 /** Who and when. Without `now`, the time is given in full: a page or a comment may be read days later. */
 export function attribution({ by, at }: Pick<Finding, 'by' | 'at'>, now?: number): string {
@@ -55,8 +61,5 @@ export function headline(finding: Finding, label: string, now: number, paint = P
 export function findingText(finding: Finding, now: number, paint = PLAIN): string {
   const where = [placeInFile(finding), finding.link].flatMap((place) => (place ? [paint.faint(printable(place))] : []));
   const body = [...detailLines(finding), ...fixLines(finding), ...where];
-  return [
-    headline(finding, finding.muted ? 'muted' : finding.severity, now, paint),
-    ...body.map((line) => INDENT + line),
-  ].join('\n');
+  return [headline(finding, labelOf(finding), now, paint), ...body.map((line) => INDENT + line)].join('\n');
 }

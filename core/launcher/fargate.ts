@@ -1,3 +1,5 @@
+import { unique } from '../collections';
+
 export interface FargateSize {
   readonly cpu: number;
   readonly memory: number;
@@ -37,5 +39,5 @@ export function nearestSizes(wanted: FargateSize, offered: readonly FargateSize[
           gap(a, first) - gap(b, first) || b[first] - a[first] || gap(a, then) - gap(b, then) || b[then] - a[then],
       )
       .slice(0, 1);
-  return [...new Set([...closest('cpu', 'memory'), ...closest('memory', 'cpu')])];
+  return unique([...closest('cpu', 'memory'), ...closest('memory', 'cpu')]);
 }

@@ -49,7 +49,7 @@ export interface NewerRevision {
 
 export interface FoundTarget {
   readonly state: 'found';
-  /** `family:revision`, or an address in a file. */
+  /** `family:revision`, or its family in words if it is not registered yet. */
   readonly name: string;
   readonly facts: Facts;
   readonly active: boolean;

@@ -1,4 +1,5 @@
-import { noise } from '../definition/diff';
+import { ignoredBySetting } from '../definition/diff';
+import { noiseLine } from '../format/changes';
 import { plural } from '../format/words';
 import { revisionName } from '../revision';
 import type { Step } from '../step';
@@ -26,9 +27,7 @@ export function gapNotes({ comparison: { family, from, to }, detailsGone }: Step
 
 export function changeDraft(step: Step): Draft {
   const { revision, comparison, gains } = step;
-  const setAside = noise(comparison);
-  const bySetting = setAside.filter(({ cause }) => cause === 'setting').length;
-  const meaningless = setAside.length - bySetting;
+  const bySetting = ignoredBySetting(comparison).length;
   const name = revisionName(revision);
   const isDeploy = comparison.kind === 'deploy';
   return {
@@ -38,9 +37,7 @@ export function changeDraft(step: Step): Draft {
     evidence: [
       ...gains.map((gain) => `Now ${gain}.`),
       ...gapNotes(step),
-      ...(meaningless > 0
-        ? [`${plural(meaningless, 'other difference means', 'other differences mean')} nothing (order, defaults).`]
-        : []),
+      ...noiseLine(comparison),
       ...(bySetting > 0 ? [`${plural(bySetting, 'change is', 'changes are')} ignored by the settings.`] : []),
     ],
     fix: `if this was not meant, restore ${comparison.from === null || step.detailsGone ? 'the earlier settings' : `the settings of ${revision.family}:${comparison.from}`} at their source and deploy again`,

@@ -1,6 +1,6 @@
 // When a finding is told. Pure: it takes a subject as stored, and gives it back as it should be stored.
 import type { AlertFinding } from '../../core/alert';
-import { atLeast, type Finding, rank } from '../../core/finding';
+import { type Finding, isLoud, rank } from '../../core/finding';
 import { byteSize, digest } from '../../core/json';
 import type { Policy } from '../../core/policy';
 import type { Observation } from '../../core/rules/rule';
@@ -37,9 +37,6 @@ const LARGEST_FINDING = 12_000;
 export const roomForEvents = ({ outbox }: Subject): number =>
   Math.max(0, Math.floor((OUTBOX_BYTES - byteSize(outbox)) / SMALLEST_FINDING));
 
-const isLoud = ({ muted, severity }: Finding, { minSeverity }: Policy): boolean =>
-  !muted && atLeast(severity, minSeverity);
-
 function isNews(finding: Finding, told: Condition['told'], now: number): boolean {
   return (
     !told || rank(finding.severity) > rank(told.severity) || (finding.severity === 'critical' && now - told.at >= DAY)
@@ -62,7 +59,7 @@ function whileTrue(
         : {};
   }
   const condition = { finding: brief(finding), openedAt: earlier.openedAt ?? now, told: earlier.told };
-  if (!isLoud(finding, policy) || !isNews(finding, earlier.told, now)) return { condition };
+  if (!isLoud(finding, policy.minSeverity) || !isNews(finding, earlier.told, now)) return { condition };
   return {
     condition: { ...condition, told: { at: now, severity: finding.severity } },
     tell: { ...finding, id: digest([finding.key, now]), status: 'firing' },
@@ -86,7 +83,7 @@ export function advance(subject: Subject, sighting: Sighting, moment: Moment): O
   for (const { finding: seen } of sighting.events ?? []) {
     const finding = policy.apply(seen, now);
     // The revision alone makes the id, so that it stays the same however often the revision is judged.
-    if (finding && isLoud(finding, policy))
+    if (finding && isLoud(finding, policy.minSeverity))
       added.push({ finding: { ...finding, id: digest(finding.resource), status: 'firing' } });
   }
 

@@ -47,7 +47,14 @@ export function pack(kind: Alert['kind'], scope: Scope, findings: readonly Alert
 export function stubs(alert: Alert): Alert[] {
   const ascii = (text: string): string => text.slice(0, 500).replace(/[^ -~]/g, '?');
   const stub = ({ id, status, key, rule, severity, resource, family, title }: AlertFinding): AlertFinding => ({
-    ...{ id, status, rule, severity, family, key: ascii(key), resource: ascii(resource), title: ascii(title) },
+    id,
+    status,
+    rule,
+    severity,
+    family,
+    key: ascii(key),
+    resource: ascii(resource),
+    title: ascii(title),
     evidence: ['SNS refused the full message.'],
     fix: 'run drift-watch scan for the details',
   });

@@ -38,7 +38,8 @@ const won = (action: string, write: Promise<unknown>): Promise<boolean> =>
     { ConditionalCheckFailedException: false },
   );
 
-export function dynamoTable(TableName: string, client = new DynamoDBClient(CLIENT_CONFIG)): Table {
+export function dynamoTable(TableName: string): Table {
+  const client = new DynamoDBClient(CLIENT_CONFIG);
   return {
     async get(address) {
       const { Item } = await call(

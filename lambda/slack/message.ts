@@ -1,5 +1,6 @@
 // An alert as one Block Kit message. Users' text goes only where Slack does not interpret it: plain text or a code block.
 import type { Alert, AlertFinding } from '../../core/alert';
+import { unique } from '../../core/collections';
 import { attribution, detailLines, fixLines } from '../../core/format/finding';
 import { clip, printable } from '../../core/format/words';
 import { byteSize } from '../../core/json';
@@ -87,7 +88,7 @@ export function slackMessage(alert: Alert, now: number): SlackMessage {
   }
   const rest = alert.findings.slice(shown);
   if (rest.length > 0) {
-    const names = [...new Set(rest.map(({ family, resource }) => printable(family ?? resource)))].join(', ');
+    const names = unique(rest.map(({ family, resource }) => printable(family ?? resource))).join(', ');
     blocks.push({
       type: 'section',
       text: plain(`and ${rest.length} more, on ${clip(names, 600)}. The email and drift-watch scan list them all.`),

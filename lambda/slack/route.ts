@@ -11,18 +11,30 @@ const text = z.string();
 const time = z.iso.datetime();
 
 const finding = z.looseObject({
-  ...{ id: text, key: text, rule: text, resource: text, title: text, fix: text, severity },
+  id: text,
+  key: text,
+  rule: text,
+  resource: text,
+  title: text,
+  fix: text,
+  severity,
   status: z.enum(['firing', 'resolved']),
   evidence: z.array(text),
   changes: z.optional(z.array(z.looseObject({ path: text, kind: text }))),
   affected: z.optional(z.array(z.looseObject({ kind: text, name: text }))),
-  ...{ family: z.optional(text), by: z.optional(text), at: z.optional(time), link: z.optional(text) },
+  family: z.optional(text),
+  by: z.optional(text),
+  at: z.optional(time),
+  link: z.optional(text),
 });
 
 const alertSchema = z.looseObject({
   schemaVersion: z.literal(1),
   kind: z.enum(['findings', 'baseline', 'test']),
-  ...{ severity, account: text, region: text, at: time },
+  severity,
+  account: text,
+  region: text,
+  at: time,
   findings: z.array(finding),
 });
 

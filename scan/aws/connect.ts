@@ -28,7 +28,7 @@ export interface Connection extends Account {
   close(): void;
 }
 
-export function connect(scope: Scope, access: Access): Connection {
+function connect(scope: Scope, access: Access): Connection {
   const {
     ownAccount,
     profile,

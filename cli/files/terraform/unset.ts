@@ -6,20 +6,23 @@ import type { Path } from './marks';
 
 /** What the classic provider computes when it is left out. Dynamic blocks are absent from a plan's configuration, so absence alone proves nothing. */
 const COMPUTED = new Set([
-  ...[
-    'arn',
-    'arn_without_revision',
-    'id',
-    'revision',
-    'region',
-    'tags_all',
-    'network_mode',
-    'enable_fault_injection',
-    'configure_at_launch',
-    'scope',
-    'driver',
-  ],
-  ...['availability_zone_rebalancing', 'cluster', 'iam_role', 'launch_type', 'platform_version', 'triggers'],
+  'arn',
+  'arn_without_revision',
+  'id',
+  'revision',
+  'region',
+  'tags_all',
+  'network_mode',
+  'enable_fault_injection',
+  'configure_at_launch',
+  'scope',
+  'driver',
+  'availability_zone_rebalancing',
+  'cluster',
+  'iam_role',
+  'launch_type',
+  'platform_version',
+  'triggers',
 ]);
 
 /** The native provider computes every optional attribute. These are what one writes, perhaps as `timestamp()`. */
