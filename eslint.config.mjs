@@ -5,7 +5,8 @@ import tseslint from 'typescript-eslint';
 const MAY_IMPORT = {
   core: [],
   scan: ['core'],
-  cli: ['scan', 'core'],
+  files: ['core'],
+  cli: ['files', 'scan', 'core'],
   lambda: ['scan', 'core'],
   lib: ['core'],
   bin: ['cli', 'lib'],
@@ -15,6 +16,8 @@ const IMPURE = {
   regex: '^(node:(?!crypto$)|@aws-sdk/|aws-cdk-lib)',
   message: 'core/ is pure: no I/O, no SDK, no CDK.',
 };
+const OFFLINE = { regex: '^@aws-sdk/', message: 'files/ reads files, and needs no AWS access.' };
+const BARRED_PACKAGES = { core: [IMPURE], files: [OFFLINE] };
 
 const importDirections = Object.entries(MAY_IMPORT).map(([folder, allowed]) => {
   const barred = FOLDERS.filter((other) => other !== folder && !allowed.includes(other));
@@ -24,7 +27,7 @@ const importDirections = Object.entries(MAY_IMPORT).map(([folder, allowed]) => {
   };
   return {
     files: [`${folder}/**`],
-    rules: { 'no-restricted-imports': ['error', { patterns: folder === 'core' ? [direction, IMPURE] : [direction] }] },
+    rules: { 'no-restricted-imports': ['error', { patterns: [direction, ...(BARRED_PACKAGES[folder] ?? [])] }] },
   };
 });
 

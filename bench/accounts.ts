@@ -1,4 +1,4 @@
-import type { JsonObject } from '../core/json';
+import type { JsonObject } from '../core/util/json';
 import type { FakeScope } from '../test/stand-in/scope';
 
 /** An application with a log router and a metrics agent, as ECS returns it. */

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { isDeepStrictEqual } from 'node:util';
 import type * as Core from '../core';
-import { asObjects, type JsonObject } from '../core/json';
+import { asObjects, type JsonObject } from '../core/util/json';
 import { typicalDefinition } from './accounts';
 import { held, printTable, race } from './report';
 

@@ -1,6 +1,6 @@
 // The monthly bill, from what the built handlers use and AWS's list prices for us-east-1, with no free tier.
-import { sum } from '../core/collections';
-import { byteSize } from '../core/json';
+import { sum } from '../core/util/collections';
+import { byteSize } from '../core/util/json';
 import { Cloud } from '../test/stand-in/cloud';
 import { typicalDefinition } from './accounts';
 import { Handlers, type Usage } from './handlers';

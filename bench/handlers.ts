@@ -1,9 +1,9 @@
 // Runs the built handlers against the stand-in, which here also plays their table, topic, queue and settings.
 import { join } from 'node:path';
-import { sum } from '../core/collections';
-import { asObject, asText, byteSize, type JsonObject } from '../core/json';
-import type { Settings } from '../core/settings';
-import { MINUTE } from '../core/time';
+import { sum } from '../core/util/collections';
+import { asObject, asText, byteSize, type JsonObject } from '../core/util/json';
+import type { Settings } from '../core/settings/settings';
+import { MINUTE } from '../core/util/time';
 import { type Call, type Cloud, xmlAnswer } from '../test/stand-in/cloud';
 import { HOME } from '../test/stand-in/scope';
 import { childEnvironment, ROOT } from '../test/support/environment';

@@ -1,10 +1,10 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { judgeFiles } from '../cli/check/judge-files';
-import { readPaths } from '../cli/files/read-paths';
-import type { JsonObject } from '../core/json';
-import { makePolicy } from '../core/policy';
+import { judgeFiles } from '../files/check/judge-files';
+import { readPaths } from '../files/read-paths';
+import type { JsonObject } from '../core/util/json';
+import { makePolicy } from '../core/settings/policy';
 import { childEnvironment, ROOT } from '../test/support/environment';
 import { Scratch } from '../test/support/run';
 import { typicalDefinition } from './accounts';

@@ -1,8 +1,8 @@
 // Reads and time for the scheduled scan, against ECS's bucket on a simulated clock.
 import { DescribeTaskDefinitionCommand, ECSClient, paginateListTaskDefinitions } from '@aws-sdk/client-ecs';
-import { makePolicy } from '../core/policy';
-import { MINUTE } from '../core/time';
-import { watchScope } from '../lambda/watch';
+import { makePolicy } from '../core/settings/policy';
+import { MINUTE } from '../core/util/time';
+import { watchScope } from '../lambda/watch/watch-scope';
 import { withAccount } from '../scan/aws/connect';
 import { pace } from '../scan/aws/paced';
 import { Pacer } from '../scan/aws/pacer';

@@ -1,7 +1,7 @@
 // From the flags and the usual AWS settings to a connected account.
-import type { Scope } from '../core/arn';
-import { UserError } from '../core/errors';
-import type { Settings } from '../core/settings';
+import type { Scope } from '../core/util/arn';
+import { UserError } from '../core/util/errors';
+import type { Settings } from '../core/settings/settings';
 import type { Account } from '../scan/account';
 import { type Access, withAccount } from '../scan/aws/connect';
 import { whoAmI } from '../scan/aws/credentials';

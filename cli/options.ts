@@ -1,8 +1,8 @@
 // The flags that several commands share.
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type * as z from 'zod/mini';
-import { SEVERITIES, type Severity } from '../core/finding';
-import { accountId, regionName, SETTINGS_FILE, type Settings } from '../core/settings';
+import { SEVERITIES, type Severity } from '../core/findings/finding';
+import { accountId, regionName, SETTINGS_FILE, type Settings } from '../core/settings/settings';
 import type { Format } from './output';
 import { loadSettings } from './settings-file';
 

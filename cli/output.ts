@@ -1,7 +1,7 @@
 import { isatty } from 'node:tty';
 import { printable } from '../core/format/words';
-import type { Severity } from '../core/finding';
-import { failsAt, type Report } from '../core/report';
+import type { Severity } from '../core/findings/finding';
+import { failsAt, type Report } from '../core/findings/report';
 import { reportHtml } from './format/html';
 import { reportMarkdown } from './format/markdown';
 import { reportText, type Terminal } from './format/text';

@@ -1,5 +1,5 @@
 import { SingleBar } from 'cli-progress';
-import { sum } from '../core/collections';
+import { sum } from '../core/util/collections';
 
 export interface Progress {
   /** Reports how far one of the scopes has come. */

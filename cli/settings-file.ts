@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
-import { UserError } from '../core/errors';
-import { parseSettings, type Settings, SETTINGS_FILE } from '../core/settings';
-import { parseJson } from './files/json';
-import { readText } from './files/text';
+import { UserError } from '../core/util/errors';
+import { parseSettings, type Settings, SETTINGS_FILE } from '../core/settings/settings';
+import { parseJson } from '../files/parse/json';
+import { readText } from '../files/parse/text';
 
 /** The named settings file, or else the usual one if the current folder has it. */
 export function loadSettings(path?: string): Settings {

@@ -1,4 +1,4 @@
-import { explain, UserError } from '../core/errors';
+import { explain, UserError } from '../core/util/errors';
 import { printable } from '../core/format/words';
 
 export const STATUS = { clean: 0, findings: 1, trouble: 2 } as const;

@@ -4,7 +4,7 @@ import { SnsAction } from 'aws-cdk-lib/aws-cloudwatch-actions';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
-import { METRIC_NAMESPACE, type MetricName } from '../core/deployment';
+import { METRIC_NAMESPACE, type MetricName } from '../core/settings/function-contract';
 import type { WatchFunction } from './watch-function';
 
 export interface MonitoringProps {

@@ -3,7 +3,7 @@ import type { IKey } from 'aws-cdk-lib/aws-kms';
 import type { RetentionDays } from 'aws-cdk-lib/aws-logs';
 import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
-import type { RuleId, Severity } from '../core/finding';
+import type { RuleId, Severity } from '../core/findings/finding';
 import type { LauncherKind } from '../core/launcher/launcher';
 
 export interface SlackRoute {

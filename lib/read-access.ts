@@ -1,6 +1,6 @@
 import { Stack } from 'aws-cdk-lib';
-import { READ_ACTIONS } from '../core/read-actions';
-import { DEFAULTS, type WatchSettings } from '../core/settings';
+import { READ_ACTIONS } from '../core/settings/read-actions';
+import { DEFAULTS, type WatchSettings } from '../core/settings/settings';
 import type { WatchFunction } from './watch-function';
 
 /** A role's inline policies hold 10 KB in all. */

@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { Stage, Token } from 'aws-cdk-lib';
 import { Asset } from 'aws-cdk-lib/aws-s3-assets';
 import type { Construct } from 'constructs';
-import { type Json, someLeaf, stableJson } from '../core/json';
-import { type DeployedSettings, deployedSettingsSchema, parseSettings } from '../core/settings';
-import { validate } from '../core/validate';
+import { type Json, someLeaf, stableJson } from '../core/util/json';
+import { type DeployedSettings, deployedSettingsSchema, parseSettings } from '../core/settings/settings';
+import { validate } from '../core/util/validate';
 import type { DriftWatchProps } from './props';
 
 /** Checks the props against the one schema, and keeps what the functions need. */

@@ -4,7 +4,7 @@ import { SqsSubscription } from 'aws-cdk-lib/aws-sns-subscriptions';
 import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
-import { WATCH_ATTRIBUTE } from '../core/deployment';
+import { WATCH_ATTRIBUTE } from '../core/settings/function-contract';
 import { type Shared, WatchFunction } from './watch-function';
 import { WorkQueue } from './work-queue';
 

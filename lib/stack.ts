@@ -4,7 +4,7 @@ import { RetentionDays } from 'aws-cdk-lib/aws-logs';
 import { Secret } from 'aws-cdk-lib/aws-secretsmanager';
 import { Topic } from 'aws-cdk-lib/aws-sns';
 import type { Construct } from 'constructs';
-import { parseSettings, type Settings } from '../core/settings';
+import { parseSettings, type Settings } from '../core/settings/settings';
 import { DriftWatch } from './drift-watch';
 import type { DriftWatchProps } from './props';
 

@@ -7,7 +7,7 @@ import { LogGroup, type RetentionDays } from 'aws-cdk-lib/aws-logs';
 import type { Asset } from 'aws-cdk-lib/aws-s3-assets';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
-import type { EnvironmentName } from '../core/deployment';
+import type { EnvironmentName } from '../core/settings/function-contract';
 
 /** What all of a watch's functions and queues have in common. */
 export interface Shared {

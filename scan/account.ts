@@ -1,6 +1,6 @@
 // What a scan needs of one account and region. aws/connect.ts provides it with the SDK.
-import type { Scope } from '../core/arn';
-import type { JsonObject } from '../core/json';
+import type { Scope } from '../core/util/arn';
+import type { JsonObject } from '../core/util/json';
 import type { Launcher, LauncherKind } from '../core/launcher/launcher';
 import type { Clock } from './clock';
 

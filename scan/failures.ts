@@ -1,4 +1,4 @@
-import { UserError } from '../core/errors';
+import { UserError } from '../core/util/errors';
 import { describeFailure, type Failure, type ScanPart } from '../core/rules/scan-incomplete';
 
 /** A read that did not succeed, retries included. */

@@ -1,5 +1,5 @@
-import { referenceName } from '../core/arn';
-import { type Revision, toRevision } from '../core/revision';
+import { referenceName } from '../core/util/arn';
+import { type Revision, toRevision } from '../core/revision/revision';
 import type { Account } from './account';
 
 const LOOK_BACK = 5;

@@ -1,7 +1,7 @@
 // Finds each family's ACTIVE revisions in the fewest reads: by listing everything, or by asking each family.
-import { parseReference } from '../core/arn';
-import type { Matcher } from '../core/glob';
-import { DAY } from '../core/time';
+import { parseReference } from '../core/util/arn';
+import type { Matcher } from '../core/util/glob';
+import { DAY } from '../core/util/time';
 import { type Account, partway, type RevisionPage } from './account';
 
 /** What the last attempt to list everything showed. */

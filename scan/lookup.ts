@@ -1,11 +1,11 @@
 // Reads what a person asks for by name: one revision, or a family's history.
-import { parseReference, pointsInto, type Reference, referenceName, scopeName } from '../core/arn';
-import { UserError } from '../core/errors';
+import { parseReference, pointsInto, type Reference, referenceName, scopeName } from '../core/util/arn';
+import { UserError } from '../core/util/errors';
 import { clip } from '../core/format/words';
-import { foldHistory, type History } from '../core/history';
-import { affectedBy } from '../core/judge';
-import type { Policy } from '../core/policy';
-import type { Revision } from '../core/revision';
+import { foldHistory, type History } from '../core/revision/history';
+import { affectedBy } from '../core/rules/run';
+import type { Policy } from '../core/settings/policy';
+import type { Revision } from '../core/revision/revision';
 import { describeFailure } from '../core/rules/scan-incomplete';
 import type { Account } from './account';
 import { Failures } from './failures';

@@ -1,7 +1,7 @@
-import { rotate } from '../core/collections';
-import { byText } from '../core/json';
+import { rotate } from '../core/util/collections';
+import { byText } from '../core/util/json';
 import { type Launcher, LAUNCHER_KINDS, launcherId, type LauncherKind } from '../core/launcher/launcher';
-import type { WatchSettings } from '../core/settings';
+import type { WatchSettings } from '../core/settings/settings';
 import { type Account, type Lookup, partway } from './account';
 import { concurrently } from './concurrently';
 import { type Failures, outOfTime } from './failures';

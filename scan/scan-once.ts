@@ -1,9 +1,9 @@
-import { scopeName } from '../core/arn';
+import { scopeName } from '../core/util/arn';
 import { plural } from '../core/format/words';
-import { byText } from '../core/json';
-import { judgeSteps, toFindings } from '../core/judge';
-import type { Policy } from '../core/policy';
-import { type Comparison, makeReport, type Report } from '../core/report';
+import { byText } from '../core/util/json';
+import { judgeSteps, toFindings } from '../core/rules/run';
+import type { Policy } from '../core/settings/policy';
+import { type Comparison, makeReport, type Report } from '../core/findings/report';
 import type { Observation } from '../core/rules/rule';
 import { observeFailure } from '../core/rules/scan-incomplete';
 import type { Account } from './account';

@@ -1,13 +1,13 @@
 // The one scan behind the command, the on-demand function and the scheduled watch.
-import { pointsInto } from '../core/arn';
-import { groupBy, rotate, unique } from '../core/collections';
-import type { Affected } from '../core/finding';
-import { affectedBy, type Judgement, judgeLaunch, judgeNewest } from '../core/judge';
+import { pointsInto } from '../core/util/arn';
+import { groupBy, rotate, unique } from '../core/util/collections';
+import type { Affected } from '../core/findings/finding';
+import { affectedBy, type Judgement, judgeLaunch, judgeNewest } from '../core/rules/run';
 import type { Launcher } from '../core/launcher/launcher';
-import type { Policy } from '../core/policy';
+import type { Policy } from '../core/settings/policy';
 import type { Observation } from '../core/rules/rule';
 import type { Failure } from '../core/rules/scan-incomplete';
-import type { Step } from '../core/step';
+import type { Step } from '../core/revision/step';
 import type { Account } from './account';
 import { concurrently } from './concurrently';
 import { Failures } from './failures';

@@ -2,12 +2,12 @@
 import { canonicalize, fingerprint, sameMeaning } from '../core/definition/canonical';
 import type { Change } from '../core/definition/diff';
 import { type Facts, factsOf } from '../core/definition/facts';
-import { byteSize } from '../core/json';
-import type { RevisionHead } from '../core/judge';
+import { byteSize } from '../core/util/json';
+import type { RevisionHead } from '../core/rules/run';
 import type { Launcher, NewerRevision, Target } from '../core/launcher/launcher';
-import type { Policy } from '../core/policy';
-import { revisionName } from '../core/revision';
-import { analyseRevisions } from '../core/step';
+import type { Policy } from '../core/settings/policy';
+import { revisionName } from '../core/revision/revision';
+import { analyseRevisions } from '../core/revision/step';
 import type { FamilyReader } from './family-reader';
 
 export interface KnownRevision extends Pick<RevisionHead, 'resource' | 'registeredAt' | 'registeredBy'> {

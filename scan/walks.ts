@@ -1,7 +1,7 @@
 // The two ways through a family's revisions: the newest few, or all those after a cursor.
-import type { Policy } from '../core/policy';
-import { type Revision, type Trace, traceOf } from '../core/revision';
-import { judgeAfterDeletion, judgeSeries, judgeStep, RECENT, type Step } from '../core/step';
+import type { Policy } from '../core/settings/policy';
+import { type Revision, type Trace, traceOf } from '../core/revision/revision';
+import { judgeAfterDeletion, judgeSeries, judgeStep, RECENT, type Step } from '../core/revision/step';
 import type { FamilyReader } from './family-reader';
 
 export interface Position {

@@ -25,7 +25,7 @@ const handlers = readdirSync('lambda/handlers').map((file) => ({
   in: `lambda/handlers/${file}`,
   out: `lambda/${basename(file, '.ts')}/index`,
 }));
-const alias = { '@aws-sdk/credential-provider-node': './lambda/aws/default-credentials.ts' };
+const alias = { '@aws-sdk/credential-provider-node': './lambda/runtime/default-credentials.ts' };
 const shipped = [
   { entryPoints: handlers, alias },
   { entryPoints: [{ in: 'bin/drift-watch.ts', out: 'bin/drift-watch' }] },

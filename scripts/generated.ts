@@ -2,7 +2,7 @@
 import * as z from 'zod/mini';
 import { ruleMarkdown } from '../cli/format/markdown';
 import { RULES } from '../core/rules';
-import { settingsSchema } from '../core/settings';
+import { settingsSchema } from '../core/settings/settings';
 import { fieldsPage } from './fields-page';
 
 const rulesPage = (): string => `# Rules

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { groupBy, unique } from '../core/collections';
+import { groupBy, unique } from '../core/util/collections';
 
 function licenceOf(folder: string): string {
   const files = readdirSync(folder).filter((name) => /^(licen[cs]e|notice)/i.test(name));

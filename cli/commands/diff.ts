@@ -1,16 +1,16 @@
 import { existsSync, statSync } from 'node:fs';
 import type { Command } from 'commander';
-import { parseReference } from '../../core/arn';
-import { UserError } from '../../core/errors';
-import { makePolicy } from '../../core/policy';
-import { revisionName } from '../../core/revision';
-import type { Settings } from '../../core/settings';
-import { analyseRevisions } from '../../core/step';
+import { parseReference } from '../../core/util/arn';
+import { UserError } from '../../core/util/errors';
+import { makePolicy } from '../../core/settings/policy';
+import { revisionName } from '../../core/revision/revision';
+import type { Settings } from '../../core/settings/settings';
+import { analyseRevisions } from '../../core/revision/step';
 import { readRevision, requireReference } from '../../scan/lookup';
 import { inOneScope } from '../aws';
-import type { FileDefinition } from '../files/contents';
-import { readNamedFile } from '../files/read-file';
-import { nameOf, STDIN } from '../files/text';
+import type { FileDefinition } from '../../files/contents';
+import { readNamedFile } from '../../files/read-file';
+import { nameOf, STDIN } from '../../files/parse/text';
 import { diffMarkdown } from '../format/markdown';
 import { diffText } from '../format/text';
 import {

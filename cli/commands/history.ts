@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { makePolicy } from '../../core/policy';
+import { makePolicy } from '../../core/settings/policy';
 import { DEFAULT_HISTORY, readHistory, requireReference } from '../../scan/lookup';
 import { inOneScope } from '../aws';
 import { historyMarkdown } from '../format/markdown';

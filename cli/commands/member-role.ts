@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { memberRoleTemplate } from '../../core/member-role';
-import { DEFAULTS } from '../../core/settings';
+import { memberRoleTemplate } from '../../core/settings/member-role';
+import { DEFAULTS } from '../../core/settings/settings';
 import { parseAccount } from '../options';
 import { print, toJsonText } from '../output';
 import { loadSettings } from '../settings-file';

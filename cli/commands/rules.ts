@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { UserError } from '../../core/errors';
-import { RULE_IDS } from '../../core/finding';
-import { nearest } from '../../core/nearest';
+import { UserError } from '../../core/util/errors';
+import { RULE_IDS } from '../../core/findings/finding';
+import { nearest } from '../../core/util/nearest';
 import { RULES } from '../../core/rules';
 import { ruleMarkdown } from '../format/markdown';
 import { howToMute } from '../format/rule-text';

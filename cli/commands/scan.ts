@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import pMap from 'p-map';
-import { scopeName } from '../../core/arn';
-import { globs } from '../../core/glob';
-import { makePolicy } from '../../core/policy';
-import { makeReport, type Report } from '../../core/report';
-import { watchedScopes } from '../../core/scopes';
+import { scopeName } from '../../core/util/arn';
+import { globs } from '../../core/util/glob';
+import { makePolicy } from '../../core/settings/policy';
+import { makeReport, type Report } from '../../core/findings/report';
+import { watchedScopes } from '../../core/settings/scopes';
 import { withAccount } from '../../scan/aws/connect';
 import { DEFAULT_DEPTH, scanOnce } from '../../scan/scan-once';
 import { signIn } from '../aws';

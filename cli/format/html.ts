@@ -1,11 +1,11 @@
 // One self-contained page. Its policy forbids every request, and every script but its own.
 import { createHash } from 'node:crypto';
-import { groupBy } from '../../core/collections';
+import { groupBy } from '../../core/util/collections';
 import { noise } from '../../core/definition/diff';
-import type { Finding } from '../../core/finding';
+import type { Finding } from '../../core/findings/finding';
 import { attribution, detailLines, fixLines, labelOf, placeInFile, scopeText } from '../../core/format/finding';
 import { plural, printable, timestamp } from '../../core/format/words';
-import type { Comparison, Report } from '../../core/report';
+import type { Comparison, Report } from '../../core/findings/report';
 import { SCRIPT, STYLE } from './html-assets';
 import { differenceLines, ignoredLines, KIND_NAMES, noteLines, verdictLine } from './summary';
 

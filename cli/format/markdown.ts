@@ -1,12 +1,12 @@
 // For a pull-request comment or a job summary. Users' text goes only into code, where nothing links, mentions or renders.
-import { scopeName } from '../../core/arn';
+import { scopeName } from '../../core/util/arn';
 import { type Diff, noise } from '../../core/definition/diff';
-import type { Finding } from '../../core/finding';
+import type { Finding } from '../../core/findings/finding';
 import { changeLines } from '../../core/format/changes';
 import { attribution, detailLines, fixLines, labelOf, placeInFile, scopeText } from '../../core/format/finding';
 import { clip, printable } from '../../core/format/words';
-import type { History } from '../../core/history';
-import type { Report } from '../../core/report';
+import type { History } from '../../core/revision/history';
+import type { Report } from '../../core/findings/report';
 import type { Rule } from '../../core/rules/rule';
 import { ruleFacts, ruleSections } from './rule-text';
 import {

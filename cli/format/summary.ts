@@ -1,13 +1,13 @@
 // What text, Markdown and HTML all say about a report, a diff or a history. Everything returned is printable.
-import { groupBy, unique } from '../../core/collections';
+import { groupBy, unique } from '../../core/util/collections';
 import { type Diff, type Ignored, ignoredBySetting } from '../../core/definition/diff';
-import { SEVERITIES } from '../../core/finding';
+import { SEVERITIES } from '../../core/findings/finding';
 import { changeText, columns, noiseLine } from '../../core/format/changes';
 import { labelOf } from '../../core/format/finding';
 import { clip, plural, printable } from '../../core/format/words';
-import type { HistoryEntry } from '../../core/history';
-import type { Comparison, ComparisonKind, Report } from '../../core/report';
-import { revisionName } from '../../core/revision';
+import type { HistoryEntry } from '../../core/revision/history';
+import type { Comparison, ComparisonKind, Report } from '../../core/findings/report';
+import { revisionName } from '../../core/revision/revision';
 
 export const KIND_NAMES: Readonly<Record<ComparisonKind | 'first', string>> = {
   change: 'change',

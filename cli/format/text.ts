@@ -1,13 +1,13 @@
 import { createColors } from 'picocolors';
-import { scopeName } from '../../core/arn';
-import { unique } from '../../core/collections';
+import { scopeName } from '../../core/util/arn';
+import { unique } from '../../core/util/collections';
 import { type Diff, noise } from '../../core/definition/diff';
-import type { Finding } from '../../core/finding';
+import type { Finding } from '../../core/findings/finding';
 import { changeLines, columns } from '../../core/format/changes';
 import { attribution, detailLines, findingText, headline, type Paint, scopeText } from '../../core/format/finding';
 import { printable } from '../../core/format/words';
-import type { History } from '../../core/history';
-import type { Report } from '../../core/report';
+import type { History } from '../../core/revision/history';
+import type { Report } from '../../core/findings/report';
 import type { Rule } from '../../core/rules/rule';
 import {
   diffHeadline,

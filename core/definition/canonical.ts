@@ -1,5 +1,5 @@
-import { type Home, homeOf } from '../arn';
-import { asList, asObject, asText, digest, type JsonObject } from '../json';
+import { type Home, homeOf } from '../util/arn';
+import { asList, asObject, asText, digest, type JsonObject } from '../util/json';
 import type { Context } from './field';
 import { TASK_DEFINITION } from './fields';
 import { type Node, readNode } from './tree';

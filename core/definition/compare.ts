@@ -1,6 +1,6 @@
 // Walks two trees side by side and sorts their differences. Nothing here is redacted yet: see diff.ts.
-import { equal, isObject, type Json, type JsonObject, someLeaf, asObject } from '../json';
-import { holdsUnknown, isUnknown, UNKNOWN } from '../unknown';
+import { equal, isObject, type Json, type JsonObject, someLeaf, asObject } from '../util/json';
+import { holdsUnknown, isUnknown, UNKNOWN } from '../util/unknown';
 import { type Aside, type Context, defaultOf, type ListField } from './field';
 import { clashSwapped } from './ordering';
 import { childName, childPath } from './path';

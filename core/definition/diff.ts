@@ -1,6 +1,6 @@
-import { homeOf } from '../arn';
-import { globs, type Matcher } from '../glob';
-import { asObject, type Json, type JsonObject } from '../json';
+import { homeOf } from '../util/arn';
+import { globs, type Matcher } from '../util/glob';
+import { asObject, type Json, type JsonObject } from '../util/json';
 import { contextOf, readTree } from './canonical';
 import { compareTrees, type Difference } from './compare';
 import type { Aside, Cause } from './field';

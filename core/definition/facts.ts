@@ -1,5 +1,5 @@
-import { asNumber, asObject, asObjects, asText, type Json, type JsonObject } from '../json';
-import { isUnknown } from '../unknown';
+import { asNumber, asObject, asObjects, asText, type Json, type JsonObject } from '../util/json';
+import { isUnknown } from '../util/unknown';
 import { contextOf, type Reading, readTree } from './canonical';
 import { findPlaceholders, type Placeholder } from './placeholders';
 import { toInteger } from './quirks';

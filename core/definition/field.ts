@@ -1,6 +1,6 @@
 // The vocabulary of the field table in fields.ts.
-import type { Home } from '../arn';
-import type { Json, JsonObject } from '../json';
+import type { Home } from '../util/arn';
+import type { Json, JsonObject } from '../util/json';
 
 /** What a field's meaning can depend on, outside its own object. */
 export interface Context {

@@ -1,6 +1,6 @@
 // Every field of a task definition. The canonical form, the diff, its explanations, redaction and the manual's page
 // all come from this table. A row that changes the canonical form needs a new FORM_VERSION in canonical.ts.
-import { stableJson } from '../json';
+import { stableJson } from '../util/json';
 import { aside, by, type Field, flag, integer, keyed, object, type ObjectField, sequence, set, text } from './field';
 import * as quirk from './quirks';
 

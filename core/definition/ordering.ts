@@ -1,4 +1,4 @@
-import { byText } from '../json';
+import { byText } from '../util/json';
 
 type Clash = (a: string, b: string) => boolean;
 

@@ -1,5 +1,5 @@
 // Finds text that an infrastructure tool leaves behind when a value is used before it is resolved.
-import { isObject, type Json } from '../json';
+import { isObject, type Json } from '../util/json';
 import { childPath } from './path';
 import type { Node } from './tree';
 

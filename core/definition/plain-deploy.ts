@@ -1,4 +1,4 @@
-import { asObjects, asText, type JsonObject } from '../json';
+import { asObjects, asText, type JsonObject } from '../util/json';
 import type { Difference } from './compare';
 import type { Analysis } from './diff';
 

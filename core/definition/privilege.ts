@@ -1,4 +1,4 @@
-import { asList, asObject, asObjects, asText, type Json, type JsonObject } from '../json';
+import { asList, asObject, asObjects, asText, type Json, type JsonObject } from '../util/json';
 
 const label = (value: Json | undefined): string => asText(value) ?? '?';
 const namesIn = (list: Json | undefined): string[] => asObjects(list).map(({ name }) => label(name));

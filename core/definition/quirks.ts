@@ -1,5 +1,5 @@
 // The conditions and spellings that rows of the field table refer to.
-import type { Json } from '../json';
+import type { Json } from '../util/json';
 import type { ConditionalDefault, ListField, Spelling } from './field';
 
 type Clash = NonNullable<ListField['clash']>;

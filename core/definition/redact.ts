@@ -1,7 +1,7 @@
 // Decides what of a value may be shown.
-import type { Matcher } from '../glob';
-import { asList, asObject, isObject, type Json, own, someLeaf } from '../json';
-import { isUnknown } from '../unknown';
+import type { Matcher } from '../util/glob';
+import { asList, asObject, isObject, type Json, own, someLeaf } from '../util/json';
+import { isUnknown } from '../util/unknown';
 import { type Field, fieldOf, OPAQUE } from './field';
 import type { Node } from './tree';
 

@@ -1,7 +1,7 @@
 // Reads a definition along the field table, keeping what was written beside what it means.
-import { groupBy } from '../collections';
-import { byText, equal, isObject, type Json, type JsonObject, mapValues, stableJson } from '../json';
-import { isUnknown } from '../unknown';
+import { groupBy } from '../util/collections';
+import { byText, equal, isObject, type Json, type JsonObject, mapValues, stableJson } from '../util/json';
+import { isUnknown } from '../util/unknown';
 import {
   type Aside,
   type Context,

@@ -1,5 +1,5 @@
 import { type Change, type Diff, ignoredBySetting, noise } from '../definition/diff';
-import type { Json } from '../json';
+import type { Json } from '../util/json';
 import { clip, plural, printable } from './words';
 
 /** `web  env LOG_LEVEL` for `containerDefinitions[web].environment[LOG_LEVEL]`: an alert is read on a phone. */

@@ -1,6 +1,6 @@
 // The wording of a finding that every format shares. All of it is printable text, for each format to escape its own way.
-import { principalName, type Scope, scopeName } from '../arn';
-import type { Affected, Finding, Severity } from '../finding';
+import { principalName, type Scope, scopeName } from '../util/arn';
+import type { Affected, Finding, Severity } from '../findings/finding';
 import { changeLines } from './changes';
 import { ago, printable, timestamp } from './words';
 

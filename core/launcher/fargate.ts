@@ -1,4 +1,4 @@
-import { unique } from '../collections';
+import { unique } from '../util/collections';
 
 export interface FargateSize {
   readonly cpu: number;

@@ -1,4 +1,4 @@
-import type { Reference, Scope } from '../arn';
+import type { Reference, Scope } from '../util/arn';
 import type { Change } from '../definition/diff';
 import type { ContainerSizes, Facts, Size } from '../definition/facts';
 import type { Placeholder } from '../definition/placeholders';

@@ -1,6 +1,6 @@
 // One launcher is spelt many ways: PascalCase, camelCase and snake_case; and Terraform wraps each block in a list.
-import { asList, isObject, type Json } from '../json';
-import { isUnknown } from '../unknown';
+import { asList, isObject, type Json } from '../util/json';
+import { isUnknown } from '../util/unknown';
 
 export const fold = (name: string): string => name.toLowerCase().replaceAll('_', '');
 

@@ -1,7 +1,7 @@
 import { type ContainerSizes, literalName, sizeOf } from '../definition/facts';
 import { type Placeholder, placeholderIn } from '../definition/placeholders';
-import { isObject, type Json, tryParse } from '../json';
-import { isUnknown, UNKNOWN } from '../unknown';
+import { isObject, type Json, tryParse } from '../util/json';
+import { isUnknown, UNKNOWN } from '../util/unknown';
 import type { Overrides } from './launcher';
 import { entriesOf, knownText, pick } from './loose';
 

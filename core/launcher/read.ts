@@ -1,9 +1,9 @@
 // Reads each kind of launcher, as the AWS APIs, CloudFormation, Terraform or Pulumi spell it, into the one shape.
-import { parseReference } from '../arn';
+import { parseReference } from '../util/arn';
 import { sizeOf } from '../definition/facts';
-import { asObjects, type Json, leaves } from '../json';
-import { parseTime } from '../time';
-import { isUnknown, UNKNOWN } from '../unknown';
+import { asObjects, type Json, leaves } from '../util/json';
+import { parseTime } from '../util/time';
+import { isUnknown, UNKNOWN } from '../util/unknown';
 import type { Launcher } from './launcher';
 import { dig, entriesOf, isPresent, knownText, pick } from './loose';
 import { freeTextOf, parseInput, readOverrides } from './overrides';

@@ -1,4 +1,4 @@
-import { unique } from '../collections';
+import { unique } from '../util/collections';
 import type { Placeholder, PlaceholderKind } from '../definition/placeholders';
 import { launcherLabel } from '../launcher/launcher';
 import type { Draft, LauncherRule } from './rule';

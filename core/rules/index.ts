@@ -1,4 +1,4 @@
-import { RULE_IDS, type RuleId } from '../finding';
+import { RULE_IDS, type RuleId } from '../findings/finding';
 import { definitionUnresolvedValue } from './definition-unresolved-value';
 import { launcherFailedState } from './launcher-failed-state';
 import { launcherNetworkMismatch } from './launcher-network-mismatch';

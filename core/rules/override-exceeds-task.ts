@@ -1,4 +1,4 @@
-import { sum } from '../collections';
+import { sum } from '../util/collections';
 import type { Size } from '../definition/facts';
 import { type FoundTarget, type Launcher, launcherLabel } from '../launcher/launcher';
 import { mergeContainers, type MergedContainer, positive, reservedMemory } from '../launcher/merge';

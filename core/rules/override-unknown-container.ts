@@ -1,6 +1,6 @@
-import { unique } from '../collections';
+import { unique } from '../util/collections';
 import { launcherLabel } from '../launcher/launcher';
-import { nearest } from '../nearest';
+import { nearest } from '../util/nearest';
 import { type LauncherRule, withDefinition } from './rule';
 
 export const overrideUnknownContainer: LauncherRule = {

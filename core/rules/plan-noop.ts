@@ -1,4 +1,4 @@
-import { unique } from '../collections';
+import { unique } from '../util/collections';
 import { type Diff, type Ignored, noise } from '../definition/diff';
 import type { Draft, Rule } from './rule';
 

@@ -1,8 +1,8 @@
 import { ignoredBySetting } from '../definition/diff';
 import { noiseLine } from '../format/changes';
 import { plural } from '../format/words';
-import { revisionName } from '../revision';
-import type { Step } from '../step';
+import { revisionName } from '../revision/revision';
+import type { Step } from '../revision/step';
 import type { Draft, Rule } from './rule';
 
 export const revisionChanged: Rule = {

@@ -1,8 +1,8 @@
 import { noise } from '../definition/diff';
 import { shortPath } from '../format/changes';
-import { revisionName } from '../revision';
-import type { Step } from '../step';
-import { DAY } from '../time';
+import { revisionName } from '../revision/revision';
+import type { Step } from '../revision/step';
+import { DAY } from '../util/time';
 import { gapNotes } from './revision-changed';
 import type { Draft, Rule } from './rule';
 

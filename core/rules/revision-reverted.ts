@@ -1,5 +1,5 @@
-import { revisionName } from '../revision';
-import type { Revert, Step } from '../step';
+import { revisionName } from '../revision/revision';
+import type { Revert, Step } from '../revision/step';
 import { changeDraft } from './revision-changed';
 import type { Draft, Rule } from './rule';
 

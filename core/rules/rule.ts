@@ -1,6 +1,6 @@
-import type { Scope } from '../arn';
-import { consoleLink } from '../console-link';
-import type { Finding, RuleId, Severity } from '../finding';
+import type { Scope } from '../util/arn';
+import { consoleLink } from '../findings/console-link';
+import type { Finding, RuleId, Severity } from '../findings/finding';
 import type { FoundTarget, Launch, Target } from '../launcher/launcher';
 
 /** A rule as `drift-watch rules` and the manual tell it. */

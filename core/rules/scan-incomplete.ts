@@ -1,5 +1,5 @@
-import { type Scope, scopeName } from '../arn';
-import type { Finding } from '../finding';
+import { type Scope, scopeName } from '../util/arn';
+import type { Finding } from '../findings/finding';
 import type { LauncherKind } from '../launcher/launcher';
 import { type Observation, observe, type Rule } from './rule';
 

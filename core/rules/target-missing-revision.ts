@@ -1,4 +1,4 @@
-import { referenceName } from '../arn';
+import { referenceName } from '../util/arn';
 import { launcherLabel } from '../launcher/launcher';
 import { deadTarget, SERVICE_EXCEPTION } from './dead-target';
 import type { LauncherRule } from './rule';

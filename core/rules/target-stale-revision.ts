@@ -1,5 +1,5 @@
 import { launcherLabel } from '../launcher/launcher';
-import { MINUTE } from '../time';
+import { MINUTE } from '../util/time';
 import { type LauncherRule, withDefinition } from './rule';
 
 export const targetStaleRevision: LauncherRule = {

@@ -1,5 +1,5 @@
 // What the three override-zero rules share: finding the zeros, and the numbers to write in their place.
-import { sum } from '../collections';
+import { sum } from '../util/collections';
 import type { ContainerSizes, Facts } from '../definition/facts';
 import { type Launch, type Launcher, launcherLabel } from '../launcher/launcher';
 import { containerNamed, positive, reservedMemory } from '../launcher/merge';

@@ -1,5 +1,5 @@
-import { onDemand } from '../on-demand';
-import { parsePayload } from '../on-demand-payload';
-import { guarded } from '../telemetry';
+import { onDemand } from '../on-demand/actions';
+import { parsePayload } from '../on-demand/payload';
+import { guarded } from '../runtime/telemetry';
 
 export const handler = guarded(async (event: unknown, context) => onDemand(parsePayload(event), context));

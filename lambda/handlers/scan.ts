@@ -1,8 +1,8 @@
 import type { SQSEvent } from 'aws-lambda';
-import { consume } from '../consume';
-import { parseScanRequest } from '../scan-request';
-import { scheduledScan } from '../scheduled-scan';
-import { guarded } from '../telemetry';
+import { consume } from '../runtime/consume';
+import { parseScanRequest } from '../dispatch/scan-request';
+import { scheduledScan } from '../watch/scheduled-scan';
+import { guarded } from '../runtime/telemetry';
 
 export const handler = guarded((event: SQSEvent, context) =>
   consume(event, parseScanRequest, (request) => scheduledScan(request, context)),

@@ -1,8 +1,8 @@
 import type { SQSEvent } from 'aws-lambda';
-import { consume } from '../consume';
-import { deliverToSlack } from '../slack/deliver';
-import { parseAlert } from '../slack/route';
-import { guarded } from '../telemetry';
+import { consume } from '../runtime/consume';
+import { deliverToSlack } from '../notify/slack/deliver';
+import { parseAlert } from '../notify/slack/route';
+import { guarded } from '../runtime/telemetry';
 
 export const handler = guarded((event: SQSEvent, context) =>
   consume(event, parseAlert, (alert, record) => deliverToSlack(alert, record, context)),

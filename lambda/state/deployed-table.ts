@@ -1,4 +1,4 @@
-import { dynamoTable } from '../aws/dynamo-table';
-import { environment, lazy } from '../deployment';
+import { dynamoTable } from './dynamo-table';
+import { environment, lazy } from '../runtime/deployment';
 
 export const deployedTable = lazy(() => dynamoTable(environment('TABLE_NAME')));

@@ -1,11 +1,11 @@
 // What is stored. A change to these types needs a new SCHEMA_VERSION and a migration in `decode`.
-import type { AlertFinding } from '../../core/alert';
-import { type Scope, scopeName } from '../../core/arn';
-import { UserError } from '../../core/errors';
-import type { Finding, Severity } from '../../core/finding';
-import { isObject, tryParse } from '../../core/json';
+import type { AlertFinding } from '../../core/findings/alert';
+import { type Scope, scopeName } from '../../core/util/arn';
+import { UserError } from '../../core/util/errors';
+import type { Finding, Severity } from '../../core/findings/finding';
+import { isObject, tryParse } from '../../core/util/json';
 import { type Launcher, launcherId, type LauncherKind } from '../../core/launcher/launcher';
-import type { WatchSettings } from '../../core/settings';
+import type { WatchSettings } from '../../core/settings/settings';
 import type { FamilyMemory, ScanMemory } from '../../scan/scan';
 import type { Address, Row } from './table';
 

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { type Scope, scopeName } from '../../core/arn';
-import { UserError } from '../../core/errors';
-import { stableJson } from '../../core/json';
+import { type Scope, scopeName } from '../../core/util/arn';
+import { UserError } from '../../core/util/errors';
+import { stableJson } from '../../core/util/json';
 import { addressOf, decode, EMPTY, isOpen, SCHEMA_VERSION, SCOPE_KEY, type Subject } from './records';
 import type { Row, Table } from './table';
 

@@ -1,8 +1,8 @@
 import { AssumeRoleCommand, GetCallerIdentityCommand, STSClient } from '@aws-sdk/client-sts';
 import type { AwsCredentialIdentity } from '@smithy/types';
-import { partitionOf, type Scope } from '../../core/arn';
-import { UserError } from '../../core/errors';
-import { MINUTE } from '../../core/time';
+import { partitionOf, type Scope } from '../../core/util/arn';
+import { UserError } from '../../core/util/errors';
+import { MINUTE } from '../../core/util/time';
 import type { Clock } from '../clock';
 import { ReadError } from '../failures';
 import { classify, codeOf } from './errors';

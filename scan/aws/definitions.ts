@@ -6,7 +6,7 @@ import {
   paginateListTaskDefinitionFamilies,
   paginateListTaskDefinitions,
 } from '@aws-sdk/client-ecs';
-import { asObject, isObject, type JsonObject, tryParse } from '../../core/json';
+import { asObject, isObject, type JsonObject, tryParse } from '../../core/util/json';
 import type { DefinitionApi } from '../account';
 import { collect } from '../concurrently';
 import { ReadError } from '../failures';

@@ -1,5 +1,5 @@
 // Sorts the SDK's errors. Their messages are read here and go no further, since they may quote data.
-import { asObject, asText } from '../../core/json';
+import { asObject, asText } from '../../core/util/json';
 import type { Failure } from '../../core/rules/scan-incomplete';
 
 const messageOf = (error: unknown): string => asText(asObject(error).message) ?? '';

@@ -1,5 +1,5 @@
 import { DescribePipeCommand, paginateListPipes, type PipesClient } from '@aws-sdk/client-pipes';
-import type { Scope } from '../../core/arn';
+import type { Scope } from '../../core/util/arn';
 import { aimsAtEcs, readPipe } from '../../core/launcher/read';
 import type { LauncherSource } from '../account';
 import { unlessGone } from '../aws/errors';

@@ -5,7 +5,7 @@ import {
   ListTargetsByRuleCommand,
   type Rule,
 } from '@aws-sdk/client-eventbridge';
-import type { Scope } from '../../core/arn';
+import type { Scope } from '../../core/util/arn';
 import { readRuleTarget } from '../../core/launcher/read';
 import type { LauncherSource, Lookup } from '../account';
 import { unlessGone } from '../aws/errors';

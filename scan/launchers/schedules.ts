@@ -1,5 +1,5 @@
 import { GetScheduleCommand, paginateListSchedules, type SchedulerClient } from '@aws-sdk/client-scheduler';
-import type { Scope } from '../../core/arn';
+import type { Scope } from '../../core/util/arn';
 import { aimsAtEcs, readSchedule } from '../../core/launcher/read';
 import type { LauncherSource } from '../account';
 import { unlessGone } from '../aws/errors';

@@ -4,8 +4,8 @@ import {
   paginateListClusters,
   paginateListServices,
 } from '@aws-sdk/client-ecs';
-import type { Scope } from '../../core/arn';
-import { chunks } from '../../core/collections';
+import type { Scope } from '../../core/util/arn';
+import { chunks } from '../../core/util/collections';
 import { readService } from '../../core/launcher/read';
 import type { LauncherSource, Lookup } from '../account';
 import { unlessGone } from '../aws/errors';

@@ -1,6 +1,6 @@
 // Each rule beside its healthy look-alikes. The cases in test/cases run through the whole scan instead.
 import { factsOf } from '../../core/definition/facts';
-import { judgeLaunch } from '../../core/judge';
+import { judgeLaunch } from '../../core/rules/run';
 import { readPipe, readRuleTarget, readSchedule, readService } from '../../core/launcher/read';
 import { definition, ecsTarget, pipe, SECRET, SIZES, ZEROS } from '../support/builders';
 import { rulesOf } from '../support/scanning';

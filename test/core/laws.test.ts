@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { canonicalize, diffDefinitions } from '../../core';
 import { TASK_DEFINITION } from '../../core/definition/fields';
-import { equal } from '../../core/json';
+import { equal } from '../../core/util/json';
 import { SECRET } from '../support/builders';
 
 fc.configureGlobal({ seed: 20261225, numRuns: 300 });

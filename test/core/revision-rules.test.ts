@@ -1,8 +1,8 @@
-import { judgeNewest, judgeSteps } from '../../core/judge';
+import { judgeNewest, judgeSteps } from '../../core/rules/run';
 import { factsOf } from '../../core/definition/facts';
-import { makePolicy } from '../../core/policy';
-import { toRevision } from '../../core/revision';
-import { judgeSeries } from '../../core/step';
+import { makePolicy } from '../../core/settings/policy';
+import { toRevision } from '../../core/revision/revision';
+import { judgeSeries } from '../../core/revision/step';
 import { definition, NOISE } from '../support/builders';
 
 function findings(...bodies) {

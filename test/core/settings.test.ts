@@ -1,5 +1,5 @@
 import { parseSettings } from '../../core';
-import { makePolicy } from '../../core/policy';
+import { makePolicy } from '../../core/settings/policy';
 
 test.each([
   [{ interval: 5 }, /unknown key "interval"; did you mean "intervalMinutes"/],

@@ -10,7 +10,7 @@ import { definition, NOISE, pipe, SECRET, SIZES, ZEROS } from '../support/builde
 import { useScratch } from '../support/checking';
 import { startMoto } from '../support/moto';
 import { rulesOf } from '../support/scanning';
-import { Deployment } from './deployment';
+import { Deployment } from './deployed-watch';
 
 const scratch = useScratch();
 const MEMBER = '444455556666';

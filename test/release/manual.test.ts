@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parseSettings } from '../../core';
-import { READ_ACTIONS } from '../../core/read-actions';
-import { parsePayload } from '../../lambda/on-demand-payload';
+import { READ_ACTIONS } from '../../core/settings/read-actions';
+import { parsePayload } from '../../lambda/on-demand/payload';
 import { scripts } from '../../package.json';
 import { generatedFiles } from '../../scripts/generated';
 import schema from '../../settings.schema.json';

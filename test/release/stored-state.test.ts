@@ -1,4 +1,4 @@
-import { dynamoTable } from '../../lambda/aws/dynamo-table';
+import { dynamoTable } from '../../lambda/state/dynamo-table';
 import items from '../fixtures/state-v1.json';
 import { Cloud } from '../stand-in/cloud';
 import { definition, pipe, SIZES } from '../support/builders';

@@ -1,16 +1,16 @@
 // One seeded timeline: the account changes, any call may fail, and in the end the promises must have been kept.
 import { createHash } from 'node:crypto';
-import type { AlertFinding } from '../../core/alert';
-import { groupBy } from '../../core/collections';
-import { explain } from '../../core/errors';
-import { makePolicy } from '../../core/policy';
-import { MINUTE } from '../../core/time';
-import type { Publish } from '../../lambda/alerts/outbox';
-import { emailText } from '../../lambda/alerts/wording';
-import { slackMessage } from '../../lambda/slack/message';
+import type { AlertFinding } from '../../core/findings/alert';
+import { groupBy } from '../../core/util/collections';
+import { explain } from '../../core/util/errors';
+import { makePolicy } from '../../core/settings/policy';
+import { MINUTE } from '../../core/util/time';
+import type { Publish } from '../../lambda/watch/outbox';
+import { emailText } from '../../lambda/notify/email';
+import { slackMessage } from '../../lambda/notify/slack/message';
 import { Superseded } from '../../lambda/state/scope-state';
-import { readStatus } from '../../lambda/status';
-import { watchScope } from '../../lambda/watch';
+import { readStatus } from '../../lambda/on-demand/status';
+import { watchScope } from '../../lambda/watch/watch-scope';
 import { outOfTime, ReadError } from '../../scan/failures';
 import { scanOnce } from '../../scan/scan-once';
 import { SimulatedClock } from '../stand-in/clock';

@@ -1,7 +1,7 @@
 // The watched services' read calls, with AWS's paging, ordering and errors.
-import { parseReference } from '../../core/arn';
-import { unique } from '../../core/collections';
-import { asList, asNumber, asObject, asText, type Json, type JsonObject } from '../../core/json';
+import { parseReference } from '../../core/util/arn';
+import { unique } from '../../core/util/collections';
+import { asList, asNumber, asObject, asText, type Json, type JsonObject } from '../../core/util/json';
 import type { FakeScope } from './scope';
 
 export class AwsError extends Error {

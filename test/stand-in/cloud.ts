@@ -4,8 +4,8 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
-import { type Scope, scopeName } from '../../core/arn';
-import { asObject, asText, type JsonObject, tryParse } from '../../core/json';
+import { type Scope, scopeName } from '../../core/util/arn';
+import { asObject, asText, type JsonObject, tryParse } from '../../core/util/json';
 import { API, AwsError } from './api';
 import { FakeScope, HOME } from './scope';
 

@@ -1,6 +1,6 @@
 // The watch's ports without HTTP, for the demo and for simulations that run thousands of scans.
-import { parseReference } from '../../core/arn';
-import { asText, type JsonObject } from '../../core/json';
+import { parseReference } from '../../core/util/arn';
+import { asText, type JsonObject } from '../../core/util/json';
 import type { Launcher } from '../../core/launcher/launcher';
 import { type Identity, readPipe, readService } from '../../core/launcher/read';
 import type { Address, Row, Table } from '../../lambda/state/table';

@@ -1,6 +1,6 @@
 // One account and region, kept the way that AWS documents it.
-import type { Scope } from '../../core/arn';
-import { asText, byText, type JsonObject } from '../../core/json';
+import type { Scope } from '../../core/util/arn';
+import { asText, byText, type JsonObject } from '../../core/util/json';
 
 export const HOME: Scope = { account: '111122223333', region: 'us-east-1' };
 

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
-import type { SlackMessage } from '../../lambda/slack/message';
+import type { SlackMessage } from '../../lambda/notify/slack/message';
 
 function breaksLimits({ blocks }: SlackMessage): boolean {
   const isWithin = (length: number, most: number): boolean => length >= 1 && length <= most;

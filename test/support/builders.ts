@@ -1,5 +1,5 @@
 // Small resources for scenarios, with a planted secret in every place that holds free text.
-import type { JsonObject } from '../../core/json';
+import type { JsonObject } from '../../core/util/json';
 
 export const SECRET = 'planted-hunter2';
 

@@ -1,8 +1,8 @@
-import { judgeFiles } from '../../cli/check/judge-files';
-import { readPaths } from '../../cli/files/read-paths';
-import { makePolicy } from '../../core/policy';
-import type { Report } from '../../core/report';
-import type { Settings } from '../../core/settings';
+import { judgeFiles } from '../../files/check/judge-files';
+import { readPaths } from '../../files/read-paths';
+import { makePolicy } from '../../core/settings/policy';
+import type { Report } from '../../core/findings/report';
+import type { Settings } from '../../core/settings/settings';
 import { Scratch } from './run';
 
 /** A scratch folder that lasts for one test file. */

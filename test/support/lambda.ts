@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Json } from '../../core/json';
+import type { Json } from '../../core/util/json';
 import { run } from './run';
 
 export interface Invocation {

@@ -1,6 +1,6 @@
-import { makePolicy } from '../../core/policy';
-import type { Report } from '../../core/report';
-import type { Settings } from '../../core/settings';
+import { makePolicy } from '../../core/settings/policy';
+import type { Report } from '../../core/findings/report';
+import type { Settings } from '../../core/settings/settings';
 import { withAccount } from '../../scan/aws/connect';
 import { type Clock, systemClock } from '../../scan/clock';
 import { DEFAULT_DEPTH, scanOnce } from '../../scan/scan-once';

@@ -1,10 +1,10 @@
 // The scheduled watch on an injected clock, with its state in memory.
-import type { Alert, AlertFinding } from '../../core/alert';
-import { makePolicy } from '../../core/policy';
-import type { Settings } from '../../core/settings';
-import { MINUTE } from '../../core/time';
-import { readStatus, type Status } from '../../lambda/status';
-import { watchScope } from '../../lambda/watch';
+import type { Alert, AlertFinding } from '../../core/findings/alert';
+import { makePolicy } from '../../core/settings/policy';
+import type { Settings } from '../../core/settings/settings';
+import { MINUTE } from '../../core/util/time';
+import { readStatus, type Status } from '../../lambda/on-demand/status';
+import { watchScope } from '../../lambda/watch/watch-scope';
 import { outOfTime, ReadError } from '../../scan/failures';
 import { SimulatedClock } from '../stand-in/clock';
 import { type Gate, memoryAccount, memoryTable, type Rows } from '../stand-in/memory';

@@ -1,4 +1,4 @@
-import { emailText, subjectLine } from '../../lambda/alerts/wording';
+import { emailText, subjectLine } from '../../lambda/notify/email';
 import { definition, pipe, SIZES, ZEROS } from '../support/builders';
 import { Timeline } from '../support/timeline';
 

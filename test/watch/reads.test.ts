@@ -1,6 +1,6 @@
 // What scans cost, counted at the stand-in through the real SDK.
-import { makePolicy } from '../../core/policy';
-import { watchScope } from '../../lambda/watch';
+import { makePolicy } from '../../core/settings/policy';
+import { watchScope } from '../../lambda/watch/watch-scope';
 import { withAccount } from '../../scan/aws/connect';
 import { SimulatedClock } from '../stand-in/clock';
 import { Cloud, isDefinitionRead } from '../stand-in/cloud';

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
-import { makeAlert } from '../../lambda/alerts/pack';
-import { slackMessage } from '../../lambda/slack/message';
-import { route } from '../../lambda/slack/route';
-import { post, webhookUrl } from '../../lambda/slack/webhook';
+import { makeAlert } from '../../lambda/notify/pack';
+import { slackMessage } from '../../lambda/notify/slack/message';
+import { route } from '../../lambda/notify/slack/route';
+import { post, webhookUrl } from '../../lambda/notify/slack/webhook';
 import { SimulatedClock } from '../stand-in/clock';
 import { HOME } from '../stand-in/scope';
 import { SlackServer } from '../stand-in/slack';

@@ -1,0 +1,19 @@
+import type { Scope } from '../util/arn';
+import type { Finding, Severity } from './finding';
+
+export interface AlertFinding extends Finding {
+  /** The same on a redelivery, and different for anything else: a repeat, a resolution or a new opening. */
+  readonly id: string;
+  readonly status: 'firing' | 'resolved';
+}
+
+/** The body of a message on the alert topic. */
+export interface Alert extends Scope {
+  readonly schemaVersion: 1;
+  readonly kind: 'findings' | 'baseline' | 'test';
+  /** That of the worst finding. */
+  readonly severity: Severity;
+  /** When it was sent, in ISO 8601. */
+  readonly at: string;
+  readonly findings: readonly AlertFinding[];
+}

@@ -1,0 +1,70 @@
+import type { Change } from '../definition/diff';
+import type { LauncherKind } from '../launcher/launcher';
+
+export const SEVERITIES = ['info', 'warning', 'critical'] as const;
+export type Severity = (typeof SEVERITIES)[number];
+
+export const rank = (severity: Severity): number => SEVERITIES.indexOf(severity);
+export const atLeast = (severity: Severity, floor: Severity): boolean => rank(severity) >= rank(floor);
+export const worstFirst = (a: { severity: Severity }, b: { severity: Severity }): number =>
+  rank(b.severity) - rank(a.severity);
+
+export const RULE_IDS = [
+  'revision-changed',
+  'revision-reverted',
+  'revision-noop',
+  'definition-unresolved-value',
+  'override-zero-memory',
+  'override-zero-cpu',
+  'override-zero-memory-reservation',
+  'override-unknown-container',
+  'override-exceeds-task',
+  'override-invalid-fargate-size',
+  'override-reservation-above-memory',
+  'target-missing-revision',
+  'target-inactive-revision',
+  'target-stale-revision',
+  'launcher-failed-state',
+  'launcher-network-mismatch',
+  'plan-noop',
+  'scan-incomplete',
+] as const;
+export type RuleId = (typeof RULE_IDS)[number];
+
+/** A launcher that runs a family. */
+export interface Affected {
+  readonly kind: LauncherKind;
+  readonly name: string;
+  readonly resource: string;
+  /** `newest` when it follows the newest ACTIVE revision. */
+  readonly revision: number | 'newest';
+}
+
+export interface Finding {
+  /** A condition's identity: scope, rule, family or launcher, target id and container. */
+  readonly key: string;
+  readonly rule: RuleId;
+  readonly severity: Severity;
+  /** An ARN, or an address in a file. */
+  readonly resource: string;
+  readonly title: string;
+  readonly evidence: readonly string[];
+  readonly fix: string;
+  readonly changes?: readonly Change[];
+  readonly affected?: readonly Affected[];
+  /** How many changes, lines of evidence and affected launchers were left out to fit a size limit. */
+  readonly omitted?: number;
+  readonly account?: string;
+  readonly region?: string;
+  readonly family?: string;
+  readonly file?: string;
+  /** The principal that registered the revision. */
+  readonly by?: string;
+  /** When the revision was registered or the launcher last modified, in ISO 8601. */
+  readonly at?: string;
+  readonly link?: string;
+  readonly muted?: { readonly until?: string; readonly reason?: string };
+}
+
+/** Whether a finding alerts, or fails the command. */
+export const isLoud = ({ muted, severity }: Finding, floor: Severity): boolean => !muted && atLeast(severity, floor);

@@ -1,0 +1,61 @@
+import type { Scope } from '../util/arn';
+import type { Change } from '../definition/diff';
+import type { Affected } from '../findings/finding';
+import type { Policy } from '../settings/policy';
+import type { ComparisonKind } from '../findings/report';
+import type { Revision } from './revision';
+import { judgeSeries } from './step';
+import { iso } from '../util/time';
+
+/** One revision, or a run of no-ops. Who and when are those of the newest. */
+export interface HistoryEntry {
+  /** Newest first. */
+  readonly revisions: readonly number[];
+  /** `first` has no predecessor to compare with. */
+  readonly kind: ComparisonKind | 'first';
+  readonly active: boolean;
+  readonly by?: string;
+  readonly at?: string;
+  readonly changes: readonly Change[];
+  readonly usedBy: readonly Affected[];
+}
+
+export interface History extends Scope {
+  readonly schemaVersion: 1;
+  readonly family: string;
+  /** False when some launchers could not be read, so that `usedBy` may lack them. */
+  readonly complete: boolean;
+  /** Newest first. */
+  readonly entries: readonly HistoryEntry[];
+  readonly notes: readonly string[];
+}
+
+/** The newest `limit` of the revisions. Any older one only serves as a predecessor. */
+export function foldHistory(
+  oldestFirst: readonly Revision[],
+  limit: number,
+  affected: readonly Affected[],
+  policy: Policy,
+): HistoryEntry[] {
+  const steps = new Map(judgeSeries(oldestFirst, policy).map((step) => [step.revision, step.comparison]));
+  const newestActive = oldestFirst.findLast(({ active }) => active);
+  const entries: HistoryEntry[] = [];
+  for (const revision of oldestFirst.slice(-limit).reverse()) {
+    const { kind, changes } = steps.get(revision) ?? { kind: 'first' as const, changes: [] };
+    const { number = 0, active, registeredBy: by, registeredAt } = revision;
+    const usedBy = affected.filter(
+      (user) => user.revision === number || (user.revision === 'newest' && revision === newestActive),
+    );
+    const newer = entries.at(-1);
+    if (kind === 'noop' && newer?.kind === 'noop') {
+      entries[entries.length - 1] = {
+        ...newer,
+        revisions: [...newer.revisions, number],
+        usedBy: [...newer.usedBy, ...usedBy],
+      };
+    } else {
+      entries.push({ revisions: [number], kind, active, by, at: iso(registeredAt), changes, usedBy });
+    }
+  }
+  return entries;
+}

@@ -1,0 +1,68 @@
+import { parseReference, roleOf, type Scope, scopeOfArn } from '../util/arn';
+import { canonicalize, fingerprint } from '../definition/canonical';
+import { imagesOf } from '../definition/plain-deploy';
+import { toInteger } from '../definition/quirks';
+import { asNumber, asText, digest, type JsonObject } from '../util/json';
+import { parseTime } from '../util/time';
+
+/** A task definition, registered or about to be. */
+export interface Revision {
+  readonly family: string;
+  /** Absent when it is not registered yet. */
+  readonly number?: number;
+  /** Its ARN, or its address in a file. */
+  readonly resource: string;
+  readonly scope?: Scope;
+  readonly file?: string;
+  readonly active: boolean;
+  readonly registeredAt?: number;
+  readonly registeredBy?: string;
+  readonly deregisteredAt?: number;
+  /** In the ECS API's shape, secrets and all. */
+  readonly body: JsonObject;
+  /** It comes from Terraform's AWS provider, or from Pulumi's. */
+  readonly terraform?: boolean;
+  readonly sensitive?: ReadonlySet<string>;
+}
+
+export function toRevision(body: JsonObject, address = ''): Revision {
+  const arn = asText(body.taskDefinitionArn);
+  const reference = parseReference(arn ?? '');
+  const scope = scopeOfArn(arn);
+  return {
+    family: parseReference(asText(body.family) ?? '')?.family ?? reference?.family ?? address,
+    number: asNumber(toInteger(body.revision)) ?? reference?.revision,
+    resource: scope && arn ? arn : address,
+    scope,
+    active: body.status !== 'INACTIVE' && body.status !== 'DELETE_IN_PROGRESS',
+    registeredAt: parseTime(body.registeredAt),
+    registeredBy: asText(body.registeredBy),
+    deregisteredAt: parseTime(body.deregisteredAt),
+    body,
+  };
+}
+
+export const revisionName = ({ family, number }: Pick<Revision, 'family' | 'number'>): string =>
+  number === undefined ? family : `${family}:${number}`;
+
+/** What is remembered of a past revision: enough to know it again, and nothing that could be shown. */
+export interface Trace {
+  readonly number: number;
+  readonly fingerprint: string;
+  /** A short hash of each container's name with its image. */
+  readonly images: readonly string[];
+  readonly role?: string;
+}
+
+const imageMark = (containerAndImage: readonly [string, string]): string => digest(containerAndImage, 8);
+
+export function traceOf(revision: Revision): Trace {
+  const canonical = canonicalize(revision.body);
+  const { number = 0, registeredBy } = revision;
+  return {
+    number,
+    fingerprint: fingerprint(canonical),
+    images: imagesOf(canonical).map(imageMark),
+    role: registeredBy && roleOf(registeredBy),
+  };
+}

@@ -1,0 +1,51 @@
+import type { JsonObject } from '../util/json';
+import { READ_ACTIONS } from './read-actions';
+
+/** The IAM path of the hub's roles that scan. Member roles trust it, so a recreated hub role is still trusted. */
+export const SCANNER_ROLE_PATH = '/drift-watch/';
+
+/** A plain CloudFormation template, fit for StackSets, of the role that the watch assumes in another account. */
+export function memberRoleTemplate(roleName: string, hubAccount?: string): JsonObject {
+  const trust = {
+    Effect: 'Allow',
+    Action: 'sts:AssumeRole',
+    // Naming the role as the principal would bind its unique id, which changes when the role is recreated.
+    Principal: { AWS: { 'Fn::Sub': 'arn:${AWS::Partition}:iam::${HubAccountId}:root' } },
+    Condition: {
+      ArnLike: {
+        'aws:PrincipalArn': { 'Fn::Sub': 'arn:${AWS::Partition}:iam::${HubAccountId}:role${HubRolePattern}' },
+      },
+    },
+  };
+  const read = { Effect: 'Allow', Action: [...READ_ACTIONS], Resource: '*' };
+  return {
+    AWSTemplateFormatVersion: '2010-09-09',
+    Description:
+      'Lets ecs-drift-watch in the hub account read task definitions and their launchers. Deploy it in one region only.',
+    Parameters: {
+      HubAccountId: {
+        Type: 'String',
+        AllowedPattern: '\\d{12}',
+        Description: 'The account that the watch runs in.',
+        ...(hubAccount !== undefined && { Default: hubAccount }),
+      },
+      HubRolePattern: {
+        Type: 'String',
+        Default: `${SCANNER_ROLE_PATH}*`,
+        AllowedPattern: '/.+',
+        Description: "Path and name of the hub's roles that may assume this one.",
+      },
+      RoleName: { Type: 'String', Default: roleName, Description: 'Must equal the memberRoleName setting.' },
+    },
+    Resources: {
+      Reader: {
+        Type: 'AWS::IAM::Role',
+        Properties: {
+          RoleName: { Ref: 'RoleName' },
+          AssumeRolePolicyDocument: { Version: '2012-10-17', Statement: [trust] },
+          Policies: [{ PolicyName: 'Read', PolicyDocument: { Version: '2012-10-17', Statement: [read] } }],
+        },
+      },
+    },
+  };
+}

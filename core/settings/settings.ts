@@ -1,0 +1,138 @@
+// One schema for the stack, the construct and the command. The descriptions go into settings.schema.json.
+import * as z from 'zod/mini';
+import { RULE_IDS, SEVERITIES } from '../findings/finding';
+import { LAUNCHER_KINDS } from '../launcher/launcher';
+import { validate } from '../util/validate';
+
+function setting<T extends z.ZodMiniType>(schema: T, description: string): z.ZodMiniOptional<T> {
+  const optional = z.optional(schema);
+  z.globalRegistry.add(optional, { description });
+  return optional;
+}
+
+const matching = (pattern: RegExp, what: string): z.ZodMiniString =>
+  z.string(`must be ${what}`).check(z.regex(pattern, `must be ${what}`));
+const filled = <T extends z.ZodMiniType>(item: T): z.ZodMiniArray<T> => z.array(item).check(z.minLength(1));
+
+export const accountId = matching(/^\d{12}$/, 'an account id of 12 digits, in quotes');
+export const regionName = matching(/^[a-z]{2,4}(-[a-z]+){1,2}-\d{1,2}$/, 'a region such as us-east-1');
+const glob = z.string().check(z.minLength(1));
+const severity = z.enum(SEVERITIES);
+
+const slackRoute = z.strictObject({
+  secretArn: matching(
+    /^arn:[\w-]+:secretsmanager:[\w-]+:\d{12}:secret:[\w/+=.@-]+$/,
+    'the ARN of a Secrets Manager secret that holds the webhook URL, not the URL itself',
+  ),
+  families: setting(z.array(glob), 'Globs of the families to send here. Empty or absent: all.'),
+  accounts: setting(z.array(accountId), 'The accounts to send here. Empty or absent: all.'),
+  minSeverity: setting(severity, 'The lowest severity to send here. Default: the top-level minSeverity.'),
+});
+
+const ignoreEntry = z.strictObject({
+  family: setting(glob, 'Glob of families. Default: all.'),
+  path: glob,
+  reason: setting(z.string(), 'For the next reader of this file.'),
+});
+
+const muteEntry = z
+  .strictObject({
+    rule: setting(z.enum(RULE_IDS), 'Default: every rule.'),
+    resource: setting(glob, "Glob of the finding's resource: an ARN, or an address in a file. Default: all."),
+    until: setting(
+      z.union([z.iso.date(), z.iso.datetime({ offset: true })], 'must be a date such as 2027-03-01'),
+      'The last day of the mute (UTC), or its exact end. Default: no end.',
+    ),
+    reason: setting(z.string(), 'Shown beside the muted finding.'),
+  })
+  .check(z.refine(({ rule, resource }) => Boolean(rule ?? resource), 'needs a rule or a resource'));
+
+const level = z.optional(z.enum(['off', ...SEVERITIES]));
+const levels = Object.fromEntries(RULE_IDS.map((id) => [id, level])) as Record<(typeof RULE_IDS)[number], typeof level>;
+
+const LOG_RETENTION_DAYS = [
+  1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365, 400, 545, 731, 1096, 1827, 2192, 2557, 2922, 3288, 3653,
+];
+
+/** What decides findings and alerts, and so travels to the functions. */
+const watchKeys = {
+  accounts: setting(
+    filled(accountId),
+    'The accounts to watch. Default: the account of the stack or of your credentials.',
+  ),
+  regions: setting(
+    filled(regionName),
+    'The regions to watch in each account. Default: the region of the stack or of your AWS settings.',
+  ),
+  memberRoleName: setting(
+    matching(/^[\w+=,.@-]{1,64}$/, 'the name of an IAM role, not its ARN'),
+    'The role to assume in other accounts. Default: DriftWatchReader.',
+  ),
+  families: setting(
+    z.strictObject({
+      include: setting(filled(glob), 'Default: ["*"].'),
+      exclude: setting(z.array(glob), 'Wins over include.'),
+    }),
+    'Globs of the families to watch. A launcher is watched if its family is.',
+  ),
+  intervalMinutes: setting(z.int().check(z.minimum(1), z.maximum(360)), 'Minutes between scans. Default: 5.'),
+  readsPerSecond: setting(
+    z.number().check(z.positive()),
+    "Reads a second from each ECS quota. Default: 10, half of AWS's default quota.",
+  ),
+  minSeverity: setting(severity, 'The lowest severity that alerts, or fails the command. Default: warning.'),
+  ignore: setting(z.array(ignoreEntry), 'Paths whose changes are listed as ignored and raise nothing.'),
+  mute: setting(z.array(muteEntry), 'Findings that are listed as muted and neither alert nor fail the command.'),
+  rules: setting(z.strictObject(levels), 'Switches a rule off, or gives all its findings one severity.'),
+  reveal: setting(z.array(glob), 'Globs of variable, label, option and field names whose values may be shown.'),
+  skipLaunchers: setting(
+    z.array(z.strictObject({ kind: z.enum(LAUNCHER_KINDS), regions: setting(filled(regionName), 'Default: all.') })),
+    'Kinds of launcher not to read, such as one that a region does not offer.',
+  ),
+};
+
+export const settingsSchema = z.strictObject({
+  $schema: z.optional(z.string()),
+  ...watchKeys,
+  emails: setting(
+    z.array(matching(/^[^\s@]+@[^\s@]+\.[^\s@]+$/, 'an email address')),
+    'Addresses that get the alerts and the alarms.',
+  ),
+  slack: setting(z.array(slackRoute), 'Slack webhooks, each with the findings that it takes.'),
+  topicArn: setting(
+    matching(/^arn:[\w-]+:sns:[\w-]+:\d{12}:[\w-]+$/, 'the ARN of a standard SNS topic'),
+    'An existing topic for the alerts. Default: a new one.',
+  ),
+  kmsKeyArn: setting(
+    matching(/^arn:[\w-]+:kms:[\w-]+:\d{12}:key\/[\w-]+$/, 'the ARN of a customer-managed KMS key, not an alias'),
+    'A key for the topics, queues and table.',
+  ),
+  logRetentionDays: setting(z.literal(LOG_RETENTION_DAYS), 'How long the functions keep their logs. Default: 30.'),
+  removalPolicy: setting(
+    z.enum(['retain', 'destroy']),
+    'What becomes of the table and the logs when the stack is deleted. Default: retain.',
+  ),
+});
+
+export type Settings = z.infer<typeof settingsSchema>;
+export type WatchSettings = Pick<Settings, keyof typeof watchKeys>;
+export type SlackFilter = Omit<z.infer<typeof slackRoute>, 'secretArn'>;
+
+/** What the construct hands to its functions. Secrets' ARNs may be unknown at synth, so they go by environment. */
+export const deployedSettingsSchema = z.strictObject({
+  schemaVersion: z.literal(1),
+  ...watchKeys,
+  slack: z.array(z.omit(slackRoute, { secretArn: true })),
+});
+export type DeployedSettings = z.infer<typeof deployedSettingsSchema>;
+
+export const DEFAULTS = {
+  memberRoleName: 'DriftWatchReader',
+  intervalMinutes: 5,
+  readsPerSecond: 10,
+  minSeverity: 'warning',
+} as const;
+export const SETTINGS_FILE = 'drift-watch.config.json';
+
+/** Checks settings, and throws an error that names the bad one and the nearest valid spelling. */
+export const parseSettings = (input: unknown, source = 'settings'): Settings => validate(settingsSchema, input, source);

@@ -1,0 +1,59 @@
+// What a file holds, in the same terms whatever its form.
+import type { JsonObject } from '../core/util/json';
+import type { Launcher } from '../core/launcher/launcher';
+import type { Revision } from '../core/revision/revision';
+import type { NoopPlan } from '../core/rules/plan-noop';
+
+export interface FileDefinition extends Revision {
+  /** A plan or template declares it, so it is no step in its family's history. */
+  readonly declared?: boolean;
+  /** The file gave only its containers. */
+  readonly containersOnly?: boolean;
+}
+
+export interface FileLauncher {
+  readonly launcher: Launcher;
+  /** The definition that the file ties it to by reference. */
+  readonly definition?: FileDefinition;
+}
+
+type Blame = Pick<NoopPlan, 'spell' | 'blames' | 'overlooks' | 'unset' | 'cause'>;
+
+/** A task definition that a plan replaces. */
+export interface Replacement extends Blame {
+  readonly before: FileDefinition;
+  readonly after: FileDefinition;
+}
+
+/** An ECS service that a plan updates or replaces, with its attributes as the tool spells them. */
+export interface ServiceChange extends Pick<Blame, 'unset' | 'cause'>, FileLauncher {
+  readonly verb: NoopPlan['verb'];
+  readonly before: JsonObject;
+  readonly after: JsonObject;
+  readonly sensitive?: ReadonlySet<string>;
+}
+
+export interface Contents {
+  readonly definitions: readonly FileDefinition[];
+  readonly launchers: readonly FileLauncher[];
+  readonly replacements: readonly Replacement[];
+  readonly serviceChanges: readonly ServiceChange[];
+}
+
+export const joinContents = (parts: readonly Partial<Contents>[]): Contents => ({
+  definitions: parts.flatMap(({ definitions = [] }) => definitions),
+  launchers: parts.flatMap(({ launchers = [] }) => launchers),
+  replacements: parts.flatMap(({ replacements = [] }) => replacements),
+  serviceChanges: parts.flatMap(({ serviceChanges = [] }) => serviceChanges),
+});
+
+/** Joins parts that were all recognised, and gives undefined if none was. A stranger among known parts is an error. */
+export function joinRecognised(
+  parts: readonly (Partial<Contents> | undefined)[],
+  errorAt: (position: number) => Error,
+): Contents | undefined {
+  const known = parts.filter((part) => part !== undefined);
+  if (known.length === 0) return undefined;
+  if (known.length < parts.length) throw errorAt(parts.indexOf(undefined) + 1);
+  return joinContents(known);
+}

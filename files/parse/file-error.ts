@@ -1,0 +1,21 @@
+import { UserError } from '../../core/util/errors';
+
+/** A file that cannot be read. The message gives the place, the cause and what to do, and quotes nothing from it. */
+export class FileError extends UserError {
+  override readonly name = 'FileError';
+
+  constructor(place: string, problem: string) {
+    super(`${place}: ${problem}.`);
+  }
+}
+
+/** `file:line:column` of an offset in the text. */
+export function placeIn(file: string, text: string, offset: number): string {
+  let [line, start] = [1, 0];
+  for (let end = text.indexOf('\n'); end !== -1 && end < offset; end = text.indexOf('\n', start))
+    [line, start] = [line + 1, end + 1];
+  return `${file}:${line}:${offset - start + 1}`;
+}
+
+export const MOST_LEVELS = 200;
+export const TOO_DEEP = `nested more than ${MOST_LEVELS} levels deep, which no task definition or plan is; check that this is the right file`;

@@ -1,0 +1,44 @@
+// Spells a definition's keys as the ECS API does. The field table leads the way, so keys inside free maps are left alone.
+import type { Field, ObjectField } from '../../core/definition/field';
+import { isObject, type Json, type JsonObject } from '../../core/util/json';
+import { fold } from '../../core/launcher/loose';
+
+/** In `json` only the letter case may differ. `hcl` is snake_case too, and wraps each block in a list. */
+export type Style = 'json' | 'hcl';
+
+const spellings = new WeakMap<ObjectField, Map<string, string>>();
+
+function apiName(field: ObjectField, key: string, style: Style): string | undefined {
+  let names = spellings.get(field);
+  if (!names) {
+    names = new Map(
+      [...field.fields].flatMap(([name, { aliases = [] }]) =>
+        [name, ...aliases].map((spelling) => [spelling.toLowerCase(), name]),
+      ),
+    );
+    spellings.set(field, names);
+  }
+  return names.get(style === 'hcl' ? fold(key) : key.toLowerCase());
+}
+
+export function respellObject(field: ObjectField, object: JsonObject, style: Style): JsonObject {
+  if (field.others) return object;
+  const taken = new Set(Object.keys(object));
+  const entries = Object.entries(object).map(([key, value]): [string, Json | undefined] => {
+    const name = apiName(field, key, style) ?? key;
+    const inner = field.fields.get(name);
+    // A second spelling of one field stays as an unknown key, so that neither value is lost.
+    if (!inner || value === undefined || (name !== key && taken.has(name))) return [key, value];
+    taken.add(name);
+    return [name, respell(inner, value, style)];
+  });
+  return Object.fromEntries(entries);
+}
+
+export function respell(field: Field, value: Json, style: Style): Json {
+  if (field.type === 'list')
+    return Array.isArray(value) ? value.map((item) => respell(field.item, item, style)) : value;
+  if (field.type !== 'object') return value;
+  const block = style === 'hcl' && Array.isArray(value) && value.length <= 1 ? (value[0] ?? null) : value;
+  return isObject(block) ? respellObject(field, block, style) : block;
+}

@@ -1,0 +1,80 @@
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, parseAllDocuments, visit, YAMLMap } from 'yaml';
+import type { Json } from '../../core/util/json';
+import { FileError, MOST_LEVELS, placeIn, TOO_DEEP } from './file-error';
+
+/** The parser needs about a hundred times a file's size in memory. CloudFormation itself takes 1 MB. */
+const MOST_CHARACTERS = 16 * 1024 * 1024;
+const MOST_ALIASES = 10_000;
+
+/** Turns `!Ref x` into `{Ref: x}`, and keeps `1.10` or `007` as written, since as a number it would equal `1.1` or `7`. */
+function keepMeaning(document: Document): void {
+  visit(document, (_, node) => {
+    if (!isScalar(node) && !isMap(node) && !isSeq(node)) return undefined;
+    if (isScalar(node) && typeof node.value === 'number' && String(node.value) !== node.source)
+      node.value = node.source;
+    const name = /^!(\w+)$/.exec(node.tag ?? '')?.[1];
+    if (name === undefined) return undefined;
+    const call = Object.assign(new YAMLMap(), { anchor: node.anchor });
+    call.set(
+      name === 'Ref' || name === 'Condition' ? name : `Fn::${name}`,
+      Object.assign(node, { tag: undefined, anchor: undefined }),
+    );
+    return call;
+  });
+}
+
+/** Resolving aliases takes time that grows with the square of their number. */
+function countAliases(document: Document): number {
+  let count = 0;
+  visit(document, (_, node) => {
+    if (isAlias(node) || (isNode(node) && node.anchor)) count++;
+  });
+  return count;
+}
+
+const isTooDeep = (value: unknown, level = 1): boolean =>
+  typeof value === 'object' &&
+  value !== null &&
+  (level > MOST_LEVELS || Object.values(value).some((inner) => isTooDeep(inner, level + 1)));
+
+function toJson(document: Document, text: string, file: string): Json {
+  const [error] = document.errors;
+  if (error) {
+    // The library's message quotes the line.
+    const problem =
+      error.code === 'RESOURCE_EXHAUSTION'
+        ? TOO_DEEP
+        : `neither JSON nor valid YAML (${error.code.toLowerCase().replaceAll('_', ' ')}); mend it there`;
+    throw new FileError(placeIn(file, text, error.pos[0]), problem);
+  }
+  if (countAliases(document) > MOST_ALIASES)
+    throw new FileError(file, `more than ${MOST_ALIASES} YAML anchors and aliases; write them out`);
+  keepMeaning(document);
+  const value = document.toJS({ maxAliasCount: MOST_ALIASES }) as Json;
+  if (isTooDeep(value)) throw new FileError(file, TOO_DEEP);
+  return value;
+}
+
+export function parseYaml(text: string, file: string): Json[] {
+  if (text.length > MOST_CHARACTERS)
+    throw new FileError(file, 'larger than the limit of 16 MB for YAML; save it as JSON');
+  try {
+    // Checking that keys are unique takes quadratic time. The last wins, as in JSON.
+    const documents = parseAllDocuments(text, {
+      merge: true,
+      uniqueKeys: false,
+      prettyErrors: false,
+      logLevel: 'silent',
+      schema: 'core',
+      resolveKnownTags: false,
+    });
+    return documents.map((document) => toJson(document, text, file)).filter((value) => value !== null);
+  } catch (error) {
+    if (error instanceof FileError) throw error;
+    if (error instanceof RangeError) throw new FileError(file, TOO_DEEP);
+    throw new FileError(
+      file,
+      `a YAML alias has no anchor or is not a map to merge, or the aliases expand more than ${MOST_ALIASES} times; write them out`,
+    );
+  }
+}

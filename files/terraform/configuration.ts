@@ -1,0 +1,133 @@
+// A plan's configuration gives no expressions, only what each refers to. This follows those references to resources.
+import { asList, asObject, asObjects, asText, type Json, type JsonObject, own } from '../../core/util/json';
+
+/** One instance of a module. */
+interface Module {
+  readonly configuration: JsonObject;
+  /** Where it is called, and with which arguments. The root has neither. */
+  readonly caller?: Site;
+  readonly modules: Map<string, Instances<Module>>;
+  /** Planned changes, by `type.name`. */
+  readonly resources: Map<string, Instances<JsonObject>>;
+  blocks?: Map<string | undefined, JsonObject>;
+}
+
+/** By the text of their key: `["a"]`, `[0]`, or nothing. */
+type Instances<T> = Map<string, T>;
+
+/** Where an expression stands: in one instance of a resource or module block. */
+export interface Site {
+  readonly module: Module;
+  readonly block: JsonObject;
+  readonly key: string;
+}
+
+/** A resource that a value comes from. `opaque` is what a plan does not let one follow, such as a local. */
+export type Source = { readonly change: JsonObject; readonly attribute?: string } | 'opaque';
+
+const KEY = String.raw`\[(?:"(?:[^"\\]|\\.)*"|\d+)\]`;
+const MODULE_STEP = new RegExp(String.raw`module\.([^.[]+)(${KEY})?`, 'g');
+const REFERENCE = new RegExp(String.raw`^((?:data\.)?[^.[]+)\.([^.[]+)(${KEY})?(?:\.([^.[]+))?`);
+const ALWAYS_KNOWN = new Set(['count', 'path', 'terraform', 'tofu']);
+
+/** More instances than this, with no key to choose by, are not followed: the time would grow with the square. */
+const MOST_INSTANCES = 50;
+
+const newModule = (configuration: Json | undefined, caller?: Site): Module => ({
+  configuration: asObject(configuration),
+  caller,
+  modules: new Map(),
+  resources: new Map(),
+});
+
+function instancesIn<T>(groups: Map<string, Instances<T>>, name: string): Instances<T> {
+  const instances = groups.get(name) ?? new Map<string, T>();
+  groups.set(name, instances);
+  return instances;
+}
+
+function moduleAt(root: Module, address: string): Module {
+  return [...address.matchAll(MODULE_STEP)].reduce((module, [, name = '', key = '']) => {
+    const instances = instancesIn(module.modules, name);
+    const block = asObject(own(asObject(module.configuration.module_calls), name));
+    const child = instances.get(key) ?? newModule(block.module, { module, block, key });
+    instances.set(key, child);
+    return child;
+  }, root);
+}
+
+/** Finds the block of each planned change. A change whose block the plan lacks has no site. */
+export function sitesOf(plan: JsonObject, changes: readonly JsonObject[]): Map<JsonObject, Site> {
+  const root = newModule(asObject(plan.configuration).root_module);
+  const sites = new Map<JsonObject, Site>();
+  for (const change of changes) {
+    const module = moduleAt(root, asText(change.module_address) ?? '');
+    const name = `${change.mode === 'data' ? 'data.' : ''}${asText(change.type) ?? ''}.${asText(change.name) ?? ''}`;
+    const key = change.index === undefined ? '' : `[${JSON.stringify(change.index)}]`;
+    instancesIn(module.resources, name).set(key, change);
+    module.blocks ??= new Map(asObjects(module.configuration.resources).map((block) => [asText(block.address), block]));
+    const block = module.blocks.get(name);
+    if (block) sites.set(change, { module, block, key });
+  }
+  return sites;
+}
+
+/** Terraform lists `a.b.c` and then `a.b`; only the longest says what is used. */
+function referencesOf(expression: Json | undefined): string[] {
+  const all = asList(asObject(expression).references).flatMap((reference) => asText(reference) ?? []);
+  return all.filter(
+    (short, index) => !(all[index - 1]?.startsWith(short) && /[.[]/.test(all[index - 1]?.[short.length] ?? '')),
+  );
+}
+
+function choose<T>(
+  instances: Instances<T> | undefined,
+  key: string | undefined,
+  ownKey: string | undefined,
+): T[] | undefined {
+  const chosen = instances?.get(key ?? ownKey ?? '');
+  if (chosen) return [chosen];
+  if (instances?.has('') === false && key !== undefined) return [];
+  return instances && instances.size > MOST_INSTANCES ? undefined : [...(instances?.values() ?? [])];
+}
+
+function outputsOf(module: Module, name: string | undefined, seen: Set<unknown>): Source[] {
+  const outputs = asObject(module.configuration.outputs);
+  const wanted = name === undefined ? Object.values(outputs) : [own(outputs, name)];
+  return wanted.flatMap((output) => sourcesOf(asObject(output).expression, { module, block: {}, key: '' }, seen));
+}
+
+function follow(reference: string, site: Site, ownKey: string | undefined, seen: Set<unknown>): Source[] {
+  const [, kind = '', name = '', key, attribute] = REFERENCE.exec(reference) ?? [];
+  const { module, block } = site;
+  if (ALWAYS_KNOWN.has(kind) || reference === 'each.key') return [];
+  if (kind === 'each') return sourcesOf(block.for_each_expression, site, seen, site.key);
+  if (kind === 'var')
+    return module.caller ? sourcesOf(own(asObject(module.caller.block.expressions), name), module.caller, seen) : [];
+  if (kind === 'local' || kind === '') return ['opaque'];
+  if (kind === 'module') {
+    // A module without resources leaves no trace of its instances.
+    const instances = module.modules.has(name) ? choose(module.modules.get(name), key, ownKey) : undefined;
+    return instances?.flatMap((child) => outputsOf(child, attribute, seen)) ?? ['opaque'];
+  }
+  // A data source that was read while planning has no planned change, and is known.
+  return (
+    choose(module.resources.get(`${kind}.${name}`), key, ownKey)?.map((change) => ({ change, attribute })) ?? ['opaque']
+  );
+}
+
+/** The resources that an expression takes its value from, through variables and module outputs. */
+export function sourcesOf(
+  expression: Json | undefined,
+  site: Site,
+  seen = new Set<unknown>(),
+  givenKey?: string,
+): Source[] {
+  // Following all of a module's outputs can lead back to where it started.
+  if (expression === undefined || seen.has(expression)) return [];
+  const references = referencesOf(expression);
+  const ownKey =
+    givenKey ?? (references.includes('each.key') || references.includes('count.index') ? site.key : undefined);
+  const onPath = new Set([...seen, expression]);
+  return references.flatMap((reference) => follow(reference, site, ownKey, onPath));
+}

@@ -1,0 +1,36 @@
+// Terraform marks unknown and sensitive values in a second tree of the same shape, with `true` at each.
+import { asObject, isObject, type Json, own } from '../../core/util/json';
+import { sensitiveParts } from '../resource';
+
+export type Path = readonly (string | number)[];
+
+export const childOf = (value: Json | undefined, step: string | number): Json | undefined =>
+  Array.isArray(value) ? value[Number(step)] : own(asObject(value), String(step));
+
+export function sensitiveIn(value: Json | undefined, marks: Json | undefined): string[] {
+  if (marks === true) return sensitiveParts(value);
+  return typeof marks === 'object' && marks !== null
+    ? Object.entries(marks).flatMap(([step, inner]) => sensitiveIn(childOf(value, step), inner))
+    : [];
+}
+
+/** Puts what `fill` gives at each unknown place. */
+export function fillUnknown(
+  value: Json | undefined,
+  marks: Json | undefined,
+  fill: (path: Path) => Json,
+  path: Path = [],
+): Json | undefined {
+  if (marks === true) return fill(path);
+  if (Array.isArray(marks) && Array.isArray(value)) {
+    return Array.from(
+      { length: Math.max(value.length, marks.length) },
+      (_, index) => fillUnknown(value[index], marks[index], fill, [...path, index]) ?? null,
+    );
+  }
+  if (!isObject(marks) || !isObject(value)) return value;
+  const filled = Object.entries(marks).map(
+    ([key, inner]) => [key, fillUnknown(own(value, key), inner, fill, [...path, key])] as const,
+  );
+  return { ...value, ...Object.fromEntries(filled.filter(([, inner]) => inner !== undefined)) };
+}

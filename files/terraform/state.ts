@@ -1,0 +1,53 @@
+// `terraform show -json` of a state, and a raw .tfstate.
+import { asList, asObject, asObjects, asText, isObject, type Json, type JsonObject } from '../../core/util/json';
+import type { Contents } from '../contents';
+import { contentsOf } from '../resource-changes';
+import { type Resource, sensitiveParts } from '../resource';
+import { childOf, sensitiveIn } from './marks';
+import { typeOf } from './types';
+
+function shownResources(module: JsonObject): Resource[] {
+  const own = asObjects(module.resources).flatMap((resource): Resource[] => {
+    const type = typeOf(resource);
+    if (!type || resource.deposed_key) return [];
+    return [
+      {
+        ...type,
+        address: asText(resource.address) ?? '',
+        values: asObject(resource.values),
+        sensitive: new Set(sensitiveIn(resource.values, resource.sensitive_values)),
+      },
+    ];
+  });
+  return [...own, ...asObjects(module.child_modules).flatMap(shownResources)];
+}
+
+/** A step is `{type: "get_attr", value: "name"}` or `{type: "index", value: {value: 0}}`. */
+function follow(attributes: Json | undefined, path: Json): Json | undefined {
+  const steps = asObjects(path).map(({ value }) => (isObject(value) ? value.value : value));
+  // A set's member is addressed by its content, so there the whole set counts as sensitive.
+  const end = steps.findIndex((step) => typeof step === 'object');
+  return steps
+    .slice(0, end === -1 ? undefined : end)
+    .reduce((value, step) => childOf(value, step as string | number), attributes);
+}
+
+function storedResources(resource: JsonObject): Resource[] {
+  const type = typeOf(resource);
+  if (!type) return [];
+  const address = [resource.module, resource.type, resource.name].flatMap((part) => asText(part) ?? []).join('.');
+  return asObjects(resource.instances)
+    .filter(({ deposed }) => !deposed)
+    .map(({ index_key: index, attributes, sensitive_attributes: paths }) => ({
+      ...type,
+      address: index === undefined ? address : `${address}[${JSON.stringify(index)}]`,
+      values: asObject(attributes),
+      sensitive: new Set(asList(paths).flatMap((path) => sensitiveParts(follow(attributes, path)))),
+    }));
+}
+
+export const readShownState = ({ values }: JsonObject, file: string): Contents =>
+  contentsOf(shownResources(asObject(asObject(values).root_module)), file, 'terraform');
+
+export const readStoredState = ({ resources }: JsonObject, file: string): Contents =>
+  contentsOf(asObjects(resources).flatMap(storedResources), file, 'terraform');

@@ -1,0 +1,21 @@
+import { UserError } from '../../core/util/errors';
+import { codeOf } from '../../scan/aws/errors';
+import { TIMEOUTS } from '../../scan/aws/paced';
+
+/** For the clients of the watch's own resources. */
+export const CLIENT_CONFIG = { maxAttempts: 3, requestHandler: TIMEOUTS };
+
+/** Names the action that failed. `expected` gives a result for the errors that are an answer rather than a failure. */
+export async function call<T>(
+  action: string,
+  request: Promise<T>,
+  expected: Readonly<Record<string, T>> = {},
+): Promise<T> {
+  try {
+    return await request;
+  } catch (error) {
+    const code = codeOf(error);
+    if (Object.hasOwn(expected, code)) return expected[code] as T;
+    throw new UserError(`${action} failed with ${code}`);
+  }
+}
