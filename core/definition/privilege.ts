@@ -1,69 +1,99 @@
-import { asList, asObject, asObjects, asText, type Json, type JsonObject } from '../util/json';
+// Finds what a definition may do that its predecessor could not. The wording is in format/privilege.ts.
+import { asList, asObject, asObjects, asText, type Json, type JsonObject, stableJson } from '../util/json';
+
+export type HostNamespace = 'networkMode' | 'pidMode' | 'ipcMode';
+
+export type PrivilegeGain =
+  | { readonly kind: 'host-namespace'; readonly namespace: HostNamespace }
+  | { readonly kind: 'host-volume'; readonly hostPath: string }
+  | { readonly kind: 'privileged'; readonly container: string }
+  | { readonly kind: 'device' | 'host-read' | 'host-write'; readonly container: string; readonly hostPath: string }
+  | { readonly kind: 'capability-added' | 'capability-kept'; readonly container: string; readonly capability: string }
+  | { readonly kind: 'plain-text-secret'; readonly container: string; readonly name: string };
+
+const HOST_NAMESPACES: readonly HostNamespace[] = ['networkMode', 'pidMode', 'ipcMode'];
 
 const label = (value: Json | undefined): string => asText(value) ?? '?';
 const namesIn = (list: Json | undefined): string[] => asObjects(list).map(({ name }) => label(name));
-const capabilities = (container: JsonObject, which: 'add' | 'drop'): string[] =>
-  asList(asObject(asObject(container.linuxParameters).capabilities)[which]).map(label);
 
-function hostPaths(definition: JsonObject): Map<string, string> {
-  const volumes = asObjects(definition.volumes).map(
-    ({ name, host }) => [label(name), asText(asObject(host).sourcePath)] as const,
-  );
-  return new Map(volumes.filter((volume): volume is [string, string] => volume[1] !== undefined));
+function capabilitiesOf(container: JsonObject, which: 'add' | 'drop'): string[] {
+  const { capabilities } = asObject(container.linuxParameters);
+  return asList(asObject(capabilities)[which]).map(label);
 }
 
-function containerGrants(container: JsonObject, paths: Map<string, string>): string[] {
-  const mounts = asObjects(container.mountPoints).flatMap(({ sourceVolume, readOnly }) => {
-    const path = paths.get(label(sourceVolume));
-    return path === undefined
-      ? []
-      : [`reads host path ${path}`, ...(readOnly === true ? [] : [`writes host path ${path}`])];
-  });
-  return [
-    ...(container.privileged === true ? ['runs privileged'] : []),
-    ...capabilities(container, 'add').map((name) => `has capability ${name}`),
-    ...asObjects(asObject(container.linuxParameters).devices).map(({ hostPath }) => `has device ${label(hostPath)}`),
-    ...mounts,
-  ].map((grant) => `container ${label(container.name)} ${grant}`);
+function hostPathsByVolume(definition: JsonObject): Map<string, string> {
+  const paths = new Map<string, string>();
+  for (const volume of asObjects(definition.volumes)) {
+    const path = asText(asObject(volume.host).sourcePath);
+    if (path !== undefined) paths.set(label(volume.name), path);
+  }
+  return paths;
 }
 
-function grants(definition: JsonObject): string[] {
-  const paths = hostPaths(definition);
-  const namespaces = { networkMode: 'network', pidMode: 'PID namespace', ipcMode: 'IPC namespace' };
-  return [
-    ...Object.entries(namespaces).flatMap(([field, what]) =>
-      definition[field] === 'host' ? [`the task shares the host's ${what}`] : [],
-    ),
-    ...[...paths.values()].map((path) => `a volume exposes host path ${path}`),
-    ...asObjects(definition.containerDefinitions).flatMap((container) => containerGrants(container, paths)),
-  ];
+function containerPrivileges(settings: JsonObject, hostPaths: ReadonlyMap<string, string>): PrivilegeGain[] {
+  const container = label(settings.name);
+  const privileges: PrivilegeGain[] = [];
+  if (settings.privileged === true) privileges.push({ kind: 'privileged', container });
+  for (const capability of capabilitiesOf(settings, 'add')) {
+    privileges.push({ kind: 'capability-added', container, capability });
+  }
+  for (const device of asObjects(asObject(settings.linuxParameters).devices)) {
+    privileges.push({ kind: 'device', container, hostPath: label(device.hostPath) });
+  }
+  for (const mount of asObjects(settings.mountPoints)) {
+    const hostPath = hostPaths.get(label(mount.sourceVolume));
+    if (hostPath === undefined) continue;
+    privileges.push({ kind: 'host-read', container, hostPath });
+    if (mount.readOnly !== true) privileges.push({ kind: 'host-write', container, hostPath });
+  }
+  return privileges;
 }
 
-function lostSafeguards(was: JsonObject, is: JsonObject): string[] {
-  const plain = (container: JsonObject): string[] => [
-    ...namesIn(container.environment),
-    ...Object.keys(asObject(asObject(container.logConfiguration).options)),
-  ];
-  const [plainBefore, plainNow] = [new Set(plain(was)), new Set(plain(is))];
-  const exposed = [...namesIn(was.secrets), ...namesIn(asObject(was.logConfiguration).secretOptions)].filter(
-    (name) => plainNow.has(name) && !plainBefore.has(name),
-  );
-  const dropped = capabilities(is, 'drop');
-  const regained = dropped.includes('ALL') ? [] : capabilities(was, 'drop').filter((name) => !dropped.includes(name));
-  return [
-    ...exposed.map((name) => `holds the secret ${name} as plain text`),
-    ...regained.map((name) => `no longer drops capability ${name}`),
-  ].map((loss) => `container ${label(is.name)} ${loss}`);
+function privilegesOf(definition: JsonObject): PrivilegeGain[] {
+  const hostPaths = hostPathsByVolume(definition);
+  const privileges: PrivilegeGain[] = [];
+  for (const namespace of HOST_NAMESPACES) {
+    if (definition[namespace] === 'host') privileges.push({ kind: 'host-namespace', namespace });
+  }
+  for (const hostPath of hostPaths.values()) privileges.push({ kind: 'host-volume', hostPath });
+  for (const container of asObjects(definition.containerDefinitions)) {
+    privileges.push(...containerPrivileges(container, hostPaths));
+  }
+  return privileges;
 }
 
-/** What the later of two canonical definitions may do that the earlier could not, a sentence each. */
-export function privilegeGains(before: JsonObject, after: JsonObject): string[] {
-  const held = new Set(grants(before));
-  const earlier = new Map(asObjects(before.containerDefinitions).map((container) => [container.name, container]));
-  return [
-    ...grants(after).filter((grant) => !held.has(grant)),
-    ...asObjects(after.containerDefinitions).flatMap((container) =>
-      lostSafeguards(earlier.get(container.name) ?? {}, container),
-    ),
-  ];
+function plainTextNames(container: JsonObject): Set<string> {
+  const logOptions = asObject(asObject(container.logConfiguration).options);
+  return new Set([...namesIn(container.environment), ...Object.keys(logOptions)]);
+}
+
+function exposedSecrets(before: JsonObject, after: JsonObject): PrivilegeGain[] {
+  const plainBefore = plainTextNames(before);
+  const plainAfter = plainTextNames(after);
+  const secrets = [...namesIn(before.secrets), ...namesIn(asObject(before.logConfiguration).secretOptions)];
+  return secrets
+    .filter((name) => plainAfter.has(name) && !plainBefore.has(name))
+    .map((name) => ({ kind: 'plain-text-secret', container: label(after.name), name }));
+}
+
+function capabilitiesNoLongerDropped(before: JsonObject, after: JsonObject): PrivilegeGain[] {
+  const dropped = capabilitiesOf(after, 'drop');
+  if (dropped.includes('ALL')) return [];
+  return capabilitiesOf(before, 'drop')
+    .filter((capability) => !dropped.includes(capability))
+    .map((capability) => ({ kind: 'capability-kept', container: label(after.name), capability }));
+}
+
+/** Both definitions are canonical. Against `{}`, the gains are all the privileges that a definition has. */
+export function privilegeGains(before: JsonObject, after: JsonObject): PrivilegeGain[] {
+  const alreadyHad = new Set(privilegesOf(before).map(stableJson));
+  const gains = privilegesOf(after).filter((privilege) => !alreadyHad.has(stableJson(privilege)));
+
+  const containersBefore = new Map(asObjects(before.containerDefinitions).map((entry) => [entry.name, entry]));
+  for (const container of asObjects(after.containerDefinitions)) {
+    const previous = containersBefore.get(container.name);
+    if (!previous) continue;
+    gains.push(...exposedSecrets(previous, container), ...capabilitiesNoLongerDropped(previous, container));
+  }
+  return gains;
 }

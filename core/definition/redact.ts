@@ -3,6 +3,7 @@ import type { Matcher } from '../util/glob';
 import { asList, asObject, isObject, type Json, own, someLeaf } from '../util/json';
 import { isUnknown } from '../util/unknown';
 import { type Field, fieldOf, OPAQUE } from './field';
+import type { PrivilegeGain } from './privilege';
 import type { Node } from './tree';
 
 export interface Secrecy {
@@ -62,4 +63,11 @@ function showValue(field: Field, value: Json, name: string, secrecy: Secrecy): S
   const isPlain = ['text', 'integer', 'boolean'].includes(field.type) && typeof value !== 'object';
   const isSecret = field.hidden ?? ((field === OPAQUE || !isPlain) && holdsText(value));
   return isSecret && !secrecy.reveal(name) ? HIDDEN : value;
+}
+
+/** Hides a gain's sensitive values. The names of containers and variables stay, as they do in the path of a change. */
+export function redactGain(gain: PrivilegeGain, sensitive: ReadonlySet<string>): PrivilegeGain {
+  if ('hostPath' in gain && sensitive.has(gain.hostPath)) return { ...gain, hostPath: '(hidden)' };
+  if ('capability' in gain && sensitive.has(gain.capability)) return { ...gain, capability: '(hidden)' };
+  return gain;
 }

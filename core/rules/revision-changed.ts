@@ -1,5 +1,6 @@
 import { ignoredBySetting } from '../definition/diff';
 import { noiseLine } from '../format/changes';
+import { describeGain } from '../format/privilege';
 import { plural } from '../format/words';
 import { revisionName } from '../revision/revision';
 import type { Step } from '../revision/step';
@@ -35,7 +36,7 @@ export function changeDraft(step: Step): Draft {
     title: `${name} ${gains.length > 0 ? 'gained privilege' : isDeploy ? 'has a new image' : 'changed'}`,
     changes: comparison.changes,
     evidence: [
-      ...gains.map((gain) => `Now ${gain}.`),
+      ...gains.map((gain) => `Now ${describeGain(gain)}.`),
       ...gapNotes(step),
       ...noiseLine(comparison),
       ...(bySetting > 0 ? [`${plural(bySetting, 'change is', 'changes are')} ignored by the settings.`] : []),

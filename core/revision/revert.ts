@@ -1,0 +1,48 @@
+// Recognises a revision that undoes another role's work, from the traces of the revisions before it.
+import { sameMeaning } from '../definition/canonical';
+import { type Revision, type Trace, traceOf } from './revision';
+
+export interface Revert {
+  readonly what: 'definition' | 'image';
+  readonly backTo: number;
+  readonly undone: Trace;
+}
+
+/** The first of the unbroken run of newest revisions that pass the test: later ones only carried its change along. */
+function firstOfLatestRun(earlier: readonly Trace[], test: (trace: Trace) => boolean): Trace | undefined {
+  const lastWithout = earlier.findLastIndex((trace) => !test(trace));
+  return earlier[lastWithout + 1];
+}
+
+const imagesOnlyIn = (trace: Trace, other: Trace): string[] =>
+  trace.images.filter((image) => !other.images.includes(image));
+
+function findImageRevert(current: Trace, previous: Trace, earlier: readonly Trace[]): Revert | undefined {
+  const added = imagesOnlyIn(current, previous);
+  const removed = imagesOnlyIn(previous, current);
+  if (removed.length === 0) return undefined;
+  const backTo = earlier.findLast((trace) => added.some((image) => trace.images.includes(image)));
+  const undone = firstOfLatestRun(earlier, (trace) => removed.every((image) => trace.images.includes(image)));
+  if (!backTo || !undone) return undefined;
+  return { what: 'image', backTo: backTo.number, undone };
+}
+
+function findAnyRevert(current: Trace, previous: Trace, earlier: readonly Trace[]): Revert | undefined {
+  const imageRevert = findImageRevert(current, previous, earlier);
+  const sameDefinition = earlier.findLast((trace) => sameMeaning(trace.fingerprint, current.fingerprint));
+  if (!sameDefinition) return imageRevert;
+  const undone =
+    imageRevert?.undone ?? firstOfLatestRun(earlier, (trace) => trace.fingerprint === previous.fingerprint);
+  if (!undone) return undefined;
+  return { what: 'definition', backTo: sameDefinition.number, undone };
+}
+
+/** `earlier` is oldest first. A role that goes back on its own change is rolling back, which is no revert. */
+export function findRevert(revision: Revision, earlier: readonly Trace[]): Revert | undefined {
+  const previous = earlier.at(-1);
+  if (!previous) return undefined;
+  const current = traceOf(revision);
+  const revert = findAnyRevert(current, previous, earlier);
+  if (!revert?.undone.role || !current.role) return undefined;
+  return revert.undone.role === current.role ? undefined : revert;
+}
