@@ -3,7 +3,8 @@ import type { IKey } from 'aws-cdk-lib/aws-kms';
 import type { RetentionDays } from 'aws-cdk-lib/aws-logs';
 import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
-import type { RuleId, Severity } from '../core/findings/finding';
+import type { Severity } from '../core/findings/finding';
+import type { RuleId } from '../core/rules';
 import type { LauncherKind } from '../core/launcher/launcher';
 
 export interface SlackRoute {

@@ -12,7 +12,7 @@ export class FamilyReader {
   constructor(
     private readonly account: Account,
     readonly family: string,
-    private readonly listed?: readonly number[],
+    readonly listed?: readonly number[],
   ) {}
 
   /** A revision by its number, or else the newest ACTIVE one. Undefined if there is none. */

@@ -5,7 +5,7 @@ import { DAY } from '../core/util/time';
 import { type Account, partway, type RevisionPage } from './account';
 
 /** What the last attempt to list everything showed. */
-export interface ListingMemory {
+export interface ListingPlan {
   readonly way: 'all' | 'family';
   /** Asking each family stays the choice while it takes no more reads than this. */
   readonly breakEven: number;
@@ -17,7 +17,7 @@ export interface Listing {
   readonly families: readonly string[];
   /** Whether `active` costs a read. */
   readonly asksEach: boolean;
-  readonly memory: ListingMemory;
+  readonly plan: ListingPlan;
   /** The numbers of a family's ACTIVE revisions, newest first. When asking each family, only the newest 100. */
   active(family: string): Promise<readonly number[]>;
 }
@@ -28,26 +28,26 @@ const SHARE_OF_TIME = 0.7;
 export const numbersIn = ({ arns }: RevisionPage): number[] =>
   arns.flatMap((arn) => parseReference(arn)?.revision ?? []).sort((a, b) => b - a);
 
-export async function listRevisions(account: Account, watches: Matcher, memory?: ListingMemory): Promise<Listing> {
+export async function listRevisions(account: Account, watches: Matcher, plan?: ListingPlan): Promise<Listing> {
   const { definitions, clock } = account;
   const costOfAsking = (all: readonly string[]): number => all.filter(watches).length + Math.ceil(all.length / PAGE);
 
-  function askEach(all: readonly string[], next: ListingMemory): Listing {
+  function askEach(all: readonly string[], next: ListingPlan): Listing {
     const listed = new Set(all);
     const active = async (family: string): Promise<number[]> =>
       listed.has(family) ? numbersIn(await definitions.listNewest(family, 'ACTIVE')) : [];
-    return { families: all.filter(watches), asksEach: true, memory: next, active };
+    return { families: all.filter(watches), asksEach: true, plan: next, active };
   }
 
   let all: string[] | undefined;
-  if (memory?.way === 'family' && clock.now() - memory.triedAt < DAY) {
+  if (plan?.way === 'family' && clock.now() - plan.triedAt < DAY) {
     all = await definitions.listFamilies();
-    if (costOfAsking(all) <= memory.breakEven) return askEach(all, memory);
+    if (costOfAsking(all) <= plan.breakEven) return askEach(all, plan);
   }
 
   const [triedAt, giveUpAt] = [clock.now(), partway(account, SHARE_OF_TIME)];
   const found = new Map<string, number[]>();
-  let [pages, budget] = [0, memory?.way === 'all' ? Infinity : undefined];
+  let [pages, budget] = [0, plan?.way === 'all' ? Infinity : undefined];
   for await (const { arns, more } of definitions.listAll()) {
     pages++;
     for (const { family, revision } of arns.flatMap((arn) => parseReference(arn) ?? [])) {
@@ -70,7 +70,7 @@ export async function listRevisions(account: Account, watches: Matcher, memory?:
   return {
     families: families.filter(watches),
     asksEach: false,
-    memory: {
+    plan: {
       way: costOfAsking(families) < pages && families.length > 0 ? 'family' : 'all',
       breakEven: pages,
       triedAt,

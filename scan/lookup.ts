@@ -3,7 +3,7 @@ import { parseReference, pointsInto, type Reference, referenceName, scopeName } 
 import { UserError } from '../core/util/errors';
 import { clip } from '../core/format/words';
 import { foldHistory, type History } from '../core/revision/history';
-import { affectedBy } from '../core/rules/run';
+import { affectedBy } from '../core/rules/run/launcher';
 import type { Policy } from '../core/settings/policy';
 import type { Revision } from '../core/revision/revision';
 import { describeFailure } from '../core/rules/scan-incomplete';

@@ -1,10 +1,9 @@
 import type { Command } from 'commander';
 import { UserError } from '../../core/util/errors';
-import { RULE_IDS } from '../../core/findings/finding';
 import { nearest } from '../../core/util/nearest';
-import { RULES } from '../../core/rules';
+import { RULE_IDS, RULES } from '../../core/rules';
 import { ruleMarkdown } from '../format/markdown';
-import { howToMute } from '../format/rule-text';
+import { ruleJson } from '../format/rule-text';
 import { ruleListText, ruleText } from '../format/text';
 import { type CommonOptions, formatOption } from '../options';
 import { show } from '../output';
@@ -13,7 +12,7 @@ function rules(id: string | undefined, { format }: Pick<CommonOptions, 'format'>
   const chosen = RULES.filter((rule) => id === undefined || rule.id === id);
   if (chosen.length === 0)
     throw new UserError(`there is no rule "${id ?? ''}"; did you mean "${nearest(id ?? '', RULE_IDS) ?? ''}"?`);
-  show({ schemaVersion: 1, rules: chosen.map((rule) => ({ ...rule, mute: howToMute(rule) })) }, format, {
+  show({ schemaVersion: 1, rules: chosen.map(ruleJson) }, format, {
     text: (_, terminal) =>
       id === undefined ? ruleListText(chosen) : chosen.map((rule) => ruleText(rule, terminal)).join(),
     markdown: () => chosen.map(ruleMarkdown).join('\n\n'),

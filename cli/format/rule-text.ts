@@ -4,12 +4,17 @@ import type { Rule } from '../../core/rules/rule';
 export const ruleFacts = ({ kind, severity, exceptions }: Rule): string =>
   `Kind: ${kind}. Severity: ${severity}${exceptions ? ` (${exceptions})` : ''}.`;
 
-export const howToMute = ({ id }: Rule): string =>
+const howToMute = ({ id }: Rule): string =>
   `Add \`{ "rule": "${id}", "resource": "*NAME*" }\` to "mute" in the settings, or \`"${id}": "off"\` to "rules".`;
 
 export const ruleSections = (rule: Rule): [heading: string, text: string][] => [
   ['What it means', rule.meaning],
   ['Why it matters', rule.why],
-  ['How to mend it', rule.mend],
+  ['How to fix it', rule.howToFix],
   ['How to mute it', howToMute(rule)],
 ];
+
+export function ruleJson(rule: Rule): object {
+  const { id, kind, severity, exceptions, meaning, why, howToFix } = rule;
+  return { id, kind, severity, exceptions, meaning, why, mend: howToFix, mute: howToMute(rule) };
+}

@@ -1,5 +1,6 @@
 import type { Change } from '../definition/diff';
 import type { LauncherKind } from '../launcher/launcher';
+import type { RuleId } from '../rules';
 
 export const SEVERITIES = ['info', 'warning', 'critical'] as const;
 export type Severity = (typeof SEVERITIES)[number];
@@ -8,28 +9,6 @@ export const rank = (severity: Severity): number => SEVERITIES.indexOf(severity)
 export const atLeast = (severity: Severity, floor: Severity): boolean => rank(severity) >= rank(floor);
 export const worstFirst = (a: { severity: Severity }, b: { severity: Severity }): number =>
   rank(b.severity) - rank(a.severity);
-
-export const RULE_IDS = [
-  'revision-changed',
-  'revision-reverted',
-  'revision-noop',
-  'definition-unresolved-value',
-  'override-zero-memory',
-  'override-zero-cpu',
-  'override-zero-memory-reservation',
-  'override-unknown-container',
-  'override-exceeds-task',
-  'override-invalid-fargate-size',
-  'override-reservation-above-memory',
-  'target-missing-revision',
-  'target-inactive-revision',
-  'target-stale-revision',
-  'launcher-failed-state',
-  'launcher-network-mismatch',
-  'plan-noop',
-  'scan-incomplete',
-] as const;
-export type RuleId = (typeof RULE_IDS)[number];
 
 /** A launcher that runs a family. */
 export interface Affected {
@@ -67,4 +46,5 @@ export interface Finding {
 }
 
 /** Whether a finding alerts, or fails the command. */
-export const isLoud = ({ muted, severity }: Finding, floor: Severity): boolean => !muted && atLeast(severity, floor);
+export const shouldAlert = ({ muted, severity }: Finding, floor: Severity): boolean =>
+  !muted && atLeast(severity, floor);

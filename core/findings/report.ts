@@ -1,5 +1,5 @@
 import type { Diff } from '../definition/diff';
-import { type Finding, isLoud, type Severity, worstFirst } from './finding';
+import { type Finding, shouldAlert, type Severity, worstFirst } from './finding';
 
 /** `ignored` is a real change that the settings set aside; `unknown` depends on a value known only after apply. */
 export type ComparisonKind = 'noop' | 'deploy' | 'change' | 'revert' | 'ignored' | 'unknown';
@@ -41,4 +41,4 @@ export function makeReport(parts: readonly Partial<Omit<Report, 'schemaVersion'>
 }
 
 export const failsAt = (report: Report, floor: Severity): boolean =>
-  report.findings.some((finding) => isLoud(finding, floor));
+  report.findings.some((finding) => shouldAlert(finding, floor));

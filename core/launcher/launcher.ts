@@ -60,9 +60,9 @@ export interface FoundTarget {
 
 /**
  * The definition that a launcher names. `unread` is one that exists as far as anyone knows, but could not be read
- * this time; `beyond` is out of sight for good: chosen per event, in another account, or not in the files.
+ * this time; `unresolvable` is out of sight for good: chosen per event, in another account, or not in the files.
  */
-export type Target = FoundTarget | { readonly state: 'missing' | 'unread' | 'beyond' };
+export type Target = FoundTarget | { readonly state: 'missing' | 'unread' | 'unresolvable' };
 
 export interface Launch {
   readonly launcher: Launcher;

@@ -1,7 +1,8 @@
 import { unique } from '../util/collections';
 import type { Placeholder, PlaceholderKind } from '../definition/placeholders';
 import { launcherLabel } from '../launcher/launcher';
-import type { Draft, LauncherRule } from './rule';
+import { revisionName } from '../revision/revision';
+import type { Draft, Rule } from './rule';
 
 const FIXES: Readonly<Record<PlaceholderKind, string>> = {
   'Pulumi Output': 'build the text with pulumi.jsonStringify, pulumi.interpolate or apply',
@@ -9,7 +10,7 @@ const FIXES: Readonly<Record<PlaceholderKind, string>> = {
   'JavaScript object': 'await or JSON.stringify the value before putting it into text',
 };
 
-export function unresolvedDrafts(holder: string, placeholders: readonly Placeholder[]): Draft[] {
+function unresolvedDrafts(holder: string, placeholders: readonly Placeholder[]): Draft[] {
   if (placeholders.length === 0) return [];
   return [
     {
@@ -20,14 +21,16 @@ export function unresolvedDrafts(holder: string, placeholders: readonly Placehol
   ];
 }
 
-export const definitionUnresolvedValue: LauncherRule = {
+export const definitionUnresolvedValue: Rule<'definition-unresolved-value'> = {
   id: 'definition-unresolved-value',
   kind: 'condition',
   severity: 'critical',
   meaning:
     "A family's newest revision, or a launcher's override, holds the text of a Pulumi Output, a CDK token or [object Object].",
   why: 'The container gets that text in place of a URL, an image or a password, and fails in ways that point elsewhere.',
-  mend: 'Resolve the value before it is turned into text: pulumi.jsonStringify or apply in Pulumi, Stack.toJsonString in the CDK.',
-  check: ({ launcher }) =>
+  howToFix:
+    'Resolve the value before it is turned into text: pulumi.jsonStringify or apply in Pulumi, Stack.toJsonString in the CDK.',
+  checkDefinition: ({ revision, facts }) => unresolvedDrafts(revisionName(revision), facts.placeholders),
+  checkLauncher: ({ launcher }) =>
     unresolvedDrafts(`The override of ${launcherLabel(launcher)}`, launcher.overrides.placeholders),
 };

@@ -1,4 +1,3 @@
-import { RULE_IDS, type RuleId } from '../findings/finding';
 import { definitionUnresolvedValue } from './definition-unresolved-value';
 import { launcherFailedState } from './launcher-failed-state';
 import { launcherNetworkMismatch } from './launcher-network-mismatch';
@@ -13,13 +12,16 @@ import { planNoop } from './plan-noop';
 import { revisionChanged } from './revision-changed';
 import { revisionNoop } from './revision-noop';
 import { revisionReverted } from './revision-reverted';
-import type { LauncherRule, Rule } from './rule';
 import { scanIncomplete } from './scan-incomplete';
 import { targetInactiveRevision } from './target-inactive-revision';
 import { targetMissingRevision } from './target-missing-revision';
 import { targetStaleRevision } from './target-stale-revision';
 
-export const LAUNCHER_RULES: readonly LauncherRule[] = [
+/** Listing a rule here makes it run, and gives it its place in the settings, `drift-watch rules` and the manual. */
+export const RULES = [
+  revisionChanged,
+  revisionReverted,
+  revisionNoop,
   definitionUnresolvedValue,
   overrideZeroMemory,
   overrideZeroCpu,
@@ -33,15 +35,10 @@ export const LAUNCHER_RULES: readonly LauncherRule[] = [
   targetStaleRevision,
   launcherFailedState,
   launcherNetworkMismatch,
-];
-
-const place = (id: RuleId): number => RULE_IDS.indexOf(id);
-
-export const RULES: readonly Rule[] = [
-  revisionChanged,
-  revisionReverted,
-  revisionNoop,
-  ...LAUNCHER_RULES,
   planNoop,
   scanIncomplete,
-].sort((a, b) => place(a.id) - place(b.id));
+] as const;
+
+export type RuleId = (typeof RULES)[number]['id'];
+
+export const RULE_IDS: readonly RuleId[] = RULES.map((rule) => rule.id);

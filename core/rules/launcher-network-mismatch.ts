@@ -1,15 +1,15 @@
 import { launcherLabel } from '../launcher/launcher';
-import { type LauncherRule, withDefinition } from './rule';
+import { type Rule, withDefinition } from './rule';
 
-export const launcherNetworkMismatch: LauncherRule = {
+export const launcherNetworkMismatch: Rule<'launcher-network-mismatch'> = {
   id: 'launcher-network-mismatch',
   kind: 'condition',
   severity: 'critical',
   meaning:
     'A launcher has no network settings although its definition uses awsvpc mode, or has them although it uses another mode.',
   why: 'ECS refuses either, so no task starts. A launcher that follows the newest revision breaks as soon as the mode changes.',
-  mend: "Add or remove the launcher's network configuration, to match the definition's network mode.",
-  check({ launcher, target }) {
+  howToFix: "Add or remove the launcher's network configuration, to match the definition's network mode.",
+  checkLauncher({ launcher, target }) {
     const { hasNetwork, kind } = launcher;
     if (hasNetwork === undefined) return [];
     return withDefinition(target, ({ name, facts: { networkMode } }) => {

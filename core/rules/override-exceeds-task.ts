@@ -2,7 +2,7 @@ import { sum } from '../util/collections';
 import type { Size } from '../definition/facts';
 import { type FoundTarget, type Launcher, launcherLabel } from '../launcher/launcher';
 import { mergeContainers, type MergedContainer, positive, reservedMemory } from '../launcher/merge';
-import { type Draft, type LauncherRule, withDefinition } from './rule';
+import { type Draft, type Rule, withDefinition } from './rule';
 
 function excess(launcher: Launcher, target: FoundTarget, field: 'cpu' | 'memory'): Draft[] {
   const { overrides } = launcher;
@@ -36,15 +36,15 @@ function excess(launcher: Launcher, target: FoundTarget, field: 'cpu' | 'memory'
   ];
 }
 
-export const overrideExceedsTask: LauncherRule = {
+export const overrideExceedsTask: Rule<'override-exceeds-task'> = {
   id: 'override-exceeds-task',
   kind: 'condition',
   severity: 'critical',
   meaning:
     "With the override merged in, the containers' CPU or reserved memory adds up to more than the task has, or one container's memory limit is above the task's. Equal is fine.",
   why: 'RunTask refuses the call, so no task starts.',
-  mend: "Lower the container's size, or override the task's size as well.",
-  check({ launcher, target }) {
+  howToFix: "Lower the container's size, or override the task's size as well.",
+  checkLauncher({ launcher, target }) {
     const { cpu, memory, containers } = launcher.overrides;
     if (
       ![cpu, memory, ...containers.flatMap((sizes) => [sizes.cpu, sizes.memory, sizes.memoryReservation])].some(

@@ -1,17 +1,17 @@
 import { fargateSizes, nearestSizes } from '../launcher/fargate';
 import { launcherLabel } from '../launcher/launcher';
 import { positive } from '../launcher/merge';
-import { type LauncherRule, withDefinition } from './rule';
+import { type Rule, withDefinition } from './rule';
 
-export const overrideInvalidFargateSize: LauncherRule = {
+export const overrideInvalidFargateSize: Rule<'override-invalid-fargate-size'> = {
   id: 'override-invalid-fargate-size',
   kind: 'condition',
   severity: 'critical',
   meaning:
     "A launcher that runs on Fargate overrides the task's CPU or memory, and the resulting pair is not one that Fargate offers.",
   why: 'RunTask refuses the call, so no task starts. Overriding only one of the two is the usual cause.',
-  mend: 'Override both, with one of the nearest valid sizes that the finding names.',
-  check({ launcher, target }) {
+  howToFix: 'Override both, with one of the nearest valid sizes that the finding names.',
+  checkLauncher({ launcher, target }) {
     const { overrides } = launcher;
     if (!launcher.fargate || !(positive(overrides.cpu) ?? positive(overrides.memory))) return [];
     return withDefinition(target, ({ name, facts }) => {

@@ -1,16 +1,16 @@
 import type { ContainerSizes } from '../definition/facts';
 import { launcherLabel } from '../launcher/launcher';
 import { containerNamed, overlay, positive } from '../launcher/merge';
-import { type Draft, type LauncherRule, withDefinition } from './rule';
+import { type Draft, type Rule, withDefinition } from './rule';
 
-export const overrideReservationAboveMemory: LauncherRule = {
+export const overrideReservationAboveMemory: Rule<'override-reservation-above-memory'> = {
   id: 'override-reservation-above-memory',
   kind: 'condition',
   severity: 'critical',
   meaning: "With the override merged in, a container's soft memory limit is above its hard limit. Equal is fine.",
   why: 'ECS does not allow it, so no task starts.',
-  mend: 'Lower memoryReservation, or raise memory with it.',
-  check({ launcher, target }) {
+  howToFix: 'Lower memoryReservation, or raise memory with it.',
+  checkLauncher({ launcher, target }) {
     const overrides = launcher.overrides.containers.filter(
       ({ memory, memoryReservation }) => positive(memory) ?? positive(memoryReservation),
     );
@@ -35,7 +35,7 @@ export const overrideReservationAboveMemory: LauncherRule = {
     const needsNoDefinition = overrides.every(
       ({ memory, memoryReservation }) => memory !== undefined && memoryReservation !== undefined,
     );
-    if (needsNoDefinition || target.state === 'beyond') return overrides.flatMap((override) => judge(override));
+    if (needsNoDefinition || target.state === 'unresolvable') return overrides.flatMap((override) => judge(override));
     return withDefinition(target, ({ facts }) =>
       overrides.flatMap((override) => judge(override, containerNamed(facts, override.name))),
     );

@@ -1,16 +1,16 @@
 import { unique } from '../util/collections';
 import { launcherLabel } from '../launcher/launcher';
 import { nearest } from '../util/nearest';
-import { type LauncherRule, withDefinition } from './rule';
+import { type Rule, withDefinition } from './rule';
 
-export const overrideUnknownContainer: LauncherRule = {
+export const overrideUnknownContainer: Rule<'override-unknown-container'> = {
   id: 'override-unknown-container',
   kind: 'condition',
   severity: 'critical',
   meaning: 'A launcher overrides a container that its task definition does not have.',
   why: 'RunTask refuses the call, so no task starts. It usually follows a typo, or a container renamed in a newer revision.',
-  mend: 'Use the name that the definition gives the container.',
-  check({ launcher, target }) {
+  howToFix: 'Use the name that the definition gives the container.',
+  checkLauncher({ launcher, target }) {
     const overridden = unique(launcher.overrides.containers.flatMap(({ name }) => name ?? []));
     if (overridden.length === 0) return [];
     return withDefinition(target, ({ name: definition, facts }) => {

@@ -1,12 +1,13 @@
-import type { LauncherRule } from './rule';
-import { findZeros } from './zero-override';
+import type { Rule } from './rule';
+import { findZeros } from './shared/zero-override';
 
-export const overrideZeroMemory: LauncherRule = {
+export const overrideZeroMemory: Rule<'override-zero-memory'> = {
   id: 'override-zero-memory',
   kind: 'condition',
   severity: 'critical',
   meaning: "A launcher overrides a container's or the task's memory with 0.",
   why: 'The container fails to start, while the launcher looks healthy and may already have consumed the job. Terraform and Pulumi send 0 for every size left out of a Pipe\'s container override, and their next plan says "No changes".',
-  mend: 'Restate cpu and memory in the override, with the numbers that the finding gives, or remove the override. Restated numbers win over the definition, so change both together from then on.',
-  check: (launch) => findZeros(launch, 'memory', false),
+  howToFix:
+    'Restate cpu and memory in the override, with the numbers that the finding gives, or remove the override. Restated numbers win over the definition, so change both together from then on.',
+  checkLauncher: (launch) => findZeros(launch, 'memory', false),
 };

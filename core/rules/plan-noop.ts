@@ -2,14 +2,14 @@ import { unique } from '../util/collections';
 import { type Diff, type Ignored, noise } from '../definition/diff';
 import type { Draft, Rule } from './rule';
 
-export const planNoop: Rule = {
+export const planNoop: Rule<'plan-noop'> = {
   id: 'plan-noop',
   kind: 'files only',
   severity: 'warning',
   meaning:
     'A Terraform plan or Pulumi preview replaces a task definition, or updates an ECS service, with no change of meaning. A value that the configuration sets and that is known only after apply is "cannot tell", and raises nothing.',
   why: 'Every apply registers a revision and restarts the service, and the next plan does the same.',
-  mend: 'Write each field that the finding names the way that ECS stores it. The finding gives the lines.',
+  howToFix: 'Write each field that the finding names the way that ECS stores it. The finding gives the lines.',
 };
 
 /** How a tool's configuration spells the field at a path. */

@@ -6,7 +6,7 @@ import { revisionName } from '../revision/revision';
 import type { Step } from '../revision/step';
 import type { Draft, Rule } from './rule';
 
-export const revisionChanged: Rule = {
+export const revisionChanged: Rule<'revision-changed'> = {
   id: 'revision-changed',
   kind: 'event',
   severity: 'warning',
@@ -14,7 +14,15 @@ export const revisionChanged: Rule = {
   meaning:
     "A revision means something else than its predecessor. A plain deploy changes only images, and values that follow an image's tag, such as GIT_SHA. A gain of privilege is privileged mode, an added capability or device, a host path, the host's network, PID or IPC namespace, or a secret turned into plain text.",
   why: "It is the one real change among a tool's noise, shown alone, with who made it and what runs the family.",
-  mend: 'Nothing, if it was meant. Otherwise restore the setting at its source and deploy again. Put paths that change on every deploy into the "ignore" setting.',
+  howToFix:
+    'Nothing, if it was meant. Otherwise restore the setting at its source and deploy again. Put paths that change on every deploy into the "ignore" setting.',
+  idFromRevision: true,
+  checkStep({ step, policy }) {
+    // With its own rule off, a revert is still a change.
+    const isReportedAsRevert = step.revert !== undefined && policy.settings.rules?.['revision-reverted'] !== 'off';
+    const isChange = ['deploy', 'change', 'revert'].includes(step.comparison.kind);
+    return isChange && !isReportedAsRevert ? [changeDraft(step)] : [];
+  },
 };
 
 export function gapNotes({ comparison: { family, from, to }, detailsGone }: Step): string[] {

@@ -2,25 +2,25 @@ import { noise } from '../definition/diff';
 import { shortPath } from '../format/changes';
 import { revisionName } from '../revision/revision';
 import type { Step } from '../revision/step';
-import { DAY } from '../util/time';
 import { gapNotes } from './revision-changed';
 import type { Draft, Rule } from './rule';
 
-export const NOOP_QUIET_PERIOD = 7 * DAY;
-const EXAMPLES = 3;
+const MAX_EXAMPLES = 3;
 
-export const revisionNoop: Rule = {
+export const revisionNoop: Rule<'revision-noop'> = {
   id: 'revision-noop',
   kind: 'condition',
   severity: 'warning',
   meaning:
-    'A revision means the same as its predecessor. It is told once for each family; later ones only add to its count, and it ends after 7 quiet days.',
+    'A revision means the same as its predecessor. One alert is sent for each family; later ones only add to its count, and it ends after 7 quiet days.',
   why: 'Each such revision restarts the services that follow it, and buries the real changes. It can also be deliberate: registering again pulls a mutable tag and reads the secrets anew.',
-  mend: 'Run drift-watch check on the Terraform plan or Pulumi preview: it names the fields to write out. Two registered revisions rarely show the cause, since ECS has normalised both. Mute the rule for a family that re-pulls on purpose.',
+  howToFix:
+    'Run drift-watch check on the Terraform plan or Pulumi preview: it names the fields to write out. Two registered revisions rarely show the cause, since ECS has normalised both. Mute the rule for a family that re-pulls on purpose.',
+  checkStep: ({ step, earlierCount }) => (step.comparison.kind === 'noop' ? [noopDraft(step, earlierCount + 1)] : []),
 };
 
 /** `step` is the latest of `count` no-ops. */
-export function noopDraft(step: Step, count: number): Draft {
+function noopDraft(step: Step, count: number): Draft {
   const { revision, comparison } = step;
   const mute = JSON.stringify({
     rule: revisionNoop.id,
@@ -31,8 +31,8 @@ export function noopDraft(step: Step, count: number): Draft {
     title: `${revisionName(revision)} was registered with its definition unchanged${count > 1 ? ` (${count} such revisions)` : ''}`,
     evidence: [
       ...gapNotes(step),
-      ...setAside.slice(0, EXAMPLES).map(({ path, reason }) => `${shortPath(path)}: ${reason}.`),
-      ...(setAside.length > EXAMPLES ? [`${setAside.length - EXAMPLES} more differences mean nothing.`] : []),
+      ...setAside.slice(0, MAX_EXAMPLES).map(({ path, reason }) => `${shortPath(path)}: ${reason}.`),
+      ...(setAside.length > MAX_EXAMPLES ? [`${setAside.length - MAX_EXAMPLES} more differences mean nothing.`] : []),
       'Deploying it restarts the tasks for nothing, unless it is meant to pull the image or secrets again.',
     ],
     fix: `run drift-watch check on the plan to find the field to write out; if it is deliberate, add to "mute": ${mute}`,

@@ -3,18 +3,21 @@ import type { Revert, Step } from '../revision/step';
 import { changeDraft } from './revision-changed';
 import type { Draft, Rule } from './rule';
 
-export const revisionReverted: Rule = {
+export const revisionReverted: Rule<'revision-reverted'> = {
   id: 'revision-reverted',
   kind: 'event',
   severity: 'warning',
   exceptions: 'critical for a gain of privilege',
   meaning:
-    'An image, or the whole definition, goes back to that of one of the last 10 revisions, and another role registered it than the one whose revision it undoes. It is told in place of revision-changed.',
+    'An image, or the whole definition, goes back to that of one of the last 10 revisions, and another role registered it than the one whose revision it undoes. It is sent in place of revision-changed.',
   why: 'Two tools own one family. Typically Terraform applies its own, older image over a deploy from CI, and old code goes live unnoticed.',
-  mend: 'Deploy the undone revision again, and give the image one owner: have Terraform read the current image, or set track_latest or ignore_changes.',
+  howToFix:
+    'Deploy the undone revision again, and give the image one owner: have Terraform read the current image, or set track_latest or ignore_changes.',
+  idFromRevision: true,
+  checkStep: ({ step }) => (step.revert ? [revertDraft(step, step.revert)] : []),
 };
 
-export function revertDraft(step: Step, { what, backTo, undone }: Revert): Draft {
+function revertDraft(step: Step, { what, backTo, undone }: Revert): Draft {
   const change = changeDraft(step);
   const { family } = step.revision;
   return {

@@ -1,23 +1,13 @@
-import type { Scope } from '../util/arn';
-import { consoleLink } from '../findings/console-link';
-import type { Finding, RuleId, Severity } from '../findings/finding';
+// What a rule is, what it is given, and what it answers.
+import type { Facts } from '../definition/facts';
+import type { Finding, Severity } from '../findings/finding';
 import type { FoundTarget, Launch, Target } from '../launcher/launcher';
+import type { Revision } from '../revision/revision';
+import type { Step } from '../revision/step';
+import type { Policy } from '../settings/policy';
 
-/** A rule as `drift-watch rules` and the manual tell it. */
-export interface Rule {
-  readonly id: RuleId;
-  /** An event is told once. A condition opens, stays quiet, and is told again when it resolves. */
-  readonly kind: 'event' | 'condition' | 'files only';
-  readonly severity: Severity;
-  /** When the severity is another. */
-  readonly exceptions?: string;
-  readonly meaning: string;
-  readonly why: string;
-  readonly mend: string;
-}
-
-/** How long something must last before it is told, because an ordinary deploy passes through it. */
-export interface Grace {
+/** How long something must last before an alert is sent, because an ordinary deploy passes through it. */
+export interface GracePeriod {
   readonly duration: number;
   /** When it began, if AWS says. Otherwise the watch counts from the scan that first saw it. */
   readonly since?: number;
@@ -26,60 +16,54 @@ export interface Grace {
 }
 
 /** A rule's own part of a finding. */
-export interface Draft extends Pick<Finding, 'title' | 'evidence' | 'fix' | 'changes' | 'affected' | 'omitted'> {
+export interface Draft extends Pick<Finding, 'title' | 'evidence' | 'fix' | 'changes' | 'omitted'> {
+  /** Default: the rule's severity. */
   readonly severity?: Severity;
   /** Tells apart several findings of one rule on one subject: a container's name, say. */
   readonly part?: string;
-  readonly grace?: Grace;
+  readonly grace?: GracePeriod;
 }
 
-/** The rule's findings, or undefined when it cannot tell: an open condition then stays open. */
-export type Verdict = readonly Draft[] | undefined;
+/** A rule's findings. When it cannot tell, an open condition stays open. */
+export type Verdict = readonly Draft[] | 'cannot tell';
 
-export interface LauncherRule extends Rule {
-  check(launch: Launch): Verdict;
+export interface DefinitionInput {
+  /** Its body holds every secret. Findings are stored and sent, so they must quote no value from it. */
+  readonly revision: Revision;
+  readonly facts: Facts;
 }
 
-/** Judges by the definition, if there is one to judge by. */
+export interface StepInput {
+  readonly step: Step;
+  readonly policy: Policy;
+  /** For a condition: how many of the family's revisions have raised it so far. */
+  readonly earlierCount: number;
+}
+
+/** A rule runs wherever the input of one of its checks is at hand: in the watch, `scan` and `check` alike. */
+export interface Rule<Id extends string = string> {
+  readonly id: Id;
+  /** An event is sent once. A condition is sent when it opens, and again when it resolves. */
+  readonly kind: 'event' | 'condition' | 'files only';
+  readonly severity: Severity;
+  /** When the severity is another. */
+  readonly exceptions?: string;
+  readonly meaning: string;
+  readonly why: string;
+  readonly howToFix: string;
+  /** The alert's id is made from the revision alone. Only one rule of this sort may fire on a revision. */
+  readonly idFromRevision?: true;
+
+  /** Judges a family's newest definition. The watch caches the answer, so it may depend on nothing else. */
+  checkDefinition?(input: DefinitionInput): readonly Draft[];
+  /** Judges a revision against the one before it. A condition lasts until no revision has raised it for a week. */
+  checkStep?(input: StepInput): readonly Draft[];
+  /** Judges a launcher with the definition that it runs. */
+  checkLauncher?(launch: Launch): Verdict;
+}
+
+/** Runs a check that needs the launcher's definition, if that was found. */
 export function withDefinition(target: Target, check: (found: FoundTarget) => Verdict): Verdict {
   if (target.state === 'found') return check(target);
-  return target.state === 'beyond' ? [] : undefined;
+  return target.state === 'unresolvable' ? [] : 'cannot tell';
 }
-
-/** What a finding is about. */
-export interface Subject extends Pick<Finding, 'resource' | 'family' | 'file' | 'by' | 'at'> {
-  readonly id: string;
-  readonly scope?: Scope;
-}
-
-export interface Observation {
-  readonly finding: Finding;
-  readonly grace?: Grace;
-}
-
-export function observe(
-  rule: Rule,
-  { id, scope, resource, ...about }: Subject,
-  { part, grace, severity, ...draft }: Draft,
-): Observation {
-  const key = [scope?.account, scope?.region, about.file, rule.id, id, part]
-    .filter((piece) => piece !== undefined)
-    .join('/');
-  return {
-    finding: {
-      key,
-      rule: rule.id,
-      severity: severity ?? rule.severity,
-      resource,
-      ...draft,
-      ...scope,
-      ...about,
-      link: consoleLink(resource),
-    },
-    grace,
-  };
-}
-
-/** For a single scan, which has no memory: what AWS does not date is reported. */
-export const isDue = ({ grace }: Observation, now: number): boolean =>
-  grace?.since === undefined || now - grace.since >= grace.duration;

@@ -1,15 +1,17 @@
 import { type Scope, scopeName } from '../util/arn';
 import type { Finding } from '../findings/finding';
 import type { LauncherKind } from '../launcher/launcher';
-import { type Observation, observe, type Rule } from './rule';
+import { type Observation, observe } from './observation';
+import type { Rule } from './rule';
 
-export const scanIncomplete: Rule = {
+export const scanIncomplete: Rule<'scan-incomplete'> = {
   id: 'scan-incomplete',
   kind: 'condition',
   severity: 'warning',
   meaning: 'Something could not be read: a call was denied or kept failing, or the scan ran out of time.',
   why: 'What was not read is not watched. Its open conditions stay open, and no absence of findings should be trusted until this resolves.',
-  mend: "Allow the IAM action that the finding names, in the role's policy and in any permissions boundary or service control policy.",
+  howToFix:
+    "Allow the IAM action that the finding names, in the role's policy and in any permissions boundary or service control policy.",
 };
 
 /** A part of a scan that can fail while the others go on. */

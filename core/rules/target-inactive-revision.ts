@@ -1,16 +1,17 @@
 import { launcherLabel } from '../launcher/launcher';
-import { deadTarget, SERVICE_EXCEPTION } from './dead-target';
-import { type LauncherRule, withDefinition } from './rule';
+import { deadTarget, SERVICE_EXCEPTION } from './shared/dead-target';
+import { type Rule, withDefinition } from './rule';
 
-export const targetInactiveRevision: LauncherRule = {
+export const targetInactiveRevision: Rule<'target-inactive-revision'> = {
   id: 'target-inactive-revision',
   kind: 'condition',
   severity: 'critical',
   exceptions: SERVICE_EXCEPTION,
   meaning: 'A launcher is pinned to a revision that has been deregistered for 10 minutes or more.',
   why: 'RunTask refuses an INACTIVE revision. Terraform deregisters the revision that it replaces, so a launcher managed elsewhere is left behind.',
-  mend: "Point the launcher at an ACTIVE revision, or at the family without a revision. Terraform's skip_destroy keeps old revisions ACTIVE.",
-  check: (launch) =>
+  howToFix:
+    "Point the launcher at an ACTIVE revision, or at the family without a revision. Terraform's skip_destroy keeps old revisions ACTIVE.",
+  checkLauncher: (launch) =>
     withDefinition(launch.target, ({ name, active, deregisteredAt }) => {
       if (active) return [];
       const isService = launch.launcher.kind === 'service';

@@ -1,9 +1,9 @@
 import { referenceName } from '../util/arn';
 import { launcherLabel } from '../launcher/launcher';
-import { deadTarget, SERVICE_EXCEPTION } from './dead-target';
-import type { LauncherRule } from './rule';
+import { deadTarget, SERVICE_EXCEPTION } from './shared/dead-target';
+import type { Rule } from './rule';
 
-export const targetMissingRevision: LauncherRule = {
+export const targetMissingRevision: Rule<'target-missing-revision'> = {
   id: 'target-missing-revision',
   kind: 'condition',
   severity: 'critical',
@@ -11,10 +11,10 @@ export const targetMissingRevision: LauncherRule = {
   meaning:
     'A launcher names a revision that does not exist, or follows a family that has no ACTIVE revision. The watch waits 10 minutes, since a deploy passes through this state.',
   why: 'No task starts. ECS lets a revision be deleted while a Pipe, rule or schedule still names it.',
-  mend: 'Point the launcher at an ACTIVE revision, or at the family without a revision.',
-  check(launch) {
+  howToFix: 'Point the launcher at an ACTIVE revision, or at the family without a revision.',
+  checkLauncher(launch) {
     const { launcher, target } = launch;
-    if (target.state === 'unread') return undefined;
+    if (target.state === 'unread') return 'cannot tell';
     if (target.state !== 'missing' || !launcher.reference) return [];
     const problem = launcher.reference.revision === undefined ? 'has no ACTIVE revision' : 'does not exist';
     return [

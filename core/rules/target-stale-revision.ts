@@ -1,8 +1,8 @@
 import { launcherLabel } from '../launcher/launcher';
 import { MINUTE } from '../util/time';
-import { type LauncherRule, withDefinition } from './rule';
+import { type Rule, withDefinition } from './rule';
 
-export const targetStaleRevision: LauncherRule = {
+export const targetStaleRevision: Rule<'target-stale-revision'> = {
   id: 'target-stale-revision',
   kind: 'condition',
   severity: 'warning',
@@ -10,13 +10,14 @@ export const targetStaleRevision: LauncherRule = {
   meaning:
     'A launcher is pinned to an ACTIVE revision that means something else than the newest ACTIVE one, which is over 30 minutes old.',
   why: 'It runs old code or old settings, with no error anywhere.',
-  mend: 'Point the launcher at the newest revision, or at the family without a revision. Mute the rule for a pin that is deliberate.',
-  check({ launcher, target }) {
+  howToFix:
+    'Point the launcher at the newest revision, or at the family without a revision. Mute the rule for a pin that is deliberate.',
+  checkLauncher({ launcher, target }) {
     const { family, revision } = launcher.reference ?? {};
     if (revision === undefined) return [];
     return withDefinition(target, ({ name, active, newer }) => {
       // A deregistered pin is worse than a stale one, so it is no reason for an all-clear.
-      if (!active) return undefined;
+      if (!active) return 'cannot tell';
       if (!newer) return [];
       const newest = `${family ?? ''}:${newer.number}`;
       return [

@@ -1,62 +1,84 @@
 // The settings, compiled into the questions that scans and rules ask of them.
 import type { DiffPolicy } from '../definition/diff';
 import type { Finding, Severity } from '../findings/finding';
+import { type RuleId, RULES } from '../rules';
+import type { Rule } from '../rules/rule';
 import { globs, type Matcher } from '../util/glob';
 import { digest } from '../util/json';
-import { DEFAULTS, type WatchSettings } from './settings';
 import { DAY } from '../util/time';
+import { DEFAULTS, type WatchSettings } from './settings';
+
+/** Raise this when `factsOf`, or the check of a listed definition rule, answers differently. */
+const ANALYSIS_VERSION = 1;
 
 export interface Policy {
   readonly settings: WatchSettings;
+  readonly rules: readonly Rule<RuleId>[];
   readonly minSeverity: Severity;
   readonly watches: Matcher;
   /** A launcher whose family cannot be known is watched unless the settings name the families to include. */
   watchesLauncherOf(family: string | undefined): boolean;
+  /** Changes whenever what is cached of a revision could, as when a definition rule is added. */
+  readonly analysisVersion: string;
   /** Changes whenever a diff made under these settings could. */
-  readonly diffStamp: string;
+  readonly diffVersion: string;
   diffPolicy(family: string): DiffPolicy;
   /** The finding as `rules` and `mute` leave it; undefined if its rule is off. */
   apply(finding: Finding, now: number): Finding | undefined;
 }
 
 export function familyFilter({ include = ['*'], exclude = [] }: WatchSettings['families'] = {}): Matcher {
-  const [isIncluded, isExcluded] = [globs(include), globs(exclude)];
+  const isIncluded = globs(include);
+  const isExcluded = globs(exclude);
   return (family) => isIncluded(family) && !isExcluded(family);
 }
 
-const endOf = (until: string | undefined): number =>
-  until === undefined ? Infinity : Date.parse(until) + (until.includes('T') ? 0 : DAY);
-const anyIfAbsent = (pattern: string | undefined): Matcher => (pattern === undefined ? () => true : globs([pattern]));
+/** A date means the end of that day. */
+export function muteEnd(until: string | undefined): number {
+  if (until === undefined) return Infinity;
+  return until.includes('T') ? Date.parse(until) : Date.parse(until) + DAY;
+}
 
-export function makePolicy(settings: WatchSettings): Policy {
+const optionalGlob = (pattern: string | undefined): Matcher => (pattern === undefined ? () => true : globs([pattern]));
+
+function compileApply(settings: WatchSettings): Policy['apply'] {
+  const mutes = (settings.mute ?? []).map((mute) => ({
+    ...mute,
+    matchesResource: optionalGlob(mute.resource),
+    end: muteEnd(mute.until),
+  }));
+  return (finding, now) => {
+    const severity = settings.rules?.[finding.rule] ?? finding.severity;
+    if (severity === 'off') return undefined;
+    const mute = mutes.find(
+      ({ rule = finding.rule, matchesResource, end }) =>
+        rule === finding.rule && now < end && matchesResource(finding.resource),
+    );
+    if (!mute) return { ...finding, severity };
+    return { ...finding, severity, muted: { until: mute.until, reason: mute.reason } };
+  };
+}
+
+export function makePolicy(settings: WatchSettings, rules: Policy['rules'] = RULES): Policy {
   const watches = familyFilter(settings.families);
   const reveal = globs(settings.reveal ?? []);
   const ignores = (settings.ignore ?? []).map(({ family, path }) => ({
-    family: anyIfAbsent(family),
-    path: globs([path]),
+    matchesFamily: optionalGlob(family),
+    matchesPath: globs([path]),
   }));
-  const mutes = (settings.mute ?? []).map((mute) => ({
-    ...mute,
-    matches: anyIfAbsent(mute.resource),
-    end: endOf(mute.until),
-  }));
+  const definitionRules = rules.filter((rule) => 'checkDefinition' in rule).map((rule) => rule.id);
   return {
     settings,
+    rules,
     minSeverity: settings.minSeverity ?? DEFAULTS.minSeverity,
     watches,
     watchesLauncherOf: (family) => watches(family ?? '*'),
-    diffStamp: digest([settings.ignore, settings.reveal], 8),
+    analysisVersion: digest([ANALYSIS_VERSION, definitionRules], 8),
+    diffVersion: digest([settings.ignore, settings.reveal], 8),
     diffPolicy: (family) => ({
       reveal,
-      ignore: (path) => ignores.some((entry) => entry.family(family) && entry.path(path)),
+      ignore: (path) => ignores.some((entry) => entry.matchesFamily(family) && entry.matchesPath(path)),
     }),
-    apply(finding, now) {
-      const severity = settings.rules?.[finding.rule] ?? finding.severity;
-      if (severity === 'off') return undefined;
-      const mute = mutes.find(
-        ({ rule = finding.rule, matches, end }) => rule === finding.rule && now < end && matches(finding.resource),
-      );
-      return { ...finding, severity, ...(mute && { muted: { until: mute.until, reason: mute.reason } }) };
-    },
+    apply: compileApply(settings),
   };
 }

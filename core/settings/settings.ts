@@ -1,6 +1,7 @@
 // One schema for the stack, the construct and the command. The descriptions go into settings.schema.json.
 import * as z from 'zod/mini';
-import { RULE_IDS, SEVERITIES } from '../findings/finding';
+import { SEVERITIES } from '../findings/finding';
+import { RULE_IDS, type RuleId } from '../rules';
 import { LAUNCHER_KINDS } from '../launcher/launcher';
 import { validate } from '../util/validate';
 
@@ -12,7 +13,7 @@ function setting<T extends z.ZodMiniType>(schema: T, description: string): z.Zod
 
 const matching = (pattern: RegExp, what: string): z.ZodMiniString =>
   z.string(`must be ${what}`).check(z.regex(pattern, `must be ${what}`));
-const filled = <T extends z.ZodMiniType>(item: T): z.ZodMiniArray<T> => z.array(item).check(z.minLength(1));
+const nonEmptyList = <T extends z.ZodMiniType>(item: T): z.ZodMiniArray<T> => z.array(item).check(z.minLength(1));
 
 export const accountId = matching(/^\d{12}$/, 'an account id of 12 digits, in quotes');
 export const regionName = matching(/^[a-z]{2,4}(-[a-z]+){1,2}-\d{1,2}$/, 'a region such as us-east-1');
@@ -48,7 +49,7 @@ const muteEntry = z
   .check(z.refine(({ rule, resource }) => Boolean(rule ?? resource), 'needs a rule or a resource'));
 
 const level = z.optional(z.enum(['off', ...SEVERITIES]));
-const levels = Object.fromEntries(RULE_IDS.map((id) => [id, level])) as Record<(typeof RULE_IDS)[number], typeof level>;
+const levels = Object.fromEntries(RULE_IDS.map((id) => [id, level])) as Record<RuleId, typeof level>;
 
 const LOG_RETENTION_DAYS = [
   1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365, 400, 545, 731, 1096, 1827, 2192, 2557, 2922, 3288, 3653,
@@ -57,11 +58,11 @@ const LOG_RETENTION_DAYS = [
 /** What decides findings and alerts, and so travels to the functions. */
 const watchKeys = {
   accounts: setting(
-    filled(accountId),
+    nonEmptyList(accountId),
     'The accounts to watch. Default: the account of the stack or of your credentials.',
   ),
   regions: setting(
-    filled(regionName),
+    nonEmptyList(regionName),
     'The regions to watch in each account. Default: the region of the stack or of your AWS settings.',
   ),
   memberRoleName: setting(
@@ -70,7 +71,7 @@ const watchKeys = {
   ),
   families: setting(
     z.strictObject({
-      include: setting(filled(glob), 'Default: ["*"].'),
+      include: setting(nonEmptyList(glob), 'Default: ["*"].'),
       exclude: setting(z.array(glob), 'Wins over include.'),
     }),
     'Globs of the families to watch. A launcher is watched if its family is.',
@@ -86,7 +87,9 @@ const watchKeys = {
   rules: setting(z.strictObject(levels), 'Switches a rule off, or gives all its findings one severity.'),
   reveal: setting(z.array(glob), 'Globs of variable, label, option and field names whose values may be shown.'),
   skipLaunchers: setting(
-    z.array(z.strictObject({ kind: z.enum(LAUNCHER_KINDS), regions: setting(filled(regionName), 'Default: all.') })),
+    z.array(
+      z.strictObject({ kind: z.enum(LAUNCHER_KINDS), regions: setting(nonEmptyList(regionName), 'Default: all.') }),
+    ),
     'Kinds of launcher not to read, such as one that a region does not offer.',
   ),
 };

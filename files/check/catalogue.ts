@@ -64,7 +64,7 @@ export class Catalogue {
     const found =
       tied ??
       (reference?.revision === undefined ? followed : known.find(({ number }) => number === reference.revision));
-    if (!found) return { launcher, target: { state: 'beyond' } };
+    if (!found) return { launcher, target: { state: 'unresolvable' } };
     const { active, deregisteredAt, body, terraform } = found;
     return {
       launcher: { ...launcher, reference: reference ?? { family: found.family } },

@@ -1,11 +1,12 @@
 // The scan's rules, on what files hold.
 import { groupBy } from '../../core/util/collections';
-import { factsOf } from '../../core/definition/facts';
 import { plural } from '../../core/format/words';
-import { affectedBy, judgeLaunch, judgeNewest, judgeSteps, toFindings } from '../../core/rules/run';
+import { judgeDefinition } from '../../core/rules/run/definition';
+import { affectedBy, judgeLaunch } from '../../core/rules/run/launcher';
+import { judgeSteps } from '../../core/rules/run/steps';
 import type { Policy } from '../../core/settings/policy';
 import { makeReport, type Report } from '../../core/findings/report';
-import type { Observation } from '../../core/rules/rule';
+import { type Observation, toFindings } from '../../core/rules/observation';
 import { judgeSeries } from '../../core/revision/step';
 import { isUnknown } from '../../core/util/unknown';
 import type { FileDefinition, FileLauncher } from '../contents';
@@ -33,10 +34,10 @@ export function judgeFiles(
   );
   const affected = (family: string): ReturnType<typeof affectedBy> => affectedBy(family, launchers.get(family) ?? []);
   const unresolved = (definition: FileDefinition): Observation[] =>
-    judgeNewest(
+    judgeDefinition(
       definition,
-      factsOf(definition.body, definition),
       affected(definition.family),
+      policy,
       definition.declared ? definition.resource : undefined,
     );
 
@@ -46,7 +47,7 @@ export function judgeFiles(
   }));
   const plan = judgePlan(replacements, contents.serviceChanges.filter(isWatched), policy);
   const observations = [
-    ...launches.flatMap((launch) => judgeLaunch(launch).observations),
+    ...launches.flatMap((launch) => judgeLaunch(launch, policy).conditions),
     ...series.flatMap(({ steps, newest }) =>
       newest.flatMap((last) => [...judgeSteps(steps, affected(last.family), policy), ...unresolved(last)]),
     ),

@@ -1,12 +1,13 @@
 // What a plan or preview would do to the definitions and services that are already there.
 import { parseReference } from '../../core/util/arn';
 import { clip } from '../../core/format/words';
-import { judgeChange, subjectOf } from '../../core/rules/run';
+import { revisionSubject } from '../../core/rules/run/definition';
+import { checkSteps } from '../../core/rules/run/steps';
 import { knownText, pick } from '../../core/launcher/loose';
 import type { Policy } from '../../core/settings/policy';
 import type { Comparison } from '../../core/findings/report';
 import { planNoop, planNoopDraft } from '../../core/rules/plan-noop';
-import { type Observation, observe } from '../../core/rules/rule';
+import { type Observation, observe } from '../../core/rules/observation';
 import { judgeStep } from '../../core/revision/step';
 import type { FileDefinition, Replacement, ServiceChange } from '../contents';
 import { diffService } from './service-change';
@@ -24,12 +25,13 @@ function judgeReplacement(
   const { comparison, gains } = judgeStep(before, { ...after, scope: after.scope ?? before.scope }, [], policy);
   if (comparison.kind === 'noop') {
     const draft = planNoopDraft({ ...blame, address: after.resource, verb: 'replaced', diff: comparison });
-    return { comparison, observation: observe(planNoop, subjectOf(after, after.resource), draft) };
+    return { comparison, observation: observe(planNoop, revisionSubject(after, after.resource), draft) };
   }
   // Changing things is what a plan is for, so only a gain of privilege is a finding.
   return {
     comparison,
-    observation: gains.length > 0 ? judgeChange({ revision: after, comparison, gains }, [], policy) : undefined,
+    observation:
+      gains.length > 0 ? checkSteps([{ revision: after, comparison, gains }], [], policy).events[0] : undefined,
   };
 }
 

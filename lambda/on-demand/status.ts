@@ -5,7 +5,8 @@ import type { WatchSettings } from '../../core/settings/settings';
 import { iso } from '../../core/util/time';
 import { concurrently } from '../../scan/concurrently';
 import { readHealth } from '../state/health';
-import { decode, isOpen } from '../state/records';
+import { decode } from '../state/codec';
+import { isFiring } from '../state/rows';
 import type { Table } from '../state/table';
 
 export interface ScopeStatus extends Scope {
@@ -26,7 +27,7 @@ export interface Status {
 }
 
 /** Keeps the answer within Lambda's 6 MB. */
-const MOST_FINDINGS = 2_000;
+const MAX_FINDINGS = 2_000;
 
 export async function readStatus(
   table: Table,
@@ -36,11 +37,11 @@ export async function readStatus(
 ): Promise<Status> {
   const health = await readHealth(table, watched, settings, now);
   const scopes: ScopeStatus[] = [];
-  await concurrently(health.entries(), async ([index, { account, region, subject, complete }]) => {
+  await concurrently(health.entries(), async ([index, { account, region, row, complete }]) => {
     const others = (await table.query(scopeName({ account, region }), 'open')).map(decode);
-    const open = [...(subject ? [subject] : []), ...others].flatMap(({ conditions }) => conditions.filter(isOpen));
+    const open = [row, ...others].flatMap((one) => one?.conditions.filter(isFiring) ?? []);
     const findings = open.map(({ finding, openedAt }) => ({ ...finding, since: iso(openedAt) })).sort(worstFirst);
-    const { lastScan, completeAt, undelivered = false } = subject?.scope ?? {};
+    const { lastScan, completeAt, undelivered = false } = row ?? {};
     scopes[index] = {
       account,
       region,
@@ -49,7 +50,7 @@ export async function readStatus(
       lastScan: iso(lastScan?.at) ?? null,
       lastCompleteScan: iso(completeAt) ?? null,
       openCount: findings.length,
-      findings: findings.slice(0, Math.ceil(MOST_FINDINGS / watched.length)),
+      findings: findings.slice(0, Math.ceil(MAX_FINDINGS / watched.length)),
     };
   });
   const complete = scopes.filter((scope) => scope.complete).length;

@@ -1,120 +1,132 @@
-// When a finding is told. Pure: it takes a subject as stored, and gives it back as it should be stored.
+// When an alert is sent. Pure: it takes a row's conditions and outbox, and gives them back as they should be stored.
 import type { AlertFinding } from '../../core/findings/alert';
-import { type Finding, isLoud, rank } from '../../core/findings/finding';
-import { byteSize, digest } from '../../core/util/json';
+import { type Finding, rank, shouldAlert } from '../../core/findings/finding';
+import type { Evaluation } from '../../core/rules/observation';
+import type { GracePeriod } from '../../core/rules/rule';
 import type { Policy } from '../../core/settings/policy';
-import type { Observation } from '../../core/rules/rule';
+import { digest } from '../../core/util/json';
 import { DAY } from '../../core/util/time';
-import type { Condition, Pending, Subject } from '../state/records';
-import { brief, shorten } from '../notify/shorten';
+import { brief } from '../notify/shorten';
+import type { AlertState, Condition, FiringCondition, OutboxEntry } from '../state/rows';
+import { addToOutbox } from './outbox-size';
 
-export interface Moment {
+export interface LifecycleContext {
   readonly now: number;
   readonly policy: Policy;
   /** The scope's first scan is not over. */
-  readonly baseline: boolean;
+  readonly isBaseline: boolean;
 }
 
-/** What a scan saw of one subject. */
-export interface Sighting {
-  readonly conditions: readonly Observation[];
-  readonly events?: readonly Observation[];
-  /** Whether a stored condition that was not seen may still be true. */
-  readonly isUndecided: (finding: Finding) => boolean;
+export interface RowEvaluation extends Evaluation {
+  /** The keys of further conditions that may still be true. */
+  readonly undecidedKeys?: readonly string[];
 }
 
-export interface Outcome {
-  readonly subject: Subject;
-  /** Resolutions to tell. They hold for this scan only: an all-clear is never sent on old knowledge. */
-  readonly resolved: readonly AlertFinding[];
+export interface LifecycleResult extends AlertState {
+  /** Resolutions hold for this scan only: an all-clear is never sent on old knowledge. */
+  readonly resolutions: readonly AlertFinding[];
 }
 
-const OUTBOX_BYTES = 32_000;
-const SMALLEST_FINDING = 1_500;
-const LARGEST_FINDING = 12_000;
-
-/** How many more events a subject can hold. While alerts cannot be sent, its cursor waits rather than lose any. */
-export const roomForEvents = ({ outbox }: Subject): number =>
-  Math.max(0, Math.floor((OUTBOX_BYTES - byteSize(outbox)) / SMALLEST_FINDING));
-
-function isNews(finding: Finding, told: Condition['told'], now: number): boolean {
-  return (
-    !told || rank(finding.severity) > rank(told.severity) || (finding.severity === 'critical' && now - told.at >= DAY)
-  );
+interface Transition {
+  readonly condition?: Condition;
+  readonly alert?: AlertFinding;
 }
 
-function whileTrue(
+function needsAlert(finding: Finding, { lastAlert }: FiringCondition, { now, policy }: LifecycleContext): boolean {
+  if (!shouldAlert(finding, policy.minSeverity)) return false;
+  if (!lastAlert || rank(finding.severity) > rank(lastAlert.severity)) return true;
+  return finding.severity === 'critical' && now - lastAlert.at >= DAY;
+}
+
+function graceStart(grace: GracePeriod, stored: Condition | undefined, now: number): number {
+  if (grace.since !== undefined) return grace.since;
+  return stored?.state === 'pending' && stored.about === grace.about ? stored.since : now;
+}
+
+/** The next state of a condition that is true now. */
+function updateFiring(
   finding: Finding,
-  { grace }: Observation,
+  grace: GracePeriod | undefined,
   stored: Condition | undefined,
-  { now, policy }: Moment,
-): { condition?: Condition; tell?: AlertFinding } {
-  // Its end may have been told already, so it starts afresh.
-  const earlier: Partial<Condition> = stored?.ending ? { openedAt: now } : (stored ?? {});
-  if (grace && earlier.openedAt === undefined) {
-    const since = grace.since ?? (earlier.waiting?.about === grace.about ? earlier.waiting.since : now);
-    if (now - since < grace.duration)
-      return grace.since === undefined
-        ? { condition: { finding: brief(finding), waiting: { about: grace.about, since } } }
-        : {};
+  context: LifecycleContext,
+): Transition {
+  const { now } = context;
+  if (grace && (!stored || stored.state === 'pending')) {
+    const since = graceStart(grace, stored, now);
+    if (now - since < grace.duration) {
+      return { condition: { state: 'pending', finding: brief(finding), about: grace.about, since } };
+    }
   }
-  const condition = { finding: brief(finding), openedAt: earlier.openedAt ?? now, told: earlier.told };
-  if (!isLoud(finding, policy.minSeverity) || !isNews(finding, earlier.told, now)) return { condition };
+  // One that was resolving starts afresh, since its resolution may have been sent.
+  const earlier = stored?.state === 'firing' ? stored : { openedAt: now };
+  const condition: FiringCondition = { ...earlier, state: 'firing', finding: brief(finding) };
+  if (!needsAlert(finding, condition, context)) return { condition };
   return {
-    condition: { ...condition, told: { at: now, severity: finding.severity } },
-    tell: { ...finding, id: digest([finding.key, now]), status: 'firing' },
+    condition: { ...condition, lastAlert: { at: now, severity: finding.severity } },
+    alert: { ...finding, id: digest([finding.key, now]), status: 'firing' },
   };
 }
 
-function withinBudget(waiting: readonly Pending[], added: readonly Pending[]): Pending[] {
-  const share = Math.floor((OUTBOX_BYTES - byteSize(waiting)) / added.length) - 40;
-  const bytes = Math.min(LARGEST_FINDING, Math.max(SMALLEST_FINDING - 40, share));
-  return [...waiting, ...added.map((pending) => ({ ...pending, finding: shorten(pending.finding, bytes) }))];
+/** The next state of a condition that is over. Only one that was sent gets a resolution. */
+function updateCleared(finding: Finding, stored: Condition): Transition {
+  if (stored.state === 'pending' || !stored.lastAlert || finding.muted) return {};
+  const id = digest([finding.key, stored.openedAt, 'resolved']);
+  return {
+    condition: { ...stored, state: 'resolving' },
+    alert: { ...finding, severity: stored.lastAlert.severity, id, status: 'resolved' },
+  };
 }
 
-export function advance(subject: Subject, sighting: Sighting, moment: Moment): Outcome {
-  const { now, policy, baseline } = moment;
-  const unseen = new Map(subject.conditions.map((condition) => [condition.finding.key, condition]));
+function eventEntries({ events }: Evaluation, { now, policy }: LifecycleContext): OutboxEntry[] {
+  return events.flatMap((event): OutboxEntry[] => {
+    const finding = policy.apply(event.finding, now);
+    if (!finding || !shouldAlert(finding, policy.minSeverity)) return [];
+    return [{ finding: { ...finding, id: event.id, status: 'firing' } }];
+  });
+}
+
+function isUndecided({ rule, key }: Finding, { undecided, undecidedKeys = [] }: RowEvaluation): boolean {
+  return undecided.includes(rule) || undecidedKeys.includes(key);
+}
+
+export function applyEvaluation(
+  state: AlertState,
+  evaluation: RowEvaluation,
+  context: LifecycleContext,
+): LifecycleResult {
+  const { now, policy, isBaseline } = context;
+  const unseen = new Map(state.conditions.map((condition) => [condition.finding.key, condition]));
   const conditions: Condition[] = [];
-  const added: Pending[] = [];
-  const resolved: AlertFinding[] = [];
-  const withdrawn = new Set<string>();
+  const added = eventEntries(evaluation, context);
+  const resolutions: AlertFinding[] = [];
+  const withdrawnKeys = new Set<string>();
 
-  for (const { finding: seen } of sighting.events ?? []) {
-    const finding = policy.apply(seen, now);
-    // The revision alone makes the id, so that it stays the same however often the revision is judged.
-    if (finding && isLoud(finding, policy.minSeverity))
-      added.push({ finding: { ...finding, id: digest(finding.resource), status: 'firing' } });
-  }
-
-  for (const observation of sighting.conditions) {
+  for (const observation of evaluation.conditions) {
     const finding = policy.apply(observation.finding, now);
     if (!finding) continue;
-    const { condition, tell } = whileTrue(finding, observation, unseen.get(finding.key), moment);
+    const { condition, alert } = updateFiring(finding, observation.grace, unseen.get(finding.key), context);
     unseen.delete(finding.key);
     if (condition) conditions.push(condition);
-    if (tell) {
-      withdrawn.add(finding.key);
-      added.push({ finding: tell, ...(baseline && { baseline }) });
+    if (!alert) continue;
+    withdrawnKeys.add(finding.key);
+    added.push(isBaseline ? { finding: alert, baseline: true } : { finding: alert });
+  }
+
+  for (const [key, stored] of unseen) {
+    const { muted, ...unmuted } = stored.finding;
+    const finding = policy.apply(unmuted, now);
+    if (finding && isUndecided(finding, evaluation)) {
+      conditions.push(stored);
+    } else if (isBaseline) {
+      // Nobody has heard of it yet.
+      withdrawnKeys.add(key);
+    } else if (finding) {
+      const { condition, alert } = updateCleared(finding, stored);
+      if (condition) conditions.push(condition);
+      if (alert) resolutions.push(alert);
     }
   }
 
-  for (const [key, condition] of unseen) {
-    const { muted, ...stored } = condition.finding;
-    const finding = policy.apply(stored, now);
-    if (finding && sighting.isUndecided(finding)) conditions.push(condition);
-    else if (baseline) withdrawn.add(key);
-    else if (finding && !finding.muted && condition.told) {
-      conditions.push({ ...condition, ending: true });
-      resolved.push({
-        ...finding,
-        severity: condition.told.severity,
-        id: digest([key, condition.openedAt, 'resolved']),
-        status: 'resolved',
-      });
-    }
-  }
-
-  const waiting = subject.outbox.filter(({ finding }) => !withdrawn.has(finding.key));
-  return { subject: { ...subject, conditions, outbox: withinBudget(waiting, added) }, resolved };
+  const waiting = state.outbox.filter(({ finding }) => !withdrawnKeys.has(finding.key));
+  return { conditions, outbox: addToOutbox(waiting, added), resolutions };
 }

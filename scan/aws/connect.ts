@@ -12,7 +12,7 @@ import { scheduleSource } from '../launchers/schedules';
 import { serviceSource } from '../launchers/services';
 import { memberCredentials } from './credentials';
 import { definitionApi } from './definitions';
-import { pace, type Tally, TIMEOUTS } from './paced';
+import { pace, type ReadCounts, TIMEOUTS } from './paced';
 import { Pacer } from './pacer';
 
 export interface Access extends Pick<WatchSettings, 'readsPerSecond' | 'memberRoleName'> {
@@ -24,7 +24,7 @@ export interface Access extends Pick<WatchSettings, 'readsPerSecond' | 'memberRo
 }
 
 export interface Connection extends Account {
-  readonly tally: Readonly<Tally>;
+  readonly tally: Readonly<ReadCounts>;
   close(): void;
 }
 
@@ -40,7 +40,7 @@ function connect(scope: Scope, access: Access): Connection {
   const credentials =
     scope.account === ownAccount ? undefined : memberCredentials(scope, memberRoleName, clock, profile);
   const config = { region: scope.region, profile, credentials, maxAttempts: 6, requestHandler: TIMEOUTS };
-  const tally: Tally = { reads: 0, throttled: 0 };
+  const tally: ReadCounts = { reads: 0, throttled: 0 };
 
   // AWS has a bucket for each of these, so each gets a client and a pace of its own. EventBridge and Scheduler allow
   // 50 reads a second where ECS allows 20.

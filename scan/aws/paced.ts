@@ -1,10 +1,10 @@
-// SDK middleware: paces every attempt, and turns what the retries could not mend into a ReadError.
+// SDK middleware: paces every attempt, and turns what the retries could not overcome into a ReadError.
 import type { MiddlewareStack } from '@smithy/types';
 import { ReadError } from '../failures';
 import { classify, isThrottle } from './errors';
 import type { Pacer } from './pacer';
 
-export interface Tally {
+export interface ReadCounts {
   reads: number;
   throttled: number;
 }
@@ -16,7 +16,7 @@ export function pace<Input extends object, Output extends object>(
   stack: MiddlewareStack<Input, Output>,
   service: string,
   pacer: Pacer,
-  tally: Tally,
+  tally: ReadCounts,
 ): void {
   stack.add(
     (next, context) => async (args) => {

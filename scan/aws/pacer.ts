@@ -2,7 +2,7 @@ import type { Clock } from '../clock';
 import { outOfTime } from '../failures';
 
 /** Half of the 50 reads at once that ECS allows an account. */
-const MOST_AT_ONCE = 25;
+const MAX_BURST = 25;
 
 /** A token bucket that slows down when AWS throttles, and speeds up again as reads succeed. */
 export class Pacer {
@@ -16,7 +16,7 @@ export class Pacer {
     private readonly clock: Clock,
     private readonly deadline: number,
   ) {
-    this.#burst = this.#tokens = Math.max(1, Math.min(MOST_AT_ONCE, Math.floor(readsPerSecond * 2.5)));
+    this.#burst = this.#tokens = Math.max(1, Math.min(MAX_BURST, Math.floor(readsPerSecond * 2.5)));
     this.#rate = readsPerSecond;
     this.#refilledAt = clock.now();
   }

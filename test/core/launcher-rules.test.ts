@@ -1,16 +1,20 @@
 // Each rule beside its healthy look-alikes. The cases in test/cases run through the whole scan instead.
 import { factsOf } from '../../core/definition/facts';
-import { judgeLaunch } from '../../core/rules/run';
+import { judgeLaunch } from '../../core/rules/run/launcher';
+import { makePolicy } from '../../core/settings/policy';
 import { readPipe, readRuleTarget, readSchedule, readService } from '../../core/launcher/read';
 import { definition, ecsTarget, pipe, SECRET, SIZES, ZEROS } from '../support/builders';
 import { rulesOf } from '../support/scanning';
 
 const identity = { name: 'jobs', resource: 'jobs' };
 const judge = (launcher, body = definition()) =>
-  judgeLaunch({
-    launcher,
-    target: { state: 'found', name: 'worker:1', facts: factsOf(body), active: true },
-  }).observations.map(({ finding }) => finding);
+  judgeLaunch(
+    {
+      launcher,
+      target: { state: 'found', name: 'worker:1', facts: factsOf(body), active: true },
+    },
+    makePolicy({}),
+  ).conditions.map(({ finding }) => finding);
 const fromPipe = (sizes, rest) => readPipe(pipe('worker', sizes, rest), identity);
 const fromRule = (input) => readRuleTarget(ecsTarget('worker', { Input: JSON.stringify(input) }), 'ENABLED', identity);
 const fromTemplate = (InputTemplate) =>

@@ -1,5 +1,5 @@
-import { judgeNewest, judgeSteps } from '../../core/rules/run';
-import { factsOf } from '../../core/definition/facts';
+import { judgeDefinition } from '../../core/rules/run/definition';
+import { judgeSteps } from '../../core/rules/run/steps';
 import { makePolicy } from '../../core/settings/policy';
 import { toRevision } from '../../core/revision/revision';
 import { judgeSeries } from '../../core/revision/step';
@@ -113,5 +113,5 @@ test.each([
   ['Output<T> is a Pulumi type', 0],
 ])('definition-unresolved-value on %s', (value, count) => {
   const body = tagged('1', { URL: value });
-  expect(judgeNewest(toRevision(body, 'web'), factsOf(body), [])).toHaveLength(count);
+  expect(judgeDefinition(toRevision(body, 'web'), [], makePolicy({}))).toHaveLength(count);
 });

@@ -1,4 +1,5 @@
 import { dynamoTable } from '../../lambda/state/dynamo-table';
+import { decode } from '../../lambda/state/codec';
 import items from '../fixtures/state-v1.json';
 import { Cloud } from '../stand-in/cloud';
 import { definition, pipe, SIZES } from '../support/builders';
@@ -30,7 +31,7 @@ test('state of version 1 opens whole, and repeats no alert', async () => {
 
   watch.scope.register('api', definition());
   watch.scope.putPipe('jobs', pipe('worker', SIZES));
-  expect(await watch.told()).toEqual([
+  expect(await watch.sentRules()).toEqual([
     'override-zero-cpu resolved',
     'override-zero-memory resolved',
     'target-missing-revision',
@@ -38,9 +39,18 @@ test('state of version 1 opens whole, and repeats no alert', async () => {
   expect(JSON.stringify(await watch.status())).toContain('2 such revisions');
 });
 
+test('a row is rewritten as version 2, with its conditions in named states', async () => {
+  const watch = await watchOver(items);
+  const states = [...watch.rows.values()].flatMap((item) => decode(item).conditions.map(({ state }) => state));
+  expect(states.sort()).toEqual(['firing', 'firing', 'firing', 'firing', 'pending']);
+  await watch.tick();
+  expect(watch.rows.get('111122223333/us-east-1 family#web').schemaVersion).toBe(2);
+});
+
 test.each([
   ['of a newer version', { schemaVersion: { N: '999' } }, /schema version 999.*deploy the newer release again/],
   ['that is damaged', { body: { S: '{"cond' } }, /is damaged/],
+  ['whose JSON has the wrong shape', { body: { S: '{"conditions":[{}],"outbox":[],"scope":{}}' } }, /is damaged/],
 ])('state %s is refused, and left as it is', async (_, change, message) => {
   const watch = await watchOver([{ ...items[0], ...change }, ...items.slice(1)]);
   const before = JSON.stringify([...watch.rows]);

@@ -1,6 +1,7 @@
 // The scheduled watch on an injected clock, with its state in memory.
 import type { Alert, AlertFinding } from '../../core/findings/alert';
-import { makePolicy } from '../../core/settings/policy';
+import { RULES } from '../../core/rules';
+import { makePolicy, type Policy } from '../../core/settings/policy';
 import type { Settings } from '../../core/settings/settings';
 import { MINUTE } from '../../core/util/time';
 import { readStatus, type Status } from '../../lambda/on-demand/status';
@@ -19,10 +20,11 @@ export class Timeline {
   readonly alerts: Alert[] = [];
   /** The calls of the last scan. */
   calls: string[] = [];
+  rules: Policy['rules'] = RULES;
   fault: (action: string) => Error | false = () => false;
   isValid: (alert: Alert) => boolean = () => true;
   /** A scan has time for this many describes. */
-  describesAScan = Infinity;
+  describesPerScan = Infinity;
 
   constructor(
     public settings: Settings = {},
@@ -33,8 +35,8 @@ export class Timeline {
     this.calls.push(action);
     const isLate =
       action === 'ecs:DescribeTaskDefinition' &&
-      this.describesAScan < Infinity &&
-      this.count(action) > this.describesAScan;
+      this.describesPerScan < Infinity &&
+      this.count(action) > this.describesPerScan;
     const error = isLate ? outOfTime() : this.fault(action);
     if (error) throw error;
     return await Promise.resolve(work());
@@ -52,13 +54,16 @@ export class Timeline {
     const publish = (alert: Alert): Promise<'sent' | 'invalid'> =>
       this.#gate('sns:Publish', () => (this.isValid(alert) && this.alerts.push(alert) ? 'sent' : 'invalid'));
     const [account, table] = [memoryAccount(this.scope, this.clock, this.#gate), memoryTable(this.rows, this.#gate)];
-    await watchScope({ account, table, publish, policy: makePolicy(this.settings), isHome: true }, this.clock.now());
+    await watchScope(
+      { account, table, publish, policy: makePolicy(this.settings, this.rules), isHome: true },
+      this.clock.now(),
+    );
     this.clock.advance(1);
     return this.alerts.slice(before).flatMap(({ findings }) => findings);
   }
 
   /** The same, as `rule` or `rule resolved`. */
-  async told(minutes?: number): Promise<string[]> {
+  async sentRules(minutes?: number): Promise<string[]> {
     return (await this.tick(minutes))
       .map(({ rule, status }) => (status === 'firing' ? rule : `${rule} resolved`))
       .sort();

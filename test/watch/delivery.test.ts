@@ -18,10 +18,10 @@ const failing = (prefix) => (action) => action.startsWith(prefix) && new Error('
 test('what SNS did not take waits in the outbox, shows in status, and is sent once', async () => {
   scope.register('web', definition({ memory: 512 }));
   watch.fault = failing('sns');
-  expect([await watch.told(), await watch.told()]).toEqual([[], []]);
+  expect([await watch.sentRules(), await watch.sentRules()]).toEqual([[], []]);
   expect((await watch.status()).scopes[0].undelivered).toBe(true);
   watch.fault = () => false;
-  expect([await watch.told(), await watch.told()]).toEqual([['revision-changed'], []]);
+  expect([await watch.sentRules(), await watch.sentRules()]).toEqual([['revision-changed'], []]);
   expect((await watch.status()).scopes[0].undelivered).toBe(false);
 });
 
@@ -43,7 +43,7 @@ test('an all-clear that was not sent is dropped if the condition is back by then
   await watch.tick();
   scope.putPipe('jobs', pipe('web', ZEROS));
   watch.fault = () => false;
-  expect(await watch.told()).toEqual(['override-zero-cpu', 'override-zero-memory']);
+  expect(await watch.sentRules()).toEqual(['override-zero-cpu', 'override-zero-memory']);
 });
 
 test('through a long outage a busy family stays within its item, and loses nothing', async () => {

@@ -13,8 +13,8 @@ beforeEach(() => {
 
 test('the first scan sends one baseline with the conditions found, and no history', async () => {
   scope.putPipe('jobs', pipe('web', NO_MEMORY));
-  expect(await watch.told()).toEqual(['override-zero-memory']);
-  expect(await watch.told()).toEqual([]);
+  expect(await watch.sentRules()).toEqual(['override-zero-memory']);
+  expect(await watch.sentRules()).toEqual([]);
   expect(watch.alerts.map(({ kind }) => kind)).toEqual(['baseline']);
 });
 
@@ -24,7 +24,7 @@ describe('after the first scan', () => {
   test('a critical condition opens, stays quiet, repeats daily and resolves', async () => {
     scope.putPipe('jobs', pipe('web', NO_MEMORY));
     const [opened] = await watch.tick();
-    expect(await watch.told(DAY - 10)).toEqual([]);
+    expect(await watch.sentRules(DAY - 10)).toEqual([]);
     const [repeated] = await watch.tick(10);
     scope.putPipe('jobs', pipe('web', SIZES));
     const [resolved] = await watch.tick();
@@ -32,25 +32,25 @@ describe('after the first scan', () => {
       ['firing', 'firing', 'resolved'].map((status) => [opened.key, status]),
     );
     expect(new Set([opened.id, repeated.id, resolved.id]).size).toBe(3);
-    expect(await watch.told()).toEqual([]);
+    expect(await watch.sentRules()).toEqual([]);
   });
 
-  test('no-ops are told once, and end after 7 quiet days', async () => {
+  test('no-ops are sent once, and end after 7 quiet days', async () => {
     scope.register('web', definition(NOISE));
-    expect(await watch.told()).toEqual(['revision-noop']);
+    expect(await watch.sentRules()).toEqual(['revision-noop']);
     scope.register('web', definition());
-    expect(await watch.told(3 * DAY)).toEqual([]);
+    expect(await watch.sentRules(3 * DAY)).toEqual([]);
     expect((await watch.status()).scopes[0].findings[0].title).toContain('2 such revisions');
-    expect(await watch.told(6 * DAY)).toEqual([]);
-    expect(await watch.told(2 * DAY)).toEqual(['revision-noop resolved']);
+    expect(await watch.sentRules(6 * DAY)).toEqual([]);
+    expect(await watch.sentRules(2 * DAY)).toEqual(['revision-noop resolved']);
   });
 
   test('a plain deploy alerts only when minSeverity asks for it', async () => {
     scope.register('web', definition({ image: 'example/app:2.0.0' }));
-    expect(await watch.told()).toEqual([]);
+    expect(await watch.sentRules()).toEqual([]);
     watch.settings = { minSeverity: 'info' };
     scope.register('web', definition({ image: 'example/app:3.0.0' }));
-    expect(await watch.told()).toEqual(['revision-changed']);
+    expect(await watch.sentRules()).toEqual(['revision-changed']);
   });
 
   test.each(['pipes:ListPipes', 'pipes:DescribePipe', 'ecs:DescribeTaskDefinition', 'sts:AssumeRole'])(
@@ -64,7 +64,7 @@ describe('after the first scan', () => {
         { rule: 'scan-incomplete', title: expect.stringMatching(`111122223333/us-east-1: ${failing}`) },
       ]);
       watch.fault = () => false;
-      expect(await watch.told()).toEqual(['scan-incomplete resolved']);
+      expect(await watch.sentRules()).toEqual(['scan-incomplete resolved']);
     },
   );
 
@@ -72,47 +72,47 @@ describe('after the first scan', () => {
     scope.putPipe('jobs', pipe('web', NO_MEMORY));
     await watch.tick();
     scope.pipes.clear();
-    expect(await watch.told()).toEqual(['override-zero-memory resolved']);
+    expect(await watch.sentRules()).toEqual(['override-zero-memory resolved']);
   });
 
   test('a mute holds an alert back until it ends, and is no all-clear', async () => {
     watch.settings = { mute: [{ resource: '*:pipe/jobs', until: '2026-12-02' }] };
     scope.putPipe('jobs', pipe('web', NO_MEMORY));
-    expect(await watch.told()).toEqual([]);
+    expect(await watch.sentRules()).toEqual([]);
     expect((await watch.status()).scopes[0].findings).toMatchObject([{ muted: { until: '2026-12-02' } }]);
-    expect(await watch.told(2 * DAY)).toEqual(['override-zero-memory']);
+    expect(await watch.sentRules(2 * DAY)).toEqual(['override-zero-memory']);
     watch.settings = { rules: { 'override-zero-memory': 'off' } };
-    expect(await watch.told()).toEqual([]);
+    expect(await watch.sentRules()).toEqual([]);
   });
 
   test('a Terraform apply with a scan between each of its steps raises no launcher alert', async () => {
     scope.putPipe('pinned', pipe('web:2', SIZES));
     scope.putPipe('following', pipe('web', SIZES));
-    const told = [...(await watch.told())];
+    const sent = [...(await watch.sentRules())];
     scope.deregister('web', 2, watch.clock.now() + 4 * 60_000);
-    told.push(...(await watch.told()));
+    sent.push(...(await watch.sentRules()));
     scope.register('web', definition({ image: 'example/app:2.0.0' }));
-    told.push(...(await watch.told()));
+    sent.push(...(await watch.sentRules()));
     scope.putPipe('pinned', pipe('web:3', SIZES));
-    told.push(...(await watch.told()), ...(await watch.told(60)));
-    expect(told).toEqual([]);
+    sent.push(...(await watch.sentRules()), ...(await watch.sentRules(60)));
+    expect(sent).toEqual([]);
   });
 
-  test('a pin that stays dead is told after 10 minutes', async () => {
+  test('a pin that stays dead is sent after 10 minutes', async () => {
     scope.putPipe('inactive', pipe('web:2', SIZES));
     scope.putPipe('missing', pipe('web:9', SIZES));
     scope.register('web', definition({ image: 'example/app:2.0.0' }));
-    expect([await watch.told(), await watch.told(), await watch.told()]).toEqual([
+    expect([await watch.sentRules(), await watch.sentRules(), await watch.sentRules()]).toEqual([
       [],
       ['target-inactive-revision'],
       ['target-missing-revision'],
     ]);
   });
 
-  test('a stale pin is told after 30 minutes, with what differs', async () => {
+  test('a stale pin is sent after 30 minutes, with what differs', async () => {
     scope.putPipe('jobs', pipe('web:2', SIZES));
     scope.register('web', definition({ image: 'example/app:2.0.0' }), { keep: true });
-    expect(await watch.told(25)).toEqual([]);
+    expect(await watch.sentRules(25)).toEqual([]);
     expect(await watch.tick()).toMatchObject([
       { rule: 'target-stale-revision', changes: [{ path: 'containerDefinitions[app].image' }] },
     ]);
@@ -130,7 +130,7 @@ describe('after the first scan', () => {
 
   test('a new family is followed from its first revision', async () => {
     [512, 640].forEach((memory) => scope.register('api', definition({ memory })));
-    expect(await watch.told()).toEqual(['revision-changed']);
+    expect(await watch.sentRules()).toEqual(['revision-changed']);
   });
 
   test('at most 20 revisions of a family are read in a scan, and the rest in the next', async () => {
@@ -144,8 +144,8 @@ test('a widened filter floods nobody', async () => {
   await watch.tick();
   scope.register('web', definition({ memory: 640 }));
   watch.settings = {};
-  expect(await watch.told()).toEqual([]);
+  expect(await watch.sentRules()).toEqual([]);
   scope.register('web', definition({ memory: 768 }));
-  expect(await watch.told()).toEqual(['revision-changed']);
+  expect(await watch.sentRules()).toEqual(['revision-changed']);
   expect(JSON.stringify([...watch.rows.values(), watch.alerts])).not.toContain(SECRET);
 });

@@ -72,7 +72,7 @@ test('the other way of listing is tried after a day, and kept if it has become c
 test('a first scan of 10,000 families keeps its place over several ticks, and raises no false alarm', async () => {
   const watch = new Timeline();
   for (let n = 0; n < 20_000; n++) watch.scope.register(`f${n % 10_000}`, definition({ memory: n }));
-  watch.describesAScan = 1900;
+  watch.describesPerScan = 1900;
   let ticks = 0;
   while (!(await watch.status()).complete && ticks++ < 10) await watch.tick();
   expect(ticks).toBe(6);
@@ -86,9 +86,9 @@ test('a scan that stays short of time says so, and one that catches up does not'
   register(512);
   await watch.tick();
   register(640);
-  watch.describesAScan = 4;
-  expect([...(await watch.told()), ...(await watch.told())]).toEqual(Array(3).fill('revision-changed'));
+  watch.describesPerScan = 4;
+  expect([...(await watch.sentRules()), ...(await watch.sentRules())]).toEqual(Array(3).fill('revision-changed'));
   register(768);
-  watch.describesAScan = 0;
-  expect([await watch.told(), await watch.told(30)]).toEqual([[], ['scan-incomplete']]);
+  watch.describesPerScan = 0;
+  expect([await watch.sentRules(), await watch.sentRules(30)]).toEqual([[], ['scan-incomplete']]);
 });

@@ -1,10 +1,10 @@
 // What the three override-zero rules share: finding the zeros, and the numbers to write in their place.
-import { sum } from '../util/collections';
-import type { ContainerSizes, Facts } from '../definition/facts';
-import { type Launch, type Launcher, launcherLabel } from '../launcher/launcher';
-import { containerNamed, positive, reservedMemory } from '../launcher/merge';
-import type { Draft, Verdict } from './rule';
-import { withDefinition } from './rule';
+import { sum } from '../../util/collections';
+import type { ContainerSizes, Facts } from '../../definition/facts';
+import { type Launch, type Launcher, launcherLabel } from '../../launcher/launcher';
+import { containerNamed, positive, reservedMemory } from '../../launcher/merge';
+import type { Draft, Verdict } from '../rule';
+import { withDefinition } from '../rule';
 
 const FIELDS = ['cpu', 'memory', 'memoryReservation'] as const;
 type SizeField = (typeof FIELDS)[number];

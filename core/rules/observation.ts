@@ -1,0 +1,72 @@
+// Turns a rule's draft into a whole finding.
+import { consoleLink } from '../findings/console-link';
+import type { Finding } from '../findings/finding';
+import type { Policy } from '../settings/policy';
+import type { Scope } from '../util/arn';
+import { digest } from '../util/json';
+import type { RuleId } from '.';
+import type { Draft, GracePeriod, Rule } from './rule';
+
+/** What a finding is about. */
+export interface Subject extends Pick<Finding, 'resource' | 'family' | 'file' | 'by' | 'at' | 'affected'> {
+  /** Its part of a finding's key. */
+  readonly id: string;
+  readonly scope?: Scope;
+}
+
+/** A finding before the settings and the passage of time have had their say. */
+export interface Observation {
+  readonly finding: Finding;
+  readonly grace?: GracePeriod;
+}
+
+/** An observation of something that happened once. */
+export interface EventObservation extends Observation {
+  /** The same however often the event is judged. */
+  readonly id: string;
+}
+
+/** What the rules made of one family, launcher or scope. */
+export interface Evaluation {
+  readonly conditions: readonly Observation[];
+  readonly events: readonly EventObservation[];
+  /** Rules that could not tell. Their open conditions stay open. */
+  readonly undecided: readonly RuleId[];
+}
+
+export const NOTHING_FOUND: Evaluation = { conditions: [], events: [], undecided: [] };
+
+export function observe(rule: Rule, subject: Subject, draft: Draft): Observation {
+  const { id, scope, resource, ...about } = subject;
+  const { part, grace, severity = rule.severity, ...wording } = draft;
+  const keyParts = [scope?.account, scope?.region, about.file, rule.id, id, part];
+  const finding: Finding = {
+    key: keyParts.filter((piece) => piece !== undefined).join('/'),
+    rule: rule.id as RuleId,
+    severity,
+    resource,
+    ...wording,
+    ...scope,
+    ...about,
+    link: consoleLink(resource),
+  };
+  return { finding, grace };
+}
+
+export function observeEvent(rule: Rule, subject: Subject, draft: Draft): EventObservation {
+  const { finding } = observe(rule, subject, draft);
+  return { finding, id: digest(rule.idFromRevision ? finding.resource : finding.key) };
+}
+
+/** A single scan has no memory, so it waits only for what AWS dates. */
+function isDue({ grace }: Observation, now: number): boolean {
+  if (grace?.since === undefined) return true;
+  return now - grace.since >= grace.duration;
+}
+
+/** The findings of a scan or check that keeps no state. */
+export function toFindings(observations: readonly Observation[], policy: Policy, now: number): Finding[] {
+  return observations
+    .filter((observation) => isDue(observation, now))
+    .flatMap(({ finding }) => policy.apply(finding, now) ?? []);
+}

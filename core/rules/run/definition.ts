@@ -1,0 +1,57 @@
+// Runs the definition rules. Checking and observing are apart, so that the watch can cache what lies between.
+import { factsOf } from '../../definition/facts';
+import type { Affected } from '../../findings/finding';
+import type { Revision } from '../../revision/revision';
+import type { Policy } from '../../settings/policy';
+import { iso } from '../../util/time';
+import type { RuleId } from '..';
+import { type Observation, observe, type Subject } from '../observation';
+import type { Draft } from '../rule';
+
+export interface RuleDraft extends Draft {
+  readonly rule: string;
+}
+
+/** A revision without its body. */
+export type RevisionHeader = Pick<
+  Revision,
+  'family' | 'number' | 'resource' | 'scope' | 'file' | 'registeredAt' | 'registeredBy'
+>;
+
+/** `id` is the subject's part of a finding's key. */
+export function revisionSubject(revision: RevisionHeader, id = revision.family): Subject {
+  const { family, resource, scope, file, registeredAt, registeredBy } = revision;
+  return { id, scope, resource, family, file, by: registeredBy, at: iso(registeredAt) };
+}
+
+export const definitionRuleIds = (policy: Policy): RuleId[] =>
+  policy.rules.filter((rule) => 'checkDefinition' in rule).map((rule) => rule.id);
+
+export function checkDefinition(
+  revision: Revision,
+  policy: Policy,
+  facts = factsOf(revision.body, revision),
+): RuleDraft[] {
+  return policy.rules.flatMap((rule) => {
+    const drafts = rule.checkDefinition?.({ revision, facts }) ?? [];
+    return drafts.map((draft) => ({ ...draft, rule: rule.id }));
+  });
+}
+
+export function observeDrafts(drafts: readonly RuleDraft[], subject: Subject, policy: Policy): Observation[] {
+  return drafts.flatMap(({ rule: id, ...draft }) => {
+    const rule = policy.rules.find((listed) => listed.id === id);
+    return rule ? [observe(rule, subject, draft)] : [];
+  });
+}
+
+/** Both at once, for a definition that is at hand. */
+export function judgeDefinition(
+  revision: Revision,
+  affected: readonly Affected[],
+  policy: Policy,
+  id?: string,
+): Observation[] {
+  const subject = { ...revisionSubject(revision, id), affected };
+  return observeDrafts(checkDefinition(revision, policy), subject, policy);
+}

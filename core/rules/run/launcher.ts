@@ -1,0 +1,53 @@
+// Runs the launcher rules.
+import type { Affected } from '../../findings/finding';
+import { type Launch, type Launcher, launcherId } from '../../launcher/launcher';
+import type { Policy } from '../../settings/policy';
+import { unique } from '../../util/collections';
+import { iso } from '../../util/time';
+import type { RuleId } from '..';
+import { type Evaluation, type Observation, observe, type Subject } from '../observation';
+import type { Draft } from '../rule';
+
+/** A definition has at most 10 containers, so this only bounds what is stored of an absurd override. */
+const MAX_FINDINGS_PER_RULE = 20;
+
+export function launcherSubject(launcher: Launcher): Subject {
+  const { scope, resource, file, reference, modifiedAt } = launcher;
+  return { id: launcherId(launcher), scope, resource, file, family: reference?.family, at: iso(modifiedAt) };
+}
+
+function onePerPart(drafts: readonly Draft[]): Draft[] {
+  const byPart = new Map(drafts.map((draft) => [draft.part, draft]));
+  return [...byPart.values()].slice(0, MAX_FINDINGS_PER_RULE);
+}
+
+function loweredIfDisabled(draft: Draft, { enabled, kind }: Launcher): Draft {
+  if (enabled) return draft;
+  return { ...draft, severity: 'info', evidence: [...draft.evidence, `The ${kind} is switched off.`] };
+}
+
+export function judgeLaunch(launch: Launch, policy: Policy): Evaluation {
+  const subject = launcherSubject(launch.launcher);
+  const conditions: Observation[] = [];
+  const undecided: RuleId[] = [];
+  for (const rule of policy.rules) {
+    const verdict = rule.checkLauncher?.(launch) ?? [];
+    if (verdict === 'cannot tell') {
+      undecided.push(rule.id);
+      continue;
+    }
+    for (const draft of onePerPart(verdict)) {
+      conditions.push(observe(rule, subject, loweredIfDisabled(draft, launch.launcher)));
+    }
+  }
+  return { conditions, events: [], undecided };
+}
+
+/** The launchers that run a family, and on which revision. */
+export function affectedBy(family: string, launchers: readonly Launcher[]): Affected[] {
+  return launchers.flatMap(({ kind, name, resource, reference, alsoRuns = [] }) => {
+    const ofFamily = [reference, ...alsoRuns].filter((run) => run?.family === family);
+    const revisions = unique(ofFamily.map((run) => run?.revision ?? 'newest'));
+    return revisions.map((revision): Affected => ({ kind, name, resource, revision }));
+  });
+}

@@ -1,0 +1,56 @@
+// Runs the rules that judge a revision against the one before it.
+import type { Affected, Finding } from '../../findings/finding';
+import { revisionName } from '../../revision/revision';
+import type { Step } from '../../revision/step';
+import type { Policy } from '../../settings/policy';
+import { DAY } from '../../util/time';
+import { type EventObservation, type Observation, observe, observeEvent } from '../observation';
+import { revisionSubject } from './definition';
+
+/** A condition that revisions raise ends when none has raised it for this long. */
+export const QUIET_PERIOD = 7 * DAY;
+
+/** A condition that revisions raise again and again: the latest finding, and how many there have been. */
+export interface Recurrence {
+  readonly finding: Finding;
+  readonly count: number;
+}
+
+export interface StepResults {
+  readonly events: readonly EventObservation[];
+  /** Those that these steps raised. */
+  readonly recurrences: readonly Recurrence[];
+}
+
+export function checkSteps(
+  steps: readonly Step[],
+  affected: readonly Affected[],
+  policy: Policy,
+  earlier: readonly Recurrence[] = [],
+): StepResults {
+  const events: EventObservation[] = [];
+  const recurrences = new Map<string, Recurrence>();
+  const counts = new Map<string, number>(earlier.map(({ finding, count }) => [finding.rule, count]));
+  for (const step of steps) {
+    const { revision } = step;
+    for (const rule of policy.rules) {
+      const earlierCount = counts.get(rule.id) ?? 0;
+      for (const draft of rule.checkStep?.({ step, policy, earlierCount }) ?? []) {
+        if (rule.kind === 'event') {
+          events.push(observeEvent(rule, { ...revisionSubject(revision, revisionName(revision)), affected }, draft));
+          continue;
+        }
+        const { finding } = observe(rule, { ...revisionSubject(revision), affected }, draft);
+        counts.set(rule.id, earlierCount + 1);
+        recurrences.set(finding.key, { finding, count: earlierCount + 1 });
+      }
+    }
+  }
+  return { events, recurrences: [...recurrences.values()] };
+}
+
+/** All that a series of steps raises, for a scan or check that keeps no state. */
+export function judgeSteps(steps: readonly Step[], affected: readonly Affected[], policy: Policy): Observation[] {
+  const { events, recurrences } = checkSteps(steps, affected, policy);
+  return [...events, ...recurrences];
+}

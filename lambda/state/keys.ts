@@ -1,0 +1,19 @@
+// Where each row is in the table.
+import { type Launcher, launcherId } from '../../core/launcher/launcher';
+import { type Scope, scopeName } from '../../core/util/arn';
+import type { Address } from './table';
+
+/** All scopes' own rows share a partition, so that one query shows the health of the whole fleet. */
+export const SCOPES_PARTITION = 'scopes';
+export const SCOPE_KEY = 'scope';
+const FAMILY_PREFIX = 'family#';
+
+export const familyKey = (family: string): string => FAMILY_PREFIX + family;
+export const familyOfKey = (key: string): string => key.slice(FAMILY_PREFIX.length);
+export const isFamilyKey = (key: string): boolean => key.startsWith(FAMILY_PREFIX);
+export const launcherKey = (launcher: Launcher): string => `launcher#${launcherId(launcher)}`;
+
+export function addressOf(scope: Scope, key: string): Address {
+  if (key === SCOPE_KEY) return { partition: SCOPES_PARTITION, key: scopeName(scope) };
+  return { partition: scopeName(scope), key };
+}

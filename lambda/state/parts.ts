@@ -1,0 +1,82 @@
+// The stored form of what rows share with the rest of the code. The annotations keep the two in step.
+import * as z from 'zod/mini';
+import type { Change } from '../../core/definition/diff';
+import type { Facts } from '../../core/definition/facts';
+import type { PlaceholderKind } from '../../core/definition/placeholders';
+import type { AlertFinding } from '../../core/findings/alert';
+import { type Finding, SEVERITIES } from '../../core/findings/finding';
+import { LAUNCHER_KINDS } from '../../core/launcher/launcher';
+import type { RuleId } from '../../core/rules';
+import type { Position } from '../../scan/new-revisions';
+import type { CachedRevision } from '../../scan/revision-cache';
+import type { Bookmarks } from '../../scan/survey';
+
+type Schema<T> = z.ZodMiniType<T>;
+
+export const text = z.string();
+export const number = z.number();
+/** Milliseconds since the epoch. */
+export const time = number;
+export const severity = z.enum(SEVERITIES);
+export const launcherKind = z.enum(LAUNCHER_KINDS);
+export const list = <T>(item: Schema<T>): Schema<readonly T[]> => z.array(item);
+
+/** A name that a later release may stop using, without making the row unreadable. */
+const name = <T extends string>(): Schema<T> => z.custom<T>((value) => typeof value === 'string');
+
+const change: Schema<Change> = z.looseObject({ path: text, kind: z.enum(['added', 'removed', 'modified']) });
+
+const wording = { title: text, evidence: list(text), fix: text, changes: z.optional(list(change)) };
+const findingKeys = { ...wording, key: text, rule: name<RuleId>(), severity, resource: text };
+
+export const finding: Schema<Finding> = z.looseObject(findingKeys);
+export const alertFinding: Schema<AlertFinding> = z.looseObject({
+  ...findingKeys,
+  id: text,
+  status: z.enum(['firing', 'resolved']),
+});
+
+export const position: Schema<Position> = z.object({
+  cursor: number,
+  recent: list(z.object({ number, fingerprint: text, images: list(text), role: z.optional(text) })),
+});
+
+const size = z.optional(z.union([number, z.literal('unknown')]));
+
+const facts: Schema<Facts> = z.object({
+  cpu: size,
+  memory: size,
+  networkMode: z.optional(text),
+  windows: z.boolean(),
+  containers: list(z.object({ name: z.optional(text), cpu: size, memory: size, memoryReservation: size })),
+  placeholders: list(z.object({ path: text, kind: name<PlaceholderKind>() })),
+});
+
+export const cachedRevision: Schema<CachedRevision> = z.object({
+  number,
+  version: text,
+  resource: text,
+  registeredAt: z.optional(time),
+  registeredBy: z.optional(text),
+  active: z.boolean(),
+  deregisteredAt: z.optional(time),
+  fingerprint: text,
+  facts,
+  drafts: list(z.looseObject({ ...wording, rule: text })),
+  pinned: z.optional(z.literal(true)),
+  newer: z.optional(
+    z.object({
+      number,
+      registeredAt: z.optional(time),
+      diffVersion: text,
+      changes: list(change),
+      omitted: z.optional(number),
+    }),
+  ),
+});
+
+export const bookmarks: Schema<Bookmarks> = z.object({
+  listing: z.optional(z.object({ way: z.enum(['all', 'family']), breakEven: number, triedAt: time })),
+  launchers: z.optional(z.partialRecord(launcherKind, text)),
+  family: z.optional(text),
+});

@@ -1,0 +1,129 @@
+// Finds the revisions that launchers name. A revision cannot change, so what the rules need of it is read only once.
+import { canonicalize, fingerprint, sameMeaning } from '../core/definition/canonical';
+import { type Facts, factsOf } from '../core/definition/facts';
+import type { Launcher, NewerRevision, Target } from '../core/launcher/launcher';
+import { revisionName } from '../core/revision/revision';
+import { analyseRevisions } from '../core/revision/step';
+import { checkDefinition, type RuleDraft } from '../core/rules/run/definition';
+import type { Policy } from '../core/settings/policy';
+import { byteSize } from '../core/util/json';
+import type { FamilyReader } from './family-reader';
+
+/** What the rules need of a revision. It holds no hidden value, so it may be stored. */
+export interface CachedRevision {
+  readonly number: number;
+  /** The policy's `analysisVersion` when it was read. Under another, it is read again. */
+  readonly version: string;
+  readonly resource: string;
+  readonly registeredAt?: number;
+  readonly registeredBy?: string;
+  readonly active: boolean;
+  readonly deregisteredAt?: number;
+  readonly fingerprint: string;
+  readonly facts: Facts;
+  /** What the definition rules found. */
+  readonly drafts: readonly RuleDraft[];
+  /** A launcher is pinned to it. */
+  readonly pinned?: true;
+  /** Its difference from a newer revision, as it was shown under the policy's `diffVersion`. */
+  readonly newer?: NewerRevision & { readonly diffVersion: string };
+}
+
+// These bound a family's stored item.
+const MAX_CACHED = 50;
+const MAX_CHANGES = 10;
+const MAX_CHANGE_BYTES = 500;
+
+export class RevisionCache {
+  readonly #used = new Map<number, CachedRevision>();
+
+  constructor(
+    readonly reader: FamilyReader,
+    private readonly stored: readonly CachedRevision[],
+    private readonly policy: Policy,
+  ) {}
+
+  /** What is worth storing. With `keepPins`, also what launchers that went unread needed last time. */
+  toStore(keepPins: boolean): CachedRevision[] {
+    const kept = this.stored.filter(({ number, pinned }) => keepPins && pinned && !this.#used.has(number));
+    return [...this.#used.values(), ...kept].sort((a, b) => b.number - a.number).slice(0, MAX_CACHED);
+  }
+
+  /** The newest ACTIVE revision. */
+  async newest(): Promise<CachedRevision | undefined> {
+    const number = await this.reader.newest();
+    return number === undefined ? undefined : this.#get(number, () => true);
+  }
+
+  /** The definition that a launcher runs. */
+  async targetOf({ reference, kind }: Launcher): Promise<Target> {
+    const number = reference?.revision;
+    if (number === undefined) return this.#newestAsTarget();
+
+    // Only its status can change. An INACTIVE revision may yet be deleted, but not while a service runs it.
+    const isCurrent = ({ active }: CachedRevision): boolean =>
+      active ? this.reader.isListed(number) : kind === 'service';
+    const pin = await this.#get(number, isCurrent);
+    if (!pin) return { state: 'missing' };
+
+    const newer = pin.active ? await this.#differenceFromNewest(pin) : undefined;
+    this.#used.set(number, { ...pin, pinned: true, newer });
+    const differs = newer !== undefined && (newer.changes.length > 0 || newer.omitted !== undefined);
+    const { facts, active, deregisteredAt } = pin;
+    return { state: 'found', name: this.#name(pin), facts, active, deregisteredAt, newer: differs ? newer : undefined };
+  }
+
+  async #newestAsTarget(): Promise<Target> {
+    if ((await this.reader.newest()) === undefined) return { state: 'missing' };
+    const newest = await this.newest();
+    if (!newest) return { state: 'unread' };
+    return { state: 'found', name: this.#name(newest), facts: newest.facts, active: true };
+  }
+
+  #name({ number }: CachedRevision): string {
+    return revisionName({ family: this.reader.family, number });
+  }
+
+  async #get(number: number, isCurrent: (cached: CachedRevision) => boolean): Promise<CachedRevision | undefined> {
+    const cached = this.#used.get(number) ?? this.stored.find((revision) => revision.number === number);
+    const isUsable = cached?.version === this.policy.analysisVersion && isCurrent(cached);
+    const revision = isUsable ? cached : await this.#read(number, cached);
+    if (revision) this.#used.set(number, revision);
+    return revision;
+  }
+
+  async #read(number: number, cached?: CachedRevision): Promise<CachedRevision | undefined> {
+    const revision = await this.reader.describe(number);
+    if (!revision) return undefined;
+    const { resource, registeredAt, registeredBy, active, deregisteredAt, body } = revision;
+    const facts = factsOf(body);
+    return {
+      ...cached,
+      number,
+      version: this.policy.analysisVersion,
+      resource,
+      registeredAt,
+      registeredBy,
+      active,
+      deregisteredAt,
+      fingerprint: fingerprint(canonicalize(body)),
+      facts,
+      drafts: checkDefinition(revision, this.policy, facts),
+    };
+  }
+
+  async #differenceFromNewest(pin: CachedRevision): Promise<CachedRevision['newer']> {
+    const newest = await this.newest();
+    if (!newest || newest.number <= pin.number || sameMeaning(pin.fingerprint, newest.fingerprint)) return undefined;
+    const { diffVersion } = this.policy;
+    if (pin.newer?.number === newest.number && pin.newer.diffVersion === diffVersion) return pin.newer;
+
+    const before = await this.reader.describe(pin.number);
+    const after = await this.reader.describe(newest.number);
+    if (!before || !after) return pin.newer;
+    const all = analyseRevisions(before, after, this.policy).diff.changes;
+    const changes = all.filter((change) => byteSize(change) <= MAX_CHANGE_BYTES).slice(0, MAX_CHANGES);
+    const omitted = all.length > changes.length ? all.length - changes.length : undefined;
+    return { number: newest.number, registeredAt: newest.registeredAt, diffVersion, changes, omitted };
+  }
+}
