@@ -83,7 +83,7 @@ export async function cost(): Promise<void> {
         scopes * BUSY_TICKS * PRICE.publish +
         monthly(() => PRICE.download),
       Logs: (monthly(({ output }) => output.length + PLATFORM_LOG_BYTES) * PRICE.logGigabyte) / 1e9,
-      '3 metrics, 2 alarms': 3 * PRICE.metric + 2 * PRICE.alarm,
+      '3 metrics, 3 alarms': 3 * PRICE.metric + 3 * PRICE.alarm,
     };
   });
   const dollars = (amount: number): string => `$${amount.toFixed(2)}`;

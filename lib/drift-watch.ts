@@ -10,7 +10,8 @@ import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import { Construct } from 'constructs';
 import { SCANNER_ROLE_PATH } from '../core/settings/member-role';
 import { DEFAULTS } from '../core/settings/settings';
-import { Monitoring, watchMetric } from './monitoring';
+import { watchMetric } from './metrics';
+import { Monitoring } from './monitoring';
 import type { DriftWatchProps } from './props';
 import { grantReadAccess } from './read-access';
 import { deployedSettings, settingsAsset } from './settings-asset';
@@ -111,6 +112,7 @@ export class DriftWatch extends Construct {
     new Monitoring(this, 'Monitoring', {
       watchName,
       interval,
+      alertTopic,
       alarmTopic,
       scan,
       scanDeadLetters: deadLetters,

@@ -1,109 +1,112 @@
-import { Duration } from 'aws-cdk-lib';
-import * as cloudwatch from 'aws-cdk-lib/aws-cloudwatch';
+import { Annotations, Aws, CfnCondition, type Duration, Fn, Stack, Token, TokenComparison } from 'aws-cdk-lib';
+import { Alarm, type AlarmProps, type CfnAlarm, Metric, TreatMissingData } from 'aws-cdk-lib/aws-cloudwatch';
 import { SnsAction } from 'aws-cdk-lib/aws-cloudwatch-actions';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
-import { METRIC_NAMESPACE, type MetricName } from '../core/settings/function-contract';
+import type { Scope } from '../core/util/arn';
+import { createDashboard } from './dashboard';
+import { watchMetric } from './metrics';
 import type { WatchFunction } from './watch-function';
 
 export interface MonitoringProps {
   readonly watchName: string;
   readonly interval: Duration;
+  readonly alertTopic: ITopic;
   readonly alarmTopic: ITopic;
   readonly scan: WatchFunction;
   readonly scanDeadLetters: IQueue;
   readonly slackDeadLetters: readonly IQueue[];
 }
 
-export function watchMetric(
-  watchName: string,
-  metricName: MetricName,
-  options?: cloudwatch.MetricOptions,
-): cloudwatch.Metric {
-  const statistic = metricName === 'StaleScopes' ? 'Maximum' : 'Sum';
-  return new cloudwatch.Metric({
-    namespace: METRIC_NAMESPACE,
-    metricName,
-    dimensionsMap: { service: watchName },
-    statistic,
-    ...options,
-  });
-}
-
 const runbook = (entry: string): string => `Runbook: docs/runbook.md#${entry} in the ecs-drift-watch package.`;
+
+/** False for a value that is known only at deploy time. */
+const knownToDiffer = (a: string, b: string): boolean => Token.compareStrings(a, b) === TokenComparison.DIFFERENT;
+
+const isKnown = ({ account, region }: Scope): boolean => !Token.isUnresolved(account) && !Token.isUnresolved(region);
 
 /** The alarms that watch the watch, and its dashboard. */
 export class Monitoring extends Construct {
-  constructor(
-    scope: Construct,
-    id: string,
-    { watchName, interval, alarmTopic, scan, scanDeadLetters, slackDeadLetters }: MonitoringProps,
-  ) {
-    super(scope, id);
-    const stale = watchMetric(watchName, 'StaleScopes', { period: interval });
-    const alarms = [
-      stale.createAlarm(this, 'StaleScopes', {
-        alarmDescription: `ecs-drift-watch has stopped, or a scope has no recent complete scan or alerts that it cannot send. ${runbook('stale-scopes')}`,
-        threshold: 1,
-        evaluationPeriods: 3,
-        treatMissingData: cloudwatch.TreatMissingData.BREACHING,
-      }),
-      this.deadLetterAlarm(
-        'ScanDeadLetters',
-        scanDeadLetters,
-        `A scan request failed repeatedly, or was malformed. ${runbook('scan-dead-letters')}`,
-      ),
-      ...slackDeadLetters.map((queue, index) =>
-        this.deadLetterAlarm(
-          `Slack${index}DeadLetters`,
-          queue,
-          `Alerts did not reach the webhook slack[${index}]. ${runbook('slack-dead-letters')}`,
-        ),
-      ),
-    ];
-    for (const alarm of alarms) {
-      alarm.addAlarmAction(new SnsAction(alarmTopic));
-      alarm.addOkAction(new SnsAction(alarmTopic));
-    }
+  readonly #alarmTopic: ITopic;
 
-    const graph = (title: string, ...left: cloudwatch.IMetric[]): cloudwatch.GraphWidget =>
-      new cloudwatch.GraphWidget({ title, left, width: 8 });
-    new cloudwatch.Dashboard(this, 'Dashboard', {
-      widgets: [
-        [
-          graph('Stale scopes', stale),
-          graph(
-            'Dead letters',
-            ...[scanDeadLetters, ...slackDeadLetters].map((queue) => queue.metricApproximateNumberOfMessagesVisible()),
-          ),
-          graph('Findings sent', watchMetric(watchName, 'FindingsSent')),
-        ],
-        [
-          graph('Throttled reads', watchMetric(watchName, 'ThrottledReads')),
-          graph('Longest scan', scan.function.metricDuration({ statistic: 'Maximum' })),
-        ],
-        [
-          new cloudwatch.LogQueryWidget({
-            title: 'Incomplete scans and errors',
-            logGroupNames: [scan.logGroup.logGroupName],
-            queryLines: [
-              'fields @timestamp, scope, message, failures.0.action, failures.0.code, cause',
-              'filter level = "ERROR" or ispresent(failures.0.code)',
-              'sort @timestamp desc',
-              'limit 50',
-            ],
-            width: 24,
-          }),
-        ],
-      ],
+  constructor(scope: Construct, id: string, props: MonitoringProps) {
+    super(scope, id);
+    this.#alarmTopic = props.alarmTopic;
+
+    this.#addAlarm('StaleScopes', {
+      metric: watchMetric(props.watchName, 'StaleScopes', { period: props.interval }),
+      alarmDescription: `ecs-drift-watch has stopped, or a scope has no recent complete scan or alerts that it cannot send. ${runbook('stale-scopes')}`,
+      evaluationPeriods: 3,
+      treatMissingData: TreatMissingData.BREACHING,
+    });
+    this.#addFailedNotificationsAlarm(props.alertTopic);
+    this.#addDeadLetterAlarm(
+      'ScanDeadLetters',
+      props.scanDeadLetters,
+      `A scan request failed repeatedly, or was malformed. ${runbook('scan-dead-letters')}`,
+    );
+    for (const [index, queue] of props.slackDeadLetters.entries()) {
+      this.#addDeadLetterAlarm(
+        `Slack${index}DeadLetters`,
+        queue,
+        `Alerts did not reach the webhook slack[${index}]. ${runbook('slack-dead-letters')}`,
+      );
+    }
+    createDashboard(this, props);
+  }
+
+  #addAlarm(id: string, props: Omit<AlarmProps, 'threshold'>): Alarm {
+    const alarm = new Alarm(this, id, { ...props, threshold: 1 });
+    alarm.addAlarmAction(new SnsAction(this.#alarmTopic));
+    alarm.addOkAction(new SnsAction(this.#alarmTopic));
+    return alarm;
+  }
+
+  #addDeadLetterAlarm(id: string, queue: IQueue, alarmDescription: string): void {
+    this.#addAlarm(id, {
+      metric: queue.metricApproximateNumberOfMessagesVisible(),
+      alarmDescription,
+      evaluationPeriods: 1,
+      // SQS sends no data for a queue that has been empty for hours.
+      treatMissingData: TreatMissingData.NOT_BREACHING,
     });
   }
 
-  private deadLetterAlarm(id: string, queue: IQueue, alarmDescription: string): cloudwatch.Alarm {
-    // SQS sends no data for a queue that has been empty for hours.
-    const treatMissingData = cloudwatch.TreatMissingData.NOT_BREACHING;
-    const waiting = queue.metricApproximateNumberOfMessagesVisible({ period: Duration.minutes(5) });
-    return waiting.createAlarm(this, id, { alarmDescription, threshold: 1, evaluationPeriods: 1, treatMissingData });
+  #addFailedNotificationsAlarm(topic: ITopic): void {
+    const stack = Stack.of(this);
+    // The metric is kept in the topic's own account and region. An alarm here would get no data, and always say OK.
+    if (knownToDiffer(topic.env.account, stack.account) || knownToDiffer(topic.env.region, stack.region)) {
+      Annotations.of(this).addWarningV2(
+        'ecs-drift-watch:noFailedNotificationsAlarm',
+        `The alert topic is in another account or region, so this stack cannot alarm on alerts that SNS fails to deliver: alarm on the topic's NumberOfNotificationsFailed there. ${runbook('failed-notifications')}`,
+      );
+      return;
+    }
+    const alarm = this.#addAlarm('FailedNotifications', {
+      metric: new Metric({
+        namespace: 'AWS/SNS',
+        metricName: 'NumberOfNotificationsFailed',
+        dimensionsMap: { TopicName: topic.topicName },
+        statistic: 'Sum',
+      }),
+      alarmDescription: `SNS could not deliver a message to a subscriber of the alert topic. ${runbook('failed-notifications')}`,
+      // One failure in three periods is enough, so that a data point that SNS reports late still counts.
+      evaluationPeriods: 3,
+      datapointsToAlarm: 1,
+      // SNS sends no data for an idle topic.
+      treatMissingData: TreatMissingData.NOT_BREACHING,
+    });
+    if (isKnown(topic.env) && !isKnown(stack)) this.#createOnlyIn(topic.env, alarm);
+  }
+
+  /** For a stack with no `env`, which learns its account and region only at deploy time. */
+  #createOnlyIn({ account, region }: Scope, alarm: Alarm): void {
+    (alarm.node.defaultChild as CfnAlarm).cfnOptions.condition = new CfnCondition(this, 'AlertTopicIsLocal', {
+      expression: Fn.conditionAnd(Fn.conditionEquals(Aws.ACCOUNT_ID, account), Fn.conditionEquals(Aws.REGION, region)),
+    });
+    Annotations.of(this).addInfo(
+      `The alarm on alerts that SNS fails to deliver is made only if this stack is deployed beside the alert topic, in ${account}/${region}. Otherwise, alarm on the topic's NumberOfNotificationsFailed there.`,
+    );
   }
 }

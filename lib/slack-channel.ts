@@ -1,10 +1,9 @@
 import { Duration } from 'aws-cdk-lib';
-import { type ITopic, SubscriptionFilter } from 'aws-cdk-lib/aws-sns';
+import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import { SqsSubscription } from 'aws-cdk-lib/aws-sns-subscriptions';
 import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
-import { WATCH_ATTRIBUTE } from '../core/settings/function-contract';
 import { type Shared, WatchFunction } from './watch-function';
 import { WorkQueue } from './work-queue';
 
@@ -28,8 +27,8 @@ export class SlackChannel extends Construct {
       encryptionKey: shared.encryptionKey,
     });
     this.deadLetters = deadLetters;
-    const filterPolicy = { [WATCH_ATTRIBUTE]: SubscriptionFilter.stringFilter({ allowlist: [shared.watchName] }) };
-    topic.addSubscription(new SqsSubscription(queue, { rawMessageDelivery: true, filterPolicy }));
+    // No filter policy: SNS drops the attributes of a structured message, so the function picks out its own alerts.
+    topic.addSubscription(new SqsSubscription(queue, { rawMessageDelivery: true }));
 
     const sender = new WatchFunction(this, 'Send', {
       ...shared,

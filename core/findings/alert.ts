@@ -10,6 +10,8 @@ export interface AlertFinding extends Finding {
 /** The body of a message on the alert topic. */
 export interface Alert extends Scope {
   readonly schemaVersion: 1;
+  /** The sending watch's name, added when the alert is published. Alerts of the first release have none. */
+  readonly watch?: string;
   readonly kind: 'findings' | 'baseline' | 'test';
   /** That of the worst finding. */
   readonly severity: Severity;

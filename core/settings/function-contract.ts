@@ -16,6 +16,3 @@ export const METRIC_NAMESPACE = 'DriftWatch';
 
 /** Each has the one dimension `service`, the watch's name: a dimension per scope would multiply the bill. */
 export type MetricName = 'StaleScopes' | 'FindingsSent' | 'ThrottledReads';
-
-/** The message attribute that names the sending watch, since an existing topic may carry other messages too. */
-export const WATCH_ATTRIBUTE = 'watch';

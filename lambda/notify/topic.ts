@@ -1,28 +1,38 @@
 import { type MessageAttributeValue, PublishCommand, SNSClient } from '@aws-sdk/client-sns';
+import type { Alert } from '../../core/findings/alert';
 import { homeOf } from '../../core/util/arn';
-import { WATCH_ATTRIBUTE } from '../../core/settings/function-contract';
+import { call, CLIENT_CONFIG } from '../runtime/call';
 import type { Publish } from '../watch/outbox';
 import { emailText, subjectLine } from './email';
-import { call, CLIENT_CONFIG } from '../runtime/call';
 
-export function topicPublisher(TopicArn: string, watchName: string): Publish {
-  const client = new SNSClient({ ...CLIENT_CONFIG, region: homeOf(TopicArn)?.region });
+function toAttributes(fields: Readonly<Record<string, string>>): Record<string, MessageAttributeValue> {
+  const attributes: Record<string, MessageAttributeValue> = {};
+  for (const [name, StringValue] of Object.entries(fields)) attributes[name] = { DataType: 'String', StringValue };
+  return attributes;
+}
+
+function publishCommand(TopicArn: string, watch: string, alert: Alert): PublishCommand {
+  const body: Alert = { watch, ...alert };
+  const { kind, severity, account, region } = alert;
+  const filterFields = { watch, kind, severity, account, region };
+  return new PublishCommand({
+    TopicArn,
+    Subject: subjectLine(alert),
+    MessageStructure: 'json',
+    // A filter policy on the body may be applied to this object or to the text that is delivered, so both have the
+    // fields. SNS ignores keys that name no protocol.
+    Message: JSON.stringify({ default: JSON.stringify(body), email: emailText(alert), ...filterFields }),
+    // SNS's guide says that a structured message carries no attributes, so nothing here may depend on these.
+    // They are for subscribers whose filter policies already name them.
+    MessageAttributes: toAttributes(filterFields),
+  });
+}
+
+/** Publishes alerts under the watch's name, as JSON for machines and as text for email. */
+export function topicPublisher(topicArn: string, watchName: string): Publish {
+  const client = new SNSClient({ ...CLIENT_CONFIG, region: homeOf(topicArn)?.region });
   return (alert) => {
-    const { kind, severity, account, region } = alert;
-    const attributes = Object.entries({ [WATCH_ATTRIBUTE]: watchName, kind, severity, account, region });
-    const command = new PublishCommand({
-      TopicArn,
-      Subject: subjectLine(alert),
-      MessageStructure: 'json',
-      Message: JSON.stringify({ default: JSON.stringify(alert), email: emailText(alert) }),
-      MessageAttributes: Object.fromEntries(
-        attributes.map(([name, StringValue]): [string, MessageAttributeValue] => [
-          name,
-          { DataType: 'String', StringValue },
-        ]),
-      ),
-    });
-    const published = client.send(command).then((): 'sent' | 'invalid' => 'sent');
+    const published = client.send(publishCommand(topicArn, watchName, alert)).then((): 'sent' | 'invalid' => 'sent');
     return call('sns:Publish', published, {
       InvalidParameterException: 'invalid',
       InvalidParameterValueException: 'invalid',

@@ -1,44 +1,58 @@
-import type { SQSBatchResponse, SQSEvent, SQSRecord } from 'aws-lambda';
+import type { SQSBatchItemFailure, SQSBatchResponse, SQSEvent, SQSRecord } from 'aws-lambda';
 import { explain, UserError } from '../../core/util/errors';
-import { deadLetter } from './queues';
 import { environment } from './deployment';
+import { deadLetter } from './queues';
 import { logError } from './telemetry';
 
-/** No retry can mend this message. */
+/** No retry can deliver this message. */
 export class Undeliverable extends UserError {
   override readonly name = 'Undeliverable';
 }
 
-async function handleOne<Message>(
-  record: SQSRecord,
-  parse: (body: string) => Message,
-  work: (message: Message, record: SQSRecord) => Promise<void>,
-): Promise<void> {
-  let message: Message | undefined;
+/** Throws for a malformed message, and gives undefined for one that is meant for someone else. */
+type Parse<Message> = (body: string) => Message | undefined;
+type Handle<Message> = (message: Message, record: SQSRecord) => Promise<void>;
+
+function parseRecord<Message>(record: SQSRecord, parse: Parse<Message>): Message | undefined {
   try {
-    message = parse(record.body);
-    await work(message, record);
+    return parse(record.body);
   } catch (error) {
-    if (message !== undefined && !(error instanceof Undeliverable)) throw error;
-    logError(error);
-    await deadLetter(environment('DEAD_LETTER_QUEUE_URL'), record, explain(error));
+    throw new Undeliverable(explain(error));
   }
 }
 
-/** Handles a queue's messages. A malformed or undeliverable one is set aside; one that fails otherwise comes back. */
+async function consumeRecord<Message>(
+  record: SQSRecord,
+  parse: Parse<Message>,
+  handle: Handle<Message>,
+): Promise<void> {
+  try {
+    const message = parseRecord(record, parse);
+    if (message !== undefined) await handle(message, record);
+  } catch (error) {
+    if (!(error instanceof Undeliverable)) throw error;
+    logError(error);
+    await deadLetter(environment('DEAD_LETTER_QUEUE_URL'), record, error.message);
+  }
+}
+
+/** Handles a queue's messages. A malformed or undeliverable one is dead-lettered; any other failure is retried. */
 export async function consume<Message>(
   event: SQSEvent,
-  parse: (body: string) => Message,
-  work: (message: Message, record: SQSRecord) => Promise<void>,
+  parse: Parse<Message>,
+  handle: Handle<Message>,
 ): Promise<SQSBatchResponse> {
-  if (!Array.isArray(event.Records))
+  if (!Array.isArray(event.Records)) {
     throw new UserError('This function takes events from its queue. For anything else, invoke the on-demand function.');
-  const batchItemFailures: SQSBatchResponse['batchItemFailures'] = [];
+  }
+  const batchItemFailures: SQSBatchItemFailure[] = [];
   for (const record of event.Records) {
-    await handleOne(record, parse, work).catch((error: unknown) => {
+    try {
+      await consumeRecord(record, parse, handle);
+    } catch (error) {
       logError(error);
       batchItemFailures.push({ itemIdentifier: record.messageId });
-    });
+    }
   }
   return { batchItemFailures };
 }

@@ -1,7 +1,9 @@
 // One deployed watch through a first week. Each test goes on from the one before.
 import { DynamoDBClient, ScanCommand } from '@aws-sdk/client-dynamodb';
 import { CreateSecretCommand, PutSecretValueCommand, SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
+import { PublishCommand } from '@aws-sdk/client-sns';
 import { SendMessageCommand } from '@aws-sdk/client-sqs';
+import { snippets } from '../release/manual';
 import { AwsError } from '../stand-in/api';
 import { Cloud } from '../stand-in/cloud';
 import { HOME } from '../stand-in/scope';
@@ -10,11 +12,11 @@ import { definition, NOISE, pipe, SECRET, SIZES, ZEROS } from '../support/builde
 import { useScratch } from '../support/checking';
 import { startMoto } from '../support/moto';
 import { rulesOf } from '../support/scanning';
-import { Deployment } from './deployed-watch';
+import { DeployedWatch } from './deployed-watch';
 
 const scratch = useScratch();
 const MEMBER = '444455556666';
-let moto, cloud, slack, secrets, watch, scope, hooks;
+let moto, cloud, slack, secrets, watch, scope, hooks, watchName, filtered;
 
 beforeAll(async () => {
   [moto, cloud, slack] = await Promise.all([
@@ -22,7 +24,7 @@ beforeAll(async () => {
     new Cloud(() => watch.now()).start(),
     new SlackServer().start(),
   ]);
-  watch = new Deployment(moto, cloud, scratch);
+  watch = new DeployedWatch(moto, cloud, scratch);
   scope = cloud.scope();
   for (const memory of [512, 2048])
     for (const family of ['web', 'legacy']) scope.register(family, definition({ memory }));
@@ -38,28 +40,71 @@ beforeAll(async () => {
     slack: [{ secretArn: hooks.all }, { secretArn: hooks.payments, families: ['payments'] }],
     mute: [{ rule: 'revision-noop', resource: '*/legacy:*' }],
   });
+  filtered = {
+    byBody: await watch.subscribeQueue('by-body', JSON.parse(snippets('json subscription')[0])),
+    byAttribute: await watch.subscribeQueue('by-attribute', { FilterPolicy: { severity: ['critical'] } }),
+  };
 }, 900_000);
 
-afterAll(() => [moto, cloud, slack].forEach((server) => server?.stop()));
+afterAll(() => [watch, moto, cloud, slack].forEach((server) => server?.stop()));
 
 const findingsIn = (alerts) => alerts.flatMap(({ findings }) => findings);
 const posted = () => slack.received.splice(0).map(({ path, message }) => `${path.split('/')[2]}: ${message.text}`);
 
 test('the first scan sends one baseline, and no history', async () => {
-  expect(await watch.tick()).toMatchObject([{ schemaVersion: 1, kind: 'baseline', ...HOME, findings: [] }]);
+  const alerts = await watch.tick();
+  watchName = alerts[0]?.watch;
+  expect(alerts).toMatchObject([{ schemaVersion: 1, kind: 'baseline', ...HOME, findings: [] }]);
+  expect(watchName).toMatch(/^DriftWatch-/);
   expect(posted()).toEqual(['all: First scan done: nothing to report', 'payments: First scan done: nothing to report']);
 });
 
 test('a test alert goes down every channel', async () => {
   expect((await watch.onDemand({ action: 'test-alert' })).result.sentTo).toEqual([
-    watch.named('WatchAlertTopic'),
-    watch.named('WatchAlarmTopic'),
+    watch.physicalId('WatchAlertTopic'),
+    watch.physicalId('WatchAlarmTopic'),
   ]);
   expect(await watch.drain()).toMatchObject([{ kind: 'test' }]);
   expect(posted()).toHaveLength(2);
 });
 
-test('re-applying an unchanged definition is told, unless it is muted', async () => {
+// As the first release published it: it names no watch.
+const RELEASED_ALERT =
+  '{"schemaVersion":1,"kind":"baseline","severity":"info","account":"111122223333","region":"us-east-1","at":"2026-12-01T09:00:00.000Z","findings":[]}';
+
+async function publishAndDeliver(...messages) {
+  const TopicArn = watch.physicalId('WatchAlertTopic');
+  for (const Message of messages) await watch.sns.send(new PublishCommand({ TopicArn, Message }));
+  await watch.runConsumers();
+  expect(await watch.receive(watch.inbox)).toEqual(messages);
+}
+
+const slackDeadLetters = () => watch.receive(watch.physicalId('WatchSlack0AlertsDeadLetters'));
+
+test("other publishers' messages are neither posted, dead-lettered nor logged", async () => {
+  const otherWatch = JSON.stringify({ ...JSON.parse(RELEASED_ALERT), watch: 'Other' });
+  await publishAndDeliver(otherWatch, `Backup done: ${SECRET}`, '{"AlarmName":"disk"}');
+  expect(posted()).toEqual([]);
+  expect(await slackDeadLetters()).toEqual([]);
+  expect(watch.output).not.toContain('"level":"ERROR"');
+});
+
+test('a malformed alert that names this watch is dead-lettered', async () => {
+  const malformed = JSON.stringify({ watch: watchName, findings: 3 });
+  await publishAndDeliver(malformed);
+  expect(posted()).toEqual([]);
+  expect(await slackDeadLetters()).toEqual([malformed]);
+  expect(await watch.receive(watch.physicalId('WatchSlack1AlertsDeadLetters'))).toEqual([malformed]);
+});
+
+test('an alert that the first release queued, or that is redriven from its dead letters, is posted', async () => {
+  const QueueUrl = watch.physicalId('WatchSlack0AlertsQueue');
+  await watch.sqs.send(new SendMessageCommand({ QueueUrl, MessageBody: RELEASED_ALERT }));
+  await watch.runConsumers();
+  expect(posted()).toEqual(['all: First scan done: nothing to report']);
+});
+
+test('re-applying an unchanged definition is reported, unless it is muted', async () => {
   for (const family of ['web', 'legacy']) scope.register(family, definition(NOISE));
   expect(findingsIn(await watch.tick())).toMatchObject([{ rule: 'revision-noop', family: 'web' }]);
   expect([watch.staleScopes, posted()]).toEqual([
@@ -68,7 +113,7 @@ test('re-applying an unchanged definition is told, unless it is muted', async ()
   ]);
 });
 
-test('halved memory is told after SNS has been down', async () => {
+test('halved memory is reported after SNS has been down', async () => {
   scope.register('web', definition({ memory: 1024, command: [`${SECRET}2`] }));
   watch.environment = { AWS_ENDPOINT_URL_SNS: cloud.url };
   expect(await watch.tick()).toEqual([]);
@@ -79,7 +124,7 @@ test('halved memory is told after SNS has been down', async () => {
   expect([watch.staleScopes, posted()]).toEqual([1, ['all: WARNING: web:4 changed']]);
 });
 
-test('a zeroed Pipe is told by a scan on request', async () => {
+test('a zeroed Pipe is reported by a scan on request', async () => {
   scope.putPipe('jobs', pipe('web', ZEROS));
   await watch.onDemand({ action: 'run', account: HOME.account });
   expect(await watch.drain()).toMatchObject([
@@ -91,6 +136,12 @@ test('a zeroed Pipe is told by a scan on request', async () => {
   ]);
 });
 
+test("the manual's filter policy takes the critical alert, and one on attributes takes nothing", async () => {
+  const bodies = await watch.receive(filtered.byBody);
+  expect(bodies.map((body) => JSON.parse(body).severity)).toEqual(['critical']);
+  expect(await watch.receive(filtered.byAttribute)).toEqual([]);
+});
+
 test('on demand, scan, diff and history answer and send nothing', async () => {
   expect(rulesOf((await watch.onDemand({})).result.findings)).toContain('override-zero-memory');
   expect((await watch.onDemand({ action: 'diff', before: 'web:2', after: 'web:3' })).result.verdict).toBe('equivalent');
@@ -100,7 +151,7 @@ test('on demand, scan, diff and history answer and send nothing', async () => {
   expect(await watch.drain()).toEqual([]);
 });
 
-test('the mended Pipe resolves', async () => {
+test('the fixed Pipe resolves', async () => {
   scope.putPipe('jobs', pipe('web', SIZES));
   expect(findingsIn(await watch.tick()).map(({ status }) => status)).toEqual(['resolved', 'resolved']);
   expect(posted()).toHaveLength(4);
@@ -111,16 +162,14 @@ test('a revoked webhook sends its message to the dead letters, and troubles no o
   cloud.scope(MEMBER).register('payments', definition({ privileged: true }));
   await watch.tick();
   expect(posted()).toEqual(['payments: CRITICAL: payments:2 gained privilege']);
-  expect(await watch.take(watch.named('WatchSlack0AlertsDeadLetters'))).toEqual([
-    expect.stringContaining('payments:2'),
-  ]);
+  expect(await slackDeadLetters()).toEqual([expect.stringContaining('payments:2')]);
 });
 
 test('a long Retry-After leaves the alert in its queue', async () => {
   slack.replies.push({ status: 429, body: 'rate_limited', retryAfter: 900 });
   await watch.onDemand({ action: 'test-alert' });
   await watch.drain();
-  expect([posted(), await watch.take(watch.named('WatchSlack1AlertsDeadLetters'))]).toEqual([[], []]);
+  expect([posted(), await watch.receive(watch.physicalId('WatchSlack1AlertsDeadLetters'))]).toEqual([[], []]);
   expect(watch.output).toContain('Slack answered 429 rate_limited: the alert stays in the queue');
 });
 
@@ -130,10 +179,23 @@ test('a malformed message is set aside, and blocks nothing', async () => {
     MessageGroupId: `${HOME.account}/${HOME.region}`,
     MessageDeduplicationId: 'bad',
   };
-  await watch.sqs.send(new SendMessageCommand({ QueueUrl: watch.named('WatchScansQueue'), ...message }));
+  await watch.sqs.send(new SendMessageCommand({ QueueUrl: watch.physicalId('WatchScansQueue'), ...message }));
   scope.register('web', definition({ memory: 768 }));
   expect(rulesOf(findingsIn(await watch.tick()))).toEqual(['revision-changed']);
-  expect(await watch.take(watch.named('WatchScansDeadLetters'))).toEqual([message.MessageBody]);
+  expect(await watch.receive(watch.physicalId('WatchScansDeadLetters'))).toEqual([message.MessageBody]);
+});
+
+test('a scan request as the first release queued it is still taken', async () => {
+  scope.register('web', definition({ memory: 640 }));
+  watch.clockOffset += 60_000;
+  const message = {
+    MessageBody: `{"schemaVersion":1,"account":"111122223333","region":"us-east-1","requestedAt":${watch.now()}}`,
+    MessageGroupId: '111122223333/us-east-1',
+    MessageDeduplicationId: 'released/111122223333/us-east-1',
+  };
+  await watch.sqs.send(new SendMessageCommand({ QueueUrl: watch.physicalId('WatchScansQueue'), ...message }));
+  expect(findingsIn(await watch.drain())).toMatchObject([{ changes: [{ before: 768, after: 640 }] }]);
+  expect(await watch.receive(watch.physicalId('WatchScansDeadLetters'))).toEqual([]);
 });
 
 test.each([
@@ -144,7 +206,7 @@ test.each([
   expect((await watch.onDemand(payload)).error).toMatch(message);
 });
 
-test('a broken member role is told, shows in status, and counts as stale', async () => {
+test('a broken member role is reported, shows in status, and counts as stale', async () => {
   cloud.fault = ({ action }) => action === 'AssumeRole' && new AwsError('AccessDenied', 'no', 403);
   expect(await watch.tick(20)).toMatchObject([
     { account: MEMBER, findings: [{ rule: 'scan-incomplete', title: expect.stringContaining('sts:AssumeRole') }] },
@@ -154,13 +216,13 @@ test('a broken member role is told, shows in status, and counts as stale', async
 });
 
 test('with the schedule stopped, status says so', async () => {
-  watch.ahead += 3_600_000;
+  watch.clockOffset += 3_600_000;
   expect((await watch.onDemand({ action: 'status' })).result.summary).toBe('0 of 2 scopes complete');
 });
 
 test('no secret and no webhook URL reached a log, an answer or the table', async () => {
   const { Items } = await new DynamoDBClient({ endpoint: moto.url }).send(
-    new ScanCommand({ TableName: watch.named('WatchState') }),
+    new ScanCommand({ TableName: watch.physicalId('WatchState') }),
   );
   expect(JSON.stringify(Items)).toContain('family#web');
   expect(watch.output).toContain('Scan done');

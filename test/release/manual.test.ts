@@ -49,7 +49,7 @@ test("every link and source path, and each alarm's runbook entry, leads somewher
       read(path)
         .toLowerCase()
         .includes(`# ${anchor.replaceAll('-', ' ')}\n`));
-  expect(entries).toHaveLength(3);
+  expect(new Set(entries).size).toBe(4);
   expect([...links, ...entries, ...sources].filter((link) => !isThere(link.split('#')))).toEqual([]);
 });
 

@@ -80,12 +80,75 @@ test("the stack's permissions boundary reaches every role", () => {
 });
 
 test('every alarm goes to the alarm topic, and silence counts as trouble', () => {
-  full.resourceCountIs('AWS::CloudWatch::Alarm', 4);
+  full.resourceCountIs('AWS::CloudWatch::Alarm', 5);
   full.allResourcesProperties('AWS::CloudWatch::Alarm', {
     AlarmActions: [{ Ref: Match.stringLikeRegexp('AlarmTopic') }],
   });
   full.hasResourceProperties('AWS::CloudWatch::Alarm', { MetricName: 'StaleScopes', TreatMissingData: 'breaching' });
   full.resourceCountIs('AWS::CloudWatch::Dashboard', 1);
+});
+
+test('the Slack queues are subscribed with no filter policy', () => {
+  const subscriptions = all(full, 'AWS::SNS::Subscription').filter(({ Protocol }) => Protocol === 'sqs');
+  expect(subscriptions).toHaveLength(2);
+  for (const subscription of subscriptions) {
+    expect(subscription.RawMessageDelivery).toBe(true);
+    expect(subscription).not.toHaveProperty('FilterPolicy');
+  }
+});
+
+describe('the alarm on failed notifications', () => {
+  const env = { account: '111122223333', region: 'us-east-1' };
+  const alarmsOf = (template) =>
+    all(template, 'AWS::CloudWatch::Alarm').filter(({ MetricName }) => MetricName === 'NumberOfNotificationsFailed');
+  const warningsOf = (stack) =>
+    Annotations.fromStack(stack).findWarning('*', Match.stringLikeRegexp('NumberOfNotificationsFailed'));
+
+  test('fires for one failure on the alert topic, and not for an idle topic', () => {
+    expect(alarmsOf(plain)).toMatchObject([
+      {
+        Namespace: 'AWS/SNS',
+        Dimensions: [
+          { Name: 'TopicName', Value: { 'Fn::GetAtt': [expect.stringMatching(/AlertTopic/), 'TopicName'] } },
+        ],
+        Statistic: 'Sum',
+        ComparisonOperator: 'GreaterThanOrEqualToThreshold',
+        Threshold: 1,
+        DatapointsToAlarm: 1,
+        TreatMissingData: 'notBreaching',
+      },
+    ]);
+  });
+
+  test("covers an existing topic in the stack's account and region", () => {
+    const stack = stackOf({ topicArn: 'arn:aws:sns:us-east-1:111122223333:ours' }, { env });
+    expect(alarmsOf(Template.fromStack(stack))).toMatchObject([{ Dimensions: [{ Value: 'ours' }] }]);
+    expect(warningsOf(stack)).toEqual([]);
+  });
+
+  test('of a stack with no environment is made only beside an existing topic', () => {
+    const stack = stackOf({ topicArn: 'arn:aws:sns:eu-west-1:444455556666:ours' });
+    const template = Template.fromStack(stack);
+    const [alarm] = Object.values(template.findResources('AWS::CloudWatch::Alarm', { Condition: Match.anyValue() }));
+    expect(alarm.Properties.MetricName).toBe('NumberOfNotificationsFailed');
+    template.hasCondition(alarm.Condition, {
+      'Fn::And': [
+        { 'Fn::Equals': [{ Ref: 'AWS::AccountId' }, '444455556666'] },
+        { 'Fn::Equals': [{ Ref: 'AWS::Region' }, 'eu-west-1'] },
+      ],
+    });
+    Annotations.fromStack(stack).hasInfo('*', Match.stringLikeRegexp('444455556666/eu-west-1'));
+    expect(plain.findResources('AWS::CloudWatch::Alarm', { Condition: Match.anyValue() })).toEqual({});
+  });
+
+  test.each([
+    ['region', 'arn:aws:sns:eu-west-1:111122223333:ours'],
+    ['account', 'arn:aws:sns:us-east-1:444455556666:ours'],
+  ])('gives way to a warning for a topic in another %s', (_, topicArn) => {
+    const stack = stackOf({ topicArn }, { env });
+    expect(alarmsOf(Template.fromStack(stack))).toEqual([]);
+    expect(warningsOf(stack)).toHaveLength(1);
+  });
 });
 
 test('synth warns when nobody is subscribed', () => {

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { makeAlert } from '../../lambda/notify/pack';
 import { slackMessage } from '../../lambda/notify/slack/message';
+import { parseOwnAlert } from '../../lambda/notify/slack/parse-alert';
 import { route } from '../../lambda/notify/slack/route';
 import { post, webhookUrl } from '../../lambda/notify/slack/webhook';
 import { SimulatedClock } from '../stand-in/clock';
@@ -114,4 +115,36 @@ test.each([
   );
   expect(route(alert, filter)?.findings.map(({ id }) => id)).toEqual(ids);
   expect(route({ ...alertOf(), kind: 'test' }, filter)).toBeDefined();
+});
+
+describe('a message on the queue', () => {
+  const alert = alertOf(finding());
+  const parse = (message) => parseOwnAlert(typeof message === 'string' ? message : JSON.stringify(message), 'ours');
+
+  test('is taken if it is an alert of this watch, or one that names no watch', () => {
+    expect(parse({ ...alert, watch: 'ours' })).toEqual({ ...alert, watch: 'ours' });
+    expect(parse(alert)).toEqual(alert);
+  });
+
+  test.each([
+    ["another watch's alert", { ...alert, watch: 'ours-too' }],
+    ["another watch's malformed alert", { watch: 'theirs', findings: 3 }],
+    ['plain text', 'The backup of ours is done.'],
+    ['empty', ''],
+    ['an alarm about this watch', { AlarmName: 'stale', Trigger: { Dimensions: [{ value: 'ours' }] } }],
+    ['JSON that quotes an alert', { forwarded: { ...alert, watch: 'ours' } }],
+    ['JSON with some of the same keys', { schemaVersion: 1, kind: 'findings', findings: [] }],
+    ['a list', [alert]],
+    ['null', null],
+  ])('is skipped if it is %s', (_, message) => {
+    expect(parse(message)).toBeUndefined();
+  });
+
+  test.each([
+    [{ ...alert, watch: 'ours', findings: 3 }, /^Malformed alert: findings must be a list/],
+    [{ ...alert, watch: 'ours', schemaVersion: 2 }, /^Malformed alert: schemaVersion/],
+    ['{"watch":"ours","findings":[', /^Malformed alert: it is not valid JSON/],
+  ])('is refused if it names this watch and is malformed: %#', (message, error) => {
+    expect(() => parse(message)).toThrow(error);
+  });
 });
