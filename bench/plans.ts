@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { judgeFiles } from '../files/check/judge-files';
-import { readPaths } from '../files/read-paths';
+import { readPaths } from '../files/read/paths';
 import type { JsonObject } from '../core/util/json';
 import { makePolicy } from '../core/settings/policy';
 import { childEnvironment, ROOT } from '../test/support/environment';

@@ -3,7 +3,7 @@ import { UserError } from '../../core/util/errors';
 import { plural } from '../../core/format/words';
 import { makePolicy } from '../../core/settings/policy';
 import { judgeFiles } from '../../files/check/judge-files';
-import { readPaths } from '../../files/read-paths';
+import { readPaths } from '../../files/read/paths';
 import { type Finish, type ReportOptions, settingsFor, withReportOptions } from '../options';
 import { showReport } from '../output';
 import { STATUS, warn } from '../trouble';

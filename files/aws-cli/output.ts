@@ -6,7 +6,7 @@ import type { Launcher } from '../../core/launcher/launcher';
 import { dig, pick } from '../../core/launcher/loose';
 import { type Identity, readPipe, readRuleTarget, readSchedule, readService } from '../../core/launcher/read';
 import { toRevision } from '../../core/revision/revision';
-import { type Contents, joinRecognised } from '../contents';
+import { type Contents, joinRecognised } from '../parse/contents';
 import { FileError } from '../parse/file-error';
 import { respellObject } from '../parse/respell';
 

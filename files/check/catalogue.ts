@@ -6,7 +6,7 @@ import type { Launch, NewerRevision } from '../../core/launcher/launcher';
 import type { Policy } from '../../core/settings/policy';
 import { revisionName } from '../../core/revision/revision';
 import { analyseRevisions } from '../../core/revision/step';
-import type { FileDefinition, FileLauncher } from '../contents';
+import type { FileDefinition, FileLauncher } from '../parse/contents';
 
 const mayShareScope = (a: Scope | undefined, b: Scope | undefined): boolean => !a || !b || sameScope(a, b);
 

@@ -9,8 +9,8 @@ import { makeReport, type Report } from '../../core/findings/report';
 import { type Observation, toFindings } from '../../core/rules/observation';
 import { judgeSeries } from '../../core/revision/step';
 import { isUnknown } from '../../core/util/unknown';
-import type { FileDefinition, FileLauncher } from '../contents';
-import type { Reading } from '../read-paths';
+import type { FileDefinition, FileLauncher } from '../parse/contents';
+import type { Reading } from '../read/paths';
 import { Catalogue, histories } from './catalogue';
 import { judgePlan } from './judge-plan';
 

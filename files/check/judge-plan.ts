@@ -9,7 +9,7 @@ import type { Comparison } from '../../core/findings/report';
 import { planNoop, planNoopDraft } from '../../core/rules/plan-noop';
 import { type Observation, observe } from '../../core/rules/observation';
 import { judgeStep } from '../../core/revision/step';
-import type { FileDefinition, Replacement, ServiceChange } from '../contents';
+import type { FileDefinition, Replacement, ServiceChange } from '../parse/contents';
 import { diffService } from './service-change';
 
 export interface PlanVerdict {

@@ -7,7 +7,7 @@ import { EMPTY, REORDERED } from '../../core/definition/tree';
 import { equal, isObject, type Json, own, stableJson } from '../../core/util/json';
 import { fold, isPresent } from '../../core/launcher/loose';
 import { holdsUnknown, isUnknown } from '../../core/util/unknown';
-import type { ServiceChange } from '../contents';
+import type { ServiceChange } from '../parse/contents';
 
 export interface ServiceDiff {
   changed: boolean;

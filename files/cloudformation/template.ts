@@ -5,7 +5,7 @@ import type { Launcher } from '../../core/launcher/launcher';
 import { dig, knownText, pick } from '../../core/launcher/loose';
 import { readPipe, readRuleTarget, readSchedule, readService } from '../../core/launcher/read';
 import { toRevision } from '../../core/revision/revision';
-import type { Contents, FileDefinition, FileLauncher } from '../contents';
+import type { Contents, FileDefinition, FileLauncher } from '../parse/contents';
 import { namesIn, resolve } from './intrinsics';
 import { respellObject } from '../parse/respell';
 

@@ -12,10 +12,10 @@ import {
   tryParse,
 } from '../../core/util/json';
 import { UNKNOWN } from '../../core/util/unknown';
-import type { Contents } from '../contents';
-import { contentsOf, type Deployed } from '../resource-changes';
+import type { Contents } from '../parse/contents';
+import { contentsOf, type Deployed } from '../resources/contents';
 import { FileError } from '../parse/file-error';
-import { type ResourceType, sensitiveParts } from '../resource';
+import { type ResourceType, sensitiveParts } from '../resources/resource';
 
 const TYPES = new Map<Json | undefined, ResourceType>([
   ['aws:ecs/taskDefinition:TaskDefinition', { kind: 'definition', provider: 'classic' }],

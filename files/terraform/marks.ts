@@ -1,6 +1,6 @@
 // Terraform marks unknown and sensitive values in a second tree of the same shape, with `true` at each.
 import { asObject, isObject, type Json, own } from '../../core/util/json';
-import { sensitiveParts } from '../resource';
+import { sensitiveParts } from '../resources/resource';
 
 export type Path = readonly (string | number)[];
 

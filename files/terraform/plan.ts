@@ -1,8 +1,8 @@
 // `terraform show -json` of a plan.
 import { asList, asObject, asObjects, asText, type Json, type JsonObject } from '../../core/util/json';
 import { UNKNOWN } from '../../core/util/unknown';
-import type { Contents } from '../contents';
-import { contentsOf, type Deployed } from '../resource-changes';
+import type { Contents } from '../parse/contents';
+import { contentsOf, type Deployed } from '../resources/contents';
 import { FileError } from '../parse/file-error';
 import { type Site, sitesOf } from './configuration';
 import { childOf, fillUnknown, sensitiveIn } from './marks';

@@ -1,8 +1,8 @@
 // `terraform show -json` of a state, and a raw .tfstate.
 import { asList, asObject, asObjects, asText, isObject, type Json, type JsonObject } from '../../core/util/json';
-import type { Contents } from '../contents';
-import { contentsOf } from '../resource-changes';
-import { type Resource, sensitiveParts } from '../resource';
+import type { Contents } from '../parse/contents';
+import { contentsOf } from '../resources/contents';
+import { type Resource, sensitiveParts } from '../resources/resource';
 import { childOf, sensitiveIn } from './marks';
 import { typeOf } from './types';
 

@@ -1,7 +1,7 @@
 // Finds the task definition that a planned launcher will run, while its ARN is not known yet.
 import { asObject, asText, type Json, type JsonObject } from '../../core/util/json';
 import { dig } from '../../core/launcher/loose';
-import type { ResourceType } from '../resource';
+import type { ResourceType } from '../resources/resource';
 import { type Site, sourcesOf } from './configuration';
 import { expressionsAt } from './unset';
 

@@ -1,5 +1,5 @@
 import { asText, type JsonObject } from '../../core/util/json';
-import type { ResourceType } from '../resource';
+import type { ResourceType } from '../resources/resource';
 
 const TYPES = new Map<string | undefined, ResourceType>([
   ['aws_ecs_task_definition', { kind: 'definition', provider: 'classic' }],

@@ -1,6 +1,6 @@
 // A provider plans an attribute as unknown also when the configuration merely leaves it out. This tells the two apart.
 import { asObject, isObject, type Json, own, someLeaf } from '../../core/util/json';
-import type { ResourceType } from '../resource';
+import type { ResourceType } from '../resources/resource';
 import { type Site, type Source, sourcesOf } from './configuration';
 import type { Path } from './marks';
 

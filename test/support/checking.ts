@@ -1,5 +1,5 @@
 import { judgeFiles } from '../../files/check/judge-files';
-import { readPaths } from '../../files/read-paths';
+import { readPaths } from '../../files/read/paths';
 import { makePolicy } from '../../core/settings/policy';
 import type { Report } from '../../core/findings/report';
 import type { Settings } from '../../core/settings/settings';

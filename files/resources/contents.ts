@@ -1,9 +1,9 @@
 // Turns the resources of a plan, preview or state into a file's contents.
-import type { Ignored } from '../core/definition/diff';
-import { isObject, type Json, type JsonObject } from '../core/util/json';
-import { fold } from '../core/launcher/loose';
-import type { NoopPlan, Speller } from '../core/rules/plan-noop';
-import type { Contents, FileDefinition, FileLauncher, Replacement, ServiceChange } from './contents';
+import type { Ignored } from '../../core/definition/diff';
+import { isObject, type Json, type JsonObject } from '../../core/util/json';
+import { fold } from '../../core/launcher/loose';
+import type { NoopPlan, Speller } from '../../core/rules/plan-noop';
+import type { Contents, FileDefinition, FileLauncher, Replacement, ServiceChange } from '../parse/contents';
 import { definitionOf, launcherOf, type Resource, ruleStatesIn } from './resource';
 
 /** A resource as it will be, with what the tool means to do to it. A state has no actions. */

@@ -1,8 +1,8 @@
 // What a file holds, in the same terms whatever its form.
-import type { JsonObject } from '../core/util/json';
-import type { Launcher } from '../core/launcher/launcher';
-import type { Revision } from '../core/revision/revision';
-import type { NoopPlan } from '../core/rules/plan-noop';
+import type { JsonObject } from '../../core/util/json';
+import type { Launcher } from '../../core/launcher/launcher';
+import type { Revision } from '../../core/revision/revision';
+import type { NoopPlan } from '../../core/rules/plan-noop';
 
 export interface FileDefinition extends Revision {
   /** A plan or template declares it, so it is no step in its family's history. */

@@ -1,17 +1,17 @@
 // A resource of Terraform or Pulumi, which wraps Terraform's provider and shares its quirks.
-import { scopeOfArn } from '../core/util/arn';
-import { CONTAINERS, TASK_DEFINITION } from '../core/definition/fields';
-import { placeholderIn } from '../core/definition/placeholders';
-import { asObject, asText, isObject, type Json, type JsonObject, leaves, tryParse } from '../core/util/json';
-import type { Launcher } from '../core/launcher/launcher';
-import { fold, knownText, pick } from '../core/launcher/loose';
-import { readPipe, readRuleTarget, readSchedule, readService } from '../core/launcher/read';
-import { toRevision } from '../core/revision/revision';
-import { isUnknown } from '../core/util/unknown';
-import type { FileDefinition } from './contents';
-import { FileError } from './parse/file-error';
-import { parseJson } from './parse/json';
-import { respell, respellObject } from './parse/respell';
+import { scopeOfArn } from '../../core/util/arn';
+import { CONTAINERS, TASK_DEFINITION } from '../../core/definition/fields';
+import { placeholderIn } from '../../core/definition/placeholders';
+import { asObject, asText, isObject, type Json, type JsonObject, leaves, tryParse } from '../../core/util/json';
+import type { Launcher } from '../../core/launcher/launcher';
+import { fold, knownText, pick } from '../../core/launcher/loose';
+import { readPipe, readRuleTarget, readSchedule, readService } from '../../core/launcher/read';
+import { toRevision } from '../../core/revision/revision';
+import { isUnknown } from '../../core/util/unknown';
+import type { FileDefinition } from '../parse/contents';
+import { FileError } from '../parse/file-error';
+import { parseJson } from '../parse/json';
+import { respell, respellObject } from '../parse/respell';
 
 export interface ResourceType {
   readonly kind: 'definition' | 'service' | 'pipe' | 'rule' | 'target' | 'schedule';

@@ -1,15 +1,15 @@
 // Tells a file's form from its content, and reads it.
-import { asObject, isObject, type Json, tryParse } from '../core/util/json';
-import { readAwsOutput } from './aws-cli/output';
-import { isTemplate, readTemplate } from './cloudformation/template';
-import { type Contents, joinRecognised } from './contents';
-import { FileError, TOO_DEEP } from './parse/file-error';
-import { parseJson } from './parse/json';
-import { readPreview, readStackExport } from './pulumi/pulumi';
-import { readPlan } from './terraform/plan';
-import { readShownState, readStoredState } from './terraform/state';
-import { nameOf, readText } from './parse/text';
-import { parseYaml } from './parse/yaml';
+import { asObject, isObject, type Json, tryParse } from '../../core/util/json';
+import { readAwsOutput } from '../aws-cli/output';
+import { isTemplate, readTemplate } from '../cloudformation/template';
+import { type Contents, joinRecognised } from '../parse/contents';
+import { FileError, TOO_DEEP } from '../parse/file-error';
+import { parseJson } from '../parse/json';
+import { readPreview, readStackExport } from '../pulumi/pulumi';
+import { readPlan } from '../terraform/plan';
+import { readShownState, readStoredState } from '../terraform/state';
+import { nameOf, readText } from '../parse/text';
+import { parseYaml } from '../parse/yaml';
 
 function parse(text: string, file: string): Json[] {
   if (!/^\s*([[{]|\/[/*])/.test(text)) return parseYaml(text, file);

@@ -1,11 +1,11 @@
 // Reads files and folders. One bad file does not stop the others.
 import { type Dirent, readdirSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Contents, joinContents } from './contents';
-import { FileError } from './parse/file-error';
-import { CUT_OFF } from './parse/json';
-import { readContents, readNamedFile } from './read-file';
-import { readText, STDIN, unreadable } from './parse/text';
+import { type Contents, joinContents } from '../parse/contents';
+import { FileError } from '../parse/file-error';
+import { CUT_OFF } from '../parse/json';
+import { readContents, readNamedFile } from './file';
+import { readText, STDIN, unreadable } from '../parse/text';
 
 export interface Reading {
   readonly contents: Contents;
