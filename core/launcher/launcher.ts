@@ -2,6 +2,7 @@ import type { Reference, Scope } from '../util/arn';
 import type { Change } from '../definition/diff';
 import type { ContainerSizes, Facts, Size } from '../definition/facts';
 import type { Placeholder } from '../definition/placeholders';
+import { LAUNCHER_DESCRIPTORS } from './kinds';
 
 export const LAUNCHER_KINDS = ['pipe', 'rule', 'schedule', 'service'] as const;
 export type LauncherKind = (typeof LAUNCHER_KINDS)[number];
@@ -29,7 +30,7 @@ export interface Launcher {
   /** False when it was switched off on purpose. */
   readonly enabled: boolean;
   readonly failure?: { readonly state: string; readonly reason?: string };
-  /** Between states, so that it is too early to call a failure mended. */
+  /** Between states, so that it is too early to call a failure fixed. */
   readonly changing?: boolean;
   readonly fargate?: boolean;
   readonly platformVersion?: string;
@@ -71,15 +72,10 @@ export interface Launch {
   readonly newest?: number;
 }
 
-const NOUNS: Readonly<Record<LauncherKind, string>> = {
-  pipe: 'Pipe',
-  rule: 'Rule',
-  schedule: 'Schedule',
-  service: 'Service',
-};
-
-export const launcherLabel = ({ kind, name, targetId }: Pick<Launcher, 'kind' | 'name' | 'targetId'>): string =>
-  `${NOUNS[kind]} ${name}${targetId === undefined ? '' : ` (target ${targetId})`}`;
+export function launcherLabel({ kind, name, targetId }: Pick<Launcher, 'kind' | 'name' | 'targetId'>): string {
+  const label = `${LAUNCHER_DESCRIPTORS[kind].noun} ${name}`;
+  return targetId === undefined ? label : `${label} (target ${targetId})`;
+}
 
 /** Tells one launcher from every other: a rule may have several targets. */
 export const launcherId = ({ resource, targetId }: Launcher): string =>

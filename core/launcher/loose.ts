@@ -2,6 +2,10 @@
 import { asList, isObject, type Json } from '../util/json';
 import { isUnknown } from '../util/unknown';
 
+/** Property names and list positions. */
+export type Path = readonly (string | number)[];
+
+/** The form in which all spellings of a name are equal. */
 export const fold = (name: string): string => name.toLowerCase().replaceAll('_', '');
 
 /** The value under any of the names, in any spelling. Null and `""` count as absent; inside the unknown all is unknown. */
@@ -10,20 +14,34 @@ export function pick(holder: Json | undefined, ...names: string[]): Json | undef
   if (isUnknown(block)) return block;
   if (!isObject(block)) return undefined;
   const wanted = names.map(fold);
-  return Object.entries(block).find(
-    ([key, value]) => value !== null && value !== '' && wanted.includes(fold(key)),
-  )?.[1];
+  for (const [key, value] of Object.entries(block)) {
+    if (value !== null && value !== '' && wanted.includes(fold(key))) return value;
+  }
+  return undefined;
 }
 
-export const dig = (holder: Json | undefined, ...path: string[]): Json | undefined =>
-  path.reduce<Json | undefined>((inner, name) => pick(inner, name), holder);
+/** `pick`, along a path. */
+export function dig(holder: Json | undefined, ...path: Path): Json | undefined {
+  let value = holder;
+  for (const step of path) value = typeof step === 'number' ? asList(value)[step] : pick(value, step);
+  return value;
+}
+
+export function hasAll(object: Json, ...names: string[]): boolean {
+  return isObject(object) && names.every((name) => pick(object, name) !== undefined);
+}
 
 /** A list's entries. A list that is unknown counts as one unknown entry. */
-export const entriesOf = (value: Json | undefined): Json[] =>
-  value !== undefined && isUnknown(value) ? [value] : asList(value);
+export function entriesOf(value: Json | undefined): Json[] {
+  if (value !== undefined && isUnknown(value)) return [value];
+  return asList(value);
+}
 
-export const isPresent = (value: Json | undefined): boolean =>
-  value !== undefined && value !== null && (typeof value !== 'object' || Object.values(value).some(isPresent));
+/** Whether there is a scalar anywhere in the value. */
+export function isPresent(value: Json | undefined): boolean {
+  if (value === undefined || value === null) return false;
+  return typeof value !== 'object' || Object.values(value).some(isPresent);
+}
 
 export const knownText = (value: Json | undefined): string | undefined =>
   typeof value === 'string' && !isUnknown(value) ? value : undefined;

@@ -2,7 +2,6 @@
 import {
   asList,
   asObject,
-  asText,
   digest,
   isObject,
   type Json,
@@ -16,6 +15,11 @@ import { unknownFrom } from '../../core/util/unknown';
 function callIn(value: Json | undefined): [name: string, argument: Json] | undefined {
   const [first, ...others] = isObject(value) ? Object.entries(value) : [];
   return first && others.length === 0 && /^(Ref$|Fn::)/.test(first[0]) ? [first[0], first[1] ?? null] : undefined;
+}
+
+export function isNoValue(value: Json): boolean {
+  const [name, argument] = callIn(value) ?? [];
+  return name === 'Ref' && argument === 'AWS::NoValue';
 }
 
 /** The logical ids, parameters, conditions and mappings that an expression may name. */
@@ -64,7 +68,7 @@ export function resolve(value: Json, template: JsonObject, key = ''): Json | und
   if (!isObject(value)) return value;
   const call = callIn(value);
   if (!call) return mapValues(value, (inner, name) => resolve(inner, template, name));
-  if (call[0] === 'Ref' && asText(call[1]) === 'AWS::NoValue') return undefined;
+  if (isNoValue(value)) return undefined;
   const text = textOf(value);
   return !text.includes(GAP) || (text !== GAP && READ_WITH_GAPS.has(key))
     ? text

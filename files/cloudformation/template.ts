@@ -1,74 +1,72 @@
 // CloudFormation templates, and so the CDK's. CloudFormation sends no zero for a size that is left out.
 import { TASK_DEFINITION } from '../../core/definition/fields';
-import { asList, asObject, isObject, type Json, type JsonObject, stableJson } from '../../core/util/json';
-import type { Launcher } from '../../core/launcher/launcher';
-import { dig, knownText, pick } from '../../core/launcher/loose';
-import { readPipe, readRuleTarget, readSchedule, readService } from '../../core/launcher/read';
+import type { LauncherDescriptor } from '../../core/launcher/descriptor';
+import { LAUNCHER_DESCRIPTORS } from '../../core/launcher/kinds';
+import { knownText, type Path, pick } from '../../core/launcher/loose';
 import { toRevision } from '../../core/revision/revision';
+import { unique } from '../../core/util/collections';
+import { asList, asObject, isObject, type Json, type JsonObject, stableJson } from '../../core/util/json';
 import type { Contents, FileDefinition, FileLauncher } from '../parse/contents';
-import { namesIn, resolve } from './intrinsics';
 import { respellObject } from '../parse/respell';
+import { isNoValue, namesIn, resolve } from './intrinsics';
+
+const DESCRIPTORS_BY_TYPE = new Map<unknown, LauncherDescriptor>(
+  Object.values(LAUNCHER_DESCRIPTORS).map((descriptor) => [descriptor.types.cloudFormation, descriptor]),
+);
 
 export function isTemplate({ Resources }: JsonObject): boolean {
-  return (
-    isObject(Resources) &&
-    Object.values(Resources).some((resource) => knownText(asObject(resource).Type)?.includes('::'))
-  );
+  if (!isObject(Resources)) return false;
+  return Object.values(Resources).some((resource) => knownText(asObject(resource).Type)?.includes('::'));
 }
 
-/** Each launcher in a resource, with the unresolved expression that names its definition. */
-function launchersIn(
-  id: string,
-  { Type, Properties = {} }: JsonObject,
-  template: JsonObject,
-  file: string,
-): [Launcher | undefined, Json | undefined][] {
-  const resolved = (value: Json): JsonObject => asObject(resolve(value, template));
-  const identity = { name: knownText(pick(Properties, 'Name', 'ServiceName')) ?? id, resource: id, file };
-  const named = (holder: Json | undefined, ...path: string[]): Json | undefined =>
-    dig(holder, ...path, 'TaskDefinitionArn');
-  switch (Type) {
-    case 'AWS::Pipes::Pipe':
-      return [[readPipe(resolved(Properties), identity), named(Properties, 'TargetParameters', 'EcsTaskParameters')]];
-    case 'AWS::ECS::Service':
-      return [[readService(resolved(Properties), identity), pick(Properties, 'TaskDefinition')]];
-    case 'AWS::Scheduler::Schedule':
-      return [
-        [
-          readSchedule(resolved(Properties), identity),
-          named(Properties, 'Target', 'EcsParameters') ?? dig(Properties, 'Target', 'Input'),
-        ],
-      ];
-    case 'AWS::Events::Rule':
-      return asList(pick(Properties, 'Targets')).map((target) => [
-        readRuleTarget(resolved(target), pick(Properties, 'State'), identity),
-        named(target, 'EcsParameters'),
-      ]);
-    default:
-      return [];
+/** The expression at a path of the resolved properties, whose lists have lost their `AWS::NoValue` entries. */
+function expressionAt(properties: JsonObject, path: Path): Json | undefined {
+  let value: Json | undefined = properties;
+  for (const step of path) {
+    if (typeof step === 'string') value = pick(value, step);
+    else value = asList(value).filter((item) => !isNoValue(item))[step];
   }
+  return value;
 }
 
-export function readTemplate(template: JsonObject, file: string): Partial<Contents> {
-  const resources = Object.entries(asObject(template.Resources)).map(
-    ([id, resource]) => [id, asObject(resource)] as const,
-  );
+/** The one definition that an expression names. */
+function definitionNamedBy(
+  expression: Json | undefined,
+  definitions: ReadonlyMap<string, FileDefinition>,
+): FileDefinition | undefined {
+  if (!isObject(expression) || stableJson(expression).includes('"Fn::If"')) return undefined;
+  const named = unique(namesIn(expression)).flatMap((name) => definitions.get(name) ?? []);
+  return named.length === 1 ? named[0] : undefined;
+}
+
+function readDefinitions(template: JsonObject, file: string): Map<string, FileDefinition> {
   const definitions = new Map<string, FileDefinition>();
-  for (const [id, { Type, Properties = {} }] of resources) {
+  for (const [id, resource] of Object.entries(asObject(template.Resources))) {
+    const { Type, Properties = {} } = asObject(resource);
     if (Type !== 'AWS::ECS::TaskDefinition') continue;
     const body = respellObject(TASK_DEFINITION, asObject(resolve(Properties, template)), 'json');
     definitions.set(id, { ...toRevision(body, id), file, declared: true });
   }
+  return definitions;
+}
 
-  const tiedTo = (expression: Json | undefined): FileDefinition | undefined => {
-    if (!isObject(expression) || stableJson(expression).includes('"Fn::If"')) return undefined;
-    const [only, ...others] = new Set(namesIn(expression).flatMap((name) => definitions.get(name) ?? []));
-    return others.length === 0 ? only : undefined;
-  };
-  const launchers = resources
-    .flatMap(([id, resource]) => launchersIn(id, resource, template, file))
-    .flatMap(([launcher, expression]): FileLauncher[] =>
-      launcher ? [{ launcher, definition: tiedTo(expression) }] : [],
-    );
+export function readTemplate(template: JsonObject, file: string): Partial<Contents> {
+  const definitions = readDefinitions(template, file);
+  const launchers: FileLauncher[] = [];
+  for (const [id, resource] of Object.entries(asObject(template.Resources))) {
+    const descriptor = DESCRIPTORS_BY_TYPE.get(asObject(resource).Type);
+    if (!descriptor) continue;
+    const properties = asObject(asObject(resource).Properties);
+    const name = knownText(descriptor.identify(properties).name) ?? id;
+    const declared = descriptor.readResource(asObject(resolve(properties, template)), {
+      identity: { name, resource: id, file },
+      provider: 'native',
+      pending: true,
+    });
+    for (const { launcher, definitionPath } of declared) {
+      const definition = definitionNamedBy(expressionAt(properties, definitionPath), definitions);
+      launchers.push({ launcher, definition });
+    }
+  }
   return { definitions: [...definitions.values()], launchers };
 }

@@ -42,3 +42,8 @@ export function respell(field: Field, value: Json, style: Style): Json {
   const block = style === 'hcl' && Array.isArray(value) && value.length <= 1 ? (value[0] ?? null) : value;
   return isObject(block) ? respellObject(field, block, style) : block;
 }
+
+/** An API name as Terraform spells it. */
+export function snakeCase(name: string): string {
+  return name.replace(/GiB$/, 'Gib').replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`);
+}

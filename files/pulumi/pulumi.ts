@@ -1,91 +1,17 @@
 // `pulumi preview --json` and `pulumi stack export`.
+import type { Path } from '../../core/launcher/loose';
 import { groupBy } from '../../core/util/collections';
-import {
-  asList,
-  asObject,
-  asObjects,
-  asText,
-  isObject,
-  type Json,
-  type JsonObject,
-  mapValues,
-  tryParse,
-} from '../../core/util/json';
-import { UNKNOWN } from '../../core/util/unknown';
+import { asList, asObject, asObjects, asText, isObject, type Json, type JsonObject } from '../../core/util/json';
 import type { Contents } from '../parse/contents';
-import { contentsOf, type Deployed } from '../resources/contents';
 import { FileError } from '../parse/file-error';
-import { type ResourceType, sensitiveParts } from '../resources/resource';
+import { contentsOf } from '../resources/contents';
+import type { Action, Resource } from '../resources/resource';
+import { resourceTypesOf } from '../resources/types';
+import { unmark } from './marks';
 
-const TYPES = new Map<Json | undefined, ResourceType>([
-  ['aws:ecs/taskDefinition:TaskDefinition', { kind: 'definition', provider: 'classic' }],
-  ['aws:ecs/service:Service', { kind: 'service', provider: 'classic' }],
-  ['aws:pipes/pipe:Pipe', { kind: 'pipe', provider: 'classic' }],
-  ['aws:cloudwatch/eventRule:EventRule', { kind: 'rule', provider: 'classic' }],
-  ['aws:cloudwatch/eventTarget:EventTarget', { kind: 'target', provider: 'classic' }],
-  ['aws:scheduler/schedule:Schedule', { kind: 'schedule', provider: 'classic' }],
-  ['aws-native:ecs:TaskDefinition', { kind: 'definition', provider: 'native' }],
-  ['aws-native:ecs:Service', { kind: 'service', provider: 'native' }],
-  ['aws-native:pipes:Pipe', { kind: 'pipe', provider: 'native' }],
-  ['aws-native:scheduler:Schedule', { kind: 'schedule', provider: 'native' }],
-]);
+const TYPES = resourceTypesOf('pulumi');
 
-/** The input that names the task definition, for each kind of launcher. */
-const DEFINITION_INPUT: Readonly<Partial<Record<ResourceType['kind'], string>>> = {
-  service: 'taskDefinition',
-  pipe: 'targetParameters',
-  target: 'ecsTarget',
-  schedule: 'target',
-};
-
-const UNKNOWN_MARK = '04da6b54-80e4-46f7-96ec-b56ff0331ba9';
-const SIGNATURE_KEY = '4dabf18193072939515e22adb298388d';
-const BOOKKEEPING = new Set(['__defaults', '__meta', '__inputs', '__pulumi_raw_state_delta', '__createBeforeDelete']);
-
-/** Removes Pulumi's own marks. A secret that the file does not show is unknown; one that it shows goes into `sensitive`. */
-function unmark(value: Json, sensitive: Set<string>): Json {
-  if (value === UNKNOWN_MARK || value === '[secret]') return UNKNOWN;
-  if (Array.isArray(value)) return value.map((item) => unmark(item, sensitive));
-  if (!isObject(value)) return value;
-  if (!(SIGNATURE_KEY in value))
-    return mapValues(value, (inner, key) => (BOOKKEEPING.has(key) ? undefined : unmark(inner, sensitive)));
-  const shown = value.value ?? tryParse(asText(value.plaintext) ?? '');
-  if (shown === undefined) return UNKNOWN;
-  const plain = unmark(shown, sensitive);
-  for (const part of sensitiveParts(plain)) sensitive.add(part);
-  return plain;
-}
-
-function resourceOf(state: JsonObject, values: JsonObject, old?: JsonObject): Deployed[] {
-  const type = TYPES.get(state.type);
-  if (!type || state.delete === true || state.external === true) return [];
-  const sensitive = new Set<string>();
-  const dependencies = asObject(state.propertyDependencies)[DEFINITION_INPUT[type.kind] ?? ''];
-  // A service's outputs hold much that its inputs leave to AWS, so there like is compared with like.
-  const before = old && (type.kind === 'definition' ? deployed(old) : asObject(old.inputs));
-  return [
-    {
-      ...type,
-      address: asText(state.urn) ?? '',
-      values: asObject(unmark(values, sensitive)),
-      before: before && asObject(unmark(before, sensitive)),
-      sensitive,
-      runs: () =>
-        asList(state.propertyDependencies ? dependencies : state.dependencies).flatMap((urn) => asText(urn) ?? []),
-    },
-  ];
-}
-
-const deployed = ({ inputs, outputs }: JsonObject): JsonObject => ({ ...asObject(inputs), ...asObject(outputs) });
-
-export const readStackExport = ({ deployment }: JsonObject, file: string): Contents =>
-  contentsOf(
-    asObjects(asObject(deployment).resources).flatMap((state) => resourceOf(state, deployed(state))),
-    file,
-    'pulumi',
-  );
-
-const ACTIONS = new Map<Json | undefined, Deployed['action']>([
+const ACTIONS = new Map<Json | undefined, Action>([
   ['replace', 'replace'],
   ['create-replacement', 'replace'],
   ['update', 'update'],
@@ -93,30 +19,70 @@ const ACTIONS = new Map<Json | undefined, Deployed['action']>([
   ['import', 'keep'],
 ]);
 
+/** Steps that leave no resource of this stack behind. */
+const LEAVES_NOTHING = /^(delete|discard|read|refresh|remove)/;
+
+const textsIn = (list: Json | undefined): string[] => asList(list).flatMap((item) => asText(item) ?? []);
+
+/** What AWS holds: the outputs, and the inputs that have no output. */
+const storedValues = ({ inputs, outputs }: JsonObject): JsonObject => ({ ...asObject(inputs), ...asObject(outputs) });
+
+/** Pulumi records dependencies for each top-level input, or else for the whole resource. */
+function dependenciesOf(state: JsonObject, [input = '']: Path): string[] {
+  if (!state.propertyDependencies) return textsIn(state.dependencies);
+  return textsIn(asObject(state.propertyDependencies)[input]);
+}
+
+function resourceOf(state: JsonObject, values: JsonObject, oldState?: JsonObject): Resource | undefined {
+  const type = TYPES.get(state.type);
+  if (!type || state.delete === true || state.external === true) return undefined;
+  const sensitive = new Set<string>();
+  const plain = (marked: Json | undefined): JsonObject => asObject(unmark(asObject(marked), sensitive));
+  let before: JsonObject | undefined;
+  if (oldState) {
+    // A service's outputs hold much that its inputs leave to AWS, so there like is compared with like.
+    before = plain(type.role === 'definition' ? storedValues(oldState) : oldState.inputs);
+  }
+  return {
+    type,
+    address: asText(state.urn) ?? '',
+    values: plain(values),
+    before,
+    sensitive,
+    definitionSources: (path) => dependenciesOf(state, path),
+  };
+}
+
+export function readStackExport({ deployment }: JsonObject, file: string): Contents {
+  const states = asObjects(asObject(deployment).resources);
+  const resources = states.flatMap((state) => resourceOf(state, storedValues(state)) ?? []);
+  return contentsOf(resources, file, 'pulumi');
+}
+
+/** The top-level inputs that force a replacement. */
+function replaceReasonsOf(steps: readonly JsonObject[]): string[] {
+  const paths = steps.flatMap(({ replaceReasons }) => textsIn(replaceReasons));
+  return paths.flatMap((path) => /^\w+/.exec(path) ?? []);
+}
+
 /** A replacement comes as several steps of one resource. What a step of an unknown kind leaves behind is judged too. */
-function previewed(steps: readonly JsonObject[]): Deployed[] {
-  const live = steps.filter(
-    ({ op, newState }) => newState && !/^(delete|discard|read|refresh|remove)/.test(asText(op) ?? ''),
-  );
-  const step = live.find(({ op }) => ACTIONS.has(op)) ?? live[0];
+function previewedResource(steps: readonly JsonObject[]): Resource[] {
+  const liveSteps = steps.filter(({ op, newState }) => newState && !LEAVES_NOTHING.test(asText(op) ?? ''));
+  const step = liveSteps.find(({ op }) => ACTIONS.has(op)) ?? liveSteps[0];
   if (!step) return [];
   const action = ACTIONS.get(step.op) ?? 'create';
-  const old = steps.map(({ oldState }) => oldState).find(isObject);
+  const oldState = steps.map((one) => one.oldState).find(isObject);
   const state: JsonObject = { urn: step.urn, ...asObject(step.newState) };
-  const values = action === 'keep' && old ? deployed(old) : asObject(state.inputs);
-  const blamed = steps.flatMap(({ replaceReasons }) =>
-    asList(replaceReasons).flatMap((reason) => /^\w+/.exec(asText(reason) ?? '') ?? []),
-  );
-  return resourceOf(state, values, old).map((resource) => ({
-    ...resource,
-    action,
-    blamed,
-  }));
+  const values = action === 'keep' && oldState ? storedValues(oldState) : asObject(state.inputs);
+  const resource = resourceOf(state, values, oldState);
+  return resource ? [{ ...resource, action, forcedBy: replaceReasonsOf(steps) }] : [];
 }
 
 export function readPreview({ steps, diagnostics }: JsonObject, file: string): Contents {
   if (asObjects(diagnostics).some(({ severity }) => severity === 'error')) {
-    throw new FileError(file, 'Pulumi stopped on an error, so this preview is incomplete; mend that and preview again');
+    throw new FileError(file, 'Pulumi stopped on an error, so this preview is incomplete; fix that and preview again');
   }
-  return contentsOf([...groupBy(asObjects(steps), ({ urn }) => urn).values()].flatMap(previewed), file, 'pulumi');
+  const stepsByResource = groupBy(asObjects(steps), ({ urn }) => urn);
+  const resources = [...stepsByResource.values()].flatMap(previewedResource);
+  return contentsOf(resources, file, 'pulumi');
 }

@@ -1,8 +1,7 @@
 // Terraform marks unknown and sensitive values in a second tree of the same shape, with `true` at each.
+import type { Path } from '../../core/launcher/loose';
 import { asObject, isObject, type Json, own } from '../../core/util/json';
 import { sensitiveParts } from '../resources/resource';
-
-export type Path = readonly (string | number)[];
 
 export const childOf = (value: Json | undefined, step: string | number): Json | undefined =>
   Array.isArray(value) ? value[Number(step)] : own(asObject(value), String(step));

@@ -2,15 +2,16 @@
 import { asList, asObject, asObjects, asText, type Json, type JsonObject } from '../../core/util/json';
 import { UNKNOWN } from '../../core/util/unknown';
 import type { Contents } from '../parse/contents';
-import { contentsOf, type Deployed } from '../resources/contents';
 import { FileError } from '../parse/file-error';
+import { contentsOf } from '../resources/contents';
+import type { Action, Resource } from '../resources/resource';
 import { type Site, sitesOf } from './configuration';
 import { childOf, fillUnknown, sensitiveIn } from './marks';
 import { definitionSources, onlyNewDefinition } from './tie';
 import { typeOf } from './types';
 import { unsetTest } from './unset';
 
-const ACTIONS = new Map<string, Deployed['action']>([
+const ACTIONS = new Map<string, Action>([
   ['no-op', 'keep'],
   ['update', 'update'],
   ['delete,create', 'replace'],
@@ -19,7 +20,7 @@ const ACTIONS = new Map<string, Deployed['action']>([
   ['forget,create', 'replace'],
 ]);
 
-const CAUSES = new Map<Json | undefined, Deployed['cause']>([
+const CAUSES = new Map<Json | undefined, Resource['cause']>([
   [
     'replace_because_tainted',
     { says: 'It is tainted.', fix: 'run terraform untaint on it, unless it is to be replaced' },
@@ -34,51 +35,55 @@ const CAUSES = new Map<Json | undefined, Deployed['cause']>([
   ],
 ]);
 
-function plannedResource(resource: JsonObject, site: Site | undefined, onlyNew: string | undefined): Deployed[] {
-  const type = typeOf(resource);
-  const { actions, before, after, after_unknown, before_sensitive, after_sensitive, replace_paths } = asObject(
-    resource.change,
-  );
-  const action = ACTIONS.get(asList(actions).map(asText).join()) ?? 'create';
-  if (!type || !after) return [];
+/** A value is as secret on the side where it happens not to be marked. */
+function sensitiveValues(change: JsonObject): Set<string> {
+  const values = [change.before, change.after].flatMap((side) => [
+    ...sensitiveIn(side, change.before_sensitive),
+    ...sensitiveIn(side, change.after_sensitive),
+  ]);
+  return new Set(values);
+}
 
+function plannedResource(resource: JsonObject, site: Site | undefined, onlyNew: string | undefined): Resource[] {
+  const type = typeOf(resource);
+  const change = asObject(resource.change);
+  if (!type || !change.after) return [];
+  const action = ACTIONS.get(asList(change.actions).map(asText).join()) ?? 'create';
+
+  // An update keeps what it does not set. A new revision is made from the configuration alone.
+  const keepsOldValues = type.role !== 'definition' && action !== 'create';
   const isUnset = unsetTest(type, site);
   const unset = new Set<string>();
-  const values = fillUnknown(after, after_unknown, (path) => {
+  const values = fillUnknown(change.after, change.after_unknown, (path) => {
     if (!isUnset(path)) return UNKNOWN;
     if (path.length === 1) unset.add(String(path[0]));
-    // An update keeps what it does not set. A new revision is made from the configuration alone.
-    return type.kind === 'definition' || action === 'create' ? null : (path.reduce(childOf, before) ?? null);
+    if (!keepsOldValues) return null;
+    return path.reduce(childOf, change.before) ?? null;
   });
-  // A value is as secret on the side where it happens not to be marked.
-  const sensitive = new Set(
-    [before, after].flatMap((side) => [...sensitiveIn(side, before_sensitive), ...sensitiveIn(side, after_sensitive)]),
-  );
+
   return [
     {
-      ...type,
+      type,
       action,
       address: asText(resource.address) ?? '',
       values: asObject(values),
-      before: before ? asObject(before) : undefined,
-      sensitive,
-      blamed: asList(replace_paths).flatMap((path) => asText(asList(path)[0]) ?? []),
+      before: change.before ? asObject(change.before) : undefined,
+      sensitive: sensitiveValues(change),
+      forcedBy: asList(change.replace_paths).flatMap((path) => asText(asList(path)[0]) ?? []),
       unset: [...unset],
       cause: CAUSES.get(resource.action_reason),
-      runs: () => definitionSources(type, after_unknown, site, onlyNew),
+      definitionSources: (path) => definitionSources(path, change.after_unknown, site, onlyNew),
     },
   ];
 }
 
 export function readPlan(plan: JsonObject, file: string): Contents {
-  if (plan.errored === true)
-    throw new FileError(file, 'Terraform stopped on an error, so this plan is incomplete; mend that and plan again');
+  if (plan.errored === true) {
+    throw new FileError(file, 'Terraform stopped on an error, so this plan is incomplete; fix that and plan again');
+  }
   const changes = asObjects(plan.resource_changes).filter(({ deposed }) => !deposed);
   const onlyNew = onlyNewDefinition(changes);
   const sites = sitesOf(plan, changes);
-  return contentsOf(
-    changes.flatMap((change) => plannedResource(change, sites.get(change), onlyNew)),
-    file,
-    'terraform',
-  );
+  const resources = changes.flatMap((change) => plannedResource(change, sites.get(change), onlyNew));
+  return contentsOf(resources, file, 'terraform');
 }

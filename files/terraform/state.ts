@@ -12,7 +12,7 @@ function shownResources(module: JsonObject): Resource[] {
     if (!type || resource.deposed_key) return [];
     return [
       {
-        ...type,
+        type,
         address: asText(resource.address) ?? '',
         values: asObject(resource.values),
         sensitive: new Set(sensitiveIn(resource.values, resource.sensitive_values)),
@@ -39,7 +39,7 @@ function storedResources(resource: JsonObject): Resource[] {
   return asObjects(resource.instances)
     .filter(({ deposed }) => !deposed)
     .map(({ index_key: index, attributes, sensitive_attributes: paths }) => ({
-      ...type,
+      type,
       address: index === undefined ? address : `${address}[${JSON.stringify(index)}]`,
       values: asObject(attributes),
       sensitive: new Set(asList(paths).flatMap((path) => sensitiveParts(follow(attributes, path)))),

@@ -1,39 +1,44 @@
 // Finds the task definition that a planned launcher will run, while its ARN is not known yet.
+import { dig, type Path } from '../../core/launcher/loose';
 import { asObject, asText, type Json, type JsonObject } from '../../core/util/json';
-import { dig } from '../../core/launcher/loose';
-import type { ResourceType } from '../resources/resource';
-import { type Site, sourcesOf } from './configuration';
+import { snakeCase } from '../parse/respell';
+import { type Site, type Source, sourcesOf } from './configuration';
+import { typeNamed } from './types';
 import { expressionsAt } from './unset';
 
-const DEFINITION_AT: Readonly<Partial<Record<ResourceType['kind'], readonly string[]>>> = {
-  service: ['task_definition'],
-  pipe: ['target_parameters', 'ecs_task_parameters', 'task_definition_arn'],
-  target: ['ecs_target', 'task_definition_arn'],
-  schedule: ['target', 'ecs_parameters', 'task_definition_arn'],
-};
+function isNewDefinition(resource: JsonObject): boolean {
+  const type = typeNamed(resource.type);
+  if (type?.role !== 'definition') return false;
+  const arnAttribute = type.provider === 'native' ? 'task_definition_arn' : 'arn';
+  return dig(asObject(resource.change).after_unknown, arnAttribute) === true;
+}
 
 /** The one definition in the plan whose ARN is not known yet, if there is only one and it is no data source. */
 export function onlyNewDefinition(changes: readonly JsonObject[]): string | undefined {
-  const [only, ...others] = changes.filter(
-    ({ type, change }) =>
-      asText(type)?.endsWith('_ecs_task_definition') &&
-      dig(asObject(change).after_unknown, asText(type)?.startsWith('awscc') ? 'task_definition_arn' : 'arn') === true,
-  );
-  return others.length === 0 && only?.mode !== 'data' ? asText(only?.address) : undefined;
+  const [only, ...others] = changes.filter(isNewDefinition);
+  if (!only || others.length > 0 || only.mode === 'data') return undefined;
+  return asText(only.address);
 }
 
-/** The addresses that its definition is taken from. A plan shows neither locals nor dynamic blocks: behind those, an unknown ARN can only be `onlyNew`. */
+const addressOf = (source: Source): string | undefined =>
+  source === 'opaque' ? undefined : asText(source.change.address);
+
+/** The addresses that the definition named at `path` is taken from. */
 export function definitionSources(
-  { kind }: ResourceType,
+  path: Path,
   unknownMarks: Json | undefined,
   site: Site | undefined,
   onlyNew: string | undefined,
 ): string[] {
-  const path = DEFINITION_AT[kind];
-  if (!path || !site) return [];
-  const expressions = expressionsAt(site.block.expressions, path);
+  if (!site) return [];
+  const attributes = path.map((step) => (typeof step === 'string' ? snakeCase(step) : step));
+  const expressions = expressionsAt(site.block.expressions, attributes);
   const sources = expressions.flatMap((expression) => sourcesOf(expression, site));
-  const addresses = sources.flatMap((source) => (source === 'opaque' ? [] : (asText(source.change.address) ?? [])));
-  const isOutOfSight = addresses.length === 0 && (expressions.length === 0 || sources.length > 0);
-  return isOutOfSight && onlyNew !== undefined && dig(unknownMarks, ...path) === true ? [onlyNew] : addresses;
+  const addresses = sources.map(addressOf).filter((address) => address !== undefined);
+  if (addresses.length > 0) return addresses;
+
+  // A plan shows neither locals nor dynamic blocks. Behind those, an unknown ARN can only be that of a new definition.
+  const isHidden = expressions.length === 0 || sources.length > 0;
+  const isArnUnknown = dig(unknownMarks, ...path) === true;
+  return isHidden && isArnUnknown && onlyNew !== undefined ? [onlyNew] : [];
 }

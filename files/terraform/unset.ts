@@ -1,8 +1,8 @@
 // A provider plans an attribute as unknown also when the configuration merely leaves it out. This tells the two apart.
+import type { Path } from '../../core/launcher/loose';
 import { asObject, isObject, type Json, own, someLeaf } from '../../core/util/json';
-import type { ResourceType } from '../resources/resource';
+import type { ResourceType } from '../resources/types';
 import { type Site, type Source, sourcesOf } from './configuration';
-import type { Path } from './marks';
 
 /** What the classic provider computes when it is left out. Dynamic blocks are absent from a plan's configuration, so absence alone proves nothing. */
 const COMPUTED = new Set([

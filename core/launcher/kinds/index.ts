@@ -1,0 +1,13 @@
+import type { LauncherDescriptor } from '../descriptor';
+import type { LauncherKind } from '../launcher';
+import { pipeDescriptor } from './pipe';
+import { ruleDescriptor } from './rule';
+import { scheduleDescriptor } from './schedule';
+import { serviceDescriptor } from './service';
+
+export const LAUNCHER_DESCRIPTORS: Readonly<Record<LauncherKind, LauncherDescriptor>> = {
+  pipe: pipeDescriptor,
+  rule: ruleDescriptor,
+  schedule: scheduleDescriptor,
+  service: serviceDescriptor,
+};

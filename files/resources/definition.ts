@@ -1,0 +1,65 @@
+// Turns a task definition resource into the ECS API's form.
+import { CONTAINERS, TASK_DEFINITION } from '../../core/definition/fields';
+import { placeholderIn } from '../../core/definition/placeholders';
+import { fold, knownText, pick } from '../../core/launcher/loose';
+import { toRevision } from '../../core/revision/revision';
+import { asObject, isObject, type Json, type JsonObject, tryParse } from '../../core/util/json';
+import { isUnknown } from '../../core/util/unknown';
+import type { FileDefinition } from '../parse/contents';
+import { FileError } from '../parse/file-error';
+import { parseJson } from '../parse/json';
+import { respell, respellObject } from '../parse/respell';
+import type { Resource } from './resource';
+
+/** The tool's own bookkeeping, which ECS never sees. */
+const NOT_SENT = new Set([
+  'arn',
+  'arnwithoutrevision',
+  'id',
+  'revision',
+  'taskdefinitionarn',
+  'skipdestroy',
+  'tracklatest',
+  'tagsall',
+  'region',
+  'timeouts',
+]);
+
+function withHostPath(volume: Json): Json {
+  if (!isObject(volume)) return volume;
+  const { host_path: snake, hostPath: camel, ...rest } = volume;
+  const sourcePath = snake ?? camel;
+  return sourcePath ? { ...rest, host: { sourcePath } } : rest;
+}
+
+function decodeContainers(containers: Json, place: string): Json {
+  if (typeof containers !== 'string' || isUnknown(containers)) return respell(CONTAINERS, containers, 'json');
+  // A leaked placeholder often breaks the JSON around it, and is then the thing to report.
+  if (placeholderIn(containers) && !Array.isArray(tryParse(containers))) return containers;
+  const [parsed] = parseJson(containers, `${place}, container definitions`);
+  if (Array.isArray(parsed)) return respell(CONTAINERS, parsed, 'json');
+  throw new FileError(place, 'its container definitions are not a JSON list; fix them in the configuration');
+}
+
+/** Undoes what the classic provider words its own way. */
+function fromClassic(classic: JsonObject, place: string): JsonObject {
+  const body = { ...classic };
+  body.containerDefinitions = decodeContainers(classic.containerDefinitions ?? null, place);
+  if (Array.isArray(classic.volumes)) body.volumes = classic.volumes.map(withHostPath);
+  const proxy = asObject(classic.proxyConfiguration);
+  if (isObject(proxy.properties)) {
+    const properties = Object.entries(proxy.properties).map(([name, value]) => ({ name, value }));
+    body.proxyConfiguration = { ...proxy, properties };
+  }
+  return body;
+}
+
+export function definitionOf({ address, values, type, sensitive }: Resource, file: string): FileDefinition {
+  const isClassic = type.provider === 'classic';
+  const sent = Object.entries(values).filter(([key]) => !NOT_SENT.has(fold(key)));
+  let body = respellObject(TASK_DEFINITION, Object.fromEntries(sent), 'hcl');
+  if (isClassic) body = fromClassic(body, `${file}, at ${address}`);
+  const arn = knownText(pick(values, 'arn', 'taskDefinitionArn'));
+  if (arn !== undefined) body = { ...body, taskDefinitionArn: arn };
+  return { ...toRevision(body, address), resource: address, file, terraform: isClassic, sensitive };
+}

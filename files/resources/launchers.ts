@@ -1,0 +1,83 @@
+// Reads the launchers in a file's resources, and ties each to its task definition.
+import type { DeclaredLauncher, Identity, LauncherDescriptor } from '../../core/launcher/descriptor';
+import { knownText } from '../../core/launcher/loose';
+import { scopeOfArn } from '../../core/util/arn';
+import { unique } from '../../core/util/collections';
+import type { JsonObject } from '../../core/util/json';
+import type { FileDefinition, FileLauncher } from '../parse/contents';
+import type { Resource } from './resource';
+
+function identityOf({ address, values, sensitive }: Resource, descriptor: LauncherDescriptor, file: string): Identity {
+  const { name, arn } = descriptor.identify(values);
+  const knownName = knownText(name);
+  const scope = scopeOfArn(arn);
+  return {
+    name: knownName === undefined || sensitive.has(knownName) ? address : knownName,
+    resource: address,
+    file,
+    scope: scope?.region ? scope : undefined,
+  };
+}
+
+function parentKey(descriptor: LauncherDescriptor, values: JsonObject): string | undefined {
+  const name = knownText(descriptor.identify(values).name);
+  return name === undefined ? undefined : `${descriptor.noun} ${name}`;
+}
+
+export class LauncherReader {
+  private readonly parents = new Map<string | undefined, JsonObject>();
+  private readonly pendingDefinitions: number;
+
+  /** `definitions` are the file's, by address. */
+  constructor(
+    resources: readonly Resource[],
+    private readonly definitions: ReadonlyMap<string, FileDefinition>,
+    private readonly file: string,
+  ) {
+    for (const { type, values } of resources) {
+      if (type.role !== 'parent') continue;
+      const key = parentKey(type.descriptor, values);
+      if (key !== undefined) this.parents.set(key, values);
+    }
+    const pending = resources.filter(isPending);
+    this.pendingDefinitions = pending.filter(({ type }) => type.role === 'definition').length;
+  }
+
+  launchersOf(resource: Resource): FileLauncher[] {
+    const declared = this.read(resource, resource.values);
+    return declared.map((one) => ({ launcher: one.launcher, definition: this.tie(one, declared, resource) }));
+  }
+
+  private read(resource: Resource, values: JsonObject): DeclaredLauncher[] {
+    const { type } = resource;
+    if (type.role !== 'launcher') return [];
+    return type.descriptor.readResource(values, {
+      identity: identityOf(resource, type.descriptor, this.file),
+      provider: type.provider,
+      pending: isPending(resource),
+      parent: this.parents.get(parentKey(type.descriptor, values)),
+    });
+  }
+
+  /** The definition of a launcher that does not know its ARN yet. */
+  private tie(
+    { launcher, definitionPath }: DeclaredLauncher,
+    siblings: readonly DeclaredLauncher[],
+    resource: Resource,
+  ): FileDefinition | undefined {
+    if (launcher.reference) return undefined;
+    // The tools give one list of sources for all of a resource's launchers, and do not say which is whose.
+    const families = siblings.map((sibling) => sibling.launcher.reference?.family);
+    const waiting = families.filter((family) => family === undefined).length;
+    if (waiting > 1 && this.pendingDefinitions > 1) return undefined;
+
+    const addresses = unique(resource.definitionSources?.(definitionPath) ?? []);
+    const sources = addresses.flatMap((address) => this.definitions.get(address) ?? []);
+    const candidates = sources.filter(({ family }) => !families.includes(family));
+    return candidates.length === 1 ? candidates[0] : undefined;
+  }
+}
+
+function isPending({ action }: Resource): boolean {
+  return action !== undefined && action !== 'keep';
+}
