@@ -13,17 +13,16 @@ export const launcherFailedState: Rule<'launcher-failed-state'> = {
     const { failure, kind, name } = launcher;
     if (launcher.changing) return 'cannot tell';
     if (!failure) return [];
+    const label = launcherLabel(launcher);
+    const evidence = [failure.reason ? `AWS gives the reason: ${failure.reason}` : 'AWS gives no reason.'];
+    if (kind === 'service') {
+      const fix = "read the service's events and stopped tasks, fix the cause, and deploy again";
+      return [{ title: `${label} failed to deploy`, evidence, fix }];
+    }
     const state =
       failure.state === 'STOPPED' ? 'has stopped although it is meant to run' : `is in state ${failure.state}`;
     return [
-      {
-        title: `${launcherLabel(launcher)} ${kind === 'service' ? 'failed to deploy' : state}`,
-        evidence: [failure.reason ? `AWS gives the reason: ${failure.reason}` : 'AWS gives no reason.'],
-        fix:
-          kind === 'service'
-            ? "read the service's events and stopped tasks, fix the cause, and deploy again"
-            : `fix the cause, then run  aws pipes start-pipe --name ${name}`,
-      },
+      { title: `${label} ${state}`, evidence, fix: `fix the cause, then run  aws pipes start-pipe --name ${name}` },
     ];
   },
 };

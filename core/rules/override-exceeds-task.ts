@@ -1,37 +1,60 @@
 import { sum } from '../util/collections';
-import type { Size } from '../definition/facts';
+import type { Size, Sizes } from '../definition/facts';
 import { type FoundTarget, type Launcher, launcherLabel } from '../launcher/launcher';
 import { mergeContainers, type MergedContainer, positive, reservedMemory } from '../launcher/merge';
 import { type Draft, type Rule, withDefinition } from './rule';
 
-function excess(launcher: Launcher, target: FoundTarget, field: 'cpu' | 'memory'): Draft[] {
+type SizeField = 'cpu' | 'memory';
+
+/** What one container takes of the task. */
+interface Share {
+  readonly name: string;
+  readonly size: number;
+}
+
+const total = (shares: readonly Share[]): number => sum(shares.map(({ size }) => size));
+
+function setsSize(override: Sizes, field: SizeField): boolean {
+  if (positive(override[field])) return true;
+  return field === 'memory' && positive(override.memoryReservation) !== undefined;
+}
+
+/** Unknown sizes count as nothing, so what is reported holds whatever they turn out to be. */
+function sharesOf(containers: readonly MergedContainer[], sizeOf: (container: Sizes) => Size | undefined): Share[] {
+  return containers
+    .map((container) => ({ name: container.name ?? '?', size: positive(sizeOf(container)) ?? 0 }))
+    .filter(({ size }) => size > 0);
+}
+
+/** The containers' CPU must fit together, and so must their reservations. A memory limit must fit alone. */
+function largestDemand(containers: readonly MergedContainer[], field: SizeField): Share[] {
+  if (field === 'cpu') return sharesOf(containers, ({ cpu }) => cpu);
+  let largest = sharesOf(containers, reservedMemory);
+  for (const limit of sharesOf(containers, ({ memory }) => memory)) {
+    if (limit.size > total(largest)) largest = [limit];
+  }
+  return largest;
+}
+
+function excess(launcher: Launcher, target: FoundTarget, field: SizeField): Draft[] {
   const { overrides } = launcher;
   const task = positive(overrides[field] ?? target.facts[field]);
   const containers = mergeContainers(target.facts, overrides);
-  const sets = ({ override }: MergedContainer): boolean =>
-    Boolean(positive(override[field]) ?? (field === 'memory' && positive(override.memoryReservation)));
-  if (!task || !(positive(overrides[field]) ?? containers.some(sets))) return [];
+  const isOverridden = setsSize(overrides, field) || containers.some(({ override }) => setsSize(override, field));
+  if (!task || !isOverridden) return [];
 
-  // Unknown sizes count as nothing, so what is reported holds whatever they turn out to be.
-  const shares = (sizeOf: (container: MergedContainer) => Size | undefined): [string, number][] =>
-    containers
-      .map((container): [string, number] => [container.name ?? '?', positive(sizeOf(container)) ?? 0])
-      .filter(([, size]) => size > 0);
-  const together = shares(field === 'cpu' ? ({ cpu }) => cpu : reservedMemory);
-  const alone = field === 'memory' ? shares(({ memory }) => memory).map((share) => [share]) : [];
-  const total = (group: [string, number][]): number => sum(group.map(([, size]) => size));
-  const worst = [together, ...alone].sort((a, b) => total(b) - total(a))[0] ?? [];
-  if (total(worst) <= task) return [];
+  const shares = largestDemand(containers, field);
+  const demand = total(shares);
+  if (demand <= task) return [];
 
   const unit = field === 'cpu' ? 'CPU units' : 'MiB';
+  const breakdown = shares.map(({ name, size }) => `${name} ${size}`).join(' + ');
   return [
     {
       part: field,
-      title: `${launcherLabel(launcher)} asks for ${total(worst)} ${unit} in a task of ${task}`,
-      evidence: [
-        `${target.name} with the override: ${worst.map(([name, size]) => `${name} ${size}`).join(' + ')} ${unit}.`,
-      ],
-      fix: `lower the containers' ${field} by ${total(worst) - task}, or raise the task's ${field} to at least ${total(worst)}`,
+      title: `${launcherLabel(launcher)} asks for ${demand} ${unit} in a task of ${task}`,
+      evidence: [`${target.name} with the override: ${breakdown} ${unit}.`],
+      fix: `lower the containers' ${field} by ${demand - task}, or raise the task's ${field} to at least ${demand}`,
     },
   ];
 }
@@ -45,13 +68,8 @@ export const overrideExceedsTask: Rule<'override-exceeds-task'> = {
   why: 'RunTask refuses the call, so no task starts.',
   howToFix: "Lower the container's size, or override the task's size as well.",
   checkLauncher({ launcher, target }) {
-    const { cpu, memory, containers } = launcher.overrides;
-    if (
-      ![cpu, memory, ...containers.flatMap((sizes) => [sizes.cpu, sizes.memory, sizes.memoryReservation])].some(
-        positive,
-      )
-    )
-      return [];
+    const allSizes = [launcher.overrides, ...launcher.overrides.containers];
+    if (!allSizes.some((sizes) => setsSize(sizes, 'cpu') || setsSize(sizes, 'memory'))) return [];
     return withDefinition(target, (found) => {
       // Outside Fargate, Windows ignores the task's size.
       if (found.facts.windows && !launcher.fargate) return [];

@@ -1,5 +1,5 @@
 import type { Rule } from './rule';
-import { findZeros } from './shared/zero-override';
+import { findZerosOverSizes } from './shared/zero-override';
 
 export const overrideZeroMemoryReservation: Rule<'override-zero-memory-reservation'> = {
   id: 'override-zero-memory-reservation',
@@ -9,5 +9,5 @@ export const overrideZeroMemoryReservation: Rule<'override-zero-memory-reservati
     "A launcher overrides a container's soft memory limit with 0 where the definition sets one. A 0 over nothing raises nothing.",
   why: 'Restating cpu and memory still leaves this third zero, and the container runs without the reservation that its definition asks for.',
   howToFix: 'Restate memory_reservation (memoryReservation in Pulumi) in the override.',
-  checkLauncher: (launch) => findZeros(launch, 'memoryReservation', true),
+  checkLauncher: (launch) => findZerosOverSizes(launch, 'memoryReservation'),
 };

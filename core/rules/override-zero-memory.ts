@@ -9,5 +9,5 @@ export const overrideZeroMemory: Rule<'override-zero-memory'> = {
   why: 'The container fails to start, while the launcher looks healthy and may already have consumed the job. Terraform and Pulumi send 0 for every size left out of a Pipe\'s container override, and their next plan says "No changes".',
   howToFix:
     'Restate cpu and memory in the override, with the numbers that the finding gives, or remove the override. Restated numbers win over the definition, so change both together from then on.',
-  checkLauncher: (launch) => findZeros(launch, 'memory', false),
+  checkLauncher: (launch) => findZeros(launch, 'memory'),
 };

@@ -15,18 +15,23 @@ export const planNoop: Rule<'plan-noop'> = {
 /** How a tool's configuration spells the field at a path. */
 export type Speller = (path: string, name: string) => string;
 
+/** A path's last field or key, and the path of what holds it. */
+function splitPath(path: string): { parent: string; name: string } {
+  const match = /^(.*)\.(\w+)$/.exec(path) ?? /^(.*)\[([^\]]*)\]$/.exec(path);
+  return { parent: match?.[1] ?? '', name: match?.[2] ?? path };
+}
+
 function lineFor({ path, cause, before, after, hidden }: Ignored, spell: Speller): string {
-  const [, parent = '', name = path] = /^(.*)\.(\w+)$/.exec(path) ?? /^(.*)\[([^\]]*)\]$/.exec(path) ?? [];
-  const [where, field] = [
-    parent ? `in ${parent}, ` : '',
-    path.endsWith(']') ? JSON.stringify(name) : spell(path, name),
-  ];
   if (cause === 'order' && Array.isArray(before)) return `list ${path} in the order ${JSON.stringify(before)}`;
   if (hidden) return `write ${path} as the state has it`;
-  if (cause === 'discarded' || before === undefined || before === null || before === '') {
-    return `${where}remove ${field}${after === undefined || typeof after === 'object' ? '' : ` = ${JSON.stringify(after)}`}`;
-  }
-  return `${where}write ${field} = ${JSON.stringify(before)}`;
+
+  const { parent, name } = splitPath(path);
+  const where = parent ? `in ${parent}, ` : '';
+  const field = path.endsWith(']') ? JSON.stringify(name) : spell(path, name);
+  const isStored = cause !== 'discarded' && before !== undefined && before !== null && before !== '';
+  if (isStored) return `${where}write ${field} = ${JSON.stringify(before)}`;
+  if (after === undefined || typeof after === 'object') return `${where}remove ${field}`;
+  return `${where}remove ${field} = ${JSON.stringify(after)}`;
 }
 
 export interface NoopPlan {
@@ -48,26 +53,26 @@ export function planNoopDraft({ address, verb, diff, spell, blames, overlooks, u
   const blamed = noise(diff).filter(({ path, cause: why }) => why !== 'tags' && blames(path));
   const suspects = blamed.filter((difference) => !overlooks?.(difference));
   const causes = suspects.length > 0 || cause ? suspects : blamed;
-  const others = unique(
-    blamed.filter((difference) => !causes.includes(difference)).map(({ path }) => /\w*$/.exec(path)?.[0] ?? path),
-  );
-  const fixes = [
-    ...causes.map((difference) => lineFor(difference, spell)),
-    ...(unset.length > 0
-      ? [`upgrade the provider, or add  lifecycle { ignore_changes = [${unset.join(', ')}] }  while these stay unset`]
-      : []),
-    ...(cause ? [cause.fix] : []),
-  ];
+  const overlooked = blamed.filter((difference) => !causes.includes(difference));
+  const overlookedNames = unique(overlooked.map(({ path }) => /\w*$/.exec(path)?.[0] ?? path));
+
+  const evidence = causes.map(({ path, reason }) => `${path}: ${reason}.`);
+  const fixes = causes.map((difference) => lineFor(difference, spell));
+  if (unset.length > 0) {
+    const names = unset.join(', ');
+    evidence.push(`Not set in the configuration, so planned as unknown: ${names}.`);
+    fixes.push(`upgrade the provider, or add  lifecycle { ignore_changes = [${names}] }  while these stay unset`);
+  }
+  if (cause) {
+    evidence.push(cause.says);
+    fixes.push(cause.fix);
+  }
+  if (overlookedNames.length > 0) {
+    evidence.push(`Also written differently, which only older providers mind: ${overlookedNames.join(', ')}.`);
+  }
   return {
     title: `${address} would be ${verb} with no change of meaning`,
-    evidence: [
-      ...causes.map(({ path, reason }) => `${path}: ${reason}.`),
-      ...(unset.length > 0 ? [`Not set in the configuration, so planned as unknown: ${unset.join(', ')}.`] : []),
-      ...(cause ? [cause.says] : []),
-      ...(others.length > 0
-        ? [`Also written differently, which only older providers mind: ${others.join(', ')}.`]
-        : []),
-    ],
+    evidence,
     fix: fixes.join('\n') || 'no field differs; look for replace_triggered_by, replaceOnChanges or a changed provider',
   };
 }

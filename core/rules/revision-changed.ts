@@ -1,10 +1,8 @@
-import { ignoredBySetting } from '../definition/diff';
-import { noiseLine } from '../format/changes';
-import { describeGain } from '../format/privilege';
-import { plural } from '../format/words';
+import type { Severity } from '../findings/finding';
 import { revisionName } from '../revision/revision';
 import type { Step } from '../revision/step';
 import type { Draft, Rule } from './rule';
+import { changeEvidence } from './shared/step-wording';
 
 export const revisionChanged: Rule<'revision-changed'> = {
   id: 'revision-changed',
@@ -25,30 +23,24 @@ export const revisionChanged: Rule<'revision-changed'> = {
   },
 };
 
-export function gapNotes({ comparison: { family, from, to }, detailsGone }: Step): string[] {
-  if (from === null || to === null) return [];
-  if (!detailsGone)
-    return to - from > 1 ? [`Compared with ${family}:${from}: the revisions between were deleted or not given.`] : [];
-  const instead =
-    detailsGone.against === undefined ? '' : ` The changes shown are against ${family}:${detailsGone.against}.`;
-  return [`${family}:${from} was deleted, so the details are gone; judged by its fingerprint.${instead}`];
+function headline({ gains, comparison }: Step): { severity: Severity; verb: string } {
+  if (gains.length > 0) return { severity: 'critical', verb: 'gained privilege' };
+  if (comparison.kind === 'deploy') return { severity: 'info', verb: 'has a new image' };
+  return { severity: 'warning', verb: 'changed' };
 }
 
-export function changeDraft(step: Step): Draft {
-  const { revision, comparison, gains } = step;
-  const bySetting = ignoredBySetting(comparison).length;
-  const name = revisionName(revision);
-  const isDeploy = comparison.kind === 'deploy';
+function earlierSettings({ comparison, detailsGone }: Step): string {
+  if (comparison.from === null || detailsGone) return 'the earlier settings';
+  return `the settings of ${comparison.family}:${comparison.from}`;
+}
+
+function changeDraft(step: Step): Draft {
+  const { severity, verb } = headline(step);
   return {
-    severity: gains.length > 0 ? 'critical' : isDeploy ? 'info' : 'warning',
-    title: `${name} ${gains.length > 0 ? 'gained privilege' : isDeploy ? 'has a new image' : 'changed'}`,
-    changes: comparison.changes,
-    evidence: [
-      ...gains.map((gain) => `Now ${describeGain(gain)}.`),
-      ...gapNotes(step),
-      ...noiseLine(comparison),
-      ...(bySetting > 0 ? [`${plural(bySetting, 'change is', 'changes are')} ignored by the settings.`] : []),
-    ],
-    fix: `if this was not meant, restore ${comparison.from === null || step.detailsGone ? 'the earlier settings' : `the settings of ${revision.family}:${comparison.from}`} at their source and deploy again`,
+    severity,
+    title: `${revisionName(step.revision)} ${verb}`,
+    changes: step.comparison.changes,
+    evidence: changeEvidence(step),
+    fix: `if this was not meant, restore ${earlierSettings(step)} at their source and deploy again`,
   };
 }

@@ -2,8 +2,8 @@ import { noise } from '../definition/diff';
 import { shortPath } from '../format/changes';
 import { revisionName } from '../revision/revision';
 import type { Step } from '../revision/step';
-import { gapNotes } from './revision-changed';
 import type { Draft, Rule } from './rule';
+import { gapNotes } from './shared/step-wording';
 
 const MAX_EXAMPLES = 3;
 
@@ -26,13 +26,15 @@ function noopDraft(step: Step, count: number): Draft {
     rule: revisionNoop.id,
     resource: revision.scope ? `*/${revision.family}:*` : revision.resource,
   });
-  const setAside = noise(comparison);
+  const ignored = noise(comparison);
+  const examples = ignored.slice(0, MAX_EXAMPLES).map(({ path, reason }) => `${shortPath(path)}: ${reason}.`);
+  if (ignored.length > MAX_EXAMPLES) examples.push(`${ignored.length - MAX_EXAMPLES} more differences mean nothing.`);
+  const countNote = count > 1 ? ` (${count} such revisions)` : '';
   return {
-    title: `${revisionName(revision)} was registered with its definition unchanged${count > 1 ? ` (${count} such revisions)` : ''}`,
+    title: `${revisionName(revision)} was registered with its definition unchanged${countNote}`,
     evidence: [
       ...gapNotes(step),
-      ...setAside.slice(0, MAX_EXAMPLES).map(({ path, reason }) => `${shortPath(path)}: ${reason}.`),
-      ...(setAside.length > MAX_EXAMPLES ? [`${setAside.length - MAX_EXAMPLES} more differences mean nothing.`] : []),
+      ...examples,
       'Deploying it restarts the tasks for nothing, unless it is meant to pull the image or secrets again.',
     ],
     fix: `run drift-watch check on the plan to find the field to write out; if it is deliberate, add to "mute": ${mute}`,

@@ -1,7 +1,7 @@
 import { revisionName } from '../revision/revision';
 import type { Revert, Step } from '../revision/step';
-import { changeDraft } from './revision-changed';
 import type { Draft, Rule } from './rule';
+import { changeEvidence } from './shared/step-wording';
 
 export const revisionReverted: Rule<'revision-reverted'> = {
   id: 'revision-reverted',
@@ -18,14 +18,14 @@ export const revisionReverted: Rule<'revision-reverted'> = {
 };
 
 function revertDraft(step: Step, { what, backTo, undone }: Revert): Draft {
-  const change = changeDraft(step);
   const { family } = step.revision;
   return {
-    ...change,
+    severity: step.gains.length > 0 ? 'critical' : 'warning',
+    changes: step.comparison.changes,
     title: `${revisionName(step.revision)} goes back to the ${what} of ${family}:${backTo}`,
     evidence: [
       `It undoes ${family}:${undone.number}, which ${undone.role ?? 'another role'} registered.`,
-      ...change.evidence,
+      ...changeEvidence(step),
     ],
     fix: `if this was no rollback, deploy ${family}:${undone.number} again, and let only one tool set the ${what}`,
   };

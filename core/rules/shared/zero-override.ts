@@ -1,21 +1,37 @@
 // What the three override-zero rules share: finding the zeros, and the numbers to write in their place.
 import { sum } from '../../util/collections';
-import type { ContainerSizes, Facts } from '../../definition/facts';
+import type { ContainerSizes, Facts, Sizes } from '../../definition/facts';
 import { type Launch, type Launcher, launcherLabel } from '../../launcher/launcher';
 import { containerNamed, positive, reservedMemory } from '../../launcher/merge';
-import type { Draft, Verdict } from '../rule';
-import { withDefinition } from '../rule';
+import { type Draft, type Verdict, withDefinition } from '../rule';
 
 const FIELDS = ['cpu', 'memory', 'memoryReservation'] as const;
 type SizeField = (typeof FIELDS)[number];
+
+/** The `part` of a finding on the task's own size. No container can have this name. */
+const TASK = '(task)';
+
+const TERRAFORM_NAMES: Readonly<Record<SizeField, string>> = {
+  cpu: 'cpu',
+  memory: 'memory',
+  memoryReservation: 'memory_reservation',
+};
 
 const ZERO_OF: Readonly<Record<SizeField, string>> = {
   cpu: '0 CPU units',
   memory: '0 MiB of memory',
   memoryReservation: 'a memory reservation of 0',
 };
-const amount = (field: SizeField, size: number): string =>
-  ({ cpu: `${size} CPU units`, memory: `${size} MiB`, memoryReservation: `a reservation of ${size} MiB` })[field];
+
+interface SizeSetting {
+  readonly field: SizeField;
+  readonly size: number;
+}
+
+function amount({ field, size }: SizeSetting): string {
+  if (field === 'cpu') return `${size} CPU units`;
+  return field === 'memory' ? `${size} MiB` : `a reservation of ${size} MiB`;
+}
 
 /** A container with no limit of its own may use what the others leave of the task's memory. */
 function memoryLeftFor(container: ContainerSizes, { launcher }: Launch, facts: Facts): number | undefined {
@@ -26,74 +42,84 @@ function memoryLeftFor(container: ContainerSizes, { launcher }: Launch, facts: F
   return task && positive(task - sum(others));
 }
 
-function settingsLine(launcher: Launcher, sizes: readonly (readonly [SizeField, number])[]): string {
-  if (launcher.kind !== 'pipe') return sizes.map(([field, size]) => `"${field}": ${size}`).join(', ');
-  return sizes
-    .map(([field, size]) => `${field === 'memoryReservation' ? 'memory_reservation' : field} = ${size}`)
-    .join('  ');
+function settingsLine(launcher: Launcher, settings: readonly SizeSetting[]): string {
+  if (launcher.kind !== 'pipe') return settings.map(({ field, size }) => `"${field}": ${size}`).join(', ');
+  return settings.map(({ field, size }) => `${TERRAFORM_NAMES[field]} = ${size}`).join('  ');
+}
+
+/** The sizes that the override sets to 0, each with its value in `wanted`, where that has one. */
+function zeroedSizes(override: Sizes, wanted: Sizes): SizeSetting[] {
+  return FIELDS.filter((field) => override[field] === 0)
+    .map((field) => ({ field, size: positive(wanted[field]) ?? 0 }))
+    .filter(({ size }) => size > 0);
+}
+
+function containerEvidence({ launcher, target }: Launch, override: ContainerSizes, field: SizeField): string[] {
+  const lines: string[] = [];
+  const defined = target.state === 'found' && containerNamed(target.facts, override.name);
+  if (defined) {
+    const effect = launcher.zerosImplied ? 'the override will send 0' : 'the override sets 0';
+    const lost = zeroedSizes(override, defined);
+    if (lost.length > 0) lines.push(`${target.name} gives it ${lost.map(amount).join(' and ')}; ${effect} instead.`);
+    if (field === 'memory' && !positive(defined.memory)) {
+      lines.push(`${target.name} gives it no limit of its own; ${effect}, which ECS refuses in a definition.`);
+    }
+  }
+  if (launcher.kind === 'pipe') lines.push('Terraform and Pulumi send 0 for sizes left out of a container override.');
+  return lines;
+}
+
+function sizesToRestate(launch: Launch, override: ContainerSizes): SizeSetting[] {
+  const { target } = launch;
+  const defined = target.state === 'found' && containerNamed(target.facts, override.name);
+  if (!defined) return [];
+  const memory = positive(defined.memory) ?? memoryLeftFor(defined, launch, target.facts);
+  return zeroedSizes(override, { ...defined, memory });
 }
 
 function containerDraft(launch: Launch, override: ContainerSizes, field: SizeField): Draft {
-  const { launcher, target } = launch;
-  const found = target.state === 'found' ? target : undefined;
-  const defined = containerNamed(found?.facts, override.name);
-  const zeroed = FIELDS.filter((name) => override[name] === 0);
-  const sizesBy = (sizeFor: (name: SizeField) => number | undefined): [SizeField, number][] =>
-    zeroed.map((name): [SizeField, number] => [name, sizeFor(name) ?? 0]).filter(([, size]) => size > 0);
-  const lost = sizesBy((name) => positive(defined?.[name]));
-  const restated = sizesBy(
-    (name) =>
-      positive(defined?.[name]) ??
-      (name === 'memory' && found && defined ? memoryLeftFor(defined, launch, found.facts) : undefined),
-  );
-  const effect = launcher.zerosImplied ? 'the override will send 0' : 'the override sets 0';
-  const evidence = [
-    ...(found && lost.length > 0
-      ? [`${found.name} gives it ${lost.map((size) => amount(...size)).join(' and ')}; ${effect} instead.`]
-      : []),
-    ...(found && defined && field === 'memory' && !positive(defined.memory)
-      ? [`${found.name} gives it no limit of its own; ${effect}, which ECS refuses in a definition.`]
-      : []),
-    ...(launcher.kind === 'pipe' ? ['Terraform and Pulumi send 0 for sizes left out of a container override.'] : []),
-  ];
+  const { launcher } = launch;
+  const restated = sizesToRestate(launch, override);
+  const verb = launcher.zerosImplied ? 'would start' : 'starts';
   const container = override.name === undefined ? 'a container' : `container "${override.name}"`;
   return {
     part: override.name ?? '?',
-    title: `${launcherLabel(launcher)} ${launcher.zerosImplied ? 'would start' : 'starts'} ${container} with ${ZERO_OF[field]}`,
-    evidence,
-    fix: restated.some(([name]) => name === field)
+    title: `${launcherLabel(launcher)} ${verb} ${container} with ${ZERO_OF[field]}`,
+    evidence: containerEvidence(launch, override, field),
+    fix: restated.some((setting) => setting.field === field)
       ? `in that override, set  ${settingsLine(launcher, restated)}`
       : "in that override, set cpu and memory to the container's sizes in the task definition, or remove the override",
   };
 }
 
-function taskDraft({ launcher, target }: Launch, field: 'cpu' | 'memory'): Draft {
-  const defined = target.state === 'found' ? positive(target.facts[field]) : undefined;
-  return {
-    part: '(task)',
-    title: `${launcherLabel(launcher)} starts its task with ${ZERO_OF[field]}`,
-    evidence:
-      target.state === 'found' && defined
-        ? [`${target.name} gives it ${amount(field, defined)}; the override sets "0" instead.`]
-        : [],
-    fix: `remove the task-level ${field} from the override${defined ? `, or set it to "${defined}"` : ''}`,
-  };
+function taskDraft({ launcher, target }: Launch, field: SizeField): Draft {
+  const title = `${launcherLabel(launcher)} starts its task with ${ZERO_OF[field]}`;
+  const fix = `remove the task-level ${field} from the override`;
+  const size = target.state === 'found' && taskSize(target.facts, field);
+  if (!size) return { part: TASK, title, evidence: [], fix };
+  const evidence = [`${target.name} gives it ${amount({ field, size })}; the override sets "0" instead.`];
+  return { part: TASK, title, evidence, fix: `${fix}, or set it to "${size}"` };
 }
 
-/** Zeros in `field`. With `onlyOverPositive`, those that replace nothing are left out. */
-export function findZeros(launch: Launch, field: SizeField, onlyOverPositive: boolean): Verdict {
+const taskSize = (sizes: Sizes, field: SizeField): number | undefined => positive(sizes[field]);
+const isZero = (sizes: Sizes, field: SizeField): boolean => sizes[field] === 0;
+
+/** Every zero in `field`. */
+export function findZeros(launch: Launch, field: SizeField): Draft[] {
   const { overrides } = launch.launcher;
-  const containers = overrides.containers.filter((override) => override[field] === 0);
-  const taskField = field !== 'memoryReservation' && overrides[field] === 0 ? field : undefined;
-  const drafts = (keepsTask: boolean, kept: readonly ContainerSizes[]): Draft[] => [
-    ...(taskField && keepsTask ? [taskDraft(launch, taskField)] : []),
-    ...kept.map((override) => containerDraft(launch, override, field)),
-  ];
-  if (!onlyOverPositive || (!taskField && containers.length === 0)) return drafts(true, containers);
+  const zeroed = overrides.containers.filter((override) => isZero(override, field));
+  const drafts = zeroed.map((override) => containerDraft(launch, override, field));
+  return isZero(overrides, field) ? [taskDraft(launch, field), ...drafts] : drafts;
+}
+
+/** Only the zeros that replace a size in the definition. */
+export function findZerosOverSizes(launch: Launch, field: SizeField): Verdict {
+  const zeros = findZeros(launch, field);
+  if (zeros.length === 0) return [];
   return withDefinition(launch.target, ({ facts }) =>
-    drafts(
-      Boolean(taskField && positive(facts[taskField])),
-      containers.filter(({ name }) => positive(containerNamed(facts, name)?.[field])),
-    ),
+    zeros.filter(({ part }) => {
+      const defined: Sizes | undefined = part === TASK ? facts : containerNamed(facts, part);
+      return positive(defined?.[field]) !== undefined;
+    }),
   );
 }
