@@ -1,156 +1,262 @@
-// Walks two trees side by side and sorts their differences. Nothing here is redacted yet: see diff.ts.
-import { equal, isObject, type Json, type JsonObject, someLeaf, asObject } from '../util/json';
+// Walks two trees side by side and sorts their differences. No value is hidden yet: diff.ts does that.
+import { asObject, equal, isObject, type Json, someLeaf } from '../util/json';
 import { holdsUnknown, isUnknown, UNKNOWN } from '../util/unknown';
-import { type Aside, type Context, defaultOf, type ListField } from './field';
-import { clashSwapped } from './ordering';
+import { keyOf, MISSING_KEY, UNKNOWN_KEY } from './entries';
+import { defaultOf, type FieldContext, type IgnoreReason, isNameValue, isScalar, type ListField } from './field';
+import { conflictingKeysSwapped } from './ordering';
 import { childName, childPath } from './path';
+import { shownId } from './redact';
 import { type Node, REORDERED } from './tree';
 
+/** The two nodes at one path. */
 export interface Difference {
   readonly path: string;
+  /** The path with any sensitive key hidden. */
+  readonly shownPath: string;
+  /** What `reveal` is matched against. */
   readonly name: string;
   readonly before: Node;
   readonly after: Node;
 }
 
+export type IgnoredDifference = Difference & IgnoreReason;
+
 export interface Differences {
   readonly changes: Difference[];
-  readonly asides: (Difference & Aside)[];
-  /** Paths at which a value is not known yet. */
-  readonly unknown: string[];
+  readonly ignored: IgnoredDifference[];
+  /** Where a value is not known yet. */
+  readonly unknown: Difference[];
+}
+
+export interface CompareOptions {
+  readonly beforeContext: FieldContext;
+  readonly afterContext: FieldContext;
+  readonly sensitive?: ReadonlySet<string>;
 }
 
 interface Walk extends Differences {
-  readonly contexts: readonly [Context, Context];
+  readonly options: CompareOptions;
 }
 
-const REWRITTEN: Aside = { cause: 'spelling', reason: 'the same meaning, written another way' };
+type Children = ReadonlyMap<string, Node>;
 
-const absent = ({ field }: Node): Node => ({ field, written: undefined, meaning: undefined });
-const isVoid = (node: Node): boolean => node.meaning === undefined;
-const count = (walk: Walk): number => walk.changes.length + walk.unknown.length;
+const NO_CHILDREN: Children = new Map();
+const REWRITTEN: IgnoreReason = { cause: 'spelling', reason: 'the same meaning, written another way' };
 
-export function compareTrees(before: Node, after: Node, contexts: readonly [Context, Context]): Differences {
-  const walk: Walk = { changes: [], asides: [], unknown: [], contexts };
-  compareChildren(walk, { path: '', name: '', before, after });
+export function compareTrees(before: Node, after: Node, options: CompareOptions): Differences {
+  const walk: Walk = { changes: [], ignored: [], unknown: [], options };
+  compareChildren(walk, { path: '', shownPath: '', name: '', before, after });
   return walk;
 }
 
-const isNeverEqual = (value: Json | undefined): boolean => someLeaf(value, (leaf) => leaf === UNKNOWN);
+/** Left out, or written in a way that means the same as that. */
+const isUnset = (node: Node): boolean => node.meaning === undefined;
+
+/** Stands in for a node on the side that lacks it. */
+const absent = ({ field }: Node): Node => ({ field, written: undefined, meaning: undefined });
+
+/** Two values that are known only after apply may differ, even though they look alike. */
+function haveSameMeaning(before: Node, after: Node): boolean {
+  return equal(before.meaning, after.meaning) && !someLeaf(before.meaning, (leaf) => leaf === UNKNOWN);
+}
 
 /** A quick way past the bulk of a definition. Defaults depend on context, so the meanings must agree too. */
-const isUntouched = (before: Node, after: Node): boolean =>
-  equal(before.written, after.written) && equal(before.meaning, after.meaning) && !isNeverEqual(before.meaning);
+function isUntouched(before: Node, after: Node): boolean {
+  return equal(before.written, after.written) && haveSameMeaning(before, after);
+}
 
-/** A block such as a health check, whose defaults apply only while it is there. */
-const isSwitch = ({ field }: Node): boolean =>
-  field.type === 'object' && Boolean(field.bare ?? field.countsWhenEmpty ?? field.voidWhen);
+/** A block such as a health check, which switches a feature on. Its defaults apply only while it is there. */
+function isFeatureBlock({ field }: Node): boolean {
+  if (field.type !== 'object') return false;
+  return field.whenOnlyDefaults !== undefined || field.countsWhenEmpty === true || field.ignoredWhen !== undefined;
+}
 
-function compare(walk: Walk, pair: Difference): void {
-  const { before, after } = pair;
-  const areBothVoid = isVoid(before) && isVoid(after);
-  const opens = (node: Node): boolean =>
-    node.children !== undefined || (isVoid(node) && !(areBothVoid && isSwitch(node)));
-  if (!(before.children ?? after.children) || !opens(before) || !opens(after)) return compareWhole(walk, pair);
+function canCompareChildren({ before, after }: Difference): boolean {
+  if (before.children && after.children) return true;
+  if (!before.children && !after.children) return false;
+  // One side has no children. If it is unset it stands for an empty block, unless the feature is off on both sides.
+  const childless = before.children ? after : before;
+  const isOffOnBothSides = isUnset(before) && isUnset(after) && isFeatureBlock(childless);
+  return isUnset(childless) && !isOffOnBothSides;
+}
 
-  const [found, asides] = [count(walk), walk.asides.length];
+function compareNodes(walk: Walk, pair: Difference): void {
+  if (!canCompareChildren(pair)) {
+    compareWhole(walk, pair);
+    return;
+  }
+
+  const foundEarlier = walk.changes.length + walk.unknown.length;
+  const ignoredEarlier = walk.ignored.length;
   compareChildren(walk, pair);
-  const cameOrWent = isVoid(before) !== isVoid(after);
-  if (cameOrWent && isSwitch(before)) walk.asides.length = asides;
-  // What no child shows: a block that counts by being there, and an empty one against none.
-  const isUnexplained =
-    count(walk) === found && (cameOrWent ? isSwitch(before) : areBothVoid && walk.asides.length === asides);
-  if (isUnexplained) compareWhole(walk, pair);
+  const childrenDiffer = walk.changes.length + walk.unknown.length > foundEarlier;
+  const childrenHaveNoise = walk.ignored.length > ignoredEarlier;
+
+  const { before, after } = pair;
+  const isSwitchedOnOrOff = isFeatureBlock(before) && isUnset(before) !== isUnset(after);
+  if (isSwitchedOnOrOff) {
+    // The defaults written in the block are part of that change, and it is a change even if they are all it holds.
+    walk.ignored.length = ignoredEarlier;
+    if (!childrenDiffer) compareWhole(walk, pair);
+    return;
+  }
+
+  const isEmptyAgainstAbsent = isUnset(before) && isUnset(after) && !childrenDiffer && !childrenHaveNoise;
+  if (isEmptyAgainstAbsent) compareWhole(walk, pair);
 }
 
 function compareWhole(walk: Walk, pair: Difference): void {
   const { before, after } = pair;
-  if (equal(before.meaning, after.meaning) && !isNeverEqual(before.meaning)) {
+  if (haveSameMeaning(before, after)) {
     if (equal(before.written, after.written)) return;
-    const { cause, reason } =
-      [before.aside, after.aside].find((aside) => aside && aside.cause !== 'empty') ??
-      before.aside ??
-      after.aside ??
-      REWRITTEN;
-    walk.asides.push({ ...pair, cause, reason });
+    const { cause, reason } = bestReason(before, after);
+    walk.ignored.push({ ...pair, cause, reason });
   } else if (holdsUnknown(before.meaning) || holdsUnknown(after.meaning)) {
-    walk.unknown.push(pair.path);
+    walk.unknown.push(pair);
   } else {
     walk.changes.push(pair);
   }
 }
 
-function compareChildren(walk: Walk, parent: Difference): void {
-  const holder = parent.before.children ? parent.before : parent.after;
-  const before = parent.before.children ?? new Map<string, Node>();
-  let after = parent.after.children ?? new Map<string, Node>();
-  const { field } = holder;
-  if (field.type === 'list') {
-    compareOrder(walk, parent, field);
-    after = followRename(field, before, after);
-  }
-  const visit = (id: string, a: Node, b: Node): void => {
-    if (isUntouched(a, b)) return;
-    const pair = {
-      path: childPath(parent.path, holder, id),
-      name: childName(parent.name, holder, id),
-      before: a,
-      after: b,
-    };
-    if (field.type === 'object') compare(walk, withDefaults(walk, parent, pair));
-    else if (isVoid(a) === isVoid(b) || isUnknown(a.meaning ?? b.meaning)) compare(walk, pair);
-    else if (mayBeUnnamed(isVoid(a) ? before : after) || id === '(unknown)') walk.unknown.push(pair.path);
-    else walk.changes.push(pair);
-  };
-  before.forEach((node, id) => visit(id, node, after.get(id) ?? absent(node)));
-  for (const [id, node] of after) if (!before.has(id)) visit(id, absent(node), node);
+/** How well a node's reason explains a difference: a condition of its own field best, "empty" least. */
+function reasonRank({ field, ignoreReason }: Node): number {
+  if (!ignoreReason) return 0;
+  if (ignoreReason.cause === 'empty') return 1;
+  if (isScalar(field) && ignoreReason === field.ignoredWhen) return 3;
+  return 2;
 }
 
-/** An entry whose key is not known yet may turn out to be any of those that seem to have gone. */
-const mayBeUnnamed = (entries: Map<string, Node>): boolean =>
-  entries.has('(unknown)') || isUnknown(entries.get('?')?.meaning);
+function bestReason(before: Node, after: Node): IgnoreReason {
+  const better = reasonRank(after) > reasonRank(before) ? after : before;
+  return better.ignoreReason ?? REWRITTEN;
+}
+
+function compareChildren(walk: Walk, parent: Difference): void {
+  const holder = parent.before.children ? parent.before : parent.after;
+  const { field } = holder;
+  const childrenBefore = parent.before.children ?? NO_CHILDREN;
+  let childrenAfter = parent.after.children ?? NO_CHILDREN;
+  if (field.type === 'list') {
+    compareOrder(walk, parent, field);
+    childrenAfter = followRename(field, childrenBefore, childrenAfter);
+  }
+
+  const compareChild = (id: string, before: Node, after: Node): void => {
+    if (isUntouched(before, after)) return;
+    const pair: Difference = {
+      path: childPath(parent.path, holder, id),
+      shownPath: childPath(parent.shownPath, holder, shownId(field, id, walk.options)),
+      name: childName(parent.name, holder, id),
+      before,
+      after,
+    };
+    if (field.type === 'object') compareNodes(walk, withDefaultShown(walk, parent, pair));
+    else compareEntry(walk, parent, pair, id);
+  };
+
+  for (const [id, before] of childrenBefore) {
+    compareChild(id, before, childrenAfter.get(id) ?? absent(before));
+  }
+  for (const [id, after] of childrenAfter) {
+    if (!childrenBefore.has(id)) compareChild(id, absent(after), after);
+  }
+}
+
+/** An entry that was added to a list or removed from it is one change, not one for each of its fields. */
+function compareEntry(walk: Walk, list: Difference, pair: Difference, id: string): void {
+  const { before, after } = pair;
+  const isAddedOrRemoved = isUnset(before) !== isUnset(after);
+  if (!isAddedOrRemoved || isUnknown(before.meaning) || isUnknown(after.meaning)) {
+    compareNodes(walk, pair);
+    return;
+  }
+
+  // An entry whose key is not known yet may turn out to be any of those that seem to have come or gone.
+  const listWithout = isUnset(before) ? list.before : list.after;
+  if (id === UNKNOWN_KEY || hasEntryWithUnknownKey(listWithout)) walk.unknown.push(pair);
+  else walk.changes.push(pair);
+}
+
+function hasEntryWithUnknownKey({ children }: Node): boolean {
+  if (!children) return false;
+  return children.has(UNKNOWN_KEY) || isUnknown(children.get(MISSING_KEY)?.meaning);
+}
 
 /** Shows `retries: 3 -> 8` where one side relies on the default, rather than "added 8". */
-function withDefaults(walk: Walk, parent: Difference, pair: Difference): Difference {
-  if (isVoid(pair.before) === isVoid(pair.after)) return pair;
-  const side = isVoid(pair.before) ? 'before' : 'after';
-  const [node, holder] = [pair[side], parent[side]];
-  if (isVoid(holder) && isSwitch(holder)) return pair;
-  const meaning = defaultOf(node.field, walk.contexts[side === 'before' ? 0 : 1], asObject(holder.written));
-  return { ...pair, [side]: { ...node, meaning } };
+function withDefaultShown({ options }: Walk, parent: Difference, pair: Difference): Difference {
+  const { before, after } = pair;
+  if (isUnset(before) === isUnset(after)) return pair;
+  if (isUnset(before)) return { ...pair, before: withDefault(before, parent.before, options.beforeContext) };
+  return { ...pair, after: withDefault(after, parent.after, options.afterContext) };
+}
+
+function withDefault(node: Node, parent: Node, context: FieldContext): Node {
+  const isSwitchedOff = isUnset(parent) && isFeatureBlock(parent);
+  if (isSwitchedOff) return node;
+  return { ...node, meaning: defaultOf(node.field, context, asObject(parent.written)) };
 }
 
 /** The ids of the entries that both lists have, in the order of the first. */
-function sharedIds(mine: Node, other: Node): string[] {
+function sharedIds(list: Node, other: Node): string[] {
   const ids: string[] = [];
-  mine.children?.forEach((entry, id) => {
-    if (!isVoid(entry) && other.children?.get(id)?.meaning !== undefined) ids.push(id);
-  });
+  for (const [id, entry] of list.children ?? NO_CHILDREN) {
+    const match = other.children?.get(id);
+    if (match && !isUnset(entry) && !isUnset(match)) ids.push(id);
+  }
   return ids;
 }
 
-function compareOrder(walk: Walk, { path, name, before, after }: Difference, field: ListField): void {
-  const [idsBefore, idsAfter] = [sharedIds(before, after), sharedIds(after, before)];
-  if (equal(idsBefore, idsAfter)) return;
-  const keysOf = (ids: string[], list: Node): string[] => ids.map((id) => list.children?.get(id)?.key ?? '?');
-  const [was, is] = [keysOf(idsBefore, before), keysOf(idsAfter, after)];
-  const asList = (keys: string[]): Node => ({ field, written: keys, meaning: keys });
-  if (field.clash && clashSwapped(was, is, field.clash.test))
-    walk.changes.push({ path, name, before: asList(was), after: asList(is) });
-  else walk.asides.push({ path, name, before: asList(was), after: asList(is), ...REORDERED });
+function keysOf(list: Node, ids: readonly string[]): string[] {
+  return ids.map((id) => {
+    const entry = list.children?.get(id);
+    return entry ? keyOf(entry) : MISSING_KEY;
+  });
 }
 
-/** When one entry went and one came, they are usually one entry with a new key: compare them field by field. */
-function followRename(field: ListField, before: Map<string, Node>, after: Map<string, Node>): Map<string, Node> {
-  if (field.item.type === 'object' && field.item.pair) return after;
-  const only = (mine: Map<string, Node>, other: Map<string, Node>): [string, Node] | undefined => {
-    const extra = [...mine].filter(([id]) => !other.has(id));
-    return extra.length === 1 ? extra[0] : undefined;
+function compareOrder(walk: Walk, lists: Difference, field: ListField): void {
+  const idsBefore = sharedIds(lists.before, lists.after);
+  const idsAfter = sharedIds(lists.after, lists.before);
+  if (equal(idsBefore, idsAfter)) return;
+
+  const keysBefore = keysOf(lists.before, idsBefore);
+  const keysAfter = keysOf(lists.after, idsAfter);
+  const reordering: Difference = {
+    ...lists,
+    before: { field, written: keysBefore, meaning: keysBefore },
+    after: { field, written: keysAfter, meaning: keysAfter },
   };
-  const [gone, come] = [only(before, after), only(after, before)];
-  const [old, fresh] = [gone?.[1].meaning, come?.[1].meaning];
-  if (!gone || !come || !isObject(old) || !isObject(fresh)) return after;
-  const unnamed = (entry: JsonObject): JsonObject => ({ ...entry, name: '' });
-  if (field.key?.says === 'name' && !equal(unnamed(old), unnamed(fresh))) return after;
-  return new Map([...after].map(([id, entry]) => [id === come[0] ? gone[0] : id, entry]));
+  if (field.orderCountsWhen && conflictingKeysSwapped(keysBefore, keysAfter, field.orderCountsWhen)) {
+    walk.changes.push(reordering);
+  } else {
+    walk.ignored.push({ ...reordering, ...REORDERED });
+  }
+}
+
+/** The id that one list has and the other lacks, if there is exactly one. */
+function onlyExtraId(entries: Children, others: Children): string | undefined {
+  const extra = [...entries.keys()].filter((id) => !others.has(id));
+  return extra.length === 1 ? extra[0] : undefined;
+}
+
+function isRename(field: ListField, removed: Json | undefined, added: Json | undefined): boolean {
+  if (!isObject(removed) || !isObject(added)) return false;
+  if (field.key?.description !== 'name') return true;
+  // A name is an identity, so an entry with another name is another entry unless all the rest agrees.
+  return equal({ ...removed, name: '' }, { ...added, name: '' });
+}
+
+/**
+ * When one entry went and one came, they are usually one entry with a new key. Returns the later entries with that one
+ * under its earlier id, so that the two are compared field by field.
+ */
+function followRename(field: ListField, before: Children, after: Children): Children {
+  if (isNameValue(field.item)) return after;
+  const removedId = onlyExtraId(before, after);
+  const addedId = onlyExtraId(after, before);
+  if (removedId === undefined || addedId === undefined) return after;
+  if (!isRename(field, before.get(removedId)?.meaning, after.get(addedId)?.meaning)) return after;
+
+  const renamed = new Map<string, Node>();
+  for (const [id, entry] of after) renamed.set(id === addedId ? removedId : id, entry);
+  return renamed;
 }

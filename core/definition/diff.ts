@@ -1,10 +1,11 @@
-import { homeOf } from '../util/arn';
+import { type ArnLocation, homeOf } from '../util/arn';
 import { globs, type Matcher } from '../util/glob';
 import { asObject, type Json, type JsonObject } from '../util/json';
 import { contextOf, readTree } from './canonical';
-import { compareTrees, type Difference } from './compare';
-import type { Aside, Cause } from './field';
-import { HIDDEN, type Secrecy, show } from './redact';
+import { compareTrees, type Difference, type IgnoredDifference } from './compare';
+import type { IgnoreCause, IgnoreReason } from './field';
+import { type DefinitionInput, toJson } from './input';
+import { HIDDEN, type RedactionPolicy, show } from './redact';
 
 export interface Change {
   readonly path: string;
@@ -20,7 +21,7 @@ export interface Change {
 export interface Ignored {
   readonly path: string;
   readonly reason: string;
-  readonly cause: Cause;
+  readonly cause: IgnoreCause;
   readonly before?: Json;
   readonly after?: Json;
   readonly hidden?: true;
@@ -35,7 +36,7 @@ export interface Diff {
   readonly unknown?: readonly string[];
 }
 
-export interface DiffPolicy extends Secrecy {
+export interface DiffPolicy extends RedactionPolicy {
   readonly ignore: Matcher;
   readonly terraform?: boolean;
 }
@@ -48,68 +49,100 @@ export interface Analysis {
   readonly after: JsonObject;
 }
 
-const BY_SETTING: Aside = { cause: 'setting', reason: 'a real change, ignored by the "ignore" setting' };
+const BY_SETTING: IgnoreReason = { cause: 'setting', reason: 'a real change, ignored by the "ignore" setting' };
 
-function values(
-  { name, before, after }: Difference,
-  which: 'meaning' | 'written',
-  secrecy: Secrecy,
-): Pick<Change, 'before' | 'after' | 'hidden'> {
-  const was = show(before, which, name, secrecy);
-  const is = show(after, which, name, secrecy);
-  if (was === HIDDEN || is === HIDDEN) return { hidden: true };
-  return { ...(was !== undefined && { before: was }), ...(is !== undefined && { after: is }) };
+type ShownValues = Pick<Change, 'before' | 'after' | 'hidden'>;
+
+function shownValues(difference: Difference, which: 'meaning' | 'written', policy: RedactionPolicy): ShownValues {
+  const before = show(difference.before, which, difference.name, policy);
+  const after = show(difference.after, which, difference.name, policy);
+  if (before === HIDDEN || after === HIDDEN) return { hidden: true };
+
+  const values: { before?: Json; after?: Json } = {};
+  if (before !== undefined) values.before = before;
+  if (after !== undefined) values.after = after;
+  return values;
 }
 
-function toChange(difference: Difference, secrecy: Secrecy): Change {
-  const { path, before, after } = difference;
-  const kind = before.meaning === undefined ? 'added' : after.meaning === undefined ? 'removed' : 'modified';
-  const note = kind === 'modified' ? undefined : after.field.note;
-  return { path, kind, ...values(difference, 'meaning', secrecy), ...(note !== undefined && { note }) };
+function changeKind({ before, after }: Difference): Change['kind'] {
+  if (before.meaning === undefined) return 'added';
+  if (after.meaning === undefined) return 'removed';
+  return 'modified';
 }
 
-function toIgnored(difference: Difference & Aside, secrecy: Secrecy): Ignored {
-  const { path, reason, cause } = difference;
-  if (cause === 'setting') return { path, reason, cause, ...values(difference, 'meaning', secrecy) };
-  if (cause === 'metadata' || cause === 'tags' || cause === 'discarded') return { path, reason, cause };
-  // A default or an empty value is the same for everyone, so it gives nothing away even in a sensitive attribute.
-  const isPublic = cause === 'default' || cause === 'empty';
-  return {
-    path,
-    reason,
-    cause,
-    ...values(difference, 'written', isPublic && !difference.after.field.hidden ? { reveal: secrecy.reveal } : secrecy),
-  };
+function toChange(difference: Difference, policy: RedactionPolicy): Change {
+  const kind = changeKind(difference);
+  const change = { path: difference.shownPath, kind, ...shownValues(difference, 'meaning', policy) };
+  // A note says what leaving the field out means.
+  const { note } = difference.after.field;
+  if (note === undefined || kind === 'modified') return change;
+  return { ...change, note };
+}
+
+function ignoredValues(difference: IgnoredDifference, policy: RedactionPolicy): ShownValues {
+  switch (difference.cause) {
+    case 'metadata':
+    case 'tags':
+    case 'discarded':
+      return {};
+    case 'setting':
+      return shownValues(difference, 'meaning', policy);
+    case 'order':
+    case 'spelling':
+      return shownValues(difference, 'written', policy);
+    case 'default':
+    case 'empty':
+      if (difference.after.field.hidden) return shownValues(difference, 'written', policy);
+      // Such a value is the same for everyone, so it gives nothing away even in a sensitive attribute.
+      return shownValues(difference, 'written', { reveal: policy.reveal });
+  }
+}
+
+function toIgnored(difference: IgnoredDifference, policy: RedactionPolicy): Ignored {
+  const { shownPath, reason, cause } = difference;
+  return { path: shownPath, reason, cause, ...ignoredValues(difference, policy) };
 }
 
 /** An ignored path covers everything below it. */
-function covers(ignore: Matcher, path: string): boolean {
-  return ignore(path) || [...path.matchAll(/[.[]/g)].some(({ index }) => ignore(path.slice(0, index)));
+function isIgnoredPath(ignore: Matcher, path: string): boolean {
+  const ancestors = [...path.matchAll(/[.[]/g)].map(({ index }) => path.slice(0, index));
+  return ignore(path) || ancestors.some(ignore);
+}
+
+/** A file that is about to be registered has no ARN. It goes where the other side is, or where its roles are. */
+function locationOf(before: JsonObject, after: JsonObject): ArnLocation | undefined {
+  for (const name of ['taskDefinitionArn', 'executionRoleArn', 'taskRoleArn']) {
+    const location = homeOf(before[name]) ?? homeOf(after[name]);
+    if (location) return location;
+  }
+  return undefined;
 }
 
 export function analyse(before: JsonObject, after: JsonObject, policy: DiffPolicy): Analysis {
-  // A file that is about to be registered has no ARN. It goes where the other side is, or where its roles are.
-  const arns = (['taskDefinitionArn', 'executionRoleArn', 'taskRoleArn'] as const).flatMap((name) => [
-    before[name],
-    after[name],
-  ]);
-  const reading = { terraform: policy.terraform, home: homeOf(arns.find(homeOf)) };
-  const contexts = [contextOf(before, reading), contextOf(after, reading)] as const;
-  const [was, is] = [readTree(before, contexts[0]), readTree(after, contexts[1])];
-  const { changes, asides, unknown } = compareTrees(was, is, contexts);
+  const readOptions = { terraform: policy.terraform, location: locationOf(before, after) };
+  const beforeContext = contextOf(before, readOptions);
+  const afterContext = contextOf(after, readOptions);
+  const beforeTree = readTree(before, beforeContext);
+  const afterTree = readTree(after, afterContext);
+  const { changes, ignored, unknown } = compareTrees(beforeTree, afterTree, {
+    beforeContext,
+    afterContext,
+    sensitive: policy.sensitive,
+  });
 
   const differences: Difference[] = [];
   for (const change of changes) {
-    if (covers(policy.ignore, change.path)) asides.push({ ...change, ...BY_SETTING });
+    if (isIgnoredPath(policy.ignore, change.path)) ignored.push({ ...change, ...BY_SETTING });
     else differences.push(change);
   }
-  const diff: Diff = {
+
+  let diff: Diff = {
     verdict: differences.length + unknown.length > 0 ? 'changed' : 'equivalent',
     changes: differences.map((difference) => toChange(difference, policy)),
-    ignored: asides.map((aside) => toIgnored(aside, policy)),
-    ...(unknown.length > 0 && { unknown }),
+    ignored: ignored.map((difference) => toIgnored(difference, policy)),
   };
-  return { diff, differences, before: asObject(was.meaning), after: asObject(is.meaning) };
+  if (unknown.length > 0) diff = { ...diff, unknown: unknown.map(({ shownPath }) => shownPath) };
+  return { diff, differences, before: asObject(beforeTree.meaning), after: asObject(afterTree.meaning) };
 }
 
 export interface DiffOptions {
@@ -120,8 +153,9 @@ export interface DiffOptions {
 }
 
 /** Compares two task definitions, in the ECS API's shape, by meaning. */
-export function diffDefinitions(before: JsonObject, after: JsonObject, options: DiffOptions = {}): Diff {
-  return analyse(before, after, { reveal: globs(options.reveal ?? []), ignore: globs(options.ignore ?? []) }).diff;
+export function diffDefinitions(before: DefinitionInput, after: DefinitionInput, options: DiffOptions = {}): Diff {
+  const { reveal = [], ignore = [] } = options;
+  return analyse(toJson(before), toJson(after), { reveal: globs(reveal), ignore: globs(ignore) }).diff;
 }
 
 /** The real changes that the "ignore" setting set aside. */
@@ -130,5 +164,5 @@ export const ignoredBySetting = (diff: Diff): Ignored[] => diff.ignored.filter((
 /** Nothing changed at all, not even something that the settings ignore. */
 export const isNoop = (diff: Diff): boolean => diff.verdict === 'equivalent' && ignoredBySetting(diff).length === 0;
 
-/** The differences worth telling a person: every pair of revisions differs in its metadata. */
+/** The differences worth showing: every pair of revisions differs in its metadata. */
 export const noise = (diff: Diff): Ignored[] => diff.ignored.filter(({ cause }) => cause !== 'metadata');

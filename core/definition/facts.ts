@@ -1,8 +1,10 @@
 import { asNumber, asObject, asObjects, asText, type Json, type JsonObject } from '../util/json';
 import { isUnknown } from '../util/unknown';
-import { contextOf, type Reading, readTree } from './canonical';
+import { contextOf, type ReadOptions, readTree } from './canonical';
 import { findPlaceholders, type Placeholder } from './placeholders';
 import { toInteger } from './quirks';
+
+const MAX_PLACEHOLDERS = 20;
 
 /** CPU units or MiB. `unknown` is a value that is set, but only at apply time or for each event. */
 export type Size = number | 'unknown';
@@ -33,27 +35,42 @@ export function sizeOf(value: Json | undefined): Size | undefined {
 }
 
 /** Names are letters, digits, hyphens and underscores, so these marks mean a path, placeholder or template. */
-export const literalName = (value: Json | undefined): string | undefined =>
-  isUnknown(value) || /[$<{]/.test(asText(value) ?? '') ? undefined : asText(value);
+const TEMPLATE_MARK = /[$<{]/;
 
-export function factsOf(definition: JsonObject, reading?: Reading): Facts {
-  const context = contextOf(definition, reading);
-  const tree = readTree(definition, context);
-  const { cpu, memory, networkMode, containerDefinitions } = asObject(tree.meaning);
-  const listed = asObjects(containerDefinitions);
-  const containers = listed.map((container) => ({
+export function literalName(value: Json | undefined): string | undefined {
+  const name = asText(value);
+  if (name === undefined || isUnknown(name) || TEMPLATE_MARK.test(name)) return undefined;
+  return name;
+}
+
+function containerSizesOf(containerDefinitions: Json | undefined): ContainerSizes[] {
+  const containers: ContainerSizes[] = asObjects(containerDefinitions).map((container) => ({
     name: literalName(container.name),
     cpu: sizeOf(container.cpu),
     memory: sizeOf(container.memory),
     memoryReservation: sizeOf(container.memoryReservation),
   }));
-  const areAllKnown = Array.isArray(containerDefinitions) && containerDefinitions.length === listed.length;
+  const areAllKnown = Array.isArray(containerDefinitions) && containerDefinitions.length === containers.length;
+  // A container with no name stands for those that are not known yet.
+  if (!areAllKnown) containers.push({});
+  return containers;
+}
+
+function networkModeOf(networkMode: Json | undefined, windows: boolean): string | undefined {
+  if (networkMode !== undefined) return literalName(networkMode);
+  return windows ? 'default' : 'bridge';
+}
+
+export function factsOf(definition: JsonObject, options?: ReadOptions): Facts {
+  const context = contextOf(definition, options);
+  const tree = readTree(definition, context);
+  const canonical = asObject(tree.meaning);
   return {
-    cpu: sizeOf(cpu),
-    memory: sizeOf(memory),
-    networkMode: networkMode === undefined ? (context.windows ? 'default' : 'bridge') : literalName(networkMode),
+    cpu: sizeOf(canonical.cpu),
+    memory: sizeOf(canonical.memory),
+    networkMode: networkModeOf(canonical.networkMode, context.windows),
     windows: context.windows,
-    containers: areAllKnown ? containers : [...containers, {}],
-    placeholders: findPlaceholders(tree).slice(0, 20),
+    containers: containerSizesOf(canonical.containerDefinitions),
+    placeholders: findPlaceholders(tree).slice(0, MAX_PLACEHOLDERS),
   };
 }

@@ -1,36 +1,42 @@
 // Every field of a task definition. The canonical form, the diff, its explanations, redaction and the manual's page
-// all come from this table. A row that changes the canonical form needs a new FORM_VERSION in canonical.ts.
-import { stableJson } from '../util/json';
-import { aside, by, type Field, flag, integer, keyed, object, type ObjectField, sequence, set, text } from './field';
+// all come from this table. Before changing the canonical form, read about FORM_VERSION in canonical.ts.
+import {
+  by,
+  choice,
+  type Field,
+  flag,
+  ignored,
+  integer,
+  keyed,
+  object,
+  type ObjectField,
+  sequence,
+  set,
+  text,
+} from './field';
 import * as quirk from './quirks';
 
-const METADATA = aside('metadata', 'ECS sets this itself');
-const DISCARDED = aside('discarded', 'ECS discards this key here');
+const METADATA = ignored('metadata', 'ECS sets this itself');
+const DISCARDED = ignored('discarded', 'ECS discards this key here');
 
-const freeText = text({ hidden: true, keepsBlank: true });
+const freeText = text({ hidden: true, blank: 'value' });
 const freeMap = (known: Record<string, Field> = {}): ObjectField => object(known, { others: freeText });
 const commandLine = sequence(freeText, { hidden: true });
-const values = set(text({ keepsBlank: true }));
+const values = set(text({ blank: 'value' }));
 const secrets = keyed('name', object({ name: text(), valueFrom: text({ spelling: quirk.PARAMETER }) }));
-const movingDefault = (what: string): Field => text({ hidden: true, keepsBlank: true, note: `when left out, ${what}` });
+const movingDefault = (what: string): Field => text({ hidden: true, blank: 'value', note: `when left out, ${what}` });
 
 const variable = object(
   { name: text(), value: freeText },
-  {
-    pair: true,
-    voidWhen: {
-      reason: 'ECS drops a variable that has no value',
-      test: (entry) => entry.value === undefined && entry.name !== undefined,
-    },
-  },
+  { isNameValue: true, ignoredWhen: quirk.VARIABLE_WITHOUT_VALUE },
 );
 
 const portMapping = object({
   containerPort: integer(),
   containerPortRange: text(),
-  hostPort: integer({ default: quirk.HOST_PORT }),
+  hostPort: integer({ default: quirk.HOST_PORT, ignoredWhen: quirk.HOST_PORT_ZERO }),
   protocol: text({ default: 'tcp', spelling: quirk.PROTOCOL }),
-  appProtocol: text(),
+  appProtocol: choice(),
   name: text(),
   targetGroup: DISCARDED,
 });
@@ -43,17 +49,21 @@ const linuxParameters = object({
       containerPath: text({ default: quirk.DEVICE_PATH }),
       permissions: set(text(), { default: quirk.DEVICE_PERMISSIONS }),
     }),
-    { key: by('hostPath') },
+    { key: { ...by('hostPath'), isValue: true } },
   ),
   tmpfs: set(
-    object({ containerPath: text(), size: integer(), mountOptions: set(text(), { clash: quirk.MOUNT_OPTIONS }) }),
+    object({
+      containerPath: text(),
+      size: integer(),
+      mountOptions: set(text(), { orderCountsWhen: quirk.MOUNT_OPTIONS }),
+    }),
     {
       key: by('containerPath'),
-      clash: quirk.NESTED_PATHS,
+      orderCountsWhen: quirk.NESTED_PATHS,
     },
   ),
   maxSwap: integer(),
-  swappiness: integer({ default: 60 }),
+  swappiness: integer({ default: quirk.SWAPPINESS, ignoredWhen: quirk.WITHOUT_MAX_SWAP }),
   initProcessEnabled: flag({ default: quirk.inTerraform(false) }),
   sharedMemorySize: integer(),
 });
@@ -66,32 +76,24 @@ const container = object({
   memory: integer(),
   memoryReservation: integer(),
   essential: flag({ default: true }),
-  portMappings: set(portMapping, {
-    key: {
-      says: 'port and protocol',
-      of: (port) =>
-        `${stableJson(port.containerPort ?? port.containerPortRange).replaceAll('"', '')}/${port.protocol === 'udp' ? 'udp' : 'tcp'}`,
-    },
-  }),
+  portMappings: set(portMapping, { key: quirk.PORT_AND_PROTOCOL }),
   command: commandLine,
   entryPoint: commandLine,
   environment: keyed('name', variable),
   environmentFiles: sequence(object({ value: text(), type: text() })),
   secrets,
   mountPoints: keyed('containerPath', object({ sourceVolume: text(), containerPath: text(), readOnly: flag() }), {
-    clash: quirk.NESTED_PATHS,
+    orderCountsWhen: quirk.NESTED_PATHS,
   }),
   volumesFrom: keyed('sourceContainer', object({ sourceContainer: text(), readOnly: flag() })),
   links: set(text({ spelling: quirk.LINK })),
   dependsOn: set(object({ containerName: text(), condition: text() }), { key: by('containerName') }),
   startTimeout: integer(),
   stopTimeout: integer({ default: quirk.onFargate(30) }),
-  versionConsistency: text({ default: 'enabled' }),
+  versionConsistency: choice({ default: 'enabled' }),
   restartPolicy: object(
     { enabled: flag({}), ignoredExitCodes: set(integer()), restartAttemptPeriod: integer({ default: 300 }) },
-    {
-      voidWhen: { reason: 'a disabled restart policy is the same as none', test: (policy) => policy.enabled === false },
-    },
+    { ignoredWhen: quirk.RESTARTS_DISABLED },
   ),
   user: text({ default: quirk.FIRELENS_USER }),
   hostname: text(),
@@ -101,14 +103,14 @@ const container = object({
   disableNetworking: flag(),
   interactive: flag(),
   pseudoTerminal: flag(),
-  dnsServers: sequence(text({ keepsBlank: true })),
-  dnsSearchDomains: sequence(text({ keepsBlank: true })),
+  dnsServers: sequence(text({ blank: 'value' })),
+  dnsSearchDomains: sequence(text({ blank: 'value' })),
   extraHosts: keyed('hostname', object({ hostname: text(), ipAddress: text() })),
   dockerSecurityOptions: values,
   credentialSpecs: values,
   dockerLabels: freeMap(),
   ulimits: keyed('name', object({ name: text(), softLimit: integer(), hardLimit: integer() })),
-  systemControls: keyed('namespace', object({ namespace: text(), value: text({ keepsBlank: true }) })),
+  systemControls: keyed('namespace', object({ namespace: text(), value: text({ blank: 'value' }) })),
   resourceRequirements: set(
     object({
       type: text(),
@@ -127,7 +129,7 @@ const container = object({
       retries: integer({ default: 3 }),
       startPeriod: integer({ default: 0 }),
     },
-    { bare: { interval: 30 } },
+    { whenOnlyDefaults: { interval: 30 } },
   ),
   logConfiguration: object({
     logDriver: text(),
@@ -139,7 +141,7 @@ const container = object({
   }),
   firelensConfiguration: object({
     type: text(),
-    options: freeMap({ 'enable-ecs-log-metadata': text({ hidden: true, keepsBlank: true, default: 'true' }) }),
+    options: freeMap({ 'enable-ecs-log-metadata': text({ hidden: true, blank: 'value', default: 'true' }) }),
   }),
   linuxParameters,
   networkMode: DISCARDED,
@@ -153,7 +155,7 @@ const volume = object({
   configuredAtLaunch: flag({ default: false, aliases: ['configureAtLaunch'] }),
   dockerVolumeConfiguration: object(
     {
-      scope: text({ default: 'task' }),
+      scope: choice({ default: 'task' }),
       driver: text({ default: 'local' }),
       autoprovision: flag(),
       driverOpts: freeMap(),
@@ -164,9 +166,9 @@ const volume = object({
   efsVolumeConfiguration: object({
     fileSystemId: text(),
     rootDirectory: text({ default: '/' }),
-    transitEncryption: text({ default: 'DISABLED' }),
+    transitEncryption: choice({ default: 'DISABLED' }),
     transitEncryptionPort,
-    authorizationConfig: object({ accessPointId: text(), iam: text({ default: 'DISABLED' }) }),
+    authorizationConfig: object({ accessPointId: text(), iam: choice({ default: 'DISABLED' }) }),
   }),
   s3filesVolumeConfiguration: object({
     fileSystemArn: text(),
@@ -188,23 +190,23 @@ export const TASK_DEFINITION = object({
   containerDefinitions: CONTAINERS,
   taskRoleArn: text({ spelling: quirk.ROLE }),
   executionRoleArn: text({ spelling: quirk.ROLE }),
-  networkMode: text({ default: quirk.NETWORK_MODE }),
+  networkMode: choice({ default: quirk.NETWORK_MODE }),
   requiresCompatibilities: values,
   cpu: text({ spelling: quirk.VCPU }),
   memory: text({ spelling: quirk.GIGABYTES }),
-  pidMode: text(),
-  ipcMode: text(),
-  placementConstraints: set(object({ type: text(), expression: text() }), { key: by('type') }),
+  pidMode: choice(),
+  ipcMode: choice(),
+  placementConstraints: set(object({ type: choice(), expression: text() }), { key: by('type') }),
   runtimePlatform: object({
-    cpuArchitecture: text({ default: quirk.onFargate('X86_64') }),
-    operatingSystemFamily: text({ default: quirk.onFargate('LINUX') }),
+    cpuArchitecture: choice({ default: quirk.onFargate('X86_64') }),
+    operatingSystemFamily: choice({ default: quirk.onFargate('LINUX') }),
   }),
   ephemeralStorage: object({ sizeInGiB: integer({ default: 20 }) }),
   enableFaultInjection: flag(),
   proxyConfiguration: object({
-    type: text({ default: 'APPMESH' }),
+    type: choice({ default: 'APPMESH' }),
     containerName: text(),
-    properties: keyed('name', object({ name: text(), value: freeText }, { pair: true }), {
+    properties: keyed('name', object({ name: text(), value: freeText }, { isNameValue: true }), {
       aliases: ['proxyConfigurationProperties'],
     }),
   }),
@@ -213,11 +215,11 @@ export const TASK_DEFINITION = object({
     aliases: ['inferenceAccelerator'],
   }),
   trustedExecutionConfiguration: object({
-    isolationMode: text({ default: 'SHARED' }),
+    isolationMode: choice({ default: 'SHARED' }),
     attestationPolicy: text({ hidden: true }),
   }),
   volumes: keyed('name', volume, { aliases: ['volume'] }),
-  tags: aside('tags', 'tags do not affect the containers, though they can propagate to tasks'),
+  tags: ignored('tags', 'tags do not affect the containers, though they can propagate to tasks'),
   taskDefinitionArn: METADATA,
   revision: METADATA,
   status: METADATA,

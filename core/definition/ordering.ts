@@ -1,25 +1,35 @@
-import { byText } from '../util/json';
+import { byText, equal } from '../util/json';
+import type { OrderConflict } from './field';
 
-type Clash = (a: string, b: string) => boolean;
-
-/** Sorts by key, except that two entries whose keys clash stay in the order in which they were written. */
-export function canonicalOrder<T>(written: readonly T[], keyOf: (entry: T) => string, clash?: Clash): T[] {
-  if (!clash) return written.toSorted((a, b) => byText(keyOf(a), keyOf(b)));
-  // An entry's depth is the longest chain of clashes before it, which no harmless reordering can alter.
-  const placed: { entry: T; key: string; depth: number }[] = [];
-  for (const entry of written) {
-    const key = keyOf(entry);
-    const depth = placed.reduce(
-      (most, other) => (other.depth >= most && clash(other.key, key) ? other.depth + 1 : most),
-      0,
-    );
-    placed.push({ entry, key, depth });
-  }
-  return placed.sort((a, b) => a.depth - b.depth || byText(a.key, b.key)).map(({ entry }) => entry);
+interface Placed<T> {
+  readonly entry: T;
+  readonly key: string;
+  /** The longest chain of conflicts before the entry, which no harmless reordering can alter. */
+  readonly depth: number;
 }
 
-/** Whether two keys that clash have changed places. Both lists hold the same keys. */
-export function clashSwapped(before: readonly string[], after: readonly string[], clash: Clash): boolean {
-  const sorted = (keys: readonly string[]): string => canonicalOrder(keys, String, clash).join('\n');
-  return sorted(before) !== sorted(after);
+/** Sorts by key, except that two entries whose keys conflict stay in the order in which they were written. */
+export function canonicalOrder<T>(written: readonly T[], keyOf: (entry: T) => string, conflict?: OrderConflict): T[] {
+  if (!conflict) return written.toSorted((a, b) => byText(keyOf(a), keyOf(b)));
+
+  const placed: Placed<T>[] = [];
+  for (const entry of written) {
+    const key = keyOf(entry);
+    let depth = 0;
+    for (const earlier of placed) {
+      if (earlier.depth >= depth && conflict.test(earlier.key, key)) depth = earlier.depth + 1;
+    }
+    placed.push({ entry, key, depth });
+  }
+  placed.sort((a, b) => a.depth - b.depth || byText(a.key, b.key));
+  return placed.map(({ entry }) => entry);
+}
+
+/** Whether two keys that conflict have changed places. Both lists hold the same keys. */
+export function conflictingKeysSwapped(
+  before: readonly string[],
+  after: readonly string[],
+  conflict: OrderConflict,
+): boolean {
+  return !equal(canonicalOrder(before, String, conflict), canonicalOrder(after, String, conflict));
 }

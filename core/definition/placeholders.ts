@@ -10,7 +10,7 @@ export interface Placeholder {
   readonly kind: PlaceholderKind;
 }
 
-const MARKS: readonly (readonly [PlaceholderKind, RegExp])[] = [
+const PATTERNS: readonly (readonly [PlaceholderKind, RegExp])[] = [
   [
     'Pulumi Output',
     /Calling (\[to(String|JSON)\]|__str__) on an \[?Output[<[]T|pulumi\.output\.Output object at|Pulumi\.Output`1|^__pulumiOutput$/i,
@@ -19,21 +19,34 @@ const MARKS: readonly (readonly [PlaceholderKind, RegExp])[] = [
   ['JavaScript object', /\[object (Object|Promise)\]/],
 ];
 
+/** A list's items, or an object's keys and values. */
+function partsOf(value: Json | undefined): (Json | undefined)[] {
+  if (Array.isArray(value)) return value;
+  if (isObject(value)) return Object.entries(value).flat();
+  return [];
+}
+
 export function placeholderIn(value: Json | undefined): PlaceholderKind | undefined {
-  if (typeof value === 'string' || typeof value === 'number')
-    return MARKS.find(([, mark]) => mark.test(String(value)))?.[0];
-  const parts = isObject(value) ? Object.entries(value).flat() : Array.isArray(value) ? value : [];
-  for (const part of parts) {
+  if (typeof value === 'string' || typeof value === 'number') {
+    const [kind] = PATTERNS.find(([, pattern]) => pattern.test(String(value))) ?? [];
+    return kind;
+  }
+  for (const part of partsOf(value)) {
     const kind = placeholderIn(part);
     if (kind) return kind;
   }
   return undefined;
 }
 
+/** Each placeholder, at the deepest path that holds it. */
 export function findPlaceholders(node: Node, path = ''): Placeholder[] {
-  const isMetadata = node.field.type === 'aside' && node.field.cause !== 'discarded';
-  const kind = isMetadata ? undefined : placeholderIn(node.written);
+  const isMetadata = node.field.type === 'ignored' && node.field.cause !== 'discarded';
+  if (isMetadata) return [];
+  const kind = placeholderIn(node.written);
   if (!kind) return [];
-  const inner = [...(node.children ?? [])].flatMap(([id, child]) => findPlaceholders(child, childPath(path, node, id)));
-  return inner.length > 0 || path === '' ? inner : [{ path, kind }];
+
+  const children = [...(node.children ?? [])];
+  const deeper = children.flatMap(([id, child]) => findPlaceholders(child, childPath(path, node, id)));
+  if (deeper.length > 0 || path === '') return deeper;
+  return [{ path, kind }];
 }

@@ -1,52 +1,99 @@
 // The conditions and spellings that rows of the field table refer to.
-import type { Json } from '../util/json';
-import type { ConditionalDefault, ListField, Spelling } from './field';
+import { asObject, type Json, type JsonObject, someLeaf, stableJson } from '../util/json';
+import { isUnknown } from '../util/unknown';
+import type { ConditionalDefault, FieldContext, IgnoreCondition, ListKey, OrderConflict, Spelling } from './field';
 
-type Clash = NonNullable<ListField['clash']>;
+/** Whether a value, as written, holds anything. */
+const isSet = (value: Json | undefined): boolean => someLeaf(value, (leaf) => leaf !== '');
 
 export const onFargate = (value: string | number): ConditionalDefault => ({
-  says: `${value} on Fargate`,
+  description: `${value} on Fargate`,
   value: (context) => (context.fargate ? value : undefined),
 });
 
 /** Terraform writes these for "not set". ECS documents no such default, so they count anywhere else. */
 export const inTerraform = (value: number | boolean): ConditionalDefault => ({
-  says: `${String(value)} in Terraform and Pulumi files`,
+  description: `${String(value)} in Terraform and Pulumi files`,
   value: (context) => (context.terraform ? value : undefined),
 });
 
 export const NETWORK_MODE: ConditionalDefault = {
-  says: 'bridge on Linux',
+  description: 'bridge on Linux',
   value: (context) => (context.windows ? undefined : 'bridge'),
 };
 
+const usesContainerPort = ({ networkMode }: FieldContext): boolean =>
+  networkMode === 'awsvpc' || networkMode === 'host';
+
 export const HOST_PORT: ConditionalDefault = {
-  says: 'the container port in awsvpc and host mode, else 0',
-  value: ({ networkMode }, { containerPort }) => {
-    if (networkMode !== 'awsvpc' && networkMode !== 'host') return 0;
-    return toInteger(containerPort) ?? undefined;
+  description: 'the container port in awsvpc and host mode, else 0',
+  value: (context, { containerPort }) => (usesContainerPort(context) ? toInteger(containerPort) : 0),
+};
+
+export const HOST_PORT_ZERO: IgnoreCondition<Json> = {
+  cause: 'default',
+  reason: 'in awsvpc and host mode, ECS stores 0 as the container port',
+  test: (hostPort, context) => hostPort === 0 && usesContainerPort(context),
+};
+
+export const PORT_AND_PROTOCOL: ListKey = {
+  description: 'port and protocol',
+  of: (mapping) => {
+    const port = stableJson(mapping.containerPort ?? mapping.containerPortRange).replaceAll('"', '');
+    const protocol = mapping.protocol === 'udp' ? 'udp' : 'tcp';
+    return `${port}/${protocol}`;
   },
 };
 
+export const SWAPPINESS: ConditionalDefault = {
+  description: '60',
+  value: (_context, { maxSwap }) => (isSet(maxSwap) ? 60 : undefined),
+};
+
+export const WITHOUT_MAX_SWAP: IgnoreCondition<Json> = {
+  cause: 'discarded',
+  reason: 'ECS ignores swappiness unless maxSwap is set',
+  test: (_swappiness, _context, { maxSwap }) => !isSet(maxSwap),
+};
+
+export const VARIABLE_WITHOUT_VALUE: IgnoreCondition<JsonObject> = {
+  cause: 'default',
+  reason: 'ECS drops a variable that has no value',
+  test: (variable) => variable.value === undefined && variable.name !== undefined,
+};
+
+export const RESTARTS_DISABLED: IgnoreCondition<JsonObject> = {
+  cause: 'default',
+  reason: 'a disabled restart policy is the same as none',
+  test: (policy) => policy.enabled === false,
+};
+
 export const FIRELENS_USER: ConditionalDefault = {
-  says: '"0" on a FireLens container',
-  value: (_, { firelensConfiguration }) => (Object.keys(firelensConfiguration ?? {}).length > 0 ? '0' : undefined),
+  description: '"0" on a FireLens container',
+  value: (_context, { firelensConfiguration }) => {
+    const isRouter = isUnknown(firelensConfiguration) || isSet(asObject(firelensConfiguration).type);
+    return isRouter ? '0' : undefined;
+  },
 };
 
 export const DEVICE_PATH: ConditionalDefault = {
-  says: 'the host path in Terraform and Pulumi files',
+  description: 'the host path in Terraform and Pulumi files',
   value: (context, { hostPath }) => (context.terraform ? hostPath : undefined),
 };
 
 export const DEVICE_PERMISSIONS: ConditionalDefault = {
-  says: 'read, write and mknod',
+  description: 'read, write and mknod',
   value: () => ['mknod', 'read', 'write'],
 };
 
-export const toInteger = (value: Json | undefined): Json | undefined =>
-  typeof value === 'string' && /^-?(0|[1-9]\d{0,14})$/.test(value) ? Number(value) : value;
+const INTEGER = /^-?(0|[1-9]\d{0,14})$/;
 
-function unit(pattern: RegExp, reason: string): Spelling {
+/** Reads a whole number in quotes, and leaves any other value as it is. */
+export function toInteger<T extends Json | undefined>(value: T): T | number {
+  return typeof value === 'string' && INTEGER.test(value) ? Number(value) : value;
+}
+
+function times1024(pattern: RegExp, reason: string): Spelling {
   return {
     reason,
     normalize: (text) => {
@@ -56,8 +103,8 @@ function unit(pattern: RegExp, reason: string): Spelling {
   };
 }
 
-export const VCPU = unit(/^(\d+(?:\.\d+)?|\.\d+) ?vcpu$/i, 'ECS stores vCPUs as CPU units, 1024 to a vCPU');
-export const GIGABYTES = unit(/^(\d+(?:\.\d+)?|\.\d+) ?gb$/i, 'ECS stores GB as MiB, 1024 to a GB');
+export const VCPU = times1024(/^(\d+(?:\.\d+)?|\.\d+) ?vcpu$/i, 'ECS stores vCPUs as CPU units, 1024 to a vCPU');
+export const GIGABYTES = times1024(/^(\d+(?:\.\d+)?|\.\d+) ?gb$/i, 'ECS stores GB as MiB, 1024 to a GB');
 
 export const PROTOCOL: Spelling = {
   reason: 'ECS reads any protocol other than lower-case "udp" as tcp',
@@ -71,31 +118,35 @@ export const LINK: Spelling = {
 
 export const ROLE: Spelling = {
   reason: 'ECS turns the name of a role into its ARN',
-  normalize: (text, { home }) =>
-    home && /^[\w+=,.@-]+$/.test(text) ? `arn:${home.partition}:iam::${home.account}:role/${text}` : text,
+  normalize: (text, { location }) => {
+    const isName = /^[\w+=,.@-]+$/.test(text);
+    if (!isName || !location) return text;
+    return `arn:${location.partition}:iam::${location.account}:role/${text}`;
+  },
 };
 
-function nameIn(service: string, resource: (name: string) => string): Spelling {
+function nameOrArn(service: string, resource: (name: string) => string): Spelling {
   return {
     reason: 'a name and its ARN in the same account and region are the same thing',
-    normalize: (text, { home }) =>
-      home?.region && /^[\w/+=.@-]+$/.test(text)
-        ? `arn:${home.partition}:${service}:${home.region}:${home.account}:${resource(text)}`
-        : text,
+    normalize: (text, { location }) => {
+      const isName = /^[\w/+=.@-]+$/.test(text);
+      if (!isName || !location?.region) return text;
+      return `arn:${location.partition}:${service}:${location.region}:${location.account}:${resource(text)}`;
+    },
   };
 }
 
-export const PARAMETER = nameIn('ssm', (name) => `parameter/${name.replace(/^\//, '')}`);
-export const SECRET = nameIn('secretsmanager', (name) => `secret:${name}`);
+export const PARAMETER = nameOrArn('ssm', (name) => `parameter/${name.replace(/^\//, '')}`);
+export const SECRET = nameOrArn('secretsmanager', (name) => `secret:${name}`);
 
 const folder = (path: string): string => `${path.toLowerCase()}/`.replace(/[\\/]+/g, '/');
 
-export const NESTED_PATHS: Clash = {
-  says: 'one path lies inside the other',
+export const NESTED_PATHS: OrderConflict = {
+  description: 'one path lies inside the other',
   test: (a, b) => folder(a).startsWith(folder(b)) || folder(b).startsWith(folder(a)),
 };
 
-const RIVAL_OPTIONS = [
+const EXCLUSIVE_OPTIONS = [
   /^r[ow]$/,
   /^a?sync$/,
   /atime$/,
@@ -105,11 +156,11 @@ const RIVAL_OPTIONS = [
 ];
 const optionName = (option: string): string => option.replace(/^no/, '').replace(/=.*/, '');
 
-export const MOUNT_OPTIONS: Clash = {
-  says: 'two options contradict each other',
+export const MOUNT_OPTIONS: OrderConflict = {
+  description: 'two options contradict each other',
   test: (a, b) =>
     a === 'defaults' ||
     b === 'defaults' ||
     optionName(a) === optionName(b) ||
-    RIVAL_OPTIONS.some((rival) => rival.test(a) && rival.test(b)),
+    EXCLUSIVE_OPTIONS.some((group) => group.test(a) && group.test(b)),
 };

@@ -1,73 +1,109 @@
 // Decides what of a value may be shown.
 import type { Matcher } from '../util/glob';
-import { asList, asObject, isObject, type Json, own, someLeaf } from '../util/json';
+import { isObject, type Json, type JsonObject, someLeaf } from '../util/json';
 import { isUnknown } from '../util/unknown';
-import { type Field, fieldOf, OPAQUE } from './field';
+import { ID_SEPARATOR } from './entries';
+import { type Field, fieldOf, isNameValue, isScalar, type ListField, type ObjectField } from './field';
 import type { PrivilegeGain } from './privilege';
 import type { Node } from './tree';
 
-export interface Secrecy {
-  readonly reveal: Matcher;
+export interface SensitiveValues {
   /** Values that Terraform or Pulumi mark as sensitive. No `reveal` shows them. */
   readonly sensitive?: ReadonlySet<string>;
 }
 
+export interface RedactionPolicy extends SensitiveValues {
+  readonly reveal: Matcher;
+}
+
+/** Returned in place of a value that is hidden as a whole. */
 export const HIDDEN = Symbol('hidden');
 export type Shown = Json | undefined | typeof HIDDEN;
 
-export const isSensitive = (value: Json | undefined, { sensitive }: Pick<Secrecy, 'sensitive'>): boolean =>
-  sensitive !== undefined && sensitive.size > 0 && someLeaf(value, (leaf) => sensitive.has(String(leaf)));
+/** Stands for a hidden part of something that is shown. */
+const MASK = '(hidden)';
 
-const holdsText = (value: Json): boolean => someLeaf(value, (leaf) => typeof leaf === 'string');
-const orMask = (shown: Shown): Json => (shown === HIDDEN ? '(hidden)' : (shown ?? null));
+export function isSensitive(value: Json | undefined, { sensitive }: SensitiveValues): boolean {
+  if (!sensitive || sensitive.size === 0) return false;
+  return someLeaf(value, (leaf) => sensitive.has(String(leaf)));
+}
 
-/** A node's meaning, or its written value, as it may be shown. Hidden parts of a larger value read "(hidden)". */
-export function show(node: Node, which: 'meaning' | 'written', name: string, secrecy: Secrecy): Shown {
+function orMask(shown: Shown): Json {
+  if (shown === HIDDEN) return MASK;
+  return shown ?? null;
+}
+
+/** A node's meaning, or its written value, as it may be shown. `name` is what `reveal` is matched against. */
+export function show(node: Node, which: 'meaning' | 'written', name: string, policy: RedactionPolicy): Shown {
   const value = node[which];
-  if (value === undefined) return value;
+  if (value === undefined) return undefined;
+  if (node.children) return showChildren(node.field, node.children, name, policy);
   // A normalised value, such as a role's ARN, can give away the sensitive one that it came from.
-  if (isSensitive(node.written, secrecy) && !node.children) return HIDDEN;
-  if (node.children) return showChildren(node, node.children, name, secrecy);
-  return showValue(node.field, value, name, secrecy);
+  if (isSensitive(node.written, policy)) return HIDDEN;
+  return showValue(node.field, value, name, policy);
 }
 
-function showChildren(node: Node, children: Map<string, Node>, name: string, secrecy: Secrecy): Shown {
-  const live = [...children].filter(([, child]) => child.meaning !== undefined);
-  if (node.field.type !== 'object') return live.map(([, entry]) => orMask(showEntry(entry, secrecy)));
+function showChildren(field: Field, children: Map<string, Node>, name: string, policy: RedactionPolicy): Shown {
+  const meaningful = [...children].filter(([, child]) => child.meaning !== undefined);
+  if (field.type !== 'object') return meaningful.map(([, entry]) => showEntry(entry, policy));
+
   const value = children.get('value');
-  if (node.field.pair && value && live.length === 2) return show(value, 'meaning', name, secrecy);
-  return Object.fromEntries(live.map(([id, child]) => [id, orMask(show(child, 'meaning', id, secrecy))]));
+  const isJustNameAndValue = isNameValue(field) && meaningful.length === 2;
+  if (value && isJustNameAndValue) return show(value, 'meaning', name, policy);
+
+  const shown = meaningful.map(([id, child]) => [id, orMask(show(child, 'meaning', id, policy))] as const);
+  return Object.fromEntries(shown);
 }
 
-function showEntry(entry: Node, secrecy: Secrecy): Shown {
-  const shown = show(entry, 'meaning', entry.key ?? '', secrecy);
-  const isPair = entry.field.type === 'object' && entry.field.pair && !isObject(shown);
-  return isPair ? { name: entry.key ?? null, value: orMask(shown) } : shown;
+function showEntry(entry: Node, policy: RedactionPolicy): Json {
+  const shown = orMask(show(entry, 'meaning', entry.key ?? '', policy));
+  // In a whole list no path names the entry, so a bare value gets its name back.
+  if (isNameValue(entry.field) && !isObject(shown)) return { name: entry.key ?? null, value: shown };
+  return shown;
 }
 
-function showValue(field: Field, value: Json, name: string, secrecy: Secrecy): Shown {
-  if (value === null) return value;
+function showValue(field: Field, value: Json, name: string, policy: RedactionPolicy): Shown {
+  if (value === null) return null;
   if (isUnknown(value)) return '(unknown)';
-  if (isSensitive(value, secrecy)) return HIDDEN;
-  if (field.type === 'list' && !field.hidden && Array.isArray(value)) {
-    // The keys of a reordered list come this way too, as plain text.
-    const item = (entry: Json): Shown =>
-      field.key && typeof entry === 'string' ? entry : showValue(field.item, entry, name, secrecy);
-    return asList(value).map((entry) => orMask(item(entry)));
-  }
-  if (field.type === 'object' && isObject(value)) {
-    const inner = (key: string): Json =>
-      orMask(showValue(fieldOf(field, key), own(asObject(value), key) ?? null, key, secrecy));
-    return Object.fromEntries(Object.keys(value).map((key) => [key, inner(key)]));
-  }
-  const isPlain = ['text', 'integer', 'boolean'].includes(field.type) && typeof value !== 'object';
-  const isSecret = field.hidden ?? ((field === OPAQUE || !isPlain) && holdsText(value));
-  return isSecret && !secrecy.reveal(name) ? HIDDEN : value;
+  if (isSensitive(value, policy)) return HIDDEN;
+  if (field.type === 'list' && !field.hidden && Array.isArray(value)) return showList(field, value, name, policy);
+  if (field.type === 'object' && isObject(value)) return showObject(field, value, policy);
+  if (mayHoldSecret(field, value) && !policy.reveal(name)) return HIDDEN;
+  return value;
+}
+
+function showList(field: ListField, items: Json[], name: string, policy: RedactionPolicy): Json[] {
+  return items.map((item) => {
+    // A reordered list is given as its keys.
+    if (field.key && typeof item === 'string') return item;
+    return orMask(showValue(field.item, item, name, policy));
+  });
+}
+
+function showObject(field: ObjectField, object: JsonObject, policy: RedactionPolicy): JsonObject {
+  const shown = Object.entries(object).map(
+    ([key, value]) => [key, orMask(showValue(fieldOf(field, key), value ?? null, key, policy))] as const,
+  );
+  return Object.fromEntries(shown);
+}
+
+/** Any text may be a secret where the table does not know the field, or the value has an unexpected shape. */
+function mayHoldSecret(field: Field, value: Json): boolean {
+  if (field.hidden) return true;
+  if (isScalar(field) && typeof value !== 'object') return false;
+  return someLeaf(value, (leaf) => typeof leaf === 'string');
+}
+
+/** The id of a child of `parent`, as a path may show it. */
+export function shownId(parent: Field, id: string, policy: SensitiveValues): string {
+  if (parent.type !== 'list' || !parent.key?.isValue) return id;
+  const [key] = id.split(ID_SEPARATOR);
+  return isSensitive(key, policy) ? MASK : id;
 }
 
 /** Hides a gain's sensitive values. The names of containers and variables stay, as they do in the path of a change. */
 export function redactGain(gain: PrivilegeGain, sensitive: ReadonlySet<string>): PrivilegeGain {
-  if ('hostPath' in gain && sensitive.has(gain.hostPath)) return { ...gain, hostPath: '(hidden)' };
-  if ('capability' in gain && sensitive.has(gain.capability)) return { ...gain, capability: '(hidden)' };
+  if ('hostPath' in gain && sensitive.has(gain.hostPath)) return { ...gain, hostPath: MASK };
+  if ('capability' in gain && sensitive.has(gain.capability)) return { ...gain, capability: MASK };
   return gain;
 }

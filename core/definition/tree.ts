@@ -1,14 +1,16 @@
 // Reads a definition along the field table, keeping what was written beside what it means.
-import { groupBy } from '../util/collections';
-import { byText, equal, isObject, type Json, type JsonObject, mapValues, stableJson } from '../util/json';
+import { equal, isObject, type Json, type JsonObject, mapValues, stableJson } from '../util/json';
 import { isUnknown } from '../util/unknown';
+import { indexEntries, keyText } from './entries';
 import {
-  type Aside,
-  type Context,
   defaultOf,
   defaultText,
   type Field,
+  type FieldContext,
   fieldOf,
+  type IgnoredField,
+  type IgnoreReason,
+  isScalar,
   type ListField,
   type ObjectField,
   OPAQUE,
@@ -23,179 +25,164 @@ export interface Node {
   /** The canonical value. Undefined where it means the same as leaving the field out. */
   meaning: Json | undefined;
   /** Why the meaning is not what was written. */
-  aside?: Aside;
-  /** An object's fields, or a list's entries by identity, in written order. */
+  ignoreReason?: IgnoreReason;
+  /** An object's fields, or a list's entries by id, in written order. */
   children?: Map<string, Node>;
   /** A list entry's key. */
   key?: string;
 }
 
-export const EMPTY: Aside = { cause: 'empty', reason: 'null or empty is the same as absent' };
-const BLANK: Aside = { cause: 'empty', reason: 'Terraform writes "" for a value that is not set' };
-const RETYPED: Aside = { cause: 'spelling', reason: 'the same value, in quotes on one side' };
-const REPEATED: Aside = { cause: 'order', reason: 'an identical entry is repeated' };
-export const REORDERED: Aside = { cause: 'order', reason: 'order does not matter here' };
+export const EMPTY: IgnoreReason = { cause: 'empty', reason: 'null or empty is the same as absent' };
+export const REORDERED: IgnoreReason = { cause: 'order', reason: 'order does not matter here' };
+const TERRAFORM_BLANK: IgnoreReason = { cause: 'empty', reason: 'Terraform writes "" for a value that is not set' };
+const RETYPED: IgnoreReason = { cause: 'spelling', reason: 'the same value, in quotes on one side' };
 
-const node = (
+/** Sets every property, so that all nodes have one shape: that keeps comparisons fast. */
+function makeNode(
   field: Field,
   written: Json | undefined,
   meaning: Json | undefined,
-  aside?: Aside,
+  ignoreReason?: IgnoreReason,
   children?: Map<string, Node>,
-): Node => ({
-  field,
-  written,
-  meaning,
-  aside,
-  children,
-  key: undefined,
-});
-
-export function readNode(field: Field, written: Json | undefined, context: Context, parent: JsonObject): Node {
-  if (written === undefined) return node(field, written, undefined);
-  if (field.type === 'aside') return node(field, written, undefined, field);
-  if (written === null || (Array.isArray(written) && written.length === 0))
-    return node(field, written, undefined, EMPTY);
-  if (isUnknown(written)) return node(field, written, written);
-
-  const read = readValue(field, written, context);
-  if (
-    field.default !== undefined &&
-    read.meaning !== undefined &&
-    equal(read.meaning, defaultOf(field, context, parent))
-  ) {
-    read.meaning = undefined;
-    if (read.aside?.cause !== 'spelling') {
-      read.aside = { cause: 'default', reason: `the default is ${defaultText(field)}` };
-    }
-  }
-  return read;
+): Node {
+  return { field, written, meaning, ignoreReason, children, key: undefined };
 }
 
-function readValue(field: Exclude<Field, { type: 'aside' }>, written: Json, context: Context): Node {
-  if (field.type === 'object') return isObject(written) ? readObject(field, written, context) : readOpaque(written);
-  if (field.type === 'list') return Array.isArray(written) ? readList(field, written, context) : readOpaque(written);
-  return field.type === 'opaque' || typeof written === 'object'
-    ? readOpaque(written)
-    : readScalar(field, written, context);
+/** `parent` is the object around the value, as written. */
+export function readNode(field: Field, written: Json | undefined, context: FieldContext, parent: JsonObject): Node {
+  if (written === undefined) return makeNode(field, written, undefined);
+  if (field.type === 'ignored') return makeNode(field, written, undefined, field);
+  const isEmpty = written === null || (Array.isArray(written) && written.length === 0);
+  if (isEmpty) return makeNode(field, written, undefined, EMPTY);
+  if (isUnknown(written)) return makeNode(field, written, written);
+
+  const node = readValue(field, written, context, parent);
+  if (field.default === undefined || node.meaning === undefined) return node;
+  if (!equal(node.meaning, defaultOf(field, context, parent))) return node;
+
+  node.meaning = undefined;
+  // "TCP" equals the default only because of how ECS reads it, so that is the better explanation.
+  if (node.ignoreReason?.cause !== 'spelling') {
+    node.ignoreReason = { cause: 'default', reason: `the default is ${defaultText(field)}` };
+  }
+  return node;
+}
+
+function readValue(
+  field: Exclude<Field, IgnoredField>,
+  written: Json,
+  context: FieldContext,
+  parent: JsonObject,
+): Node {
+  if (isScalar(field) && typeof written !== 'object') return readScalar(field, written, context, parent);
+  if (field.type === 'object' && isObject(written)) return readObject(field, written, context, parent);
+  if (field.type === 'list' && Array.isArray(written)) return readList(field, written, context);
+  // The field is not in the table, or its value has another shape than the table gives it.
+  return makeNode(OPAQUE, written, withoutNulls(written), EMPTY);
 }
 
 function withoutNulls(value: Json): Json {
   if (Array.isArray(value)) return value.map(withoutNulls);
-  return isObject(value) ? mapValues(value, (inner) => (inner === null ? undefined : withoutNulls(inner))) : value;
+  if (!isObject(value)) return value;
+  return mapValues(value, (inner) => (inner === null ? undefined : withoutNulls(inner)));
 }
 
-const readOpaque = (written: Json): Node => node(OPAQUE, written, withoutNulls(written), EMPTY);
-
-function retype(field: ScalarField, value: string | number | boolean): Json | undefined {
+function toFieldType(field: ScalarField, value: string | number | boolean): Json {
   if (field.type === 'integer') return toInteger(value);
-  if (field.type === 'boolean') return value === 'true' || value === 'false' ? value === 'true' : value;
-  // A fraction stays a number: its parser has already lost the difference between 1.10 and 1.1.
-  return typeof value === 'boolean' || Number.isSafeInteger(value) ? String(value) : value;
-}
-
-function readScalar(field: ScalarField, written: string | number | boolean, context: Context): Node {
-  if (written === '' && context.terraform && !field.keepsBlank) return node(field, written, undefined, BLANK);
-  const typed = retype(field, written);
-  if (field.spelling && typeof typed === 'string') {
-    const meaning = field.spelling.normalize(typed, context);
-    if (meaning !== typed) return node(field, written, meaning, { cause: 'spelling', reason: field.spelling.reason });
+  if (field.type === 'boolean') {
+    if (value === 'true') return true;
+    if (value === 'false') return false;
+    return value;
   }
-  return node(field, written, typed, typed === written ? undefined : RETYPED);
+  // A fraction stays a number: its parser has already lost the difference between 1.10 and 1.1.
+  const hasOneSpelling = typeof value === 'boolean' || Number.isSafeInteger(value);
+  return hasOneSpelling ? String(value) : value;
 }
 
-function readObject(field: ObjectField, written: JsonObject, context: Context): Node {
+function readScalar(
+  field: ScalarField,
+  written: string | number | boolean,
+  context: FieldContext,
+  parent: JsonObject,
+): Node {
+  if (written === '' && field.blank !== 'value') {
+    if (context.terraform) return makeNode(field, written, undefined, TERRAFORM_BLANK);
+    if (field.blank === 'unset') return makeNode(field, written, undefined, EMPTY);
+  }
+
+  const value = toFieldType(field, written);
+  if (field.ignoredWhen?.test(value, context, parent)) return makeNode(field, written, undefined, field.ignoredWhen);
+
+  if (field.spelling && typeof value === 'string') {
+    const meaning = field.spelling.normalize(value, context);
+    if (meaning !== value) {
+      return makeNode(field, written, meaning, { cause: 'spelling', reason: field.spelling.reason });
+    }
+  }
+  return makeNode(field, written, value, value === written ? undefined : RETYPED);
+}
+
+function readObject(field: ObjectField, written: JsonObject, context: FieldContext, parent: JsonObject): Node {
   const children = new Map<string, Node>();
   let meaning: JsonObject | undefined;
+  let hasUnlistedField = false;
   for (const name of Object.keys(written)) {
     const child = readNode(fieldOf(field, name), written[name], context, written);
     children.set(name, child);
     if (child.meaning === undefined) continue;
+    if (child.field === OPAQUE) hasUnlistedField = true;
     meaning ??= {};
     // Plain assignment would swallow a label named __proto__.
     if (name === '__proto__') meaning = { ...meaning, [name]: child.meaning };
     else meaning[name] = child.meaning;
   }
-  if (meaning && field.voidWhen?.test(meaning)) {
-    const holdsUnlisted = [...children.values()].some((child) => child.field === OPAQUE && child.meaning !== undefined);
-    if (!holdsUnlisted)
-      return {
-        ...node(field, written, undefined, { cause: 'default', reason: field.voidWhen.reason }),
-        key: labelOf(meaning.name),
-      };
+
+  // A field that the table does not know may give the block an effect after all.
+  if (meaning && !hasUnlistedField && field.ignoredWhen?.test(meaning, context, parent)) {
+    const node = makeNode(field, written, undefined, field.ignoredWhen);
+    node.key = keyText(meaning.name);
+    return node;
   }
-  if (!meaning && field.countsWhenEmpty) meaning = {};
-  if (!meaning && Object.values(written).some((value) => value !== null)) meaning = field.bare && { ...field.bare };
-  return node(field, written, meaning, meaning ? undefined : EMPTY, children);
+
+  meaning ??= meaningOfEmptyBlock(field, written);
+  return makeNode(field, written, meaning, meaning ? undefined : EMPTY, children);
 }
 
-function readList(field: ListField, written: Json[], context: Context): Node {
+/** The meaning of a block in which no field means anything. */
+function meaningOfEmptyBlock(field: ObjectField, written: JsonObject): JsonObject | undefined {
+  if (field.countsWhenEmpty) return {};
+  if (!field.whenOnlyDefaults) return undefined;
+  const hasDefaults = Object.values(written).some((value) => value !== null && value !== undefined);
+  return hasDefaults ? { ...field.whenOnlyDefaults } : undefined;
+}
+
+function readList(field: ListField, written: Json[], context: FieldContext): Node {
   const items = written.map((item) => readNode(field.item, item, context, {}));
-  if (field.key) return readEntries(field, written, items);
-  const isMalformed = items.some((item) => item.field !== field.item);
+  if (field.key) {
+    const { byId, meaning } = indexEntries(field, items);
+    return makeNode(field, written, meaning.length > 0 ? meaning : undefined, EMPTY, byId);
+  }
+
   let meaning = items.map((item) => item.meaning ?? item.written ?? null);
-  if (field.order === 'set' && meaning.length > 1) {
-    // Of repeats the last is kept, since among contradicting options the last wins.
-    const distinct = [...new Map(meaning.toReversed().map((item) => [stableJson(item), item])).values()].reverse();
-    meaning = canonicalOrder(
-      distinct,
-      (item) => (typeof item === 'string' ? item : stableJson(item)),
-      field.clash?.test,
-    );
+  let ignoreReason = items.find((item) => item.ignoreReason)?.ignoreReason;
+  if (field.order === 'set') {
+    meaning = canonicalSet(field, meaning);
+    ignoreReason ??= REORDERED;
   }
-  const aside = items.find((item) => item.aside)?.aside ?? (field.order === 'set' ? REORDERED : undefined);
-  return node(isMalformed ? OPAQUE : field, written, meaning, aside);
+  const isMalformed = items.some((item) => item.field !== field.item);
+  return makeNode(isMalformed ? OPAQUE : field, written, meaning, ignoreReason);
 }
 
-function labelOf(key: Json | undefined): string | undefined {
-  if (isUnknown(key)) return '(unknown)';
-  return typeof key === 'string' || typeof key === 'number' ? String(key) : undefined;
-}
+const sortKey = (value: Json): string => (typeof value === 'string' ? value : stableJson(value));
 
-const keyOf = (entry: Node): string => entry.key ?? '?';
-
-function readEntries(field: ListField, written: Json[], items: Node[]): Node {
-  let children = new Map<string, Node>();
-  for (const item of items) {
-    item.key ??= isObject(item.meaning) ? labelOf(field.key?.of(item.meaning)) : undefined;
-    children.set(keyOf(item), item);
+function canonicalSet(field: ListField, values: Json[]): Json[] {
+  if (values.length <= 1) return values;
+  // Of repeats the last is kept, since among contradicting options the last wins.
+  const distinct = new Map<string, Json>();
+  for (const value of values) {
+    const json = stableJson(value);
+    distinct.delete(json);
+    distinct.set(json, value);
   }
-  let entries = items;
-  if (children.size < items.length) {
-    const ids = identify(field, items);
-    children = new Map(items.map((item) => [ids.get(item) ?? '', item]));
-    if (field.order === 'set') entries = inGroupOrder(items);
-  }
-  const live = entries.filter((item) => item.meaning !== undefined);
-  const meaning = canonicalOrder(live, keyOf, field.clash?.test).map((item) => item.meaning ?? null);
-  return node(field, written, meaning.length > 0 ? meaning : undefined, EMPTY, children);
-}
-
-const byMeaning = (a: Node, b: Node): number => byText(stableJson(a.meaning), stableJson(b.meaning));
-
-/** Sorts entries that share a key among themselves, leaving each key in the places that it had. */
-function inGroupOrder(items: Node[]): Node[] {
-  const groups = groupBy(items.toSorted(byMeaning).reverse(), keyOf);
-  return items.map((item) => groups.get(keyOf(item))?.pop() ?? item);
-}
-
-/** Tells apart entries that share a key. The one that wins keeps the plain key; the others get a number. */
-function identify(field: ListField, items: Node[]): Map<Node, string> {
-  const ids = new Map<Node, string>();
-  for (const [key, group] of groupBy(items, keyOf)) {
-    const ranked = field.order === 'set' ? group.sort(byMeaning) : group.reverse();
-    if (field.order === 'keyed') dropRepeats(ranked);
-    ranked.sort((a, b) => Number(a.meaning === undefined) - Number(b.meaning === undefined));
-    ranked.forEach((item, index) => ids.set(item, index === 0 ? key : `${key}\u0000${index + 1}`));
-  }
-  return ids;
-}
-
-function dropRepeats(winnerFirst: Node[]): void {
-  const seen = new Set<string>();
-  for (const item of winnerFirst.filter(({ meaning }) => meaning !== undefined)) {
-    const text = stableJson(item.meaning);
-    if (seen.has(text)) Object.assign(item, { meaning: undefined, aside: REPEATED, children: undefined });
-    seen.add(text);
-  }
+  return canonicalOrder([...distinct.values()], sortKey, field.orderCountsWhen);
 }

@@ -4,22 +4,25 @@ export interface Scope {
   readonly region: string;
 }
 
-export interface Home extends Scope {
+/** Where an ARN says that its resource is. The region of a global resource is empty. */
+export interface ArnLocation extends Scope {
   readonly partition: string;
 }
 
 export const scopeName = ({ account, region }: Scope): string => `${account}/${region}`;
 export const sameScope = (a: Scope, b: Scope): boolean => a.account === b.account && a.region === b.region;
 
-export function homeOf(arn: unknown): Home | undefined {
-  const [, partition, region = '', account] =
-    /^arn:([\w-]+):[\w-]+:([\w-]*):(\d{12}):/.exec(typeof arn === 'string' ? arn : '') ?? [];
-  return partition && account ? { partition, region, account } : undefined;
+export function homeOf(arn: unknown): ArnLocation | undefined {
+  if (typeof arn !== 'string') return undefined;
+  const [, partition, region = '', account] = /^arn:([\w-]+):[\w-]+:([\w-]*):(\d{12}):/.exec(arn) ?? [];
+  if (!partition || !account) return undefined;
+  return { partition, region, account };
 }
 
 export function scopeOfArn(arn: unknown): Scope | undefined {
-  const home = homeOf(arn);
-  return home && { account: home.account, region: home.region };
+  const location = homeOf(arn);
+  if (!location) return undefined;
+  return { account: location.account, region: location.region };
 }
 
 export function partitionOf(region: string): string {

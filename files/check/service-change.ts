@@ -1,7 +1,7 @@
 // Whether a planned update of an ECS service changes anything. When unsure, it does.
 import { parseReference, referenceName } from '../../core/util/arn';
 import type { Ignored } from '../../core/definition/diff';
-import type { Aside } from '../../core/definition/field';
+import type { IgnoreReason } from '../../core/definition/field';
 import { isSensitive } from '../../core/definition/redact';
 import { EMPTY, REORDERED } from '../../core/definition/tree';
 import { equal, isObject, type Json, own, stableJson } from '../../core/util/json';
@@ -17,7 +17,7 @@ export interface ServiceDiff {
   readonly ignored: Ignored[];
 }
 
-const SAME_REVISION: Aside = { cause: 'spelling', reason: 'the same revision, by name and by ARN' };
+const SAME_REVISION: IgnoreReason = { cause: 'spelling', reason: 'the same revision, by name and by ARN' };
 const UNORDERED = new Set(['subnets', 'securitygroups']);
 const isEmpty = (value: Json | undefined): boolean => value === '' || !isPresent(value);
 const sorted = (list: Json[]): string => list.map(stableJson).sort().join();
@@ -36,7 +36,7 @@ export function diffService(change: ServiceChange): ServiceDiff {
   const diff: ServiceDiff = { changed: false, awaitsDefinition: false, unknown: [], ignored: [] };
 
   function walk(before: Json | undefined, after: Json | undefined, path: string, name: string): void {
-    const setAside = (aside: Aside): void => {
+    const setAside = (aside: IgnoreReason): void => {
       const isHidden = isSensitive(before, change) || isSensitive(after, change);
       diff.ignored.push({ path, ...aside, ...(isHidden ? { hidden: true } : { before, after }) });
     };

@@ -141,7 +141,7 @@ function anyValueOf(field) {
     'host',
     '/',
     '/a',
-    field.default?.says ? 30 : (field.default ?? 'b'),
+    field.default?.description ? 30 : (field.default ?? 'b'),
   );
   if (field.type === 'list')
     return fc.oneof(odd, { weight: 6, arbitrary: fc.array(anyValueOf(field.item), { maxLength: 3 }) });

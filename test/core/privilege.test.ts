@@ -73,3 +73,22 @@ test('a sensitive capability is hidden', () => {
   const before = revision(definition({ linuxParameters: { capabilities: { drop: ['NET_RAW'] } } }), ['NET_RAW']);
   expect(sentences(before, revision(definition()))).toEqual(['container app no longer drops capability (hidden)']);
 });
+
+describe("a device's sensitive host path", () => {
+  const before = revision(definition({ linuxParameters: { devices: [{ hostPath: '/dev/fuse' }] } }));
+  const devices = [{ hostPath: '/dev/fuse' }, { hostPath: PATH }];
+  const after = revision(definition({ linuxParameters: { devices } }), [PATH]);
+
+  test('is hidden in the path of the change too', () => {
+    expect(sentences(before, after)).toEqual(['container app has device (hidden)']);
+    expect(step(before, after).comparison.changes).toMatchObject([
+      { path: 'containerDefinitions[app].linuxParameters.devices[(hidden)]', kind: 'added' },
+    ]);
+    expect(JSON.stringify(step(before, after).comparison)).not.toContain(PATH);
+  });
+
+  test('can still be named in the "ignore" setting', () => {
+    const policy = makePolicy({ ignore: [{ path: `*.devices[${PATH}]` }] });
+    expect(judgeStep(before, after, [], policy).comparison.kind).toBe('ignored');
+  });
+});
