@@ -9,7 +9,7 @@ import { Pacer } from '../scan/aws/pacer';
 import { collect, concurrently } from '../scan/concurrently';
 import { SimulatedClock } from '../test/stand-in/clock';
 import { Cloud, isDefinitionRead } from '../test/stand-in/cloud';
-import { memoryTable } from '../test/stand-in/memory';
+import { memoryTable } from '../test/stand-in/table';
 import { HOME } from '../test/stand-in/scope';
 import { deep, fill, type Shape, typicalDefinition, wide } from './accounts';
 import { held, printTable } from './report';

@@ -11,7 +11,8 @@ import { emailText, subjectLine } from '../lambda/notify/email';
 import { watchScope } from '../lambda/watch/watch-scope';
 import { DEFAULT_DEPTH, scanOnce } from '../scan/scan-once';
 import { SimulatedClock } from '../test/stand-in/clock';
-import { memoryAccount, memoryTable } from '../test/stand-in/memory';
+import { memoryAccount } from '../test/stand-in/memory';
+import { memoryTable } from '../test/stand-in/table';
 import { FakeScope } from '../test/stand-in/scope';
 
 const FOLDER = join(__dirname, 'account');

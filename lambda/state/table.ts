@@ -13,9 +13,13 @@ export interface Row extends Address {
   readonly data: string;
 }
 
-/** A write succeeds only if the row still has the `expected` token, or is absent when none is expected. */
+/**
+ * A write succeeds only if the row still has the `expected` token, or is absent when none is expected. Repeating a write
+ * that succeeded succeeds too, and so does removing a row that is gone. A row over 400 KB is an error.
+ */
 export interface Table {
   get(address: Address): Promise<Row | undefined>;
+  /** In the order of their keys. */
   query(partition: string, only?: 'open'): Promise<Row[]>;
   put(row: Row, expected: string | undefined): Promise<boolean>;
   remove(address: Address, expected: string): Promise<boolean>;

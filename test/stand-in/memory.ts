@@ -3,7 +3,6 @@ import { parseReference } from '../../core/util/arn';
 import { asText, type JsonObject } from '../../core/util/json';
 import type { Launcher } from '../../core/launcher/launcher';
 import { type Identity, readPipe, readService } from '../../core/launcher/read';
-import type { Address, Row, Table } from '../../lambda/state/table';
 import type { Account, LauncherSource } from '../../scan/account';
 import type { Clock } from '../../scan/clock';
 import type { FakeScope } from './scope';
@@ -55,26 +54,5 @@ export function memoryAccount(scope: FakeScope, clock: Clock, gate = OPEN, deadl
       rule: none,
       schedule: none,
     },
-  };
-}
-
-export type Rows = Map<string, Row>;
-
-const idOf = ({ partition, key }: Address): string => `${partition} ${key}`;
-
-export function memoryTable(rows: Rows = new Map(), gate = OPEN): Table {
-  return {
-    get: (address) => gate('dynamodb:GetItem', () => rows.get(idOf(address))),
-    query: (partition, only) =>
-      gate('dynamodb:Query', () =>
-        [...rows.values()].filter((row) => row.partition === partition && (!only || row.open)),
-      ),
-    put: (row, expected) =>
-      gate('dynamodb:PutItem', () => rows.get(idOf(row))?.token === expected && Boolean(rows.set(idOf(row), row))),
-    remove: (address, expected) =>
-      gate(
-        'dynamodb:DeleteItem',
-        () => !rows.has(idOf(address)) || (rows.get(idOf(address))?.token === expected && rows.delete(idOf(address))),
-      ),
   };
 }

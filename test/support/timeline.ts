@@ -8,7 +8,8 @@ import { readStatus, type Status } from '../../lambda/on-demand/status';
 import { watchScope } from '../../lambda/watch/watch-scope';
 import { outOfTime, ReadError } from '../../scan/failures';
 import { SimulatedClock } from '../stand-in/clock';
-import { type Gate, memoryAccount, memoryTable, type Rows } from '../stand-in/memory';
+import { type Gate, memoryAccount } from '../stand-in/memory';
+import { memoryTable, type Rows } from '../stand-in/table';
 import { FakeScope, HOME } from '../stand-in/scope';
 
 export const denied = (action: string): ReadError =>

@@ -4,7 +4,7 @@ import { watchScope } from '../../lambda/watch/watch-scope';
 import { withAccount } from '../../scan/aws/connect';
 import { SimulatedClock } from '../stand-in/clock';
 import { Cloud, isDefinitionRead } from '../stand-in/cloud';
-import { memoryTable } from '../stand-in/memory';
+import { memoryTable } from '../stand-in/table';
 import { HOME } from '../stand-in/scope';
 import { definition } from '../support/builders';
 import { Timeline } from '../support/timeline';
