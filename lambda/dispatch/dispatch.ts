@@ -1,20 +1,21 @@
 import type { Context } from 'aws-lambda';
 import { scopeName } from '../../core/util/arn';
 import { queueScans } from '../runtime/queues';
-import { environment, loadDeployment } from '../runtime/deployment';
+import { loadConfig } from '../runtime/config';
+import { environment } from '../runtime/environment';
 import { readHealth } from '../state/health';
 import { deployedTable } from '../state/deployed-table';
-import { count, logger } from '../runtime/telemetry';
+import { logger, publishMetric } from '../runtime/telemetry';
 
 /** Queues a scan of every scope, and reports how many are stale. If this fails, the missing metric raises the alarm. */
 export async function dispatch(triggerId: string, context: Context): Promise<void> {
-  const { settings, scopes } = await loadDeployment(context);
+  const { settings, scopes } = await loadConfig(context);
   const now = Date.now();
   // Read first, before the new scans mark their alerts as on the way; but queue them even if the read fails.
   const health = await readHealth(deployedTable(), scopes, settings, now).finally(() =>
     queueScans(environment('QUEUE_URL'), scopes, triggerId, now),
   );
   const stale = health.filter((scope) => scope.stale).map(scopeName);
-  count('StaleScopes', stale.length);
+  publishMetric('StaleScopes', stale.length);
   logger.info('Scans queued', { scopes: scopes.length, staleCount: stale.length, stale: stale.slice(0, 50) });
 }

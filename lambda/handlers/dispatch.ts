@@ -1,7 +1,7 @@
 import { asObject, asText } from '../../core/util/json';
 import { dispatch } from '../dispatch/dispatch';
-import { guarded } from '../runtime/telemetry';
+import { withSafeErrors } from '../runtime/safe-errors';
 
-export const handler = guarded((event: unknown, context) =>
+export const handler = withSafeErrors((event: unknown, context) =>
   dispatch(asText(asObject(event).id) ?? context.awsRequestId, context),
 );

@@ -1,5 +1,5 @@
 import { onDemand } from '../on-demand/actions';
 import { parsePayload } from '../on-demand/payload';
-import { guarded } from '../runtime/telemetry';
+import { withSafeErrors } from '../runtime/safe-errors';
 
-export const handler = guarded(async (event: unknown, context) => onDemand(parsePayload(event), context));
+export const handler = withSafeErrors(async (event: unknown, context) => onDemand(parsePayload(event), context));

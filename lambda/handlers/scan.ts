@@ -2,8 +2,8 @@ import type { SQSEvent } from 'aws-lambda';
 import { consume } from '../runtime/consume';
 import { parseScanRequest } from '../dispatch/scan-request';
 import { scheduledScan } from '../watch/scheduled-scan';
-import { guarded } from '../runtime/telemetry';
+import { withSafeErrors } from '../runtime/safe-errors';
 
-export const handler = guarded((event: SQSEvent, context) =>
+export const handler = withSafeErrors((event: SQSEvent, context) =>
   consume(event, parseScanRequest, (request) => scheduledScan(request, context)),
 );

@@ -2,10 +2,10 @@ import type { SQSEvent } from 'aws-lambda';
 import { deliverToSlack } from '../notify/slack/deliver';
 import { parseOwnAlert } from '../notify/slack/parse-alert';
 import { consume } from '../runtime/consume';
-import { environment } from '../runtime/deployment';
-import { guarded } from '../runtime/telemetry';
+import { environment } from '../runtime/environment';
+import { withSafeErrors } from '../runtime/safe-errors';
 
-export const handler = guarded((event: SQSEvent, context) =>
+export const handler = withSafeErrors((event: SQSEvent, context) =>
   consume(
     event,
     (body) => parseOwnAlert(body, environment('WATCH_NAME')),

@@ -1,7 +1,7 @@
 import { type MessageAttributeValue, PublishCommand, SNSClient } from '@aws-sdk/client-sns';
 import type { Alert } from '../../core/findings/alert';
 import { homeOf } from '../../core/util/arn';
-import { call, CLIENT_CONFIG } from '../runtime/call';
+import { awsCall, CLIENT_CONFIG } from '../runtime/aws-call';
 import type { Publish } from '../watch/outbox';
 import { emailText, subjectLine } from './email';
 
@@ -33,7 +33,7 @@ export function topicPublisher(topicArn: string, watchName: string): Publish {
   const client = new SNSClient({ ...CLIENT_CONFIG, region: homeOf(topicArn)?.region });
   return (alert) => {
     const published = client.send(publishCommand(topicArn, watchName, alert)).then((): 'sent' | 'invalid' => 'sent');
-    return call('sns:Publish', published, {
+    return awsCall('sns:Publish', published, {
       InvalidParameterException: 'invalid',
       InvalidParameterValueException: 'invalid',
     });

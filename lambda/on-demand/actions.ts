@@ -15,7 +15,9 @@ import { send } from '../watch/outbox';
 import { makeAlert } from '../notify/pack';
 import { queueScans } from '../runtime/queues';
 import { topicPublisher } from '../notify/topic';
-import { deadlineOf, type Deployment, environment, loadDeployment } from '../runtime/deployment';
+import { type WatchConfig, loadConfig } from '../runtime/config';
+import { deadlineOf } from '../runtime/deadline';
+import { environment } from '../runtime/environment';
 import type { Payload } from './payload';
 import { deployedTable } from '../state/deployed-table';
 import { readStatus } from './status';
@@ -37,7 +39,7 @@ export function withinLimit(report: Report, bytes = LARGEST_ANSWER): Report {
 }
 
 /** The watched scopes that have the account and the region, as far as those are named. */
-function matching({ scopes }: Deployment, { account, region }: Partial<Scope>): Scope[] {
+function matching({ scopes }: WatchConfig, { account, region }: Partial<Scope>): Scope[] {
   const found = scopes.filter(
     (scope) => (account ?? scope.account) === scope.account && (region ?? scope.region) === scope.region,
   );
@@ -60,7 +62,7 @@ async function testAlert(scope: Scope): Promise<string[]> {
 }
 
 export async function onDemand(payload: Payload, context: Context): Promise<object> {
-  const deployment = await loadDeployment(context);
+  const deployment = await loadConfig(context);
   const { settings, policy, ownAccount, home } = deployment;
   const chosen = ({ account = home.account, region = home.region }: Partial<Scope>): Scope =>
     matching(deployment, { account, region })[0] ?? home;

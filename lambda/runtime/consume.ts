@@ -1,6 +1,6 @@
 import type { SQSBatchItemFailure, SQSBatchResponse, SQSEvent, SQSRecord } from 'aws-lambda';
 import { explain, UserError } from '../../core/util/errors';
-import { environment } from './deployment';
+import { environment } from './environment';
 import { deadLetter } from './queues';
 import { logError } from './telemetry';
 

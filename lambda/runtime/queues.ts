@@ -1,7 +1,9 @@
 import {
   ChangeMessageVisibilityCommand,
   SendMessageBatchCommand,
+  type SendMessageBatchRequestEntry,
   SendMessageCommand,
+  type SendMessageCommandInput,
   SQSClient,
 } from '@aws-sdk/client-sqs';
 import type { SQSRecord } from 'aws-lambda';
@@ -10,63 +12,81 @@ import { chunks } from '../../core/util/collections';
 import { explain, UserError } from '../../core/util/errors';
 import { concurrently } from '../../scan/concurrently';
 import type { ScanRequest } from '../dispatch/scan-request';
-import { call, CLIENT_CONFIG } from './call';
+import { awsCall, CLIENT_CONFIG } from './aws-call';
 
-const MESSAGES_A_CALL = 10;
+const MAX_MESSAGES_PER_BATCH = 10;
+/** SQS allows 12 hours, counted from when the message was received. */
+const MAX_POSTPONE_SECONDS = 36_000;
 
-const connect = (): SQSClient => new SQSClient({ ...CLIENT_CONFIG, useQueueUrlAsEndpoint: false });
+async function withClient<T>(work: (client: SQSClient) => Promise<T>): Promise<T> {
+  const client = new SQSClient({ ...CLIENT_CONFIG, useQueueUrlAsEndpoint: false });
+  try {
+    return await work(client);
+  } finally {
+    client.destroy();
+  }
+}
+
+/** Gives one error for each entry that was not queued. */
+async function sendBatch(
+  client: SQSClient,
+  QueueUrl: string,
+  Entries: SendMessageBatchRequestEntry[],
+): Promise<string[]> {
+  try {
+    const command = new SendMessageBatchCommand({ QueueUrl, Entries });
+    const { Failed = [] } = await awsCall('sqs:SendMessage', client.send(command));
+    return Failed.map(({ Code = 'an error' }) => `sqs:SendMessage failed with ${Code}`);
+  } catch (error) {
+    return Entries.map(() => explain(error));
+  }
+}
 
 /** Queues one scan for each scope. A scope that cannot be queued does not hold up the others. */
 export async function queueScans(
-  QueueUrl: string,
+  queueUrl: string,
   scopes: readonly Scope[],
   triggerId: string,
   requestedAt: number,
 ): Promise<void> {
-  const client = connect();
-  const troubles: string[] = [];
-  await concurrently(chunks(scopes, MESSAGES_A_CALL), async (batch) => {
-    const Entries = batch.map((scope, index) => ({
-      Id: String(index),
-      MessageBody: JSON.stringify({ schemaVersion: 1, ...scope, requestedAt } satisfies ScanRequest),
-      MessageGroupId: scopeName(scope),
-      // SQS drops a repeated id for 5 minutes, the length of the schedule, so no two triggers may share one.
-      MessageDeduplicationId: `${triggerId.slice(-80)}/${scopeName(scope)}`,
-    }));
-    try {
-      const { Failed = [] } = await call(
-        'sqs:SendMessage',
-        client.send(new SendMessageBatchCommand({ QueueUrl, Entries })),
-      );
-      troubles.push(...Failed.map(({ Code = 'an error' }) => `sqs:SendMessage failed with ${Code}`));
-    } catch (error) {
-      troubles.push(...batch.map(() => explain(error)));
-    }
-  });
-  client.destroy();
-  if (troubles.length > 0)
-    throw new UserError(`${troubles.length} of ${scopes.length} scans could not be queued: ${troubles[0] ?? ''}.`);
-}
-
-async function once(action: string, request: (client: SQSClient) => Promise<unknown>): Promise<void> {
-  const client = connect();
-  await call(action, request(client)).finally(() => client.destroy());
+  const entries = scopes.map((scope, index) => ({
+    Id: String(index),
+    MessageBody: JSON.stringify({ schemaVersion: 1, ...scope, requestedAt } satisfies ScanRequest),
+    MessageGroupId: scopeName(scope),
+    // SQS drops a repeated id for 5 minutes, the length of the schedule, so no two triggers may share one.
+    MessageDeduplicationId: `${triggerId.slice(-80)}/${scopeName(scope)}`,
+  }));
+  const errors: string[] = [];
+  await withClient((client) =>
+    concurrently(chunks(entries, MAX_MESSAGES_PER_BATCH), async (batch) => {
+      const batchErrors = await sendBatch(client, queueUrl, batch);
+      errors.push(...batchErrors);
+    }),
+  );
+  const [firstError] = errors;
+  if (firstError) throw new UserError(`${errors.length} of ${scopes.length} scans could not be queued: ${firstError}.`);
 }
 
 /** Moves a message that can never succeed to the dead-letter queue at once, so that it blocks nothing. */
-export function deadLetter(QueueUrl: string, { body, messageId }: SQSRecord, reason: string): Promise<void> {
-  const fifo = QueueUrl.endsWith('.fifo') && { MessageGroupId: messageId, MessageDeduplicationId: messageId };
-  const MessageAttributes = { reason: { DataType: 'String', StringValue: reason } };
-  return once('sqs:SendMessage', (client) =>
-    client.send(new SendMessageCommand({ QueueUrl, MessageBody: body || '(empty)', MessageAttributes, ...fifo })),
-  );
+export async function deadLetter(QueueUrl: string, { body, messageId }: SQSRecord, reason: string): Promise<void> {
+  const message: SendMessageCommandInput = {
+    QueueUrl,
+    MessageBody: body || '(empty)',
+    MessageAttributes: { reason: { DataType: 'String', StringValue: reason } },
+  };
+  if (QueueUrl.endsWith('.fifo')) {
+    message.MessageGroupId = messageId;
+    message.MessageDeduplicationId = messageId;
+  }
+  await withClient((client) => awsCall('sqs:SendMessage', client.send(new SendMessageCommand(message))));
 }
 
-export function postpone(QueueUrl: string, { receiptHandle }: SQSRecord, seconds: number): Promise<void> {
+/** Keeps a message in its queue, unseen, for that long. */
+export async function postpone(QueueUrl: string, { receiptHandle }: SQSRecord, seconds: number): Promise<void> {
   const command = new ChangeMessageVisibilityCommand({
     QueueUrl,
     ReceiptHandle: receiptHandle,
-    VisibilityTimeout: Math.min(Math.ceil(seconds), 36_000),
+    VisibilityTimeout: Math.min(Math.ceil(seconds), MAX_POSTPONE_SECONDS),
   });
-  return once('sqs:ChangeMessageVisibility', (client) => client.send(command));
+  await withClient((client) => awsCall('sqs:ChangeMessageVisibility', client.send(command)));
 }

@@ -1,4 +1,5 @@
 import { dynamoTable } from './dynamo-table';
-import { environment, lazy } from '../runtime/deployment';
+import { environment } from '../runtime/environment';
+import { lazy } from '../runtime/lazy';
 
 export const deployedTable = lazy(() => dynamoTable(environment('TABLE_NAME')));

@@ -5,12 +5,15 @@ import {
   GetItemCommand,
   paginateQuery,
   PutItemCommand,
+  type PutItemCommandInput,
+  type QueryCommandInput,
 } from '@aws-sdk/client-dynamodb';
 import { collect } from '../../scan/concurrently';
+import { awsCall, CLIENT_CONFIG } from '../runtime/aws-call';
 import type { Address, Row, Table } from './table';
-import { call, CLIENT_CONFIG } from '../runtime/call';
 
 type Item = Record<string, AttributeValue>;
+type WriteCondition = Pick<PutItemCommandInput, 'ConditionExpression' | 'ExpressionAttributeValues'>;
 
 const keyOf = ({ partition, key }: Address): Item => ({ pk: { S: partition }, sk: { S: key } });
 
@@ -31,51 +34,53 @@ const toItem = (row: Row): Item => ({
   body: { S: row.data },
 });
 
-const won = (action: string, write: Promise<unknown>): Promise<boolean> =>
-  call(
-    action,
-    write.then(() => true),
-    { ConditionalCheckFailedException: false },
-  );
+function queryInput(TableName: string, partition: string, only?: 'open'): QueryCommandInput {
+  const values = { ':partition': { S: partition } };
+  const query = { TableName, ConsistentRead: true, KeyConditionExpression: 'pk = :partition' };
+  if (only === undefined) return { ...query, ExpressionAttributeValues: values };
+  return {
+    ...query,
+    FilterExpression: 'hasOpen = :open',
+    ExpressionAttributeValues: { ...values, ':open': { BOOL: true } },
+  };
+}
+
+/** The SDK retries a write whose answer was lost, so the condition also accepts the write's own result. */
+function putCondition(row: Row, expected: string | undefined): WriteCondition {
+  if (expected === undefined) {
+    return {
+      ConditionExpression: 'writeToken = :own OR attribute_not_exists(pk)',
+      ExpressionAttributeValues: { ':own': { S: row.token } },
+    };
+  }
+  return {
+    ConditionExpression: 'writeToken = :own OR writeToken = :expected',
+    ExpressionAttributeValues: { ':own': { S: row.token }, ':expected': { S: expected } },
+  };
+}
+
+/** False if the write's condition failed. */
+function conditionalWrite(action: string, write: Promise<unknown>): Promise<boolean> {
+  const written = write.then(() => true);
+  return awsCall(action, written, { ConditionalCheckFailedException: false });
+}
 
 export function dynamoTable(TableName: string): Table {
   const client = new DynamoDBClient(CLIENT_CONFIG);
   return {
     async get(address) {
-      const { Item } = await call(
-        'dynamodb:GetItem',
-        client.send(new GetItemCommand({ TableName, Key: keyOf(address), ConsistentRead: true })),
-      );
+      const command = new GetItemCommand({ TableName, Key: keyOf(address), ConsistentRead: true });
+      const { Item } = await awsCall('dynamodb:GetItem', client.send(command));
       return Item && toRow(Item);
     },
     query(partition, only) {
-      const pages = paginateQuery(
-        { client },
-        {
-          TableName,
-          ConsistentRead: true,
-          KeyConditionExpression: 'pk = :partition',
-          FilterExpression: only && 'hasOpen = :yes',
-          ExpressionAttributeValues: { ':partition': { S: partition }, ...(only && { ':yes': { BOOL: true } }) },
-        },
-      );
-      return call(
-        'dynamodb:Query',
-        collect(pages, (page) => page.Items?.map(toRow)),
-      );
+      const pages = paginateQuery({ client }, queryInput(TableName, partition, only));
+      const rows = collect(pages, (page) => page.Items?.map(toRow));
+      return awsCall('dynamodb:Query', rows);
     },
-    // A retry may follow a write whose answer was lost, so each condition also accepts the write's own result.
     put(row, expected) {
-      const command = new PutItemCommand({
-        TableName,
-        Item: toItem(row),
-        ConditionExpression: `writeToken = :mine OR ${expected === undefined ? 'attribute_not_exists(pk)' : 'writeToken = :expected'}`,
-        ExpressionAttributeValues: {
-          ':mine': { S: row.token },
-          ...(expected !== undefined && { ':expected': { S: expected } }),
-        },
-      });
-      return won('dynamodb:PutItem', client.send(command));
+      const command = new PutItemCommand({ TableName, Item: toItem(row), ...putCondition(row, expected) });
+      return conditionalWrite('dynamodb:PutItem', client.send(command));
     },
     remove(address, expected) {
       const command = new DeleteItemCommand({
@@ -84,7 +89,7 @@ export function dynamoTable(TableName: string): Table {
         ConditionExpression: 'attribute_not_exists(pk) OR writeToken = :expected',
         ExpressionAttributeValues: { ':expected': { S: expected } },
       });
-      return won('dynamodb:DeleteItem', client.send(command));
+      return conditionalWrite('dynamodb:DeleteItem', client.send(command));
     },
   };
 }

@@ -3,17 +3,20 @@ import { sameScope, scopeName } from '../../core/util/arn';
 import { withAccount } from '../../scan/aws/connect';
 import { systemClock as clock } from '../../scan/clock';
 import { topicPublisher } from '../notify/topic';
-import { deadlineOf, environment, lazy, loadDeployment } from '../runtime/deployment';
+import { loadConfig } from '../runtime/config';
+import { deadlineOf } from '../runtime/deadline';
+import { environment } from '../runtime/environment';
+import { lazy } from '../runtime/lazy';
 import type { ScanRequest } from '../dispatch/scan-request';
 import { deployedTable } from '../state/deployed-table';
 import { Superseded } from '../state/scope-state';
-import { count, logger } from '../runtime/telemetry';
+import { logger, publishMetric } from '../runtime/telemetry';
 import { watchScope } from './watch-scope';
 
 const publisher = lazy(() => topicPublisher(environment('ALERT_TOPIC_ARN'), environment('WATCH_NAME')));
 
 export async function scheduledScan({ account, region, requestedAt }: ScanRequest, context: Context): Promise<void> {
-  const { settings, policy, ownAccount, scopes, home } = await loadDeployment(context);
+  const { settings, policy, ownAccount, scopes, home } = await loadConfig(context);
   const target = { account, region };
   const scope = scopeName(target);
   if (!scopes.some((watched) => sameScope(watched, target))) {
@@ -44,8 +47,8 @@ export async function scheduledScan({ account, region, requestedAt }: ScanReques
       const { failures, sent, undelivered } = result;
       const { reads, throttled } = connection.tally;
       // A metric is billed for the hours in which it has data, so zeros are not sent.
-      if (sent > 0) count('FindingsSent', sent);
-      if (throttled > 0) count('ThrottledReads', throttled);
+      if (sent > 0) publishMetric('FindingsSent', sent);
+      if (throttled > 0) publishMetric('ThrottledReads', throttled);
       if (undelivered) logger.error('Alerts are waiting in the outbox', { scope, cause: undelivered });
       logger.info('Scan done', {
         scope,

@@ -4,10 +4,13 @@ import type { Alert } from '../../../core/findings/alert';
 import { homeOf } from '../../../core/util/arn';
 import { UserError } from '../../../core/util/errors';
 import { systemClock as clock } from '../../../scan/clock';
-import { call, CLIENT_CONFIG } from '../../runtime/call';
+import { awsCall, CLIENT_CONFIG } from '../../runtime/aws-call';
 import { postpone } from '../../runtime/queues';
 import { Undeliverable } from '../../runtime/consume';
-import { deadlineOf, environment, lazy, loadDeployment } from '../../runtime/deployment';
+import { loadConfig } from '../../runtime/config';
+import { deadlineOf } from '../../runtime/deadline';
+import { environment } from '../../runtime/environment';
+import { lazy } from '../../runtime/lazy';
 import { logger } from '../../runtime/telemetry';
 import { slackMessage } from './message';
 import { route } from './route';
@@ -19,12 +22,12 @@ const secrets = lazy(
 
 /** Sends this webhook's part of an alert. Each webhook has a queue and a function to itself, so none can hold up another. */
 export async function deliverToSlack(alert: Alert, record: SQSRecord, context: Context): Promise<void> {
-  const { settings } = await loadDeployment(context);
+  const { settings } = await loadConfig(context);
   const routed = route(alert, settings.slack[Number(environment('SLACK_ROUTE'))] ?? {});
   if (!routed) return;
 
   // Read for every alert, so that a replaced webhook takes effect at once.
-  const { SecretString = '' } = await call(
+  const { SecretString = '' } = await awsCall(
     'secretsmanager:GetSecretValue',
     secrets().send(new GetSecretValueCommand({ SecretId: environment('SLACK_SECRET_ARN') })),
   );

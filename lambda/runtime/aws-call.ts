@@ -6,7 +6,7 @@ import { TIMEOUTS } from '../../scan/aws/paced';
 export const CLIENT_CONFIG = { maxAttempts: 3, requestHandler: TIMEOUTS };
 
 /** Names the action that failed. `expected` gives a result for the errors that are an answer rather than a failure. */
-export async function call<T>(
+export async function awsCall<T>(
   action: string,
   request: Promise<T>,
   expected: Readonly<Record<string, T>> = {},

@@ -1,0 +1,12 @@
+import type { EnvironmentName } from '../../core/settings/function-contract';
+import { UserError } from '../../core/util/errors';
+
+export function environment(name: EnvironmentName): string {
+  const value = process.env[name];
+  if (value === undefined) {
+    throw new UserError(
+      `The environment variable ${name} is not set: deploy this function with the DriftWatch construct.`,
+    );
+  }
+  return value;
+}

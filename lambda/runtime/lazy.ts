@@ -1,0 +1,5 @@
+/** Made on first use, and kept for as long as Lambda keeps the process. */
+export function lazy<T>(create: () => T): () => T {
+  let value: T | undefined;
+  return () => (value ??= create());
+}
