@@ -1,0 +1,71 @@
+// The IAM actions that the stack and the member role grant, against the calls that the real SDK makes.
+import { makePolicy } from '../../core/settings/policy';
+import { READ_ACTIONS } from '../../core/settings/read-actions';
+import { LAUNCHER_KINDS } from '../../core/launcher/launcher';
+import { watchScope } from '../../lambda/watch/watch-scope';
+import { withAccount } from '../../scan/aws/connect';
+import { SimulatedClock } from '../stand-in/clock';
+import { Cloud } from '../stand-in/cloud';
+import { HOME } from '../stand-in/scope';
+import { memoryTable } from '../stand-in/table';
+import { definition, ecsTarget, pipe, SIZES } from '../support/builders';
+import { scanCloud } from '../support/scanning';
+
+let clock, cloud;
+
+beforeEach(async () => {
+  clock = new SimulatedClock();
+  cloud = await new Cloud(clock.now).start();
+  process.env.AWS_ENDPOINT_URL = cloud.url;
+
+  const scope = cloud.scope();
+  // Enough for several pages of revisions.
+  for (let count = 0; count < 450; count++) scope.register('web', definition(), { keep: true });
+  const newest = scope.revisionArn('web', 450);
+  scope.putService('site', newest);
+  scope.putPipe('jobs', pipe(newest, SIZES));
+  scope.rules.push({
+    rule: { Name: 'nightly', Arn: scope.arn('events', 'rule/nightly'), State: 'ENABLED' },
+    targets: [ecsTarget(newest)],
+  });
+  scope.schedules.push({
+    Name: 'hourly',
+    GroupName: 'default',
+    Arn: scope.arn('scheduler', 'schedule/default/hourly'),
+    State: 'ENABLED',
+    Target: ecsTarget(newest),
+  });
+});
+afterEach(() => cloud.stop());
+
+/** For these services, the name that signs a request is also the prefix of its IAM action. */
+function calledActions() {
+  const actions = cloud.calls.map(({ service, action }) => `${service}:${action}`);
+  return [...new Set(actions)].sort();
+}
+
+test('the account has every kind of launcher, and a listing of several pages', async () => {
+  cloud.scope().register('web', definition({ memory: 1024 }));
+  const { findings } = await scanCloud(cloud, {}, clock);
+  const { affected } = findings.find(({ rule }) => rule === 'revision-changed');
+  expect(affected.map(({ kind }) => kind).sort()).toEqual([...LAUNCHER_KINDS].sort());
+  expect(cloud.calls.some(({ input }) => input.nextToken)).toBe(true);
+});
+
+test('the scheduled watch calls every read action, and no other', async () => {
+  const watch = { table: memoryTable(), publish: async () => 'sent', policy: makePolicy({}), isHome: true };
+  for (const memory of [1024, 512, 256]) {
+    clock.advance(5 * 60_000);
+    const { failures } = await withAccount(HOME, { ownAccount: HOME.account, clock }, (account) =>
+      watchScope({ ...watch, account }, clock.now()),
+    );
+    expect(failures).toEqual([]);
+    cloud.scope().register('web', definition({ memory }), { keep: true });
+  }
+  expect(calledActions()).toEqual(READ_ACTIONS.toSorted());
+});
+
+test('a scan on request calls every read action, and no other', async () => {
+  expect((await scanCloud(cloud, {}, clock)).complete).toBe(true);
+  expect(calledActions()).toEqual(READ_ACTIONS.toSorted());
+});
