@@ -17,14 +17,14 @@ import { grantReadAccess } from './read-access';
 import { deployedSettings, settingsAsset } from './settings-asset';
 import { SlackChannel } from './slack-channel';
 import { createTopics } from './topics';
-import { type Shared, WatchFunction } from './watch-function';
+import { type CommonProps, WatchFunction } from './watch-function';
 import { WorkQueue } from './work-queue';
 
 /** A message in flight blocks its scope, so a crashed scan must come back by the next tick. */
 const SCAN_TIMEOUT = Duration.minutes(4);
 const SCAN_VISIBILITY = Duration.minutes(5);
 /** Leaves most of an account's default 1,000 concurrent executions to its other functions. */
-const MOST_SCANS_AT_ONCE = 200;
+const MAX_CONCURRENT_SCANS = 200;
 
 /** Watches ECS task definitions and whatever launches them, and alerts through SNS and Slack. */
 export class DriftWatch extends Construct {
@@ -40,12 +40,12 @@ export class DriftWatch extends Construct {
     super(scope, id);
     const settings = deployedSettings(this, props);
     const { encryptionKey, logRetention = RetentionDays.ONE_MONTH, removalPolicy = RemovalPolicy.RETAIN } = props;
-    const watchName = (this.#watchName = Names.uniqueResourceName(this, {
+    const watchName = Names.uniqueResourceName(this, {
       maxLength: 64,
       separator: '-',
       allowedSpecialCharacters: '-',
-    }));
-    const shared: Shared = {
+    });
+    const common: CommonProps = {
       watchName,
       settings: settingsAsset(this, settings),
       encryptionKey,
@@ -55,7 +55,7 @@ export class DriftWatch extends Construct {
     const interval = Duration.minutes(settings.intervalMinutes ?? DEFAULTS.intervalMinutes);
 
     const { alertTopic, alarmTopic } = createTopics(this, props);
-    const table = this.#createTable(shared);
+    const table = this.#createTable(common);
     const { queue, deadLetters } = new WorkQueue(this, 'Scans', {
       visibilityTimeout: SCAN_VISIBILITY,
       attempts: 3,
@@ -64,7 +64,7 @@ export class DriftWatch extends Construct {
     });
 
     const dispatch = new WatchFunction(this, 'Dispatch', {
-      ...shared,
+      ...common,
       handler: 'dispatch',
       description: 'ecs-drift-watch: queues a scan of every scope, and counts the stale ones',
       timeout: Duration.minutes(1),
@@ -75,22 +75,23 @@ export class DriftWatch extends Construct {
     dispatch.allow(['sqs:SendMessage'], queue.queueArn);
     new Rule(this, 'Schedule', { schedule: Schedule.rate(interval), targets: [new LambdaFunction(dispatch.function)] });
 
-    const scanner = { ...shared, timeout: SCAN_TIMEOUT, memorySize: 512, rolePath: SCANNER_ROLE_PATH };
+    const scannerProps = { ...common, timeout: SCAN_TIMEOUT, memorySize: 512, rolePath: SCANNER_ROLE_PATH };
     const scan = new WatchFunction(this, 'Scan', {
-      ...scanner,
+      ...scannerProps,
       handler: 'scan',
       description: 'ecs-drift-watch: scans one account and region, and sends its alerts',
       environment: { TABLE_NAME: table.tableName, ALERT_TOPIC_ARN: alertTopic.topicArn },
     });
     const scopeCount = (settings.accounts?.length ?? 1) * (settings.regions?.length ?? 1);
     // A limit stops Lambda from polling less when idle, so it is set only where it can be reached.
-    scan.consume(queue, deadLetters, scopeCount > MOST_SCANS_AT_ONCE ? MOST_SCANS_AT_ONCE : undefined);
+    const maxConcurrency = scopeCount > MAX_CONCURRENT_SCANS ? MAX_CONCURRENT_SCANS : undefined;
+    scan.consume(queue, deadLetters, maxConcurrency);
     scan.allow(['dynamodb:GetItem', 'dynamodb:Query', 'dynamodb:PutItem', 'dynamodb:DeleteItem'], table.tableArn);
     scan.allow(['sns:Publish'], alertTopic.topicArn);
     grantReadAccess(scan, settings);
 
     const onDemand = new WatchFunction(this, 'OnDemand', {
-      ...scanner,
+      ...scannerProps,
       handler: 'on-demand',
       description: 'ecs-drift-watch: scan, diff, history, run, status and test-alert, on request',
       environment: {
@@ -106,7 +107,7 @@ export class DriftWatch extends Construct {
     grantReadAccess(onDemand, settings);
 
     const channels = (props.slack ?? []).map(
-      ({ secret }, route) => new SlackChannel(this, `Slack${route}`, { ...shared, topic: alertTopic, secret, route }),
+      ({ secret }, route) => new SlackChannel(this, `Slack${route}`, { ...common, topic: alertTopic, secret, route }),
     );
     const slackDeadLetters = channels.map((channel) => channel.deadLetters);
     new Monitoring(this, 'Monitoring', {
@@ -119,6 +120,7 @@ export class DriftWatch extends Construct {
       slackDeadLetters,
     });
 
+    this.#watchName = watchName;
     this.alertTopic = alertTopic;
     this.alarmTopic = alarmTopic;
     this.onDemandFunction = onDemand.function;
@@ -143,13 +145,14 @@ export class DriftWatch extends Construct {
     return watchMetric(this.#watchName, 'FindingsSent', options);
   }
 
-  #createTable({ encryptionKey, removalPolicy }: Shared): ITable {
+  #createTable({ encryptionKey, removalPolicy }: CommonProps): ITable {
     return new Table(this, 'State', {
       partitionKey: { name: 'pk', type: AttributeType.STRING },
       sortKey: { name: 'sk', type: AttributeType.STRING },
       billingMode: BillingMode.PAY_PER_REQUEST,
       pointInTimeRecoverySpecification: { pointInTimeRecoveryEnabled: true },
-      ...(encryptionKey && { encryption: TableEncryption.CUSTOMER_MANAGED, encryptionKey }),
+      encryption: encryptionKey ? TableEncryption.CUSTOMER_MANAGED : undefined,
+      encryptionKey,
       removalPolicy,
     });
   }

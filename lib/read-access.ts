@@ -4,7 +4,7 @@ import { DEFAULTS, type WatchSettings } from '../core/settings/settings';
 import type { WatchFunction } from './watch-function';
 
 /** A role's inline policies hold 10 KB in all. */
-const MOST_NAMED_ACCOUNTS = 40;
+const MAX_NAMED_ACCOUNTS = 40;
 
 /** Lets a function read its own account, and assume the member role in the others. */
 export function grantReadAccess(
@@ -14,12 +14,9 @@ export function grantReadAccess(
   const stack = Stack.of(scanner);
   scanner.allow(READ_ACTIONS, '*');
   const members = accounts.filter((account) => account !== stack.account);
-  const named = members.length > MOST_NAMED_ACCOUNTS ? ['*'] : members;
-  if (named.length > 0)
-    scanner.allow(
-      ['sts:AssumeRole'],
-      ...named.map((account) => `arn:${stack.partition}:iam::${account}:role/${memberRoleName}`),
-    );
+  const allowedAccounts = members.length > MAX_NAMED_ACCOUNTS ? ['*'] : members;
+  const roleArns = allowedAccounts.map((account) => `arn:${stack.partition}:iam::${account}:role/${memberRoleName}`);
+  if (roleArns.length > 0) scanner.allow(['sts:AssumeRole'], ...roleArns);
   scanner.acknowledge(
     'AwsSolutions-IAM5',
     'The watch reads every definition and launcher, and most of these read-only actions take no resource. In a large fleet, the one member role is named in any account, since a list would not fit the policy.',

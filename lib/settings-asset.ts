@@ -12,7 +12,8 @@ import type { DriftWatchProps } from './props';
 export function deployedSettings(scope: Construct, props: DriftWatchProps): DeployedSettings {
   const { interval, emails = [], slack = [], topic, encryptionKey, logRetention, removalPolicy, ...rest } = props;
   const subject = `Props of ${scope.node.path}`;
-  const watch = { ...(interval && { intervalMinutes: interval.toMinutes({ integral: false }) }), ...rest };
+  const intervalMinutes = interval?.toMinutes({ integral: false });
+  const watch = { intervalMinutes, ...rest };
   const filters = slack.map(({ secret, ...filter }) => filter);
   for (const [name, value] of Object.entries({ ...watch, slack: filters })) {
     if (someLeaf(value as Json, (leaf) => Token.isUnresolved(leaf))) {
@@ -21,7 +22,8 @@ export function deployedSettings(scope: Construct, props: DriftWatchProps): Depl
       );
     }
   }
-  parseSettings({ ...watch, emails: emails.filter((email) => !Token.isUnresolved(email)) }, subject);
+  const literalEmails = emails.filter((email) => !Token.isUnresolved(email));
+  parseSettings({ ...watch, emails: literalEmails }, subject);
   return validate(deployedSettingsSchema, { schemaVersion: 1, ...watch, slack: filters }, subject);
 }
 

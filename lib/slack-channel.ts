@@ -4,10 +4,10 @@ import { SqsSubscription } from 'aws-cdk-lib/aws-sns-subscriptions';
 import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
-import { type Shared, WatchFunction } from './watch-function';
+import { type CommonProps, WatchFunction } from './watch-function';
 import { WorkQueue } from './work-queue';
 
-export interface SlackChannelProps extends Shared {
+export interface SlackChannelProps extends CommonProps {
   readonly topic: ITopic;
   readonly secret: ISecret;
   /** Its place in the settings' list. */
@@ -18,20 +18,20 @@ export interface SlackChannelProps extends Shared {
 export class SlackChannel extends Construct {
   readonly deadLetters: IQueue;
 
-  constructor(scope: Construct, id: string, { topic, secret, route, ...shared }: SlackChannelProps) {
+  constructor(scope: Construct, id: string, { topic, secret, route, ...common }: SlackChannelProps) {
     super(scope, id);
     // Thirty attempts, two minutes apart, ride out an hour of trouble at Slack.
     const { queue, deadLetters } = new WorkQueue(this, 'Alerts', {
       visibilityTimeout: Duration.minutes(2),
       attempts: 30,
-      encryptionKey: shared.encryptionKey,
+      encryptionKey: common.encryptionKey,
     });
     this.deadLetters = deadLetters;
     // No filter policy: SNS drops the attributes of a structured message, so the function picks out its own alerts.
     topic.addSubscription(new SqsSubscription(queue, { rawMessageDelivery: true }));
 
     const sender = new WatchFunction(this, 'Send', {
-      ...shared,
+      ...common,
       handler: 'slack',
       description: 'ecs-drift-watch: posts alerts to a Slack webhook',
       timeout: Duration.minutes(1),

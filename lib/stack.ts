@@ -1,7 +1,7 @@
 import { CfnOutput, Duration, RemovalPolicy, Stack, type StackProps } from 'aws-cdk-lib';
 import { Key } from 'aws-cdk-lib/aws-kms';
 import { RetentionDays } from 'aws-cdk-lib/aws-logs';
-import { Secret } from 'aws-cdk-lib/aws-secretsmanager';
+import { type ISecret, Secret } from 'aws-cdk-lib/aws-secretsmanager';
 import { Topic } from 'aws-cdk-lib/aws-sns';
 import type { Construct } from 'constructs';
 import { parseSettings, type Settings } from '../core/settings/settings';
@@ -16,6 +16,12 @@ export interface DriftWatchStackProps extends StackProps {
   readonly settings?: Settings;
 }
 
+function importSecret(scope: Construct, id: string, arn: string): ISecret {
+  // Secrets Manager ends a secret's complete ARN with six characters of its own.
+  const isComplete = /-[A-Za-z0-9]{6}$/.test(arn);
+  return isComplete ? Secret.fromSecretCompleteArn(scope, id, arn) : Secret.fromSecretPartialArn(scope, id, arn);
+}
+
 function toProps(scope: Construct, settings: Settings): DriftWatchProps {
   const {
     $schema,
@@ -25,20 +31,15 @@ function toProps(scope: Construct, settings: Settings): DriftWatchProps {
     kmsKeyArn,
     logRetentionDays,
     removalPolicy,
-    ...same
+    ...rest
   } = settings;
   return {
-    ...same,
+    ...rest,
     interval: intervalMinutes === undefined ? undefined : Duration.minutes(intervalMinutes),
-    slack: slack.map(({ secretArn, ...filter }, index) => {
-      const isComplete = /-[A-Za-z0-9]{6}$/.test(secretArn);
-      const secret = Secret.fromSecretAttributes(
-        scope,
-        `SlackSecret${index}`,
-        isComplete ? { secretCompleteArn: secretArn } : { secretPartialArn: secretArn },
-      );
-      return { ...filter, secret };
-    }),
+    slack: slack.map(({ secretArn, ...filter }, index) => ({
+      ...filter,
+      secret: importSecret(scope, `SlackSecret${index}`, secretArn),
+    })),
     topic: topicArn === undefined ? undefined : Topic.fromTopicArn(scope, 'ExistingTopic', topicArn),
     encryptionKey: kmsKeyArn === undefined ? undefined : Key.fromKeyArn(scope, 'Key', kmsKeyArn),
     logRetention: Object.values(RetentionDays).find((days): days is RetentionDays => Number(days) === logRetentionDays),
@@ -54,14 +55,14 @@ export class DriftWatchStack extends Stack {
     super(scope, id, { description: 'ecs-drift-watch: watches ECS task definitions and their launchers', ...props });
     this.watch = new DriftWatch(this, 'Watch', toProps(this, parseSettings(settings)));
     const { alertTopic, alarmTopic, onDemandFunction } = this.watch;
-    const invoke = (action: string): string =>
+    const invokeCommand = (action: string): string =>
       `aws lambda invoke --region ${this.region} --function-name ${onDemandFunction.functionName} --cli-binary-format raw-in-base64-out --payload '{"action":"${action}"}' /dev/stdout`;
     const outputs = {
       AlertTopicArn: alertTopic.topicArn,
       AlarmTopicArn: alarmTopic.topicArn,
       OnDemandFunctionName: onDemandFunction.functionName,
-      StatusCommand: invoke('status'),
-      TestAlertCommand: invoke('test-alert'),
+      StatusCommand: invokeCommand('status'),
+      TestAlertCommand: invokeCommand('test-alert'),
     };
     for (const [name, value] of Object.entries(outputs)) new CfnOutput(this, name, { value });
   }

@@ -6,13 +6,13 @@ import type { Construct } from 'constructs';
 import type { DriftWatchProps } from './props';
 
 /** Looks at synth, so that a subscription added after the construct was made counts. */
-function warnIfUnheard(scope: Construct, topic: ITopic, id: string, message: string): void {
+function warnIfNoSubscriber(scope: Construct, topic: ITopic, id: string, message: string): void {
   scope.node.addValidation({
     validate() {
-      const isHeard = scope.node.root.node
+      const hasSubscriber = scope.node.root.node
         .findAll()
         .some((node) => node instanceof CfnSubscription && node.topicArn === topic.topicArn);
-      if (!isHeard) Annotations.of(scope).addWarningV2(`ecs-drift-watch:${id}`, message);
+      if (!hasSubscriber) Annotations.of(scope).addWarningV2(`ecs-drift-watch:${id}`, message);
       return [];
     },
   });
@@ -38,16 +38,18 @@ export function createTopics(
   );
 
   for (const email of new Set(emails)) {
-    for (const each of [alertTopic, alarmTopic]) each.addSubscription(new EmailSubscription(email));
+    alertTopic.addSubscription(new EmailSubscription(email));
+    alarmTopic.addSubscription(new EmailSubscription(email));
   }
-  if (!topic)
-    warnIfUnheard(
+  if (!topic) {
+    warnIfNoSubscriber(
       scope,
       alertTopic,
       'noAlertSubscriber',
       'Nobody is subscribed to the alerts: set "emails" or "slack", or subscribe to the alert topic.',
     );
-  warnIfUnheard(
+  }
+  warnIfNoSubscriber(
     scope,
     alarmTopic,
     'noAlarmSubscriber',

@@ -10,7 +10,7 @@ import { Construct } from 'constructs';
 import type { EnvironmentName } from '../core/settings/function-contract';
 
 /** What all of a watch's functions and queues have in common. */
-export interface Shared {
+export interface CommonProps {
   readonly watchName: string;
   readonly settings: Asset;
   readonly encryptionKey?: IKey;
@@ -18,7 +18,7 @@ export interface Shared {
   readonly removalPolicy: RemovalPolicy;
 }
 
-export interface WatchFunctionProps extends Shared {
+export interface WatchFunctionProps extends CommonProps {
   readonly handler: 'dispatch' | 'scan' | 'slack' | 'on-demand';
   readonly description: string;
   readonly timeout: Duration;
@@ -77,7 +77,7 @@ export class WatchFunction extends Construct {
     Validations.of(this).acknowledge({ id, reason });
   }
 
-  /** One message at a time. The function sets aside, itself, a message that no retry can mend. */
+  /** One message at a time. The function itself dead-letters a message that no retry can fix. */
   consume(queue: IQueue, deadLetters: IQueue, maxConcurrency?: number): void {
     this.allow(['sqs:ReceiveMessage', 'sqs:DeleteMessage', 'sqs:GetQueueAttributes'], queue.queueArn);
     this.allow(['sqs:SendMessage'], deadLetters.queueArn);

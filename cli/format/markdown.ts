@@ -1,5 +1,6 @@
 // For a pull-request comment or a job summary. Users' text goes only into code, where nothing links, mentions or renders.
 import { scopeName } from '../../core/util/arn';
+import { largestFit } from '../../core/util/fit';
 import { type Diff, noise } from '../../core/definition/diff';
 import type { Finding } from '../../core/findings/finding';
 import { changeLines } from '../../core/format/changes';
@@ -70,8 +71,9 @@ export function reportMarkdown(report: Report): string {
   const notes = shortened(noteLines(report))
     .map((note) => `- ${prose(note)}`)
     .join('\n');
-  let room = MOST_CHARACTERS - notes.length;
-  const shown = sections.filter((section) => (room -= section.length + 2) >= 0);
+  const room = MOST_CHARACTERS - notes.length;
+  const fits = (count: number): boolean => sections.slice(0, count).join('\n\n').length <= room;
+  const shown = sections.slice(0, largestFit(sections.length, fits));
   const rest = sections.length - shown.length;
   return [
     `## drift-watch: ${verdictLine(report)}`,

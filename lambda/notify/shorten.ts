@@ -1,43 +1,51 @@
+import type { Change } from '../../core/definition/diff';
 import type { Finding } from '../../core/findings/finding';
 import { clip } from '../../core/format/words';
+import { largestFit } from '../../core/util/fit';
 import { byteSize, type Json } from '../../core/util/json';
 
-const LONGEST_VALUE = 300;
+const MAX_VALUE_LENGTH = 300;
+const MAX_TITLE_LENGTH = 600;
+const MAX_FIX_LENGTH = 800;
 
-const clipValue = (value: Json | undefined): Json | undefined =>
-  value === undefined || byteSize(value) <= LONGEST_VALUE
-    ? value
-    : clip(typeof value === 'string' ? value : JSON.stringify(value), LONGEST_VALUE);
-
-/** Cuts a finding's evidence down to about `bytes`, and counts what it leaves out. */
-export function shorten<F extends Finding>(finding: F, bytes: number): F {
-  if (byteSize(finding) <= bytes) return finding;
-  const changes = (finding.changes ?? []).map((change) => ({
-    ...change,
-    path: clip(change.path, LONGEST_VALUE),
-    before: clipValue(change.before),
-    after: clipValue(change.after),
-  }));
-  const evidence = finding.evidence.map((line) => clip(line, LONGEST_VALUE));
-  const affected = finding.affected ?? [];
-  const keeping = (most: number): F => ({
-    ...finding,
-    title: clip(finding.title, 600),
-    fix: clip(finding.fix, 800),
-    changes: changes.slice(0, most),
-    evidence: evidence.slice(0, most),
-    affected: affected.slice(0, Math.floor(most / 2)),
-    omitted:
-      (finding.omitted ?? 0) +
-      [changes.length - most, evidence.length - most, affected.length - Math.floor(most / 2)].reduce(
-        (total, over) => total + Math.max(0, over),
-        0,
-      ),
-  });
-  let most = Math.max(changes.length, evidence.length, affected.length * 2);
-  while (most > 0 && byteSize(keeping(most)) > bytes) most = Math.floor(most * 0.8);
-  return keeping(most);
+function clipValue(value: Json | undefined): Json | undefined {
+  if (value === undefined || byteSize(value) <= MAX_VALUE_LENGTH) return value;
+  const text = typeof value === 'string' ? value : JSON.stringify(value);
+  return clip(text, MAX_VALUE_LENGTH);
 }
 
-/** A finding as it is stored while open, and as it is told when resolved. */
+const clipChange = (change: Change): Change => ({
+  ...change,
+  path: clip(change.path, MAX_VALUE_LENGTH),
+  before: clipValue(change.before),
+  after: clipValue(change.after),
+});
+
+function itemCount({ changes = [], evidence, affected = [] }: Finding): number {
+  return changes.length + evidence.length + affected.length;
+}
+
+/** Keeps `count` changes and lines of evidence, and half as many affected launchers. */
+function keepFirst<F extends Finding>(finding: F, count: number): F {
+  const { changes = [], evidence, affected = [], omitted = 0 } = finding;
+  const kept: F = {
+    ...finding,
+    title: clip(finding.title, MAX_TITLE_LENGTH),
+    fix: clip(finding.fix, MAX_FIX_LENGTH),
+    changes: changes.slice(0, count).map(clipChange),
+    evidence: evidence.slice(0, count).map((line) => clip(line, MAX_VALUE_LENGTH)),
+    affected: affected.slice(0, Math.floor(count / 2)),
+  };
+  return { ...kept, omitted: omitted + itemCount(finding) - itemCount(kept) };
+}
+
+/** Cuts a finding's evidence down to about `maxBytes`, and counts what it leaves out. */
+export function shorten<F extends Finding>(finding: F, maxBytes: number): F {
+  if (byteSize(finding) <= maxBytes) return finding;
+  const fits = (count: number): boolean => byteSize(keepFirst(finding, count)) <= maxBytes;
+  const enoughForAll = 2 * itemCount(finding);
+  return keepFirst(finding, largestFit(enoughForAll, fits));
+}
+
+/** A finding as it is stored while open, and as it is sent when resolved. */
 export const brief = ({ changes, affected, omitted, ...finding }: Finding): Finding => ({ ...finding, evidence: [] });

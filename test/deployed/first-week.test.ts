@@ -173,7 +173,7 @@ test('a long Retry-After leaves the alert in its queue', async () => {
   expect(watch.output).toContain('Slack answered 429 rate_limited: the alert stays in the queue');
 });
 
-test('a malformed message is set aside, and blocks nothing', async () => {
+test('a malformed message is dead-lettered, and blocks nothing', async () => {
   const message = {
     MessageBody: `{"account": ${SECRET}`,
     MessageGroupId: `${HOME.account}/${HOME.region}`,

@@ -4,6 +4,7 @@ import { Annotations, Match, Template } from 'aws-cdk-lib/assertions';
 import { Key } from 'aws-cdk-lib/aws-kms';
 import { Topic } from 'aws-cdk-lib/aws-sns';
 import { AwsSolutionsChecks } from 'cdk-nag';
+import { READ_ACTIONS } from '../../core/settings/read-actions';
 import { DriftWatch, DriftWatchStack } from '../../dist/lib';
 import { useScratch } from '../support/checking';
 
@@ -11,16 +12,19 @@ const scratch = useScratch();
 let apps = 0;
 const newApp = () => new App({ outdir: `${scratch.path}/${apps++}` });
 const stackOf = (settings, props) => new DriftWatchStack(newApp(), 'DriftWatch', { settings, ...props });
-const all = (template, type) => Object.values(template.findResources(type)).map(({ Properties }) => Properties);
+const propertiesOf = (template, type) =>
+  Object.values(template.findResources(type)).map(({ Properties }) => Properties);
 
 const secretArn = 'arn:aws:secretsmanager:us-east-1:111122223333:secret:slack-AbCdEf';
-const FULL = {
+const FULL_SETTINGS = {
   emails: ['ops@example.com'],
   slack: [{ secretArn }, { secretArn, minSeverity: 'critical' }],
   accounts: ['111122223333', '444455556666'],
 };
-const plain = Template.fromStack(stackOf({}));
-const full = Template.fromStack(stackOf(FULL, { permissionsBoundary: PermissionsBoundary.fromName('Boundary') }));
+const defaultTemplate = Template.fromStack(stackOf({}));
+const fullTemplate = Template.fromStack(
+  stackOf(FULL_SETTINGS, { permissionsBoundary: PermissionsBoundary.fromName('Boundary') }),
+);
 
 function actionsOf(template, name) {
   const [, policy] = Object.entries(template.findResources('AWS::IAM::Policy')).find(([id]) =>
@@ -32,14 +36,14 @@ function actionsOf(template, name) {
 }
 
 test('a schedule starts it, and a FIFO queue feeds the scan one message at a time', () => {
-  plain.hasResourceProperties('AWS::Events::Rule', { ScheduleExpression: 'rate(5 minutes)' });
-  plain.hasResourceProperties('AWS::SQS::Queue', {
+  defaultTemplate.hasResourceProperties('AWS::Events::Rule', { ScheduleExpression: 'rate(5 minutes)' });
+  defaultTemplate.hasResourceProperties('AWS::SQS::Queue', {
     FifoQueue: true,
     VisibilityTimeout: 300,
     RedrivePolicy: { maxReceiveCount: 3 },
   });
-  plain.hasResourceProperties('AWS::Lambda::EventSourceMapping', { BatchSize: 1 });
-  plain.allResourcesProperties('AWS::Lambda::Function', {
+  defaultTemplate.hasResourceProperties('AWS::Lambda::EventSourceMapping', { BatchSize: 1 });
+  defaultTemplate.allResourcesProperties('AWS::Lambda::Function', {
     Runtime: 'nodejs24.x',
     Architectures: ['arm64'],
     ReservedConcurrentExecutions: Match.absent(),
@@ -47,7 +51,7 @@ test('a schedule starts it, and a FIFO queue feeds the scan one message at a tim
 });
 
 test('the table is on demand, recoverable and retained', () => {
-  plain.hasResource('AWS::DynamoDB::Table', {
+  defaultTemplate.hasResource('AWS::DynamoDB::Table', {
     DeletionPolicy: 'Retain',
     Properties: {
       BillingMode: 'PAY_PER_REQUEST',
@@ -57,39 +61,53 @@ test('the table is on demand, recoverable and retained', () => {
 });
 
 test('each function has a role of its own, with only what it calls', () => {
-  expect(new Set(all(full, 'AWS::Lambda::Function').map(({ Role }) => JSON.stringify(Role))).size).toBe(5);
-  expect(actionsOf(full, 'Dispatch')).toEqual(['dynamodb:Query', 'sqs:SendMessage']);
-  expect(actionsOf(full, 'Slack0Send').filter((action) => !action.startsWith('sqs:'))).toEqual([
+  expect(
+    new Set(propertiesOf(fullTemplate, 'AWS::Lambda::Function').map(({ Role }) => JSON.stringify(Role))).size,
+  ).toBe(5);
+  expect(actionsOf(fullTemplate, 'Dispatch')).toEqual(['dynamodb:Query', 'sqs:SendMessage']);
+  expect(actionsOf(fullTemplate, 'Slack0Send').filter((action) => !action.startsWith('sqs:'))).toEqual([
     'secretsmanager:GetSecretValue',
   ]);
-  expect(actionsOf(full, 'OnDemand').filter((action) => !/:(List|Describe|Get)/.test(action))).toEqual([
+  expect(actionsOf(fullTemplate, 'OnDemand').filter((action) => !/:(List|Describe|Get)/.test(action))).toEqual([
     'dynamodb:Query',
     'sns:Publish',
     'sqs:SendMessage',
     'sts:AssumeRole',
   ]);
   expect(
-    actionsOf(plain, 'Scan').filter((action) => /^(ecs|pipes|events|scheduler|sts):(?!List|Describe|Get)/.test(action)),
+    actionsOf(defaultTemplate, 'Scan').filter((action) =>
+      /^(ecs|pipes|events|scheduler|sts):(?!List|Describe|Get)/.test(action),
+    ),
   ).toEqual([]);
 });
 
+test.each(['Scan', 'OnDemand'])('%s may call the read actions of the watched services, and no other', (name) => {
+  const isOwnResource = (action) => /^(dynamodb|sns|sqs):/.test(action);
+  expect(actionsOf(defaultTemplate, name).filter((action) => !isOwnResource(action))).toEqual(READ_ACTIONS.toSorted());
+});
+
 test("the stack's permissions boundary reaches every role", () => {
-  expect(all(full, 'AWS::IAM::Role').map(({ PermissionsBoundary: boundary }) => JSON.stringify(boundary))).toEqual(
-    Array(5).fill(expect.stringContaining('policy/Boundary')),
-  );
+  expect(
+    propertiesOf(fullTemplate, 'AWS::IAM::Role').map(({ PermissionsBoundary: boundary }) => JSON.stringify(boundary)),
+  ).toEqual(Array(5).fill(expect.stringContaining('policy/Boundary')));
 });
 
 test('every alarm goes to the alarm topic, and silence counts as trouble', () => {
-  full.resourceCountIs('AWS::CloudWatch::Alarm', 5);
-  full.allResourcesProperties('AWS::CloudWatch::Alarm', {
+  fullTemplate.resourceCountIs('AWS::CloudWatch::Alarm', 5);
+  fullTemplate.allResourcesProperties('AWS::CloudWatch::Alarm', {
     AlarmActions: [{ Ref: Match.stringLikeRegexp('AlarmTopic') }],
   });
-  full.hasResourceProperties('AWS::CloudWatch::Alarm', { MetricName: 'StaleScopes', TreatMissingData: 'breaching' });
-  full.resourceCountIs('AWS::CloudWatch::Dashboard', 1);
+  fullTemplate.hasResourceProperties('AWS::CloudWatch::Alarm', {
+    MetricName: 'StaleScopes',
+    TreatMissingData: 'breaching',
+  });
+  fullTemplate.resourceCountIs('AWS::CloudWatch::Dashboard', 1);
 });
 
 test('the Slack queues are subscribed with no filter policy', () => {
-  const subscriptions = all(full, 'AWS::SNS::Subscription').filter(({ Protocol }) => Protocol === 'sqs');
+  const subscriptions = propertiesOf(fullTemplate, 'AWS::SNS::Subscription').filter(
+    ({ Protocol }) => Protocol === 'sqs',
+  );
   expect(subscriptions).toHaveLength(2);
   for (const subscription of subscriptions) {
     expect(subscription.RawMessageDelivery).toBe(true);
@@ -100,12 +118,14 @@ test('the Slack queues are subscribed with no filter policy', () => {
 describe('the alarm on failed notifications', () => {
   const env = { account: '111122223333', region: 'us-east-1' };
   const alarmsOf = (template) =>
-    all(template, 'AWS::CloudWatch::Alarm').filter(({ MetricName }) => MetricName === 'NumberOfNotificationsFailed');
+    propertiesOf(template, 'AWS::CloudWatch::Alarm').filter(
+      ({ MetricName }) => MetricName === 'NumberOfNotificationsFailed',
+    );
   const warningsOf = (stack) =>
     Annotations.fromStack(stack).findWarning('*', Match.stringLikeRegexp('NumberOfNotificationsFailed'));
 
   test('fires for one failure on the alert topic, and not for an idle topic', () => {
-    expect(alarmsOf(plain)).toMatchObject([
+    expect(alarmsOf(defaultTemplate)).toMatchObject([
       {
         Namespace: 'AWS/SNS',
         Dimensions: [
@@ -138,7 +158,7 @@ describe('the alarm on failed notifications', () => {
       ],
     });
     Annotations.fromStack(stack).hasInfo('*', Match.stringLikeRegexp('444455556666/eu-west-1'));
-    expect(plain.findResources('AWS::CloudWatch::Alarm', { Condition: Match.anyValue() })).toEqual({});
+    expect(defaultTemplate.findResources('AWS::CloudWatch::Alarm', { Condition: Match.anyValue() })).toEqual({});
   });
 
   test.each([
@@ -154,15 +174,15 @@ describe('the alarm on failed notifications', () => {
 test('synth warns when nobody is subscribed', () => {
   const warnings = (settings) =>
     Annotations.fromStack(stackOf(settings)).findWarning('*', Match.stringLikeRegexp('Nobody is subscribed'));
-  expect([warnings({}).length, warnings({ emails: FULL.emails }).length]).toEqual([2, 0]);
+  expect([warnings({}).length, warnings({ emails: FULL_SETTINGS.emails }).length]).toEqual([2, 0]);
 });
 
 test.each([
   ['no settings', {}],
-  ['Slack and several accounts', FULL],
+  ['Slack and several accounts', FULL_SETTINGS],
   [
     'a customer key',
-    { ...FULL, kmsKeyArn: 'arn:aws:kms:us-east-1:111122223333:key/1234abcd-12ab-34cd-56ef-1234567890ab' },
+    { ...FULL_SETTINGS, kmsKeyArn: 'arn:aws:kms:us-east-1:111122223333:key/1234abcd-12ab-34cd-56ef-1234567890ab' },
   ],
 ])("with %s it is clean under cdk-nag's AwsSolutions checks", (_, settings) => {
   const app = stackOf(settings).node.root;
@@ -179,7 +199,7 @@ test('500 accounts and 200 ignores fit the limits of Lambda and IAM', () => {
     .map((name) => ({ family: `web-${name}`, path: 'containerDefinitions[*].environment[DEPLOYED_AT]' }));
   const template = Template.fromStack(stackOf({ accounts, ignore }));
   const largest = (type, part) =>
-    Math.max(...all(template, type).map((properties) => JSON.stringify(properties[part]).length));
+    Math.max(...propertiesOf(template, type).map((properties) => JSON.stringify(properties[part]).length));
   expect(largest('AWS::Lambda::Function', 'Environment')).toBeLessThan(2000);
   expect(largest('AWS::IAM::Policy', 'PolicyDocument')).toBeLessThan(5000);
 });
@@ -198,7 +218,7 @@ describe('the construct', () => {
       interval: Duration.minutes(15),
     });
     const template = Template.fromStack(stack);
-    expect(all(template, 'AWS::SNS::Topic')).toMatchObject([{ KmsMasterKeyId: expect.anything() }]);
+    expect(propertiesOf(template, 'AWS::SNS::Topic')).toMatchObject([{ KmsMasterKeyId: expect.anything() }]);
     template.allResourcesProperties('AWS::SQS::Queue', { KmsMasterKeyId: Match.anyValue() });
     template.hasResourceProperties('AWS::KMS::Key', {
       KeyPolicy: {

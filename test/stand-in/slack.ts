@@ -3,19 +3,32 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
+import type { Block } from '../../lambda/notify/slack/blocks';
 import type { SlackMessage } from '../../lambda/notify/slack/message';
 
-function breaksLimits({ blocks }: SlackMessage): boolean {
-  const isWithin = (length: number, most: number): boolean => length >= 1 && length <= most;
-  const isValid = (block: SlackMessage['blocks'][number]): boolean =>
-    block.type === 'context'
-      ? isWithin(block.elements.length, 10) && block.elements.every(({ text }) => isWithin(text.length, 3000))
-      : isWithin(block.text.text.length, block.type === 'header' ? 150 : 3000) &&
-        (block.type !== 'header' || block.text.type === 'plain_text');
-  return blocks.length > 50 || !blocks.every(isValid);
+type Reply = { readonly status: number; readonly body: string; readonly retryAfter?: number } | 'silence';
+
+const hasLength = ({ length }: { length: number }, max: number): boolean => length >= 1 && length <= max;
+
+function isValidBlock(block: Block): boolean {
+  switch (block.type) {
+    case 'header':
+      return (block.text.type as string) === 'plain_text' && hasLength(block.text.text, 150);
+    case 'section':
+      return hasLength(block.text?.text ?? '', 3000);
+    case 'context':
+      return (
+        hasLength(block.elements, 10) &&
+        block.elements.every((element) => element.type === 'image' || hasLength(element.text, 3000))
+      );
+  }
 }
 
-type Reply = { readonly status: number; readonly body: string; readonly retryAfter?: number } | 'silence';
+function refusalOf(path: string, { blocks }: SlackMessage): Reply | undefined {
+  if (path.includes('revoked')) return { status: 404, body: 'no_service' };
+  if (blocks.length > 50 || !blocks.every(isValidBlock)) return { status: 400, body: 'invalid_blocks' };
+  return undefined;
+}
 
 export class SlackServer {
   readonly received: { path: string; message: SlackMessage }[] = [];
@@ -37,17 +50,12 @@ export class SlackServer {
   }
 
   async #handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const [path = '', message] = [request.url, (await json(request)) as SlackMessage];
-    const refusal: Reply | undefined = path.includes('revoked')
-      ? { status: 404, body: 'no_service' }
-      : breaksLimits(message)
-        ? { status: 400, body: 'invalid_blocks' }
-        : undefined;
-    const reply = refusal ?? this.replies.shift() ?? { status: 200, body: 'ok' };
+    const path = request.url ?? '';
+    const message = (await json(request)) as SlackMessage;
+    const reply = refusalOf(path, message) ?? this.replies.shift() ?? { status: 200, body: 'ok' };
     if (reply === 'silence') return;
     if (reply.status === 200) this.received.push({ path, message });
-    response
-      .writeHead(reply.status, reply.retryAfter === undefined ? {} : { 'retry-after': reply.retryAfter })
-      .end(reply.body);
+    if (reply.retryAfter !== undefined) response.setHeader('retry-after', reply.retryAfter);
+    response.writeHead(reply.status).end(reply.body);
   }
 }

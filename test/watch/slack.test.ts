@@ -30,14 +30,14 @@ beforeEach(async () => {
 });
 afterEach(() => slack.stop());
 
-const send = (alert = alertOf(finding()), hook = 'token', timeout) =>
-  post(new URL(slack.url(hook)), slackMessage(alert, 0), { clock, until: 45_000, timeout });
+const send = (alert = alertOf(finding()), hook = 'token', timeoutMs) =>
+  post(new URL(slack.url(hook)), slackMessage(alert, 0), { clock, deadline: 45_000, timeoutMs });
 
 test("any alert stays within Slack's limits", async () => {
   const text = fc
     .tuple(fc.constantFrom('x', '&', '<', '😀', '\n', ' '), fc.constantFrom(0, 1, 200, 4000))
     .map(([mark, count]) => mark.repeat(count));
-  const one = fc
+  const anyFinding = fc
     .record({
       title: text,
       fix: text,
@@ -48,8 +48,8 @@ test("any alert stays within Slack's limits", async () => {
     })
     .map(finding);
   await fc.assert(
-    fc.asyncProperty(one, fc.constantFrom(1, 2, 300), async (made, count) => {
-      expect(await send(alertOf(...Array(count).fill(made)))).toEqual({ outcome: 'sent' });
+    fc.asyncProperty(anyFinding, fc.constantFrom(1, 2, 300), async (generated, count) => {
+      expect(await send(alertOf(...Array(count).fill(generated)))).toEqual({ outcome: 'sent' });
     }),
     { seed: 7, numRuns: 60 },
   );
@@ -81,12 +81,12 @@ test('a 429 is tried again after Retry-After, and a 500 after a pause', async ()
 
 test('a Retry-After beyond the time left is handed back to the queue', async () => {
   slack.replies.push({ status: 429, body: 'rate_limited', retryAfter: 600 });
-  expect(await send()).toMatchObject({ outcome: 'later', seconds: 600 });
+  expect(await send()).toMatchObject({ outcome: 'retry', retryAfterSeconds: 600 });
 });
 
 test('silence ends in a timeout', async () => {
   slack.replies.push('silence', 'silence', 'silence', 'silence');
-  expect(await send(undefined, 'token', 100)).toEqual({ outcome: 'later', reason: 'Slack did not answer in time' });
+  expect(await send(undefined, 'token', 100)).toEqual({ outcome: 'retry', reason: 'Slack did not answer in time' });
 });
 
 test('a revoked webhook is refused for good, without its URL', async () => {

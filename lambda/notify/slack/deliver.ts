@@ -20,29 +20,35 @@ const secrets = lazy(
   () => new SecretsManagerClient({ ...CLIENT_CONFIG, region: homeOf(environment('SLACK_SECRET_ARN'))?.region }),
 );
 
-/** Sends this webhook's part of an alert. Each webhook has a queue and a function to itself, so none can hold up another. */
+/** Read for every alert, so that a replaced webhook takes effect at once. */
+async function readWebhookUrl(): Promise<URL> {
+  const command = new GetSecretValueCommand({ SecretId: environment('SLACK_SECRET_ARN') });
+  const { SecretString = '' } = await awsCall('secretsmanager:GetSecretValue', secrets().send(command));
+  return webhookUrl(SecretString);
+}
+
+/** Sends this webhook's part of an alert. Each webhook has its own queue and function, so none can hold up another. */
 export async function deliverToSlack(alert: Alert, record: SQSRecord, context: Context): Promise<void> {
   const { settings } = await loadConfig(context);
-  const routed = route(alert, settings.slack[Number(environment('SLACK_ROUTE'))] ?? {});
+  const filter = settings.slack[Number(environment('SLACK_ROUTE'))] ?? {};
+  const routed = route(alert, filter);
   if (!routed) return;
 
-  // Read for every alert, so that a replaced webhook takes effect at once.
-  const { SecretString = '' } = await awsCall(
-    'secretsmanager:GetSecretValue',
-    secrets().send(new GetSecretValueCommand({ SecretId: environment('SLACK_SECRET_ARN') })),
-  );
-  const posted = await post(webhookUrl(SecretString), slackMessage(routed, clock.now()), {
-    clock,
-    until: deadlineOf(context, clock.now()),
-  });
-  if (posted.outcome === 'sent') {
-    logger.info('Sent to Slack', { findings: routed.findings.length });
-    return;
+  const url = await readWebhookUrl();
+  const message = slackMessage(routed, clock.now());
+  const result = await post(url, message, { clock, deadline: deadlineOf(context, clock.now()) });
+  switch (result.outcome) {
+    case 'sent':
+      logger.info('Sent to Slack', { findings: routed.findings.length });
+      return;
+    case 'refused':
+      throw new Undeliverable(
+        `${result.reason}: the webhook is revoked or refuses the message. Store a working URL in the secret, then redrive the dead letters.`,
+      );
+    case 'retry':
+      if (result.retryAfterSeconds !== undefined) {
+        await postpone(environment('QUEUE_URL'), record, result.retryAfterSeconds);
+      }
+      throw new UserError(`${result.reason}: the alert stays in the queue and will be tried again.`);
   }
-  if (posted.outcome === 'refused')
-    throw new Undeliverable(
-      `${posted.reason}: the webhook is revoked or refuses the message. Store a working URL in the secret, then redrive the dead letters.`,
-    );
-  if (posted.seconds !== undefined) await postpone(environment('QUEUE_URL'), record, posted.seconds);
-  throw new UserError(`${posted.reason}: the alert stays in the queue and will be tried again.`);
 }

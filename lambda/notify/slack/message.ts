@@ -1,99 +1,76 @@
-// An alert as one Block Kit message. Users' text goes only where Slack does not interpret it: plain text or a code block.
+// An alert as one Block Kit message.
 import type { Alert, AlertFinding } from '../../../core/findings/alert';
-import { unique } from '../../../core/util/collections';
 import { attribution, detailLines, fixLines } from '../../../core/format/finding';
 import { clip, printable } from '../../../core/format/words';
+import { unique } from '../../../core/util/collections';
+import { largestFit } from '../../../core/util/fit';
 import { byteSize } from '../../../core/util/json';
-import { introduction, origin, summary } from '../email';
+import { footer, introduction, summary } from '../wording';
+import { type Block, codeSection, context, escapeText, header, section } from './blocks';
 
-type Text = { type: 'plain_text'; text: string; emoji: false } | { type: 'mrkdwn'; text: string; verbatim: true };
-type Block = { type: 'header' | 'section'; text: Text } | { type: 'context'; elements: Text[] };
-
+/** The body of a post to an incoming webhook. */
 export interface SlackMessage {
+  /** Shown in notifications. */
   readonly text: string;
   readonly blocks: readonly Block[];
   readonly mrkdwn: false;
   readonly unfurl_links: false;
 }
 
-/** Slack allows 50 blocks and 3,000 characters a section. The size is kept far lower, to read well on a phone. */
-const MOST_BLOCKS = 46;
-const MOST_BYTES = 11_000;
-const MOST_LINES = 12;
+/** Slack allows 50 blocks; this leaves room for the closing ones. The size is kept low, to read well on a phone. */
+const MAX_BLOCKS = 46;
+const MAX_BYTES = 11_000;
+const MAX_NOTIFICATION_LENGTH = 300;
+const MAX_NAMES_LENGTH = 600;
 
 const MARKS = { critical: '🔴', warning: '🟠', info: '🔵', resolved: '✅' } as const;
 
-/** Escapes, and cuts to Slack's limit without splitting an entity. */
-function escape(text: string, length: number): string {
-  const escaped = text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
-  return clip(escaped, length).replace(/&\w{0,3}…$/, '…');
-}
-
-const plain = (text: string, length = 1_000): Text => ({
-  type: 'plain_text',
-  text: escape(text, length),
-  emoji: false,
-});
-const markup = (text: string): Text => ({ type: 'mrkdwn', text, verbatim: true });
-
-function codeBlock(lines: readonly string[]): Block[] {
-  if (lines.length === 0) return [];
-  const shown =
-    lines.length > MOST_LINES
-      ? [...lines.slice(0, MOST_LINES - 1), `and ${lines.length - MOST_LINES + 1} more`]
-      : lines;
-  // A backtick would end the block, and Slack has no escape for it. Padding only wraps badly on a phone.
-  const text = shown
-    .map((line) => clip(line.replace(/ {3,}/g, '  '), 240))
-    .join('\n')
-    .replaceAll('`', 'ˋ');
-  return [{ type: 'section', text: markup(`\`\`\`${escape(text, 2_900)}\`\`\``) }];
+function titleSection(label: keyof typeof MARKS, title: string): Block {
+  return section(`${MARKS[label]} ${label.toUpperCase()}  ${printable(title)}`);
 }
 
 function findingBlocks(finding: AlertFinding, now: number): Block[] {
-  const label = finding.status === 'resolved' ? 'resolved' : finding.severity;
-  const title: Block = {
-    type: 'section',
-    text: plain(`${MARKS[label]} ${label.toUpperCase()}  ${printable(finding.title)}`),
-  };
-  const link = /^https:\/\/console\.[\w./?=#-]+$/.test(finding.link ?? '')
-    ? [markup(`<${finding.link ?? ''}|Open in the AWS console>`)]
-    : [];
-  const who = label === 'resolved' ? '' : attribution(finding, now);
-  const context: Block = {
-    type: 'context',
-    elements: [plain([printable(finding.rule), who].filter(Boolean).join(' · ')), ...link],
-  };
-  if (label === 'resolved') return [title, context];
-  return [
-    title,
-    ...codeBlock(detailLines(finding)),
-    { type: 'section', text: plain(fixLines(finding).join('\n')) },
-    context,
-  ];
+  const rule = printable(finding.rule);
+  if (finding.status === 'resolved') return [titleSection('resolved', finding.title), context(rule, finding.link)];
+
+  const blocks = [titleSection(finding.severity, finding.title)];
+  const details = detailLines(finding);
+  if (details.length > 0) blocks.push(codeSection(details));
+  blocks.push(section(fixLines(finding).join('\n')));
+  const facts = [rule, attribution(finding, now)].filter(Boolean);
+  blocks.push(context(facts.join(' · '), finding.link));
+  return blocks;
 }
 
-export function slackMessage(alert: Alert, now: number): SlackMessage {
-  const headline = printable(summary(alert));
+function openingBlocks(alert: Alert, headline: string): Block[] {
   const opening = introduction(alert);
-  const blocks: Block[] = opening || alert.findings.length > 1 ? [{ type: 'header', text: plain(headline, 150) }] : [];
-  if (opening) blocks.push({ type: 'section', text: plain(opening) });
+  if (opening) return [header(headline), section(opening)];
+  // A single finding's title says all that the headline would.
+  return alert.findings.length > 1 ? [header(headline)] : [];
+}
 
-  let shown = 0;
-  for (const finding of alert.findings) {
-    const next = findingBlocks(finding, now);
-    if (shown > 0 && (blocks.length + next.length > MOST_BLOCKS || byteSize([blocks, next]) > MOST_BYTES)) break;
-    blocks.push(...next);
-    shown++;
-  }
-  const rest = alert.findings.slice(shown);
-  if (rest.length > 0) {
-    const names = unique(rest.map(({ family, resource }) => printable(family ?? resource))).join(', ');
-    blocks.push({
-      type: 'section',
-      text: plain(`and ${rest.length} more, on ${clip(names, 600)}. The email and drift-watch scan list them all.`),
-    });
-  }
-  blocks.push({ type: 'context', elements: [plain(printable(origin(alert)))] });
-  return { text: escape(headline, 300), blocks, mrkdwn: false, unfurl_links: false };
+function overflowSection(omitted: readonly AlertFinding[]): Block {
+  const names = unique(omitted.map(({ family, resource }) => printable(family ?? resource)));
+  const list = clip(names.join(', '), MAX_NAMES_LENGTH);
+  return section(`and ${omitted.length} more, on ${list}. The email and drift-watch scan list them all.`);
+}
+
+const fitsOneMessage = (blocks: readonly Block[]): boolean =>
+  blocks.length <= MAX_BLOCKS && byteSize(blocks) <= MAX_BYTES;
+
+export function slackMessage(alert: Alert, now: number): SlackMessage {
+  const { findings } = alert;
+  const headline = printable(summary(alert));
+  const blocksShowing = (count: number): Block[] => [
+    ...openingBlocks(alert, headline),
+    ...findings.slice(0, count).flatMap((finding) => findingBlocks(finding, now)),
+  ];
+  const fitting = largestFit(findings.length, (count) => fitsOneMessage(blocksShowing(count)));
+  // The worst finding is shown even if it is too large.
+  const shown = Math.max(1, fitting);
+
+  const blocks = blocksShowing(shown);
+  if (shown < findings.length) blocks.push(overflowSection(findings.slice(shown)));
+  blocks.push(context(printable(footer(alert))));
+  return { text: escapeText(headline, MAX_NOTIFICATION_LENGTH), blocks, mrkdwn: false, unfurl_links: false };
 }

@@ -4,60 +4,88 @@ import { isObject, tryParse } from '../../../core/util/json';
 import type { Clock } from '../../../scan/clock';
 import type { SlackMessage } from './message';
 
-export type Posted =
+export type PostResult =
   | { readonly outcome: 'sent' }
-  | { readonly outcome: 'later'; readonly reason: string; readonly seconds?: number }
+  | { readonly outcome: 'retry'; readonly reason: string; readonly retryAfterSeconds?: number }
   | { readonly outcome: 'refused'; readonly reason: string };
 
-export interface Patience {
+export interface RetryOptions {
   readonly clock: Clock;
   /** No attempt starts after this time. */
-  readonly until: number;
-  readonly timeout?: number;
+  readonly deadline: number;
+  /** For one attempt. */
+  readonly timeoutMs?: number;
 }
 
-const ATTEMPTS = 3;
+const MAX_ATTEMPTS = 3;
+const DEFAULT_TIMEOUT_MS = 10_000;
 
 /** The secret is the URL itself, or JSON with that one value, which is what the console makes by default. */
-export function webhookUrl(secret: string): URL {
+function secretValue(secret: string): string {
   const parsed = tryParse(secret);
-  const values = isObject(parsed) ? Object.values(parsed) : [secret];
-  const text = values.length === 1 && typeof values[0] === 'string' ? values[0].trim() : '';
-  const url = URL.canParse(text) ? new URL(text) : undefined;
-  if (url?.protocol === 'https:' || (url?.protocol === 'http:' && url.hostname === '127.0.0.1')) return url;
-  throw new UserError('The Slack secret does not hold an https URL: store the webhook URL as its whole value.');
+  if (!isObject(parsed)) return secret;
+  const [value, ...others] = Object.values(parsed);
+  return typeof value === 'string' && others.length === 0 ? value : '';
 }
 
-function retryAfter(header: string | null, now: number): number {
-  const seconds = /^\d+$/.test(header ?? '') ? Number(header) : (Date.parse(header ?? '') - now) / 1000;
-  return Number.isNaN(seconds) ? 1 : Math.max(0, seconds);
+function isPrivateInTransit({ protocol, hostname }: URL): boolean {
+  return protocol === 'https:' || (protocol === 'http:' && hostname === '127.0.0.1');
 }
 
-async function postOnce(url: URL, message: SlackMessage, { clock, timeout = 10_000 }: Patience): Promise<Posted> {
+export function webhookUrl(secret: string): URL {
+  const text = secretValue(secret).trim();
+  if (!URL.canParse(text) || !isPrivateInTransit(new URL(text))) {
+    throw new UserError('The Slack secret does not hold an https URL: store the webhook URL as its whole value.');
+  }
+  return new URL(text);
+}
+
+/** Retry-After holds a number of seconds, or a date. */
+function retryAfterSeconds(response: Response, now: number): number {
+  const value = response.headers.get('retry-after') ?? '';
+  if (/^\d+$/.test(value)) return Number(value);
+  const date = Date.parse(value);
+  if (Number.isNaN(date)) return 1;
+  return Math.max(0, (date - now) / 1000);
+}
+
+async function readResult(response: Response, clock: Clock): Promise<PostResult> {
+  const body = await response.text().catch(() => '');
+  if (response.ok) return { outcome: 'sent' };
+
+  const { status } = response;
+  // Any other body could quote the URL.
+  const isErrorCode = /^[a-z_]{1,60}$/.test(body);
+  const reason = isErrorCode ? `Slack answered ${status} ${body}` : `Slack answered ${status}`;
+  if (status === 429) return { outcome: 'retry', reason, retryAfterSeconds: retryAfterSeconds(response, clock.now()) };
+  if (status >= 500 || status === 408) return { outcome: 'retry', reason };
+  return { outcome: 'refused', reason };
+}
+
+async function postOnce(url: URL, message: SlackMessage, options: RetryOptions): Promise<PostResult> {
   try {
-    const request = { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(message) };
-    const response = await fetch(url, { ...request, redirect: 'manual', signal: AbortSignal.timeout(timeout) });
-    const body = await response.text().catch(() => '');
-    if (response.ok) return { outcome: 'sent' };
-    const reason = `Slack answered ${response.status}${/^[a-z_]{1,60}$/.test(body) ? ` ${body}` : ''}`;
-    if (response.status === 429)
-      return { outcome: 'later', reason, seconds: retryAfter(response.headers.get('retry-after'), clock.now()) };
-    return { outcome: response.status >= 500 || response.status === 408 ? 'later' : 'refused', reason };
+    const response = await fetch(url, {
+      method: 'POST',
+      headers: { 'content-type': 'application/json' },
+      body: JSON.stringify(message),
+      redirect: 'manual',
+      signal: AbortSignal.timeout(options.timeoutMs ?? DEFAULT_TIMEOUT_MS),
+    });
+    return await readResult(response, options.clock);
   } catch (error) {
-    return {
-      outcome: 'later',
-      reason: (error as Error).name === 'TimeoutError' ? 'Slack did not answer in time' : 'Slack could not be reached',
-    };
+    const timedOut = (error as Error).name === 'TimeoutError';
+    return { outcome: 'retry', reason: timedOut ? 'Slack did not answer in time' : 'Slack could not be reached' };
   }
 }
 
 /** Tries again while there is time, never sooner than Retry-After says. */
-export async function post(url: URL, message: SlackMessage, patience: Patience): Promise<Posted> {
+export async function post(url: URL, message: SlackMessage, options: RetryOptions): Promise<PostResult> {
+  const { clock, deadline } = options;
   for (let attempt = 1; ; attempt++) {
-    const posted = await postOnce(url, message, patience);
-    if (posted.outcome !== 'later') return posted;
-    const wait = (posted.seconds ?? attempt) * 1000;
-    if (attempt === ATTEMPTS || patience.clock.now() + wait > patience.until) return posted;
-    await patience.clock.sleep(wait);
+    const result = await postOnce(url, message, options);
+    if (result.outcome !== 'retry' || attempt === MAX_ATTEMPTS) return result;
+    const waitMs = (result.retryAfterSeconds ?? attempt) * 1000;
+    if (clock.now() + waitMs > deadline) return result;
+    await clock.sleep(waitMs);
   }
 }
