@@ -2,6 +2,9 @@ import { type Change, type Diff, ignoredBySetting, noise } from '../definition/d
 import type { Json } from '../util/json';
 import { clip, plural, printable } from './words';
 
+const MAX_VALUE_WIDTH = 160;
+const MAX_COLUMN_WIDTH = 36;
+
 /** `web  env LOG_LEVEL` for `containerDefinitions[web].environment[LOG_LEVEL]`: an alert is read on a phone. */
 export const shortPath = (path: string): string =>
   path
@@ -9,38 +12,54 @@ export const shortPath = (path: string): string =>
     .replace(/^containerDefinitions\[([^\]]*)\]\.environment\[(.*)\]$/s, '$1  env $2')
     .replace(/^containerDefinitions\[([^\]]*)\]\./, '$1  ');
 
-const valueText = (value: Json | undefined): string =>
-  typeof value === 'string' && /^\S+$/.test(value) ? value : JSON.stringify(value ?? null);
+/** A single word is shown bare, and anything else as JSON. */
+function valueText(value: Json | undefined): string {
+  if (typeof value === 'string' && /^\S+$/.test(value)) return value;
+  return JSON.stringify(value ?? null);
+}
 
 /** Drops the registry that two images share, which would push their tags off the screen. */
-function imageMove(before: string, after: string): [string, string] {
+function withoutSharedRegistry(before: string, after: string): [string, string] {
   const [registry] = /^.*\//.exec(before) ?? [''];
-  return after.startsWith(registry) ? [before.slice(registry.length), after.slice(registry.length)] : [before, after];
+  if (!after.startsWith(registry)) return [before, after];
+  return [before.slice(registry.length), after.slice(registry.length)];
+}
+
+function valuesText({ path, kind, before, after, hidden }: Change, width: number): string {
+  if (kind !== 'modified') {
+    if (hidden) return `${kind} (value hidden)`;
+    return `${kind} ${clip(valueText(after ?? before), width)}`;
+  }
+  if (hidden) return 'changed (value hidden)';
+
+  let from = valueText(before);
+  let to = valueText(after);
+  if (path.endsWith('.image')) [from, to] = withoutSharedRegistry(from, to);
+  return `${clip(from, width)} -> ${clip(to, width)}`;
 }
 
 /** `2048 -> 512`, `added 30` or `changed (value hidden)`. `width` bounds each value. */
-export function changeText({ path, kind, before, after, hidden, note }: Change, width: number): string {
-  const remark = note === undefined ? '' : ` (${note})`;
-  if (hidden) return `${kind === 'modified' ? 'changed' : kind} (value hidden)${remark}`;
-  if (kind !== 'modified') return `${kind} ${clip(valueText(after ?? before), width)}${remark}`;
-  const values = [valueText(before), valueText(after)] as const;
-  const [was, is] = path.endsWith('.image') ? imageMove(...values) : values;
-  return `${clip(was, width)} -> ${clip(is, width)}${remark}`;
+export function changeText(change: Change, width: number): string {
+  const text = valuesText(change, width);
+  return change.note === undefined ? text : `${text} (${change.note})`;
 }
 
-/** Two columns, the first padded to its longest entry within reason. */
-export function columns(rows: readonly (readonly [string, string])[], most = 36): string[] {
-  const width = rows.reduce((widest, [left]) => (left.length <= most ? Math.max(widest, left.length) : widest), 0);
+/** Two columns. The first is padded to its longest entry that fits in `maxWidth`. */
+export function columns(rows: readonly (readonly [string, string])[], maxWidth = MAX_COLUMN_WIDTH): string[] {
+  let width = 0;
+  for (const [left] of rows) {
+    if (left.length <= maxWidth) width = Math.max(width, left.length);
+  }
   return rows.map(([left, right]) => printable(`${left.padEnd(width)}  ${right}`));
 }
 
-export const changeLines = (changes: readonly Change[]): string[] =>
-  columns(changes.map((change) => [shortPath(change.path), changeText(change, 160)]));
+export function changeLines(changes: readonly Change[]): string[] {
+  return columns(changes.map((change) => [shortPath(change.path), changeText(change, MAX_VALUE_WIDTH)]));
+}
 
 /** A line that counts the differences which mean nothing, if there are any. */
 export function noiseLine(diff: Diff): string[] {
   const count = noise(diff).length - ignoredBySetting(diff).length;
-  return count > 0
-    ? [`${plural(count, 'other difference means', 'other differences mean')} nothing (order, defaults).`]
-    : [];
+  if (count === 0) return [];
+  return [`${plural(count, 'other difference means', 'other differences mean')} nothing (order, defaults).`];
 }

@@ -4,10 +4,7 @@ import type { Affected, Finding, Severity } from '../findings/finding';
 import { changeLines } from './changes';
 import { ago, printable, timestamp } from './words';
 
-const AFFECTED_SHOWN = 5;
-
-const affectedText = ({ kind, name, revision }: Affected): string =>
-  `${kind} ${name} (${revision === 'newest' ? 'newest' : `:${revision}`})`;
+const MAX_AFFECTED_SHOWN = 5;
 
 export const labelOf = ({ muted, severity }: Finding): Severity | 'muted' => (muted ? 'muted' : severity);
 
@@ -17,32 +14,52 @@ export const scopeText = ({ account, region }: Partial<Scope>): string =>
 
 /** Who and when. Without `now`, the time is given in full: a page or a comment may be read days later. */
 export function attribution({ by, at }: Pick<Finding, 'by' | 'at'>, now?: number): string {
-  const when = at && (now === undefined ? timestamp(at) : ago(at, now));
-  return printable([by && principalName(by), when].filter(Boolean).join(', '));
+  const parts: string[] = [];
+  if (by) parts.push(principalName(by));
+  if (at) parts.push(now === undefined ? timestamp(at) : ago(at, now));
+  return printable(parts.join(', '));
+}
+
+function affectedText({ kind, name, revision }: Affected): string {
+  if (revision === 'newest') return `${kind} ${name} (newest)`;
+  return `${kind} ${name} (:${revision})`;
+}
+
+function affectedLine(affected: readonly Affected[]): string {
+  const parts = affected.slice(0, MAX_AFFECTED_SHOWN).map(affectedText);
+  if (affected.length > MAX_AFFECTED_SHOWN) parts.push(`and ${affected.length - MAX_AFFECTED_SHOWN} more`);
+  return `Run by ${parts.join(', ')}.`;
+}
+
+function mutedLine({ until, reason }: NonNullable<Finding['muted']>): string {
+  let line = 'Muted';
+  if (until) line += ` until ${until}`;
+  if (reason) line += `: ${reason}`;
+  return `${line}.`;
 }
 
 export function detailLines({ changes = [], evidence, affected = [], omitted, muted }: Finding): string[] {
-  const more = affected.length > AFFECTED_SHOWN ? `, and ${affected.length - AFFECTED_SHOWN} more` : '';
-  const prose = [
-    ...evidence,
-    ...(affected.length > 0
-      ? [`Run by ${affected.slice(0, AFFECTED_SHOWN).map(affectedText).join(', ')}${more}.`]
-      : []),
-    ...(omitted ? [`and ${omitted} more, left out for size; drift-watch scan or diff shows all.`] : []),
-    ...(muted ? [`Muted${muted.until ? ` until ${muted.until}` : ''}${muted.reason ? `: ${muted.reason}` : ''}.`] : []),
-  ];
-  return [...changeLines(changes), ...prose.map(printable)];
+  const sentences = [...evidence];
+  if (affected.length > 0) sentences.push(affectedLine(affected));
+  if (omitted) sentences.push(`and ${omitted} more, left out for size; drift-watch scan or diff shows all.`);
+  if (muted) sentences.push(mutedLine(muted));
+  return [...changeLines(changes), ...sentences.map(printable)];
 }
 
-export const fixLines = ({ fix }: Finding): string[] =>
-  fix.split('\n').map((line, index) => `${index === 0 ? 'Fix: ' : '     '}${printable(line)}`);
+export function fixLines({ fix }: Finding): string[] {
+  const [first = '', ...rest] = fix.split('\n').map(printable);
+  return [`Fix: ${first}`, ...rest.map((line) => `     ${line}`)];
+}
 
 /** The file, and the address in it unless the title gives that. */
 export function placeInFile({ file, resource, title }: Finding): string | undefined {
-  const isAddress = !resource.startsWith('arn:') && !title.includes(resource);
-  return file && printable(isAddress && !resource.startsWith(file) ? `${file}: ${resource}` : file);
+  if (!file) return undefined;
+  const isAddress = !resource.startsWith('arn:') && !resource.startsWith(file);
+  if (isAddress && !title.includes(resource)) return printable(`${file}: ${resource}`);
+  return printable(file);
 }
 
+/** Colours for the parts of a finding. */
 export interface Paint {
   readonly label: (text: string) => string;
   readonly strong: (text: string) => string;
@@ -53,13 +70,18 @@ const PLAIN: Paint = { label: String, strong: String, faint: String };
 const INDENT = ' '.repeat(10);
 
 export function headline(finding: Finding, label: string, now: number, paint = PLAIN): string {
-  const who = attribution(finding, now);
-  return `${paint.label(label.toUpperCase().padEnd(8))}  ${paint.strong(printable(finding.title))}${who && `  (${who})`}  ${paint.faint(`[${finding.rule}]`)}`;
+  const parts = [paint.label(label.toUpperCase().padEnd(8)), paint.strong(printable(finding.title))];
+  const whoAndWhen = attribution(finding, now);
+  if (whoAndWhen) parts.push(`(${whoAndWhen})`);
+  parts.push(paint.faint(`[${finding.rule}]`));
+  return parts.join('  ');
 }
 
 /** A finding for the terminal and for email. */
 export function findingText(finding: Finding, now: number, paint = PLAIN): string {
-  const where = [placeInFile(finding), finding.link].flatMap((place) => (place ? [paint.faint(printable(place))] : []));
-  const body = [...detailLines(finding), ...fixLines(finding), ...where];
+  const body = [...detailLines(finding), ...fixLines(finding)];
+  const place = placeInFile(finding);
+  if (place) body.push(paint.faint(place));
+  if (finding.link) body.push(paint.faint(printable(finding.link)));
   return [headline(finding, labelOf(finding), now, paint), ...body.map((line) => INDENT + line)].join('\n');
 }

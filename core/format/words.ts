@@ -3,8 +3,10 @@ import { DAY, HOUR, MINUTE } from '../util/time';
 export const plural = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`;
 
 export function clip(text: string, length: number): string {
+  if (text.length <= length) return text;
   // Cutting a surrogate pair in half would make text that SNS refuses.
-  return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\uD800-\uDBFF]$/, '')}…`;
+  const start = text.slice(0, length - 1).replace(/[\uD800-\uDBFF]$/, '');
+  return `${start}…`;
 }
 
 /** Spells out control and direction characters, so that a name cannot break a line or drive a terminal. */
@@ -18,8 +20,9 @@ export function ago(time: string, now: number): string {
   const age = now - Date.parse(time);
   if (age < -MINUTE || age >= 30 * DAY) return time.slice(0, 10);
   if (age < MINUTE) return 'just now';
-  const [size, unit] = age < HOUR ? [MINUTE, 'minute'] : age < DAY ? [HOUR, 'hour'] : [DAY, 'day'];
-  return `${plural(Math.floor(age / size), unit)} ago`;
+  if (age < HOUR) return `${plural(Math.floor(age / MINUTE), 'minute')} ago`;
+  if (age < DAY) return `${plural(Math.floor(age / HOUR), 'hour')} ago`;
+  return `${plural(Math.floor(age / DAY), 'day')} ago`;
 }
 
 /** `2026-03-02 09:00 UTC`, from an ISO time in UTC. */

@@ -37,25 +37,31 @@ export function foldHistory(
   affected: readonly Affected[],
   policy: Policy,
 ): HistoryEntry[] {
-  const steps = new Map(judgeSeries(oldestFirst, policy).map((step) => [step.revision, step.comparison]));
+  const comparisons = new Map(judgeSeries(oldestFirst, policy).map((step) => [step.revision, step.comparison]));
   const newestActive = oldestFirst.findLast(({ active }) => active);
   const entries: HistoryEntry[] = [];
   for (const revision of oldestFirst.slice(-limit).reverse()) {
-    const { kind, changes } = steps.get(revision) ?? { kind: 'first' as const, changes: [] };
-    const { number = 0, active, registeredBy: by, registeredAt } = revision;
-    const usedBy = affected.filter(
-      (user) => user.revision === number || (user.revision === 'newest' && revision === newestActive),
+    const number = revision.number ?? 0;
+    const comparison = comparisons.get(revision);
+    const usedBy = affected.filter((launcher) =>
+      launcher.revision === 'newest' ? revision === newestActive : launcher.revision === number,
     );
+
     const newer = entries.at(-1);
-    if (kind === 'noop' && newer?.kind === 'noop') {
-      entries[entries.length - 1] = {
-        ...newer,
-        revisions: [...newer.revisions, number],
-        usedBy: [...newer.usedBy, ...usedBy],
-      };
-    } else {
-      entries.push({ revisions: [number], kind, active, by, at: iso(registeredAt), changes, usedBy });
+    if (comparison?.kind === 'noop' && newer?.kind === 'noop') {
+      entries.pop();
+      entries.push({ ...newer, revisions: [...newer.revisions, number], usedBy: [...newer.usedBy, ...usedBy] });
+      continue;
     }
+    entries.push({
+      revisions: [number],
+      kind: comparison?.kind ?? 'first',
+      active: revision.active,
+      by: revision.registeredBy,
+      at: iso(revision.registeredAt),
+      changes: comparison?.changes ?? [],
+      usedBy,
+    });
   }
   return entries;
 }

@@ -8,7 +8,7 @@ export interface Revert {
   readonly undone: Trace;
 }
 
-/** The first of the unbroken run of newest revisions that pass the test: later ones only carried its change along. */
+/** The first of the unbroken run of newest revisions that pass the test. Later ones only kept its change. */
 function firstOfLatestRun(earlier: readonly Trace[], test: (trace: Trace) => boolean): Trace | undefined {
   const lastWithout = earlier.findLastIndex((trace) => !test(trace));
   return earlier[lastWithout + 1];

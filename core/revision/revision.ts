@@ -54,7 +54,7 @@ export interface Trace {
   readonly role?: string;
 }
 
-const imageMark = (containerAndImage: readonly [string, string]): string => digest(containerAndImage, 8);
+const imageHash = (containerAndImage: readonly [string, string]): string => digest(containerAndImage, 8);
 
 export function traceOf(revision: Revision): Trace {
   const canonical = canonicalize(revision.body);
@@ -62,7 +62,7 @@ export function traceOf(revision: Revision): Trace {
   return {
     number,
     fingerprint: fingerprint(canonical),
-    images: imagesOf(canonical).map(imageMark),
+    images: imagesOf(canonical).map(imageHash),
     role: registeredBy && roleOf(registeredBy),
   };
 }

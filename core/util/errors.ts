@@ -1,4 +1,4 @@
-/** Trouble that the user can mend. Its message names the cause and the fix, and never quotes a hidden value. */
+/** An error that the user can fix. Its message names the cause and the fix, and never quotes a hidden value. */
 export class UserError extends Error {
   override readonly name: string = 'UserError';
 }

@@ -19,11 +19,15 @@ export const asNumber = (value: unknown): number | undefined => (typeof value ==
 export const own = (object: JsonObject, key: string): Json | undefined =>
   Object.hasOwn(object, key) ? object[key] : undefined;
 
+/** Leaves out the keys for which `change` gives undefined. */
 export function mapValues(object: JsonObject, change: (value: Json, key: string) => Json | undefined): JsonObject {
-  const entries = Object.entries(object).map(
-    ([key, value]) => [key, value === undefined ? value : change(value, key)] as const,
-  );
-  return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+  const entries: [string, Json][] = [];
+  for (const [key, value] of Object.entries(object)) {
+    if (value === undefined) continue;
+    const changed = change(value, key);
+    if (changed !== undefined) entries.push([key, changed]);
+  }
+  return Object.fromEntries(entries);
 }
 
 export function tryParse(text: string): Json | undefined {
@@ -56,10 +60,14 @@ export function leaves(value: Json | undefined): string[] {
 /** Code-unit order: unlike `localeCompare`, the same on every machine. */
 export const byText = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
 
+function withSortedKeys(value: unknown): unknown {
+  if (!isObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => byText(a, b)));
+}
+
+/** JSON that is the same for equal values, whatever the order of their keys. */
 export function stableJson(value: unknown): string {
-  return JSON.stringify(value ?? null, (_, inner: unknown) =>
-    isObject(inner) ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => byText(a, b))) : inner,
-  );
+  return JSON.stringify(value ?? null, (_key, inner: unknown) => withSortedKeys(inner));
 }
 
 export const digest = (value: unknown, length = 22): string =>

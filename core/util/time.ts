@@ -2,11 +2,16 @@ export const MINUTE = 60_000;
 export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 
+/** The furthest from 1970 that a Date can be. */
+const MAX_TIME = 8.64e15;
+
 export const iso = (time: number | undefined): string | undefined =>
   time === undefined ? undefined : new Date(time).toISOString();
 
 /** Reads a time as AWS gives it: epoch seconds on the wire, ISO text from the AWS CLI. */
 export function parseTime(value: unknown): number | undefined {
-  const time = typeof value === 'number' ? value * 1000 : typeof value === 'string' ? Date.parse(value) : NaN;
-  return Math.abs(time) <= 8.64e15 ? Math.round(time) : undefined;
+  let time = NaN;
+  if (typeof value === 'number') time = value * 1000;
+  if (typeof value === 'string') time = Date.parse(value);
+  return Math.abs(time) <= MAX_TIME ? Math.round(time) : undefined;
 }

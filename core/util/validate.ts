@@ -1,11 +1,14 @@
-// Parses outside input with zod, and words its complaints for people.
+// Parses outside input with zod, and words its errors for people.
 import type * as z from 'zod/mini';
 import { UserError } from './errors';
 import { nearest } from './nearest';
 
 type Issue = z.core.$ZodRawIssue;
 
-const KINDS: Readonly<Record<string, string>> = {
+const MAX_PROBLEMS_SHOWN = 5;
+const MAX_OPTIONS_LISTED = 8;
+
+const TYPE_NAMES: Readonly<Record<string, string>> = {
   array: 'a list',
   object: 'an object',
   record: 'an object',
@@ -13,18 +16,28 @@ const KINDS: Readonly<Record<string, string>> = {
   int: 'a whole number',
 };
 
-const pathText = (path: readonly PropertyKey[]): string =>
-  path
-    .map((step, index) => (typeof step === 'number' ? `[${step}]` : `${index > 0 ? '.' : ''}${String(step)}`))
-    .join('');
+/** `slack[0].secretArn` */
+function pathText(path: readonly PropertyKey[]): string {
+  let text = '';
+  for (const step of path) {
+    if (typeof step === 'number') text += `[${step}]`;
+    else if (text === '') text = String(step);
+    else text += `.${String(step)}`;
+  }
+  return text || 'the top level';
+}
 
 function oneOf(input: unknown, options: readonly unknown[]): string {
   const names = options.filter((option) => option !== undefined).map(String);
-  const hint = typeof input === 'string' ? `; did you mean "${nearest(input, names) ?? ''}"?` : '';
-  return names.length > 8 && hint ? `is not a known name${hint}` : `must be one of ${names.join(', ')}${hint}`;
+  const list = `must be one of ${names.join(', ')}`;
+  if (typeof input !== 'string') return list;
+  const hint = `did you mean "${nearest(input, names) ?? ''}"?`;
+  return names.length > MAX_OPTIONS_LISTED ? `is not a known name; ${hint}` : `${list}; ${hint}`;
 }
 
-function complaint(issue: Issue): string | undefined {
+const asSentence = (text: string): string => (/[?.]$/.test(text) ? text : `${text}.`);
+
+function messageFor(issue: Issue): string | undefined {
   switch (issue.code) {
     case 'unrecognized_keys': {
       const known = Object.keys((issue.inst as z.ZodMiniObject).shape);
@@ -35,11 +48,11 @@ function complaint(issue: Issue): string | undefined {
     case 'invalid_value':
       return oneOf(issue.input, issue.values);
     case 'invalid_type':
-      return issue.input === undefined ? 'is missing' : `must be ${KINDS[issue.expected] ?? `a ${issue.expected}`}`;
+      if (issue.input === undefined) return 'is missing';
+      return `must be ${TYPE_NAMES[issue.expected] ?? `a ${issue.expected}`}`;
     case 'too_small':
-      return issue.origin === 'number'
-        ? `must be ${issue.inclusive ? 'at least' : 'more than'} ${issue.minimum}`
-        : 'must not be empty';
+      if (issue.origin !== 'number') return 'must not be empty';
+      return `must be ${issue.inclusive ? 'at least' : 'more than'} ${issue.minimum}`;
     case 'too_big':
       return `must be at most ${issue.maximum}`;
     default:
@@ -48,10 +61,10 @@ function complaint(issue: Issue): string | undefined {
 }
 
 export function validate<T>(schema: z.ZodMiniType<T>, input: unknown, subject: string): T {
-  const result = schema.safeParse(input, { error: complaint });
+  const result = schema.safeParse(input, { error: messageFor });
   if (result.success) return result.data;
   const problems = result.error.issues
-    .slice(0, 5)
-    .map(({ path, message }) => `${pathText(path) || 'the top level'} ${message}`);
-  throw new UserError(`${subject}: ${problems.map((problem) => problem.replace(/([^?.])$/, '$1.')).join(' ')}`);
+    .slice(0, MAX_PROBLEMS_SHOWN)
+    .map(({ path, message }) => asSentence(`${pathText(path)} ${message}`));
+  throw new UserError(`${subject}: ${problems.join(' ')}`);
 }

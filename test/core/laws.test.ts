@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { canonicalize, diffDefinitions } from '../../core';
 import { TASK_DEFINITION } from '../../core/definition/fields';
-import { equal } from '../../core/util/json';
+import { equal, isObject } from '../../core/util/json';
 import { SECRET } from '../support/builders';
 
 fc.configureGlobal({ seed: 20261225, numRuns: 300 });
@@ -40,17 +40,21 @@ const definitions = fc.record({
   ),
 });
 
-function shuffled(value, order) {
-  const mix = (items) =>
-    items
-      .map((item) => [order.next().value, item])
-      .sort(([a], [b]) => a - b)
-      .map(([, item]) => item);
-  if (Array.isArray(value))
-    return typeof value[0] === 'string' ? value : mix(value.map((item) => shuffled(item, order)));
-  return typeof value === 'object' && value !== null
-    ? Object.fromEntries(mix(Object.entries(value).map(([key, inner]) => [key, shuffled(inner, order)])))
-    : value;
+function shuffle(items, randomNumbers) {
+  const ranked = items.map((item) => ({ item, rank: randomNumbers.next().value }));
+  return ranked.sort((a, b) => a.rank - b.rank).map(({ item }) => item);
+}
+
+/** Shuffles every object and list, except lists of text, which are command lines. */
+function shuffled(value, randomNumbers) {
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) {
+    if (typeof value[0] === 'string') return value;
+    const items = value.map((item) => shuffled(item, randomNumbers));
+    return shuffle(items, randomNumbers);
+  }
+  const entries = Object.entries(value).map(([key, inner]) => [key, shuffled(inner, randomNumbers)]);
+  return Object.fromEntries(shuffle(entries, randomNumbers));
 }
 
 const withDefaults = (task) => ({
@@ -59,7 +63,11 @@ const withDefaults = (task) => ({
   pidMode: null,
   containerDefinitions: task.containerDefinitions.map((container) => ({
     ...container,
-    ...{ cpu: 0, essential: true, privileged: false, user: '0', mountPoints: [] },
+    cpu: 0,
+    essential: true,
+    privileged: false,
+    user: '0',
+    mountPoints: [],
     healthCheck: { ...container.healthCheck, interval: 30, timeout: 5, retries: 3 },
     portMappings: container.portMappings.map((port) => ({
       ...port,
@@ -69,10 +77,10 @@ const withDefaults = (task) => ({
   })),
 });
 
-const leafPaths = (value, path = []) =>
-  typeof value === 'object' && value !== null
-    ? Object.entries(value).flatMap(([key, inner]) => leafPaths(inner, [...path, key]))
-    : [path];
+function leafPaths(value, path = []) {
+  if (typeof value !== 'object' || value === null) return [path];
+  return Object.entries(value).flatMap(([key, inner]) => leafPaths(inner, [...path, key]));
+}
 
 function mutated(task, choice, change) {
   const copy = JSON.parse(JSON.stringify(task));
@@ -83,7 +91,7 @@ function mutated(task, choice, change) {
   return copy;
 }
 
-const another = (leaf) => (typeof leaf === 'number' ? leaf + 10_000 : `${leaf}X`);
+const differentValue = (leaf) => (typeof leaf === 'number' ? leaf + 10_000 : `${leaf}X`);
 const noisy = (task, order) => shuffled(withDefaults(task), order);
 const orders = fc.infiniteStream(fc.noBias(fc.nat()));
 
@@ -97,10 +105,10 @@ test('a shuffle or a written-out default is never a change', () => {
   );
 });
 
-test('a mutated value always is, however much noise lies over it', () => {
+test('a mutated value is always a change, however much noise lies over it', () => {
   fc.assert(
     fc.property(definitions, fc.noBias(fc.nat()), orders, (task, choice, order) => {
-      expect(diffDefinitions(noisy(task, order), mutated(task, choice, another)).verdict).toBe('changed');
+      expect(diffDefinitions(noisy(task, order), mutated(task, choice, differentValue)).verdict).toBe('changed');
     }),
   );
 });
@@ -108,16 +116,16 @@ test('a mutated value always is, however much noise lies over it', () => {
 test('no hidden value reaches a diff', () => {
   fc.assert(
     fc.property(definitions, definitions, fc.noBias(fc.nat()), (task, other, choice) => {
-      const rivals = [
+      const variants = [
         other,
         {},
-        mutated(task, choice, another),
+        mutated(task, choice, differentValue),
         mutated(task, choice, (leaf) => [{ leaf }]),
         mutated(task, choice, () => null),
       ];
-      const diffs = rivals.flatMap((rival) => [
-        diffDefinitions(task, rival),
-        diffDefinitions(rival, task, { ignore: ['*'] }),
+      const diffs = variants.flatMap((variant) => [
+        diffDefinitions(task, variant),
+        diffDefinitions(variant, task, { ignore: ['*'] }),
       ]);
       expect(JSON.stringify(diffs)).not.toContain(SECRET);
     }),
@@ -126,7 +134,8 @@ test('no hidden value reaches a diff', () => {
 
 /** Any value that a row of the field table could be given, defaults and wrong types included. */
 function anyValueOf(field) {
-  const odd = fc.constantFrom(
+  const likelyDefault = typeof field.default === 'object' ? 30 : (field.default ?? 'b');
+  const anyLeaf = fc.constantFrom(
     null,
     [],
     {},
@@ -141,26 +150,19 @@ function anyValueOf(field) {
     'host',
     '/',
     '/a',
-    field.default?.description ? 30 : (field.default ?? 'b'),
+    likelyDefault,
   );
   if (field.type === 'list')
-    return fc.oneof(odd, { weight: 6, arbitrary: fc.array(anyValueOf(field.item), { maxLength: 3 }) });
-  if (field.type !== 'object') return odd;
+    return fc.oneof(anyLeaf, { weight: 6, arbitrary: fc.array(anyValueOf(field.item), { maxLength: 3 }) });
+  if (field.type !== 'object') return anyLeaf;
   const entry = fc.oneof(
-    fc.tuple(fc.constant('other'), odd),
+    fc.tuple(fc.constant('other'), anyLeaf),
     ...[...field.fields].map(([key, inner]) => fc.tuple(fc.constant(key), anyValueOf(inner))),
   );
-  return fc.oneof(odd, { weight: 6, arbitrary: fc.array(entry, { maxLength: 6 }).map(Object.fromEntries) });
+  return fc.oneof(anyLeaf, { weight: 6, arbitrary: fc.array(entry, { maxLength: 6 }).map(Object.fromEntries) });
 }
 
-const anyDefinition = anyValueOf(TASK_DEFINITION).filter(
-  (value) =>
-    typeof value === 'object' &&
-    value !== null &&
-    !Array.isArray(value) &&
-    leafPaths(value).length > 0 &&
-    Object.keys(value).length > 0,
-);
+const anyDefinition = anyValueOf(TASK_DEFINITION).filter((value) => isObject(value) && leafPaths(value).length > 0);
 
 test('the canonical form is idempotent', () => {
   fc.assert(
