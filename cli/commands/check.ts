@@ -11,13 +11,13 @@ import { STATUS, warn } from '../trouble';
 function check(paths: readonly string[], options: ReportOptions): number {
   const policy = makePolicy(settingsFor(options));
   const reading = readPaths(paths);
-  const { filesRead, passedOver, troubles } = reading;
-  for (const { message } of troubles) warn(message);
+  const { filesRead, filesSkipped, errors } = reading;
+  for (const { message } of errors) warn(message);
   if (filesRead > 0)
     return showReport(judgeFiles(reading, policy, Date.now()), options.format, options.failOn ?? policy.minSeverity);
-  if (troubles.length > 0) return STATUS.trouble;
+  if (errors.length > 0) return STATUS.trouble;
   throw new UserError(
-    `${paths.join(', ')}: no task definition, launcher, plan, state or template among ${plural(passedOver, 'file')}; check the path, or name a file to learn why.`,
+    `${paths.join(', ')}: no task definition, launcher, plan, state or template among ${plural(filesSkipped, 'file')}; check the path, or name a file to learn why.`,
   );
 }
 

@@ -1,46 +1,57 @@
 import { type ContainerSizes, literalName, sizeOf } from '../definition/facts';
 import { type Placeholder, placeholderIn } from '../definition/placeholders';
 import { isObject, type Json, tryParse } from '../util/json';
-import { isUnknown, UNKNOWN } from '../util/unknown';
+import { isUnknown, UNKNOWN, unknownFrom } from '../util/unknown';
 import type { Overrides } from './launcher';
 import { entriesOf, knownText, pick } from './loose';
 
-const STRING_OR_PLACEHOLDER = /"[^"\\]*(?:\\.[^"\\]*)*"|<[^<>\s"]+>/g;
+const STRING_OR_VARIABLE = /"[^"\\]*(?:\\.[^"\\]*)*"|<[^<>\s"]+>/g;
+const MAX_PLACEHOLDERS = 20;
 
-/** Reads the JSON text of a rule's or schedule's input. A template's bare `<placeholders>` become unknown values. */
+/** Reads the JSON text of a rule's or schedule's input. A template's bare `<variables>` become unknown values. */
 export function parseInput(input: Json | undefined): Json | undefined {
   if (typeof input !== 'string' || isUnknown(input)) return input;
-  const parsed = tryParse(
-    input.replace(STRING_OR_PLACEHOLDER, (token) => (token.startsWith('<') ? JSON.stringify(UNKNOWN) : token)),
-  );
-  return isObject(parsed) ? parsed : UNKNOWN;
+  const json = input.replace(STRING_OR_VARIABLE, (token) => (token.startsWith('<') ? JSON.stringify(UNKNOWN) : token));
+  const parsed = tryParse(json);
+  if (isObject(parsed)) return parsed;
+  // A leaked placeholder often breaks the JSON around it, so the text is kept for it to be found.
+  return unknownFrom(input);
 }
 
-const containerEntries = (override: Json | undefined): Json[] =>
+const containersOf = (override: Json | undefined): Json[] =>
   entriesOf(pick(override, 'containerOverrides', 'containerOverride'));
-const variables = (container: Json): Json[] => entriesOf(pick(container, 'environment', 'environments'));
+const variablesOf = (container: Json): Json[] => entriesOf(pick(container, 'environment', 'environments'));
+const commandOf = (container: Json): Json | undefined => pick(container, 'command', 'commands');
+
+function placeholderAt(path: string, value: Json | undefined): Placeholder[] {
+  const kind = placeholderIn(value);
+  return kind ? [{ path, kind }] : [];
+}
+
+/** How a container or variable is named in a path. */
+function labelOf(entry: Json): string {
+  const name = knownText(pick(entry, 'name'));
+  return name === undefined || placeholderIn(name) ? '?' : name;
+}
+
+function containerPlaceholders(container: Json): Placeholder[] {
+  const path = `containerOverrides[${labelOf(container)}]`;
+  const inVariables = variablesOf(container).flatMap((variable) =>
+    placeholderAt(`${path}.environment[${labelOf(variable)}]`, variable),
+  );
+  const found = [...inVariables, ...placeholderAt(`${path}.command`, commandOf(container))];
+  return found.length > 0 ? found : placeholderAt(path, container);
+}
 
 function placeholdersOf(override: Json | undefined): Placeholder[] {
-  const at = (path: string, value: Json | undefined): Placeholder[] => {
-    const kind = placeholderIn(value);
-    return kind ? [{ path, kind }] : [];
-  };
-  const label = (entry: Json): string =>
-    (placeholderIn(pick(entry, 'name')) ? undefined : knownText(pick(entry, 'name'))) ?? '?';
-  const found = containerEntries(override).flatMap((container) => {
-    const path = `containerOverrides[${label(container)}]`;
-    const inner = [
-      ...variables(container).flatMap((variable) => at(`${path}.environment[${label(variable)}]`, variable)),
-      ...at(`${path}.command`, pick(container, 'command', 'commands')),
-    ];
-    return inner.length > 0 ? inner : at(path, container);
-  });
-  return (found.length > 0 ? found : at('overrides', override)).slice(0, 20);
+  const containers = containersOf(override).filter((container) => !isUnknown(container));
+  const found = containers.flatMap(containerPlaceholders);
+  return found.length > 0 ? found.slice(0, MAX_PLACEHOLDERS) : placeholderAt('overrides', override);
 }
 
 /** `omitted` is what a container size that is left out will be sent as. */
 export function readOverrides(override: Json | undefined, omitted?: 0): Overrides {
-  const containers = containerEntries(override).map((container): ContainerSizes => ({
+  const containers = containersOf(override).map((container): ContainerSizes => ({
     name: literalName(pick(container, 'name')),
     cpu: sizeOf(pick(container, 'cpu')) ?? omitted,
     memory: sizeOf(pick(container, 'memory')) ?? omitted,
@@ -55,8 +66,9 @@ export function readOverrides(override: Json | undefined, omitted?: 0): Override
 }
 
 /** The free text in an override, which an error message from AWS might echo. */
-export const freeTextOf = (override: Json | undefined): Json[] =>
-  containerEntries(override).flatMap((container) => [
-    ...variables(container).map((variable) => pick(variable, 'value') ?? null),
-    pick(container, 'command', 'commands') ?? null,
-  ]);
+export function freeTextOf(override: Json | undefined): Json[] {
+  return containersOf(override).flatMap((container) => {
+    const values = variablesOf(container).map((variable) => pick(variable, 'value') ?? null);
+    return [...values, commandOf(container) ?? null];
+  });
+}

@@ -1,88 +1,115 @@
 // The scan's rules, on what files hold.
-import { groupBy } from '../../core/util/collections';
+import type { Finding } from '../../core/findings/finding';
+import { makeReport, type Report } from '../../core/findings/report';
 import { plural } from '../../core/format/words';
+import type { Launch } from '../../core/launcher/launcher';
+import { judgeSeries } from '../../core/revision/step';
+import { type Observation, toFindings } from '../../core/rules/observation';
 import { judgeDefinition } from '../../core/rules/run/definition';
 import { affectedBy, judgeLaunch } from '../../core/rules/run/launcher';
 import { judgeSteps } from '../../core/rules/run/steps';
 import type { Policy } from '../../core/settings/policy';
-import { makeReport, type Report } from '../../core/findings/report';
-import { type Observation, toFindings } from '../../core/rules/observation';
-import { judgeSeries } from '../../core/revision/step';
+import { groupBy } from '../../core/util/collections';
 import { isUnknown } from '../../core/util/unknown';
-import type { FileDefinition, FileLauncher } from '../parse/contents';
-import type { Reading } from '../read/paths';
+import type { Contents, FileDefinition, FileLauncher } from '../parse/contents';
+import type { ReadResult } from '../read/paths';
 import { Catalogue, histories } from './catalogue';
 import { judgePlan } from './judge-plan';
+import { joinVerdicts, type Verdict } from './verdict';
 
-export function judgeFiles(
-  { contents, filesRead, passedOver, troubles }: Reading,
-  policy: Policy,
-  now: number,
-): Report {
+type Affected = ReturnType<typeof affectedBy>;
+
+/** The part of the contents that the settings select. */
+function watchedContents(contents: Contents, policy: Policy): Contents {
   const isWatched = ({ launcher, definition }: FileLauncher): boolean =>
     policy.watchesLauncherOf(launcher.reference?.family ?? definition?.family);
-  const definitions = contents.definitions.filter(({ family }) => policy.watches(family));
-  const replacements = contents.replacements.filter(({ after }) => policy.watches(after.family));
-  const catalogue = new Catalogue(
-    [...replacements.map(({ before }) => ({ ...before, declared: true })), ...definitions],
-    policy,
-  );
-  const launches = contents.launchers.filter(isWatched).map((launcher) => catalogue.launchOf(launcher));
-  const launchers = groupBy(
-    launches.map(({ launcher }) => launcher),
-    ({ reference }) => reference?.family,
-  );
-  const affected = (family: string): ReturnType<typeof affectedBy> => affectedBy(family, launchers.get(family) ?? []);
-  const unresolved = (definition: FileDefinition): Observation[] =>
-    judgeDefinition(
-      definition,
-      affected(definition.family),
-      policy,
-      definition.declared ? definition.resource : undefined,
-    );
+  return {
+    definitions: contents.definitions.filter(({ family }) => policy.watches(family)),
+    replacements: contents.replacements.filter(({ after }) => policy.watches(after.family)),
+    launchers: contents.launchers.filter(isWatched),
+    serviceChanges: contents.serviceChanges.filter(isWatched),
+  };
+}
 
-  const series = histories(definitions).map((oldestFirst) => ({
-    steps: judgeSeries(oldestFirst, policy),
-    newest: oldestFirst.slice(-1),
-  }));
-  const plan = judgePlan(replacements, contents.serviceChanges.filter(isWatched), policy);
-  const observations = [
-    ...launches.flatMap((launch) => judgeLaunch(launch, policy).conditions),
-    ...series.flatMap(({ steps, newest }) =>
-      newest.flatMap((last) => [...judgeSteps(steps, affected(last.family), policy), ...unresolved(last)]),
-    ),
-    ...definitions.filter(({ declared }) => declared).flatMap(unresolved),
-    ...plan.observations,
-  ];
+function launchesOf({ definitions, replacements, launchers }: Contents, policy: Policy): Launch[] {
+  const replaced = replacements.map(({ before }) => ({ ...before, declared: true }));
+  const catalogue = new Catalogue([...replaced, ...definitions], policy);
+  return launchers.map((launcher) => catalogue.launchOf(launcher));
+}
 
+function judgeOneDefinition(definition: FileDefinition, affected: Affected, policy: Policy): Observation[] {
+  const id = definition.declared ? definition.resource : undefined;
+  const observations = judgeDefinition(definition, affected, policy, id);
+  if (!definition.inputBody) return observations;
+  // What a rule finds in both comes last from the input, and so is the one that is reported.
+  const input = { ...definition, body: definition.inputBody };
+  return [...observations, ...judgeDefinition(input, affected, policy, id)];
+}
+
+/** Each family's saved revisions and the newest of them, then every definition that a plan or template declares. */
+function judgeDefinitions(
+  definitions: readonly FileDefinition[],
+  launches: readonly Launch[],
+  policy: Policy,
+): Verdict {
+  const launchers = launches.map(({ launcher }) => launcher);
+  const launchersByFamily = groupBy(launchers, ({ reference }) => reference?.family);
+  const affectedOf = ({ family }: FileDefinition): Affected => affectedBy(family, launchersByFamily.get(family) ?? []);
+
+  const verdicts: Partial<Verdict>[] = [];
+  for (const oldestFirst of histories(definitions)) {
+    const newest = oldestFirst.at(-1);
+    if (!newest) continue;
+    const affected = affectedOf(newest);
+    const steps = judgeSeries(oldestFirst, policy);
+    verdicts.push({
+      comparisons: steps.map(({ comparison }) => comparison),
+      observations: [...judgeSteps(steps, affected, policy), ...judgeOneDefinition(newest, affected, policy)],
+    });
+  }
+  for (const definition of definitions.filter(({ declared }) => declared)) {
+    verdicts.push({ observations: judgeOneDefinition(definition, affectedOf(definition), policy) });
+  }
+  return joinVerdicts(verdicts);
+}
+
+/** A replaced definition is left out, since its comparison says the same. */
+function unknownContainerNotes({ definitions, replacements }: Contents): string[] {
   const replaced = new Set(replacements.map(({ after }) => after));
-  const sealed = definitions.filter(
-    (definition) => isUnknown(definition.body.containerDefinitions) && !replaced.has(definition),
-  );
-  const unjudged = launches.filter(({ target }) => target.state !== 'found').length;
-  const notes = [
-    ...plan.notes,
-    ...sealed.map(
-      ({ resource }) =>
-        `Cannot tell what ${resource} holds: its container definitions are encrypted, or known only after apply.`,
-    ),
-    `Read ${plural(filesRead, 'file')}, with ${plural(definitions.length, 'task definition')} and ${plural(launches.length, 'launcher')}.`,
-    ...(passedOver > 0 ? [`Passed over ${plural(passedOver, 'unrelated file')}.`] : []),
-    ...(unjudged > 0
-      ? [
-          `${plural(unjudged, 'launcher runs', 'launchers run')} a definition that the files do not show, so the rules that need it were not applied.`,
-        ]
-      : []),
-    ...troubles.map(({ message }) => `Not read: ${message}`),
-  ];
-  const comparisons = [
-    ...series.flatMap(({ steps }) => steps.map(({ comparison }) => comparison)),
-    ...plan.comparisons,
-  ];
-  const findings = [
-    ...new Map(
-      toFindings(observations, policy, now).map((finding) => [`${finding.key} ${finding.resource}`, finding]),
-    ).values(),
-  ];
-  return makeReport([{ complete: troubles.length === 0, comparisons, findings, notes }]);
+  const unknown = definitions.filter((one) => isUnknown(one.body.containerDefinitions) && !replaced.has(one));
+  const reason = 'its container definitions are encrypted, or known only after apply';
+  return unknown.map(({ resource }) => `Cannot tell what ${resource} holds: ${reason}.`);
+}
+
+/** What was read, and what was not. */
+function coverageNotes(read: ReadResult, definitionCount: number, launches: readonly Launch[]): string[] {
+  const found = `${plural(definitionCount, 'task definition')} and ${plural(launches.length, 'launcher')}`;
+  const notes = [`Read ${plural(read.filesRead, 'file')}, with ${found}.`];
+  if (read.filesSkipped > 0) notes.push(`Passed over ${plural(read.filesSkipped, 'unrelated file')}.`);
+  const untied = launches.filter(({ target }) => target.state !== 'found').length;
+  if (untied > 0) {
+    const subject = plural(untied, 'launcher runs', 'launchers run');
+    notes.push(`${subject} a definition that the files do not show, so the rules that need it were not applied.`);
+  }
+  return [...notes, ...read.errors.map(({ message }) => `Not read: ${message}`)];
+}
+
+/** Of findings with the same key and resource, the last is kept. */
+function withoutDuplicates(findings: readonly Finding[]): Finding[] {
+  const byIdentity = new Map(findings.map((finding) => [`${finding.key} ${finding.resource}`, finding]));
+  return [...byIdentity.values()];
+}
+
+export function judgeFiles(read: ReadResult, policy: Policy, now: number): Report {
+  const contents = watchedContents(read.contents, policy);
+  const launches = launchesOf(contents, policy);
+  const { comparisons, observations, notes } = joinVerdicts([
+    { observations: launches.flatMap((launch) => judgeLaunch(launch, policy).conditions) },
+    judgeDefinitions(contents.definitions, launches, policy),
+    judgePlan(contents, policy),
+    { notes: unknownContainerNotes(contents) },
+    { notes: coverageNotes(read, contents.definitions.length, launches) },
+  ]);
+  const findings = withoutDuplicates(toFindings(observations, policy, now));
+  return makeReport([{ complete: read.errors.length === 0, comparisons, findings, notes }]);
 }

@@ -9,6 +9,8 @@ export interface FileDefinition extends Revision {
   readonly declared?: boolean;
   /** The file gave only its containers. */
   readonly containersOnly?: boolean;
+  /** The body as the program gave it, if that holds a placeholder. ECS may have dropped it from `body`. */
+  readonly inputBody?: JsonObject;
 }
 
 export interface FileLauncher {
@@ -17,16 +19,17 @@ export interface FileLauncher {
   readonly definition?: FileDefinition;
 }
 
-type Blame = Pick<NoopPlan, 'spell' | 'blames' | 'overlooks' | 'unset' | 'cause'>;
+/** What a tool says, or is known to do, that explains a change with no meaning. */
+type PlanReasons = Pick<NoopPlan, 'spell' | 'blames' | 'overlooks' | 'unset' | 'cause'>;
 
 /** A task definition that a plan replaces. */
-export interface Replacement extends Blame {
+export interface Replacement extends PlanReasons {
   readonly before: FileDefinition;
   readonly after: FileDefinition;
 }
 
 /** An ECS service that a plan updates or replaces, with its attributes as the tool spells them. */
-export interface ServiceChange extends Pick<Blame, 'unset' | 'cause'>, FileLauncher {
+export interface ServiceChange extends Pick<PlanReasons, 'unset' | 'cause'>, FileLauncher {
   readonly verb: NoopPlan['verb'];
   readonly before: JsonObject;
   readonly after: JsonObject;

@@ -33,7 +33,12 @@ function dependenciesOf(state: JsonObject, [input = '']: Path): string[] {
   return textsIn(asObject(state.propertyDependencies)[input]);
 }
 
-function resourceOf(state: JsonObject, values: JsonObject, oldState?: JsonObject): Resource | undefined {
+/** `storedState` is the state that holds its outputs, unless it is about to change. */
+function resourceOf(
+  state: JsonObject,
+  storedState: JsonObject | undefined,
+  oldState?: JsonObject,
+): Resource | undefined {
   const type = TYPES.get(state.type);
   if (!type || state.delete === true || state.external === true) return undefined;
   const sensitive = new Set<string>();
@@ -46,7 +51,8 @@ function resourceOf(state: JsonObject, values: JsonObject, oldState?: JsonObject
   return {
     type,
     address: asText(state.urn) ?? '',
-    values: plain(values),
+    values: plain(storedState ? storedValues(storedState) : state.inputs),
+    inputs: storedState && plain(state.inputs ?? storedState.inputs),
     before,
     sensitive,
     definitionSources: (path) => dependenciesOf(state, path),
@@ -55,7 +61,7 @@ function resourceOf(state: JsonObject, values: JsonObject, oldState?: JsonObject
 
 export function readStackExport({ deployment }: JsonObject, file: string): Contents {
   const states = asObjects(asObject(deployment).resources);
-  const resources = states.flatMap((state) => resourceOf(state, storedValues(state)) ?? []);
+  const resources = states.flatMap((state) => resourceOf(state, state) ?? []);
   return contentsOf(resources, file, 'pulumi');
 }
 
@@ -73,8 +79,8 @@ function previewedResource(steps: readonly JsonObject[]): Resource[] {
   const action = ACTIONS.get(step.op) ?? 'create';
   const oldState = steps.map((one) => one.oldState).find(isObject);
   const state: JsonObject = { urn: step.urn, ...asObject(step.newState) };
-  const values = action === 'keep' && oldState ? storedValues(oldState) : asObject(state.inputs);
-  const resource = resourceOf(state, values, oldState);
+  const storedState = action === 'keep' ? oldState : undefined;
+  const resource = resourceOf(state, storedState, oldState);
   return resource ? [{ ...resource, action, forcedBy: replaceReasonsOf(steps) }] : [];
 }
 

@@ -7,11 +7,11 @@ import { CUT_OFF } from '../parse/json';
 import { readContents, readNamedFile } from './file';
 import { readText, STDIN, unreadable } from '../parse/text';
 
-export interface Reading {
+export interface ReadResult {
   readonly contents: Contents;
   readonly filesRead: number;
-  readonly passedOver: number;
-  readonly troubles: readonly FileError[];
+  readonly filesSkipped: number;
+  readonly errors: readonly FileError[];
 }
 
 /** Other people's code, and the CDK's copies of it. */
@@ -38,11 +38,11 @@ function readIfRelated(path: string, name: string): Contents | undefined {
 /** So that web-9.json comes before web-10.json. */
 const inNaturalOrder = (a: Dirent, b: Dirent): number => a.name.localeCompare(b.name, 'en', { numeric: true });
 
-export function readPaths(paths: readonly string[]): Reading {
+export function readPaths(paths: readonly string[]): ReadResult {
   const parts: Contents[] = [];
-  const troubles: FileError[] = [];
+  const errors: FileError[] = [];
   const seen = new Set<string>();
-  let passedOver = 0;
+  let filesSkipped = 0;
 
   /** `name` is given for what was found in a folder. */
   function visit(path: string, name?: string): void {
@@ -62,7 +62,7 @@ export function readPaths(paths: readonly string[]): Reading {
       seen.add(identity);
       parts.push(contents);
     } else {
-      passedOver++;
+      filesSkipped++;
     }
   }
 
@@ -71,10 +71,10 @@ export function readPaths(paths: readonly string[]): Reading {
       visit(path, name);
     } catch (error) {
       if (!(error instanceof FileError) && (error as NodeJS.ErrnoException).syscall === undefined) throw error;
-      troubles.push(unreadable(path, error));
+      errors.push(unreadable(path, error));
     }
   }
 
   for (const path of paths) attempt(path);
-  return { contents: joinContents(parts), filesRead: parts.length, passedOver, troubles };
+  return { contents: joinContents(parts), filesRead: parts.length, filesSkipped, errors };
 }

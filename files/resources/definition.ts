@@ -1,6 +1,7 @@
 // Turns a task definition resource into the ECS API's form.
 import { CONTAINERS, TASK_DEFINITION } from '../../core/definition/fields';
 import { placeholderIn } from '../../core/definition/placeholders';
+import type { Provider } from '../../core/launcher/descriptor';
 import { fold, knownText, pick } from '../../core/launcher/loose';
 import { toRevision } from '../../core/revision/revision';
 import { asObject, isObject, type Json, type JsonObject, tryParse } from '../../core/util/json';
@@ -54,12 +55,23 @@ function fromClassic(classic: JsonObject, place: string): JsonObject {
   return body;
 }
 
-export function definitionOf({ address, values, type, sensitive }: Resource, file: string): FileDefinition {
-  const isClassic = type.provider === 'classic';
+function bodyOf(values: JsonObject, provider: Provider, place: string): JsonObject {
   const sent = Object.entries(values).filter(([key]) => !NOT_SENT.has(fold(key)));
-  let body = respellObject(TASK_DEFINITION, Object.fromEntries(sent), 'hcl');
-  if (isClassic) body = fromClassic(body, `${file}, at ${address}`);
+  const body = respellObject(TASK_DEFINITION, Object.fromEntries(sent), 'hcl');
+  return provider === 'classic' ? fromClassic(body, place) : body;
+}
+
+export function definitionOf({ address, values, inputs, type, sensitive }: Resource, file: string): FileDefinition {
+  const place = `${file}, at ${address}`;
+  const body = bodyOf(values, type.provider, place);
   const arn = knownText(pick(values, 'arn', 'taskDefinitionArn'));
-  if (arn !== undefined) body = { ...body, taskDefinitionArn: arn };
-  return { ...toRevision(body, address), resource: address, file, terraform: isClassic, sensitive };
+  const registered = arn === undefined ? body : { ...body, taskDefinitionArn: arn };
+  return {
+    ...toRevision(registered, address),
+    resource: address,
+    file,
+    terraform: type.provider === 'classic',
+    sensitive,
+    inputBody: inputs && placeholderIn(inputs) ? bodyOf(inputs, type.provider, place) : undefined,
+  };
 }

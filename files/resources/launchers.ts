@@ -1,4 +1,5 @@
 // Reads the launchers in a file's resources, and ties each to its task definition.
+import { placeholderIn } from '../../core/definition/placeholders';
 import type { DeclaredLauncher, Identity, LauncherDescriptor } from '../../core/launcher/descriptor';
 import { knownText } from '../../core/launcher/loose';
 import { scopeOfArn } from '../../core/util/arn';
@@ -24,6 +25,27 @@ function parentKey(descriptor: LauncherDescriptor, values: JsonObject): string |
   return name === undefined ? undefined : `${descriptor.noun} ${name}`;
 }
 
+/** Sizes are judged as AWS stores them, but AWS drops some of what it is given, and a placeholder with it. */
+function withInputPlaceholders(stored: DeclaredLauncher[], given: DeclaredLauncher[]): DeclaredLauncher[] {
+  const launchers = [...stored];
+  const isSingle = stored.length === 1 && given.length === 1;
+  for (const input of given) {
+    const {
+      targetId,
+      overrides: { placeholders },
+    } = input.launcher;
+    if (placeholders.length === 0) continue;
+    const match = stored.find(({ launcher }) => isSingle || launcher.targetId === targetId);
+    if (!match) {
+      launchers.push(input);
+      continue;
+    }
+    const overrides = { ...match.launcher.overrides, placeholders };
+    launchers[stored.indexOf(match)] = { ...match, launcher: { ...match.launcher, overrides } };
+  }
+  return launchers;
+}
+
 export class LauncherReader {
   private readonly parents = new Map<string | undefined, JsonObject>();
   private readonly pendingDefinitions: number;
@@ -44,7 +66,10 @@ export class LauncherReader {
   }
 
   launchersOf(resource: Resource): FileLauncher[] {
-    const declared = this.read(resource, resource.values);
+    const stored = this.read(resource, resource.values);
+    const { inputs } = resource;
+    const given = inputs && placeholderIn(inputs) ? this.read(resource, inputs) : [];
+    const declared = withInputPlaceholders(stored, given);
     return declared.map((one) => ({ launcher: one.launcher, definition: this.tie(one, declared, resource) }));
   }
 

@@ -11,6 +11,8 @@ export interface Resource {
   readonly type: ResourceType;
   readonly address: string;
   readonly values: JsonObject;
+  /** What the program gave, where `values` are what AWS made of it. Only Pulumi keeps both. */
+  readonly inputs?: JsonObject;
   readonly sensitive: ReadonlySet<string>;
   /** What the tool means to do to it. A state has no actions. */
   readonly action?: Action;

@@ -72,3 +72,71 @@ test('a secret that the file shows is compared, and stays hidden under reveal', 
     { path: 'containerDefinitions[app].command', kind: 'modified', hidden: true },
   ]);
 });
+
+const LEAK = 'Calling [toJSON] on an [Output<T>] is not supported.\n\nTo get the value of an Output';
+const UNRESOLVED = 'definition-unresolved-value';
+
+describe.each([
+  ['a stack export', (state) => ({ version: 3, deployment: { manifest: {}, resources: [state] } })],
+  [
+    "a preview's unchanged resource",
+    (state) => ({ steps: [{ op: 'same', urn, oldState: state, newState: { ...state, outputs: undefined } }] }),
+  ],
+])('in %s', (_, fileOf) => {
+  const findingsOf = (type, inputs, outputs) =>
+    check([scratch.save('stack.json', fileOf({ urn, type, inputs, outputs }))]).findings;
+  const TYPE = 'aws:ecs/taskDefinition:TaskDefinition';
+  const withPort = (port, more = {}) => ({
+    family: 'web',
+    containerDefinitions: containers({ portMappings: [{ containerPort: 80, ...port }], ...more }),
+  });
+
+  test("a placeholder that ECS dropped from a definition's outputs is found in its inputs", () => {
+    expect(findingsOf(TYPE, withPort({ targetGroup: { arn: LEAK } }), withPort({}))).toMatchObject([
+      { rule: UNRESOLVED, evidence: [expect.stringContaining('portMappings[80/tcp].targetGroup holds')] },
+    ]);
+  });
+
+  test('placeholders in both inputs and outputs make one finding that names them all', () => {
+    const more = { command: [LEAK] };
+    const findings = findingsOf(TYPE, withPort({ targetGroup: LEAK }, more), withPort({}, more));
+    expect(findings.map(({ evidence }) => evidence.length)).toEqual([2]);
+  });
+
+  test('inputs without a placeholder raise nothing', () => {
+    expect(findingsOf(TYPE, withPort({ targetGroup: 'web' }), withPort({}))).toEqual([]);
+  });
+
+  const pipe = (container) => ({
+    targetParameters: { ecsTaskParameters: { overrides: { containerOverrides: [{ name: 'app', ...container }] } } },
+  });
+  const input = (container) => JSON.stringify({ containerOverrides: [{ name: 'app', ...container }] });
+  const ecsParameters = { taskDefinitionArn: 'web' };
+
+  test.each([
+    ['aws:pipes/pipe:Pipe', pipe],
+    ['aws:cloudwatch/eventTarget:EventTarget', (container) => ({ ecsTarget: ecsParameters, input: input(container) })],
+    ['aws:scheduler/schedule:Schedule', (container) => ({ target: { ecsParameters, input: input(container) } })],
+    ['aws-native:events:Rule', (container) => ({ targets: [{ id: 'a', ecsParameters, input: input(container) }] })],
+  ])("%s is judged on its inputs' placeholders and its outputs' sizes", (type, make) => {
+    const findings = findingsOf(type, make({ command: [LEAK] }), make({ memory: 0 }));
+    expect(findings.map(({ rule }) => rule).sort()).toEqual([UNRESOLVED, 'override-zero-memory']);
+  });
+
+  test('a placeholder is found where the outputs are encrypted', () => {
+    const outputs = { targetParameters: '[secret]' };
+    expect(findingsOf('aws:pipes/pipe:Pipe', pipe({ commands: [LEAK] }), outputs)).toMatchObject([
+      { rule: UNRESOLVED },
+    ]);
+  });
+
+  test("a placeholder that breaks the JSON of a target's input is found, and the input is not shown", () => {
+    const target = {
+      ecsTarget: ecsParameters,
+      input: `{"containerOverrides": [{"command": ["${SECRET}", "${LEAK}"]}]}`,
+    };
+    const findings = findingsOf('aws:cloudwatch/eventTarget:EventTarget', target, target);
+    expect(findings).toMatchObject([{ rule: UNRESOLVED, evidence: ['overrides holds an unresolved Pulumi Output.'] }]);
+    expect(JSON.stringify(findings)).not.toContain(SECRET);
+  });
+});

@@ -1,0 +1,69 @@
+// Whether a plan updates a service for nothing.
+import type { Ignored } from '../../core/definition/diff';
+import type { Comparison } from '../../core/findings/report';
+import { clip } from '../../core/format/words';
+import { serviceReference } from '../../core/launcher/kinds/service';
+import { type Observation, observe } from '../../core/rules/observation';
+import { planNoop, planNoopDraft } from '../../core/rules/plan-noop';
+import type { ServiceChange } from '../parse/contents';
+import { diffService } from './service-change';
+import type { Verdict } from './verdict';
+
+const MAX_UNKNOWN_LIST_LENGTH = 300;
+
+/** What the replacement of its definition means to a service. */
+function effectOfReplacement(change: ServiceChange, comparison: Comparison | undefined): 'change' | 'noop' | 'unknown' {
+  if (!comparison || comparison.kind === 'unknown') return 'unknown';
+  if (comparison.kind !== 'noop') return 'change';
+  // A no-op is none to a service that runs some other revision now.
+  const running = serviceReference(change.before);
+  const runsReplaced = running?.family === comparison.family && running.revision === comparison.from;
+  return runsReplaced ? 'noop' : 'unknown';
+}
+
+function cannotTell({ launcher }: ServiceChange, unknown: readonly string[]): Partial<Verdict> {
+  const list = clip(unknown.join(', '), MAX_UNKNOWN_LIST_LENGTH);
+  return { notes: [`Cannot tell whether ${launcher.resource} changes. Known only after apply: ${list}.`] };
+}
+
+function followsNoop({ definition }: ServiceChange): ServiceChange['cause'] {
+  const address = definition?.resource ?? '';
+  return { says: `It follows ${address}, which is replaced for nothing, so its tasks restart.`, fix: `fix ${address}` };
+}
+
+function noopObservation(change: ServiceChange, ignored: readonly Ignored[]): Observation {
+  const { launcher, definition, verb, unset, cause } = change;
+  const { resource, file, scope, reference } = launcher;
+  const draft = planNoopDraft({
+    address: resource,
+    verb,
+    diff: { verdict: 'equivalent', changes: [], ignored },
+    spell: (_, name) => name,
+    blames: () => true,
+    unset,
+    cause,
+  });
+  const family = reference?.family ?? definition?.family;
+  return observe(planNoop, { id: resource, resource, file, scope, family }, draft);
+}
+
+/** `comparison` is that of the service's definition, if the plan replaces it. */
+export function judgeService(change: ServiceChange, comparison: Comparison | undefined): Partial<Verdict> {
+  const { changed, unknown, ignored, awaitsDefinition } = diffService(change);
+  if (changed) return {};
+
+  let cause = change.cause;
+  if (awaitsDefinition) {
+    const effect = effectOfReplacement(change, comparison);
+    if (effect === 'change') return {};
+    if (effect === 'unknown') return cannotTell(change, [...unknown, 'its task definition']);
+    cause ??= followsNoop(change);
+  }
+  if (unknown.length > 0) return cannotTell(change, unknown);
+
+  // Attributes that are left unset are named only when nothing else explains the update.
+  if (ignored.length > 0 || cause) return { observations: [noopObservation({ ...change, cause, unset: [] }, ignored)] };
+  if (change.unset.length > 0) return { observations: [noopObservation(change, [])] };
+  // With no difference in sight, the tool may know of one that the file does not show.
+  return {};
+}
