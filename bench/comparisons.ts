@@ -21,11 +21,11 @@ const batch =
     for (let index = 0; index < BATCH; index++) compare(a, b);
   };
 
-export function comparisons(): void {
+export async function comparisons(): Promise<void> {
   const { diffDefinitions } = createRequire(__filename)('../dist/core') as typeof Core;
   const [typical, large] = [pair(20), pair(200)];
   const copyAndCompare = (a: JsonObject): boolean => isDeepStrictEqual(a, JSON.parse(JSON.stringify(a)));
-  const [ours = 0, oursLarge = 0, plain = 0, plainLarge = 0] = race(
+  const [ours = 0, oursLarge = 0, plain = 0, plainLarge = 0] = await race(
     21,
     batch(diffDefinitions, typical),
     batch(diffDefinitions, large),

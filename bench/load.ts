@@ -8,7 +8,7 @@ import { held, printTable, race } from './report';
 
 const CLIENTS = ['ECS', 'Pipes', 'EventBridge', 'Scheduler', 'STS', 'DynamoDB', 'SNS', 'S3'];
 
-export function load(): void {
+export async function load(): Promise<void> {
   const scratch = new Scratch();
   const bare = join(scratch.path, 'bare.js');
   const contents = CLIENTS.map((name) => `export { ${name}Client } from '@aws-sdk/client-${name.toLowerCase()}';`).join(
@@ -28,7 +28,7 @@ export function load(): void {
     file: join(ROOT, 'dist/lambda', name, 'index.js'),
   }));
   const bundles = [{ name: 'baseline: the bare SDK clients', file: bare }, ...handlers];
-  const times = race(
+  const times = await race(
     31,
     ...bundles.map(
       ({ file }) =>

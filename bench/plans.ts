@@ -46,7 +46,7 @@ function plan(count: number): JsonObject {
   };
 }
 
-export function plans(): void {
+export async function plans(): Promise<void> {
   const scratch = new Scratch();
   const reporter = scratch.save('peak.cjs', 'process.on("exit", () => console.error(process.resourceUsage().maxRSS));');
   const peak = (file: string): number =>
@@ -60,11 +60,11 @@ export function plans(): void {
     count,
     file: scratch.save(`${count}.json`, JSON.stringify(plan(count))),
   }));
-  const checks = sizes.map(({ count, file }) => (): void => {
-    if (judgeFiles(readPaths([file]), makePolicy({}), 0).findings.length !== 2 * count)
+  const checks = sizes.map(({ count, file }) => async (): Promise<void> => {
+    if (judgeFiles(await readPaths([file]), makePolicy({}), 0).findings.length !== 2 * count)
       throw new Error('The plan was not judged in full.');
   });
-  const times = race(
+  const times = await race(
     9,
     ...checks,
     ...sizes.map(

@@ -19,14 +19,19 @@ export function held(figure: string, isMet: boolean): string {
 const median = (values: readonly number[]): number =>
   values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? NaN;
 
-function milliseconds(work: () => unknown): number {
+async function milliseconds(work: () => unknown): Promise<number> {
   const start = performance.now();
-  work();
+  await work();
   return performance.now() - start;
 }
 
 /** The median time of each piece of work. They take turns, so that a busy machine slows them alike. */
-export function race(rounds: number, ...works: (() => unknown)[]): number[] {
-  const laps = Array.from({ length: rounds }, () => works.map(milliseconds));
+export async function race(rounds: number, ...works: (() => unknown)[]): Promise<number[]> {
+  const laps: number[][] = [];
+  for (let round = 0; round < rounds; round++) {
+    const lap: number[] = [];
+    for (const work of works) lap.push(await milliseconds(work));
+    laps.push(lap);
+  }
   return works.map((_, index) => median(laps.map((lap) => lap[index] ?? NaN)));
 }

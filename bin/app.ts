@@ -3,12 +3,13 @@ import { loadSettings } from '../cli/settings-file';
 import { isUserError, reportTrouble } from '../cli/trouble';
 import { DriftWatchStack } from '../lib';
 
-try {
+async function synthesize(): Promise<void> {
   const app = new App();
-  new DriftWatchStack(app, 'DriftWatch', {
-    settings: loadSettings(app.node.tryGetContext('config') as string | undefined),
-  });
-} catch (error) {
+  const settings = await loadSettings(app.node.tryGetContext('config') as string | undefined);
+  new DriftWatchStack(app, 'DriftWatch', { settings });
+}
+
+synthesize().catch((error: unknown) => {
   if (!isUserError(error)) throw error;
   process.exit(reportTrouble(error));
-}
+});

@@ -30,14 +30,14 @@ export const repeatable =
   (parse: (text: string) => string = String) =>
   (text: string, earlier: string[] = []): string[] => [...earlier, parse(text)];
 
-const fitting =
+const parserFor =
   (schema: z.ZodMiniString, what: string) =>
   (text: string): string => {
     if (!schema.safeParse(text).success) throw new InvalidArgumentError(`Give ${what}.`);
     return text;
   };
 
-export const parseAccount = fitting(accountId, 'an account id of 12 digits');
+export const parseAccount = parserFor(accountId, 'an account id of 12 digits');
 
 export function parseCount(text: string): number {
   if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('Give a whole number from 1 up.');
@@ -69,14 +69,18 @@ export const withReportOptions = (command: Command): Command =>
 
 export const withAwsOptions = (command: Command, note = ''): Command =>
   command
-    .option('--region <region>', `AWS region${note}`, repeatable(fitting(regionName, 'a region such as us-east-1')))
+    .option('--region <region>', `AWS region${note}`, repeatable(parserFor(regionName, 'a region such as us-east-1')))
     .option('--account <id>', `another account, read through the member role${note}`, repeatable(parseAccount))
     .option('--profile <name>', 'AWS profile')
     .option('--rate <n>', 'ECS reads a second (default: 10)', parseRate);
 
 /** The settings file, with the flags laid over it. */
-export function settingsFor({ config, reveal = [], rate }: CommonOptions & Pick<AwsOptions, 'rate'>): Settings {
-  const settings = loadSettings(config);
+export async function settingsFor({
+  config,
+  reveal = [],
+  rate,
+}: CommonOptions & Pick<AwsOptions, 'rate'>): Promise<Settings> {
+  const settings = await loadSettings(config);
   return {
     ...settings,
     reveal: [...(settings.reveal ?? []), ...reveal],

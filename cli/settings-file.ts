@@ -5,10 +5,10 @@ import { parseJson } from '../files/parse/json';
 import { readText } from '../files/parse/text';
 
 /** The named settings file, or else the usual one if the current folder has it. */
-export function loadSettings(path?: string): Settings {
+export async function loadSettings(path?: string): Promise<Settings> {
   if (path === undefined && !existsSync(SETTINGS_FILE)) return {};
   const file = path ?? SETTINGS_FILE;
-  const documents = parseJson(readText(file), file);
+  const documents = parseJson(await readText(file), file);
   if (documents.length !== 1) throw new UserError(`${file}: must hold one JSON object; {} gives the defaults.`);
   return parseSettings(documents[0], file);
 }

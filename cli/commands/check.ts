@@ -8,13 +8,15 @@ import { type Finish, type ReportOptions, settingsFor, withReportOptions } from 
 import { showReport } from '../output';
 import { STATUS, warn } from '../trouble';
 
-function check(paths: readonly string[], options: ReportOptions): number {
-  const policy = makePolicy(settingsFor(options));
-  const reading = readPaths(paths);
-  const { filesRead, filesSkipped, errors } = reading;
+async function check(paths: readonly string[], options: ReportOptions): Promise<number> {
+  const policy = makePolicy(await settingsFor(options));
+  const read = await readPaths(paths);
+  const { filesRead, filesSkipped, errors } = read;
   for (const { message } of errors) warn(message);
-  if (filesRead > 0)
-    return showReport(judgeFiles(reading, policy, Date.now()), options.format, options.failOn ?? policy.minSeverity);
+  if (filesRead > 0) {
+    const report = judgeFiles(read, policy, Date.now());
+    return showReport(report, options.format, options.failOn ?? policy.minSeverity);
+  }
   if (errors.length > 0) return STATUS.trouble;
   throw new UserError(
     `${paths.join(', ')}: no task definition, launcher, plan, state or template among ${plural(filesSkipped, 'file')}; check the path, or name a file to learn why.`,
@@ -28,5 +30,7 @@ export function addCheck(program: Command, finish: Finish): void {
       'apply the rules to saved AWS output and to Terraform, Pulumi and CloudFormation files; needs no AWS access',
     )
     .argument('<path...>', 'files, folders, or - for standard input');
-  withReportOptions(command).action((paths: string[], options: ReportOptions) => finish(check(paths, options)));
+  withReportOptions(command).action(async (paths: string[], options: ReportOptions) =>
+    finish(await check(paths, options)),
+  );
 }

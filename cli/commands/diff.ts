@@ -26,31 +26,45 @@ import { STATUS } from '../trouble';
 
 type Options = CommonOptions & AwsOptions;
 
-const MOST_LISTED = 20;
+const MAX_LISTED = 20;
 
-/** The file's one definition, or the one that `FILE#NAME` picks by its address, family, `family:revision` or position. */
-function fromFile(side: string): FileDefinition {
-  const [, path = side, wanted] = existsSync(side) ? [] : (/^(.+?)#(.+)$/s.exec(side) ?? []);
-  const { definitions } = readNamedFile(path);
-  const namesOf = (one: FileDefinition, index: number): string[] => [
-    revisionName(one),
-    one.resource,
-    one.family,
-    String(index + 1),
-  ];
-  const [picked, ...others] = definitions.filter(
-    (one, index) => wanted === undefined || namesOf(one, index).includes(wanted),
-  );
-  if (picked && others.length === 0) return picked;
-  if (definitions.length === 0)
+/** What `FILE#NAME` may call a definition: `family:revision`, its address, its family or its position. */
+function namesOf(definition: FileDefinition, index: number): string[] {
+  return [revisionName(definition), definition.resource, definition.family, String(index + 1)];
+}
+
+function definitionsNamed(definitions: readonly FileDefinition[], name: string): FileDefinition[] {
+  return definitions.filter((definition, index) => namesOf(definition, index).includes(name));
+}
+
+/** Tells the user which names pick one of a file's definitions. */
+function howToPick(definitions: readonly FileDefinition[], path: string): string {
+  const isUnique = (name: string): boolean => definitionsNamed(definitions, name).length === 1;
+  const listed = definitions.slice(0, MAX_LISTED);
+  const names = listed.map((definition, index) => namesOf(definition, index).find(isUnique) ?? '');
+  const unlisted = definitions.length - listed.length;
+  const more = unlisted > 0 ? ` and ${unlisted} more` : '';
+  return `Pick one of ${names.join(', ')}${more}, as in '${path}#${names[0] ?? ''}'.`;
+}
+
+/** Splits `FILE#NAME`, unless a file has that whole name. */
+function splitSide(side: string): { path: string; name?: string } {
+  if (existsSync(side)) return { path: side };
+  const [, path = side, name] = /^(.+?)#(.+)$/s.exec(side) ?? [];
+  return { path, name };
+}
+
+/** The file's one definition, or the one that `FILE#NAME` picks. */
+async function fromFile(side: string): Promise<FileDefinition> {
+  const { path, name } = splitSide(side);
+  const { definitions } = await readNamedFile(path);
+  if (definitions.length === 0) {
     throw new UserError(`${nameOf(path)}: holds no task definition; drift-watch check judges its launchers.`);
-  const isTelling = (name: string): boolean =>
-    definitions.filter((one, index) => namesOf(one, index).includes(name)).length === 1;
-  const names = definitions.slice(0, MOST_LISTED).map((one, index) => namesOf(one, index).find(isTelling) ?? '');
-  const more = definitions.length > MOST_LISTED ? ` and ${definitions.length - MOST_LISTED} more` : '';
-  throw new UserError(
-    `${nameOf(path)}: ${wanted === undefined ? 'holds several task definitions' : `"${wanted}" picks no one task definition`}. Pick one of ${names.join(', ')}${more}, as in '${path}#${names[0] ?? ''}'.`,
-  );
+  }
+  const [picked, ...others] = name === undefined ? definitions : definitionsNamed(definitions, name);
+  if (picked && others.length === 0) return picked;
+  const problem = name === undefined ? 'holds several task definitions' : `"${name}" picks no one task definition`;
+  throw new UserError(`${nameOf(path)}: ${problem}. ${howToPick(definitions, path)}`);
 }
 
 async function readSide(side: string, options: Options, settings: Settings): Promise<FileDefinition> {
@@ -68,8 +82,9 @@ const inTaskOf = (side: FileDefinition, other: FileDefinition): FileDefinition =
 async function diff(a: string, b: string, options: Options): Promise<number> {
   if ([a, b].every((side) => /^-(#|$)/.test(side)))
     throw new UserError('standard input can be only one side of a diff: save the other to a file.');
-  const settings = settingsFor(options);
-  const [before, after] = [await readSide(a, options, settings), await readSide(b, options, settings)];
+  const settings = await settingsFor(options);
+  const before = await readSide(a, options, settings);
+  const after = await readSide(b, options, settings);
   const result = {
     schemaVersion: 1,
     ...analyseRevisions(inTaskOf(before, after), inTaskOf(after, before), makePolicy(settings)).diff,

@@ -21,7 +21,7 @@ interface Options extends CommonOptions, AwsOptions {
 }
 
 async function history(name: string, options: Options): Promise<number> {
-  const settings = settingsFor(options);
+  const settings = await settingsFor(options);
   const { family, scope } = requireReference(name);
   const result = await inOneScope(scope, options, settings, (account) =>
     readHistory(account, family, options.limit, makePolicy(settings)),

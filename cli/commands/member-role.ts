@@ -5,8 +5,9 @@ import { parseAccount } from '../options';
 import { print, toJsonText } from '../output';
 import { loadSettings } from '../settings-file';
 
-function memberRole({ hubAccount, config }: { hubAccount?: string; config?: string }): void {
-  print(toJsonText(memberRoleTemplate(loadSettings(config).memberRoleName ?? DEFAULTS.memberRoleName, hubAccount)));
+async function memberRole({ hubAccount, config }: { hubAccount?: string; config?: string }): Promise<void> {
+  const { memberRoleName = DEFAULTS.memberRoleName } = await loadSettings(config);
+  print(toJsonText(memberRoleTemplate(memberRoleName, hubAccount)));
 }
 
 export function addMemberRole(program: Command): void {

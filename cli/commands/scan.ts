@@ -37,7 +37,7 @@ function whyIncomplete({ findings }: Report): string {
 }
 
 async function scan(options: Options): Promise<number> {
-  const given = settingsFor(options);
+  const given = await settingsFor(options);
   const { region: regions = given.regions, account: accounts = given.accounts, family: wanted } = options;
   const settings = { ...given, regions, accounts, families: wanted ? { include: wanted } : given.families };
   const { own, access } = await signIn(regions?.[0], options, settings);

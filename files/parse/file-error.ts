@@ -17,5 +17,5 @@ export function placeIn(file: string, text: string, offset: number): string {
   return `${file}:${line}:${offset - start + 1}`;
 }
 
-export const MOST_LEVELS = 200;
-export const TOO_DEEP = `nested more than ${MOST_LEVELS} levels deep, which no task definition or plan is; check that this is the right file`;
+export const MAX_LEVELS = 200;
+export const TOO_DEEP = `nested more than ${MAX_LEVELS} levels deep, which no task definition or plan is; check that this is the right file`;

@@ -1,7 +1,7 @@
 // JSON as people save it: with comments, trailing commas, or several documents appended to one file.
 import { getNodeValue, parseTree, printParseErrorCode, visit } from 'jsonc-parser';
 import { type Json, tryParse } from '../../core/util/json';
-import { FileError, MOST_LEVELS, placeIn, TOO_DEEP } from './file-error';
+import { FileError, MAX_LEVELS, placeIn, TOO_DEEP } from './file-error';
 
 const LENIENT = { allowTrailingComma: true, allowEmptyContent: true };
 
@@ -25,7 +25,7 @@ function documentEnds(text: string, file: string): number[] {
     const mark = text[at];
     if (mark === '"') at = endOfString(text, at);
     else if (mark === '/') at = endOfComment(text, at);
-    else if ((mark === '{' || mark === '[') && ++depth > MOST_LEVELS)
+    else if ((mark === '{' || mark === '[') && ++depth > MAX_LEVELS)
       throw new FileError(placeIn(file, text, at), TOO_DEEP);
     else if ((mark === '}' || mark === ']') && --depth === 0) ends.push(at + 1);
   }
@@ -40,7 +40,7 @@ function problemAt(text: string, offset: number, length: number, code: string): 
   }
   const isAtEnd = offset + length >= text.trimEnd().length && (length === 0 || !/[\]}]\s*$/.test(text.slice(offset)));
   if (isAtEnd && code !== 'EndOfFileExpected') return CUT_OFF;
-  return `not valid JSON (${code.replace(/(?<=[a-z])(?=[A-Z])/g, ' ').toLowerCase()}); mend it there`;
+  return `not valid JSON (${code.replace(/(?<=[a-z])(?=[A-Z])/g, ' ').toLowerCase()}); fix it there`;
 }
 
 function parseLeniently(text: string, start: number, end: number, file: string): Json | undefined {

@@ -1,10 +1,10 @@
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, parseAllDocuments, visit, YAMLMap } from 'yaml';
 import type { Json } from '../../core/util/json';
-import { FileError, MOST_LEVELS, placeIn, TOO_DEEP } from './file-error';
+import { FileError, MAX_LEVELS, placeIn, TOO_DEEP } from './file-error';
 
 /** The parser needs about a hundred times a file's size in memory. CloudFormation itself takes 1 MB. */
-const MOST_CHARACTERS = 16 * 1024 * 1024;
-const MOST_ALIASES = 10_000;
+const MAX_CHARACTERS = 16 * 1024 * 1024;
+const MAX_ALIASES = 10_000;
 
 /** Turns `!Ref x` into `{Ref: x}`, and keeps `1.10` or `007` as written, since as a number it would equal `1.1` or `7`. */
 function keepMeaning(document: Document): void {
@@ -35,7 +35,7 @@ function countAliases(document: Document): number {
 const isTooDeep = (value: unknown, level = 1): boolean =>
   typeof value === 'object' &&
   value !== null &&
-  (level > MOST_LEVELS || Object.values(value).some((inner) => isTooDeep(inner, level + 1)));
+  (level > MAX_LEVELS || Object.values(value).some((inner) => isTooDeep(inner, level + 1)));
 
 function toJson(document: Document, text: string, file: string): Json {
   const [error] = document.errors;
@@ -44,19 +44,19 @@ function toJson(document: Document, text: string, file: string): Json {
     const problem =
       error.code === 'RESOURCE_EXHAUSTION'
         ? TOO_DEEP
-        : `neither JSON nor valid YAML (${error.code.toLowerCase().replaceAll('_', ' ')}); mend it there`;
+        : `neither JSON nor valid YAML (${error.code.toLowerCase().replaceAll('_', ' ')}); fix it there`;
     throw new FileError(placeIn(file, text, error.pos[0]), problem);
   }
-  if (countAliases(document) > MOST_ALIASES)
-    throw new FileError(file, `more than ${MOST_ALIASES} YAML anchors and aliases; write them out`);
+  if (countAliases(document) > MAX_ALIASES)
+    throw new FileError(file, `more than ${MAX_ALIASES} YAML anchors and aliases; write them out`);
   keepMeaning(document);
-  const value = document.toJS({ maxAliasCount: MOST_ALIASES }) as Json;
+  const value = document.toJS({ maxAliasCount: MAX_ALIASES }) as Json;
   if (isTooDeep(value)) throw new FileError(file, TOO_DEEP);
   return value;
 }
 
 export function parseYaml(text: string, file: string): Json[] {
-  if (text.length > MOST_CHARACTERS)
+  if (text.length > MAX_CHARACTERS)
     throw new FileError(file, 'larger than the limit of 16 MB for YAML; save it as JSON');
   try {
     // Checking that keys are unique takes quadratic time. The last wins, as in JSON.
@@ -74,7 +74,7 @@ export function parseYaml(text: string, file: string): Json[] {
     if (error instanceof RangeError) throw new FileError(file, TOO_DEEP);
     throw new FileError(
       file,
-      `a YAML alias has no anchor or is not a map to merge, or the aliases expand more than ${MOST_ALIASES} times; write them out`,
+      `a YAML alias has no anchor or is not a map to merge, or the aliases expand more than ${MAX_ALIASES} times; write them out`,
     );
   }
 }

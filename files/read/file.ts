@@ -1,5 +1,5 @@
 // Tells a file's form from its content, and reads it.
-import { asObject, isObject, type Json, tryParse } from '../../core/util/json';
+import { asList, asObject, isObject, type Json, type JsonObject, tryParse } from '../../core/util/json';
 import { readAwsOutput } from '../aws-cli/output';
 import { isTemplate, readTemplate } from '../cloudformation/template';
 import { type Contents, joinRecognised } from '../parse/contents';
@@ -12,7 +12,8 @@ import { nameOf, readText } from '../parse/text';
 import { parseYaml } from '../parse/yaml';
 
 function parse(text: string, file: string): Json[] {
-  if (!/^\s*([[{]|\/[/*])/.test(text)) return parseYaml(text, file);
+  const startsLikeJson = /^\s*([[{]|\/[/*])/.test(text);
+  if (!startsLikeJson) return parseYaml(text, file);
   try {
     return parseJson(text, file);
   } catch (error) {
@@ -21,32 +22,42 @@ function parse(text: string, file: string): Json[] {
   }
 }
 
-function readDocument(document: Json, file: string): Partial<Contents> | undefined {
-  // `aws ... --query` and `terraform output -json` print a document that is held in a string.
-  if (typeof document === 'string')
-    return typeof tryParse(document) === 'object' ? readDocuments(parseJson(document, file), file) : undefined;
-  if (!isObject(document)) return readAwsOutput(document, file);
+function readObject(document: JsonObject, file: string): Partial<Contents> | undefined {
   const has = (key: string): boolean => document[key] !== undefined;
+
   if (has('resource_changes') || has('planned_values')) return readPlan(document, file);
-  if (has('format_version') && (has('values') || Object.keys(document).length === 1))
-    return readShownState(document, file);
+  // An empty state has nothing but its format's version.
+  const isShownState = has('format_version') && (has('values') || Object.keys(document).length === 1);
+  if (isShownState) return readShownState(document, file);
   if (has('terraform_version') && Array.isArray(document.resources)) return readStoredState(document, file);
-  if (has('changeSummary') || (Array.isArray(document.steps) && asObject(document.steps[0]).urn))
-    return readPreview(document, file);
+
+  const [firstStep] = asList(document.steps);
+  if (has('changeSummary') || asObject(firstStep).urn) return readPreview(document, file);
   if (has('version') && asObject(document.deployment).manifest) return readStackExport(document, file);
-  if (isObject(asObject(document.checkpoint).latest))
-    return readStackExport({ deployment: asObject(document.checkpoint).latest }, file);
+  const checkpoint = asObject(document.checkpoint).latest;
+  if (isObject(checkpoint)) return readStackExport({ deployment: checkpoint }, file);
+
   if (isTemplate(document)) return readTemplate(document, file);
-  if (typeof document.TemplateBody === 'string') return readDocuments(parse(document.TemplateBody, file), file);
-  return isObject(document.TemplateBody) ? readDocument(document.TemplateBody, file) : readAwsOutput(document, file);
+  const { TemplateBody: template } = document;
+  if (typeof template === 'string') return readDocuments(parse(template, file), file);
+  if (isObject(template)) return readObject(template, file);
+
+  return readAwsOutput(document, file);
+}
+
+function readDocument(document: Json, file: string): Partial<Contents> | undefined {
+  if (isObject(document)) return readObject(document, file);
+  // `aws ... --query` and `terraform output -json` print a document that is held in a string.
+  if (typeof document === 'string' && typeof tryParse(document) === 'object') {
+    return readDocuments(parseJson(document, file), file);
+  }
+  return readAwsOutput(document, file);
 }
 
 function readDocuments(documents: readonly Json[], file: string): Contents | undefined {
-  return joinRecognised(
-    documents.map((document) => readDocument(document, file)),
-    (position) =>
-      new FileError(`${file}, at document ${position}`, 'of no known form, unlike the others in the file; remove it'),
-  );
+  const parts = documents.map((document) => readDocument(document, file));
+  const problem = 'of no known form, unlike the others in the file; remove it';
+  return joinRecognised(parts, (position) => new FileError(`${file}, at document ${position}`, problem));
 }
 
 /** Gives undefined for a well-formed file of no known form. */
@@ -79,16 +90,21 @@ const NEAR_MISSES: readonly (readonly [RegExp, string])[] = [
   ],
 ];
 
+function nearMissOf(text: string): string | undefined {
+  const start = text.slice(0, 65_536);
+  return NEAR_MISSES.find(([sign]) => sign.test(start))?.[1];
+}
+
 /** Reads a file that was asked for by name, so one of no known form is an error. */
-export function readNamedFile(path: string): Contents {
-  const [file, text] = [nameOf(path), readText(path)];
-  const hint = (): string | undefined => NEAR_MISSES.find(([sign]) => sign.test(text.slice(0, 65_536)))?.[1];
-  let contents: Contents | undefined;
+export async function readNamedFile(path: string): Promise<Contents> {
+  const file = nameOf(path);
+  const text = await readText(path);
   try {
-    contents = readContents(text, file);
+    const contents = readContents(text, file);
+    if (contents) return contents;
   } catch (error) {
-    if (hint() === undefined) throw error;
+    // A near miss says more than the syntax error that it causes.
+    if (nearMissOf(text) === undefined) throw error;
   }
-  if (contents) return contents;
-  throw new FileError(file, hint() ?? `of no known form; ${KNOWN_FORMS}`);
+  throw new FileError(file, nearMissOf(text) ?? `of no known form; ${KNOWN_FORMS}`);
 }

@@ -31,7 +31,7 @@ const REFERENCE = new RegExp(String.raw`^((?:data\.)?[^.[]+)\.([^.[]+)(${KEY})?(
 const ALWAYS_KNOWN = new Set(['count', 'path', 'terraform', 'tofu']);
 
 /** More instances than this, with no key to choose by, are not followed: the time would grow with the square. */
-const MOST_INSTANCES = 50;
+const MAX_INSTANCES = 50;
 
 const newModule = (configuration: Json | undefined, caller?: Site): Module => ({
   configuration: asObject(configuration),
@@ -88,7 +88,7 @@ function choose<T>(
   const chosen = instances?.get(key ?? ownKey ?? '');
   if (chosen) return [chosen];
   if (instances?.has('') === false && key !== undefined) return [];
-  return instances && instances.size > MOST_INSTANCES ? undefined : [...(instances?.values() ?? [])];
+  return instances && instances.size > MAX_INSTANCES ? undefined : [...(instances?.values() ?? [])];
 }
 
 function outputsOf(module: Module, name: string | undefined, seen: Set<unknown>): Source[] {

@@ -19,7 +19,10 @@ const saved = [
   ...revisions('api', {}, NOISE, {}),
   pipe('web', { Name: 'app', Memory: 0 }, { Name: HOSTILE }),
 ];
-const report = check([scratch.save('saved.json', saved)]);
+let report;
+beforeAll(async () => {
+  report = await check([scratch.save('saved.json', saved)]);
+});
 
 test('no format lets a control character through', () => {
   const outputs = [
@@ -41,8 +44,8 @@ test("in Markdown, users' text appears only inside code", () => {
   expect(outsideCode).not.toMatch(/[<@`]|\[a\]|^# x/m);
 });
 
-test("a launcher's finding gives its address in the plan", () => {
-  const planned = check([join(__dirname, '../cases/plans/zero-pipe-a.json')]);
+test("a launcher's finding gives its address in the plan", async () => {
+  const planned = await check([join(__dirname, '../cases/plans/zero-pipe-a.json')]);
   for (const output of [
     reportText(planned, { colour: false, now: 0 }),
     reportMarkdown(planned),

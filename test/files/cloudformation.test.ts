@@ -43,21 +43,22 @@ test.each([
   ['{ Name: app, Memory: !If [Big, 4096, 512] }', []],
   ['{ Name: !Ref Container }', []],
   ['{ Name: !Join ["", [wor, ker]] }', ['override-unknown-container']],
-])('a Pipe with the override %s raises %j', (override, rules) => {
-  const report = check([scratch.save('stack.yaml', template(override))]);
+])('a Pipe with the override %s raises %j', async (override, rules) => {
+  const report = await check([scratch.save('stack.yaml', template(override))]);
   expect([report.complete, rulesOf(report.findings)]).toEqual([true, rules]);
 });
 
-test("an expression equals itself only while its parameter's declaration does", () => {
-  const body = (tag) => readNamedFile(scratch.save('stack.yaml', template('{}', tag))).definitions[0].body;
-  expect(diffDefinitions(body('stable'), body('stable')).verdict).toBe('equivalent');
-  expect(diffDefinitions(body('stable'), body('edge'))).toMatchObject({
+test("an expression equals itself only while its parameter's declaration does", async () => {
+  const body = async (tag) =>
+    (await readNamedFile(scratch.save('stack.yaml', template('{}', tag)))).definitions[0].body;
+  expect(diffDefinitions(await body('stable'), await body('stable')).verdict).toBe('equivalent');
+  expect(diffDefinitions(await body('stable'), await body('edge'))).toMatchObject({
     verdict: 'changed',
     unknown: ['containerDefinitions[app].image'],
   });
 });
 
-test("a cdk.out folder is read, with an override's tokens left open", () => {
+test("a cdk.out folder is read, with an override's tokens left open", async () => {
   const app = new App({ outdir: `${scratch.path}/cdk.out` });
   const stack = new Stack(app, 'Jobs');
   const [cluster, taskDefinition] = [new Cluster(stack, 'Cluster'), new FargateTaskDefinition(stack, 'Task')];
@@ -69,7 +70,7 @@ test("a cdk.out folder is read, with an override's tokens left open", () => {
     schedule: Schedule.expression('rate(1 day)'),
     targets: [new EcsTask({ cluster, taskDefinition, containerOverrides })],
   });
-  expect(check([app.synth().directory])).toMatchObject({
+  expect(await check([app.synth().directory])).toMatchObject({
     complete: true,
     findings: [{ rule: 'override-exceeds-task', title: expect.stringContaining('512 CPU units in a task of 256') }],
   });

@@ -126,13 +126,13 @@ describe.each(LAUNCHER_KINDS)('a %s is judged against its definition', (kind) =>
   const { cloudFormation, native } = KINDS[kind];
   const expected = [{ rule: MISMATCH[0], title: expect.stringMatching(new RegExp(`^${kind} jobs`, 'i')) }];
 
-  test('in a CloudFormation template', () => {
-    expect(checked(template(cloudFormation, native.make({ Ref: 'Task' }))).findings).toMatchObject(expected);
+  test('in a CloudFormation template', async () => {
+    expect((await checked(template(cloudFormation, native.make({ Ref: 'Task' })))).findings).toMatchObject(expected);
   });
 
   describe.each(['classic', 'native'])('of the %s provider', (provider) => {
-    test.each(Object.keys(FORMATS))('in a %s', (format) => {
-      expect(checked(FORMATS[format](KINDS[kind][provider])).findings).toMatchObject(expected);
+    test.each(Object.keys(FORMATS))('in a %s', async (format) => {
+      expect((await checked(FORMATS[format](KINDS[kind][provider]))).findings).toMatchObject(expected);
     });
   });
 });
@@ -142,33 +142,36 @@ describe('a rule with inline targets', () => {
   const planned = (targets, references, networkModes?) =>
     checked(plan('awscc_events_rule', { name: 'jobs', targets }, references, networkModes));
 
-  test('gives one launcher for each ECS target', () => {
-    const { findings } = planned([target('a', true), target('b', true)], [WEB], { web: 'awsvpc' });
+  test('gives one launcher for each ECS target', async () => {
+    const { findings } = await planned([target('a', true), target('b', true)], [WEB], { web: 'awsvpc' });
     expect(findings.map(({ title }) => /\(target (\w)\)/.exec(title)[1])).toEqual(['a', 'b']);
   });
 
-  test("does not take one target's definition for another's", () => {
-    const report = planned([target('a', true), target('b', true)], [WEB, 'local.other']);
+  test("does not take one target's definition for another's", async () => {
+    const report = await planned([target('a', true), target('b', true)], [WEB, 'local.other']);
     expect(report.findings).toEqual([]);
     expect(report.notes.join()).toContain('2 launchers run a definition that the files do not show');
   });
 
-  test('ties a target to the definition that no other target names', () => {
-    const { findings } = planned([target('a', 'other'), target('b', true)], ['aws_ecs_task_definition.other.id', WEB]);
+  test('ties a target to the definition that no other target names', async () => {
+    const { findings } = await planned(
+      [target('a', 'other'), target('b', true)],
+      ['aws_ecs_task_definition.other.id', WEB],
+    );
     expect(findings).toMatchObject([{ title: expect.stringContaining('(target b)') }]);
   });
 
-  test('is not misled by what awscc plans as unknown because it is left out', () => {
+  test('is not misled by what awscc plans as unknown because it is left out', async () => {
     const inputTemplate = '{"containerOverrides": [{"name": "app", "memory": 0}]}';
     const notify = { id: 'notify', arn: FUNCTION, ecsParameters: true };
     const run = { ...target('run', true), input: true, inputPath: true, inputTransformer: { inputTemplate } };
-    const report = planned([notify, run], [WEB], { web: 'bridge' });
+    const report = await planned([notify, run], [WEB], { web: 'bridge' });
     expect(rulesOf(report.findings)).toEqual(['override-zero-memory']);
     expect(report.notes.join()).toContain('and 1 launcher.');
   });
 
-  test('keeps its ties after a target that is AWS::NoValue', () => {
+  test('keeps its ties after a target that is AWS::NoValue', async () => {
     const targets = [{ Ref: 'AWS::NoValue' }, target('run', { Ref: 'Task' })];
-    expect(rulesOf(checked(template('AWS::Events::Rule', { targets })).findings)).toEqual(MISMATCH);
+    expect(rulesOf((await checked(template('AWS::Events::Rule', { targets }))).findings)).toEqual(MISMATCH);
   });
 });

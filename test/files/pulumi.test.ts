@@ -29,8 +29,8 @@ function replacing(stored, declared) {
   return check([scratch.save('preview.json', { steps, changeSummary: { replace: 1 } })], { reveal: ['*'] });
 }
 
-test('a replacement for nothing is told once, with the line to write', () => {
-  const report = replacing(
+test('a replacement for nothing is told once, with the line to write', async () => {
+  const report = await replacing(
     containers({ portMappings: [{ containerPort: 80, hostPort: 80 }] }),
     containers({ portMappings: [{ containerPort: 80 }] }),
   );
@@ -39,32 +39,32 @@ test('a replacement for nothing is told once, with the line to write', () => {
   ]);
 });
 
-test.each(['[secret]', '04da6b54-80e4-46f7-96ec-b56ff0331ba9'])('%s on both sides is "cannot tell"', (mark) => {
-  expect(replacing(mark, mark)).toMatchObject({ findings: [], comparisons: [{ kind: 'unknown' }] });
+test.each(['[secret]', '04da6b54-80e4-46f7-96ec-b56ff0331ba9'])('%s on both sides is "cannot tell"', async (mark) => {
+  expect(await replacing(mark, mark)).toMatchObject({ findings: [], comparisons: [{ kind: 'unknown' }] });
 });
 
-test('what a step of an unknown kind leaves behind is still judged', () => {
+test('what a step of an unknown kind leaves behind is still judged', async () => {
   const newState = {
     type: 'aws:ecs/taskDefinition:TaskDefinition',
     inputs: { containerDefinitions: containers({ image: '[object Object]' }) },
   };
-  expect(check([scratch.save('preview.json', { steps: [{ op: 'next-year', urn, newState }] })]).findings).toMatchObject(
-    [{ rule: 'definition-unresolved-value' }],
-  );
+  expect(
+    (await check([scratch.save('preview.json', { steps: [{ op: 'next-year', urn, newState }] })])).findings,
+  ).toMatchObject([{ rule: 'definition-unresolved-value' }]);
 });
 
 test.each([
   'Calling [toString] on an [Output<T>] is not supported.',
   '[{"name":"app","image":"Calling [toString] on an [Output<T>] is not supported.\n\nTo get the value"}]',
-])('a placeholder that breaks the JSON is a finding, not a bad file', (leaked) => {
-  expect(replacing(containers({}), leaked)).toMatchObject({
+])('a placeholder that breaks the JSON is a finding, not a bad file', async (leaked) => {
+  expect(await replacing(containers({}), leaked)).toMatchObject({
     complete: true,
     findings: [{ rule: 'definition-unresolved-value' }],
   });
 });
 
-test('a secret that the file shows is compared, and stays hidden under reveal', () => {
-  const { comparisons } = replacing(
+test('a secret that the file shows is compared, and stays hidden under reveal', async () => {
+  const { comparisons } = await replacing(
     secret(containers({ command: [SECRET] })),
     secret(containers({ command: [`${SECRET}2`] })),
   );
@@ -83,28 +83,28 @@ describe.each([
     (state) => ({ steps: [{ op: 'same', urn, oldState: state, newState: { ...state, outputs: undefined } }] }),
   ],
 ])('in %s', (_, fileOf) => {
-  const findingsOf = (type, inputs, outputs) =>
-    check([scratch.save('stack.json', fileOf({ urn, type, inputs, outputs }))]).findings;
+  const findingsOf = async (type, inputs, outputs) =>
+    (await check([scratch.save('stack.json', fileOf({ urn, type, inputs, outputs }))])).findings;
   const TYPE = 'aws:ecs/taskDefinition:TaskDefinition';
   const withPort = (port, more = {}) => ({
     family: 'web',
     containerDefinitions: containers({ portMappings: [{ containerPort: 80, ...port }], ...more }),
   });
 
-  test("a placeholder that ECS dropped from a definition's outputs is found in its inputs", () => {
-    expect(findingsOf(TYPE, withPort({ targetGroup: { arn: LEAK } }), withPort({}))).toMatchObject([
+  test("a placeholder that ECS dropped from a definition's outputs is found in its inputs", async () => {
+    expect(await findingsOf(TYPE, withPort({ targetGroup: { arn: LEAK } }), withPort({}))).toMatchObject([
       { rule: UNRESOLVED, evidence: [expect.stringContaining('portMappings[80/tcp].targetGroup holds')] },
     ]);
   });
 
-  test('placeholders in both inputs and outputs make one finding that names them all', () => {
+  test('placeholders in both inputs and outputs make one finding that names them all', async () => {
     const more = { command: [LEAK] };
-    const findings = findingsOf(TYPE, withPort({ targetGroup: LEAK }, more), withPort({}, more));
+    const findings = await findingsOf(TYPE, withPort({ targetGroup: LEAK }, more), withPort({}, more));
     expect(findings.map(({ evidence }) => evidence.length)).toEqual([2]);
   });
 
-  test('inputs without a placeholder raise nothing', () => {
-    expect(findingsOf(TYPE, withPort({ targetGroup: 'web' }), withPort({}))).toEqual([]);
+  test('inputs without a placeholder raise nothing', async () => {
+    expect(await findingsOf(TYPE, withPort({ targetGroup: 'web' }), withPort({}))).toEqual([]);
   });
 
   const pipe = (container) => ({
@@ -118,24 +118,24 @@ describe.each([
     ['aws:cloudwatch/eventTarget:EventTarget', (container) => ({ ecsTarget: ecsParameters, input: input(container) })],
     ['aws:scheduler/schedule:Schedule', (container) => ({ target: { ecsParameters, input: input(container) } })],
     ['aws-native:events:Rule', (container) => ({ targets: [{ id: 'a', ecsParameters, input: input(container) }] })],
-  ])("%s is judged on its inputs' placeholders and its outputs' sizes", (type, make) => {
-    const findings = findingsOf(type, make({ command: [LEAK] }), make({ memory: 0 }));
+  ])("%s is judged on its inputs' placeholders and its outputs' sizes", async (type, make) => {
+    const findings = await findingsOf(type, make({ command: [LEAK] }), make({ memory: 0 }));
     expect(findings.map(({ rule }) => rule).sort()).toEqual([UNRESOLVED, 'override-zero-memory']);
   });
 
-  test('a placeholder is found where the outputs are encrypted', () => {
+  test('a placeholder is found where the outputs are encrypted', async () => {
     const outputs = { targetParameters: '[secret]' };
-    expect(findingsOf('aws:pipes/pipe:Pipe', pipe({ commands: [LEAK] }), outputs)).toMatchObject([
+    expect(await findingsOf('aws:pipes/pipe:Pipe', pipe({ commands: [LEAK] }), outputs)).toMatchObject([
       { rule: UNRESOLVED },
     ]);
   });
 
-  test("a placeholder that breaks the JSON of a target's input is found, and the input is not shown", () => {
+  test("a placeholder that breaks the JSON of a target's input is found, and the input is not shown", async () => {
     const target = {
       ecsTarget: ecsParameters,
       input: `{"containerOverrides": [{"command": ["${SECRET}", "${LEAK}"]}]}`,
     };
-    const findings = findingsOf('aws:cloudwatch/eventTarget:EventTarget', target, target);
+    const findings = await findingsOf('aws:cloudwatch/eventTarget:EventTarget', target, target);
     expect(findings).toMatchObject([{ rule: UNRESOLVED, evidence: ['overrides holds an unresolved Pulumi Output.'] }]);
     expect(JSON.stringify(findings)).not.toContain(SECRET);
   });

@@ -13,8 +13,8 @@ const clean = definition(
   { family: 'web' },
 );
 const text = JSON.stringify({ taskDefinition: clean }, null, 2);
-const meaningOf = (content, name = 'file.json') =>
-  canonicalize(readNamedFile(scratch.save(name, content)).definitions[0].body);
+const meaningOf = async (content, name = 'file.json') =>
+  canonicalize((await readNamedFile(scratch.save(name, content))).definitions[0].body);
 const revision = (number, container) => ({
   taskDefinition: {
     ...definition(container),
@@ -56,25 +56,26 @@ test.each([
       },
     },
   ],
-])('%s gives the same definition as the clean file', (_, content) => {
-  expect(meaningOf(content)).toEqual(canonicalize(clean));
+])('%s gives the same definition as the clean file', async (_, content) => {
+  expect(await meaningOf(content)).toEqual(canonicalize(clean));
 });
 
-test('YAML keeps free text that looks like a number or a date', () => {
-  const labels = meaningOf('containerDefinitions:\n- name: a\n  dockerLabels: {v: 1.10, agent: 007, on: 2026-01-01}')
-    .containerDefinitions[0].dockerLabels;
+test('YAML keeps free text that looks like a number or a date', async () => {
+  const labels = (
+    await meaningOf('containerDefinitions:\n- name: a\n  dockerLabels: {v: 1.10, agent: 007, on: 2026-01-01}')
+  ).containerDefinitions[0].dockerLabels;
   expect(labels).toEqual({ v: '1.10', agent: '007', on: '2026-01-01' });
 });
 
-test("a lone container is read, and another tool's name and image are not", () => {
-  expect(meaningOf(clean.containerDefinitions[0]).containerDefinitions).toEqual(
+test("a lone container is read, and another tool's name and image are not", async () => {
+  expect((await meaningOf(clean.containerDefinitions[0])).containerDefinitions).toEqual(
     canonicalize(clean).containerDefinitions,
   );
-  expect(() => meaningOf({ name: 'dev', image: 'node:24' })).toThrow('of no known form');
+  await expect(meaningOf({ name: 'dev', image: 'node:24' })).rejects.toThrow('of no known form');
 });
 
-test('two spellings of one key are both kept', () => {
-  expect(meaningOf([{ name: 'a', image: 'a', memory: 1, Memory: 2 }]).containerDefinitions[0]).toMatchObject({
+test('two spellings of one key are both kept', async () => {
+  expect((await meaningOf([{ name: 'a', image: 'a', memory: 1, Memory: 2 }])).containerDefinitions[0]).toMatchObject({
     memory: 1,
     Memory: 2,
   });
@@ -111,25 +112,25 @@ test.each([
   ['YAML that holds itself', 'a: &a [*a]', /nested more than 200 levels|aliases expand/],
   ['too many aliases', `a: &a x\nb:\n${'- *a\n'.repeat(10_000)}`, /more than 10000 YAML anchors and aliases/],
   ['exploding aliases', aliasBomb, /aliases expand more than/],
-])('%s is refused with its place and cause, and no value', (_, content, message) => {
-  const read = () => readNamedFile(scratch.save('bad', content));
-  expect(read).toThrow(message);
-  expect(read).not.toThrow(SECRET);
+])('%s is refused with its place and cause, and no value', async (_, content, message) => {
+  const file = scratch.save('bad', content);
+  await expect(readNamedFile(file)).rejects.toThrow(message);
+  await expect(readNamedFile(file)).rejects.not.toThrow(SECRET);
 });
 
-test('a file over 256 MB is refused unread', () => {
+test('a file over 256 MB is refused unread', async () => {
   const file = scratch.save('huge.json', '');
   truncateSync(file, 256 * 1024 * 1024 + 1);
-  expect(() => readNamedFile(file)).toThrow(/limit of 256 MB/);
+  await expect(readNamedFile(file)).rejects.toThrow(/limit of 256 MB/);
 });
 
-test('revisions of one family are compared by number, and register input after them', () => {
+test('revisions of one family are compared by number, and register input after them', async () => {
   const next = scratch.save('order/next.json', { ...definition({ memory: 256 }), family: 'web' });
   const appended = scratch.save(
     'order/all.json',
     [revision(10, { memory: 512 }), revision(2), revision(9), revision(9)].map((one) => JSON.stringify(one)).join('\n'),
   );
-  expect(check([next, appended]).comparisons.map(({ from, to, kind }) => [from, to, kind])).toEqual([
+  expect((await check([next, appended])).comparisons.map(({ from, to, kind }) => [from, to, kind])).toEqual([
     [2, 9, 'noop'],
     [9, 10, 'change'],
     [10, null, 'change'],
@@ -151,14 +152,17 @@ test.each([
     { services: [{ serviceName: 'shop', taskDefinition: 'web:1' }], failures: [] },
     'launcher-network-mismatch',
   ],
-])('the output of %s is judged against a definition in another file', (_, saved, rule) => {
+])('the output of %s is judged against a definition in another file', async (_, saved, rule) => {
   expect(
-    rulesOf(check([scratch.save('launcher.json', saved), scratch.save('web.json', revision(1))]).findings),
+    rulesOf((await check([scratch.save('launcher.json', saved), scratch.save('web.json', revision(1))])).findings),
   ).toEqual([rule]);
 });
 
-test('a definition that is merely not in the files is not missing', () => {
-  const report = check([scratch.save('launcher.json', pipe('web:7', ZEROS)), scratch.save('web.json', revision(1))]);
+test('a definition that is merely not in the files is not missing', async () => {
+  const report = await check([
+    scratch.save('launcher.json', pipe('web:7', ZEROS)),
+    scratch.save('web.json', revision(1)),
+  ]);
   expect(rulesOf(report.findings)).toEqual(['override-zero-memory']);
   expect(report.notes.join()).toContain('1 launcher runs a definition that the files do not show');
 });
@@ -179,16 +183,16 @@ describe('in a folder', () => {
     symlinkSync(folder, join(folder, 'deploy/loop'));
   });
 
-  test('unrelated files are passed over and counted', () => {
-    expect(check([folder])).toMatchObject({
+  test('unrelated files are passed over and counted', async () => {
+    expect(await check([folder])).toMatchObject({
       complete: true,
       notes: [expect.stringContaining('Read 1 file,'), 'Passed over 5 unrelated files.'],
     });
   });
 
-  test('a broken definition is trouble, and the rest is still read', () => {
+  test('a broken definition is an error, and the rest is still read', async () => {
     scratch.save('repo/broken.json', text.slice(0, 99));
-    expect(check([folder])).toMatchObject({
+    expect(await check([folder])).toMatchObject({
       complete: false,
       notes: expect.arrayContaining([expect.stringContaining('Read 1 file,'), expect.stringContaining('broken.json')]),
     });

@@ -15,8 +15,8 @@ function edited(file, edit) {
   return plan;
 }
 
-test.each(plans)('$file: $why', ({ file, expect: expected, forbid }) => {
-  const report = check([casePath(file)]);
+test.each(plans)('$file: $why', async ({ file, expect: expected, forbid }) => {
+  const report = await check([casePath(file)]);
   const raised = rulesOf(report.findings);
   expect(report.complete).toBe(true);
   expect(raised).toEqual(expect.arrayContaining(expected));
@@ -24,32 +24,32 @@ test.each(plans)('$file: $why', ({ file, expect: expected, forbid }) => {
   expect(JSON.stringify(report)).not.toContain('canary');
 });
 
-test('plan-noop gives the lines for the fields that cause the replacement, and for no others', () => {
-  expect(check([casePath('noop-replace-b.json')]).findings.map(({ fix }) => fix)).toEqual([
+test('plan-noop gives the lines for the fields that cause the replacement, and for no others', async () => {
+  expect((await check([casePath('noop-replace-b.json')])).findings.map(({ fix }) => fix)).toEqual([
     'write cpu = "256"\nwrite memory = "512"',
     'in containerDefinitions[log-router], write user = "0"',
     'list containerDefinitions[app].portMappings in the order ["8080/tcp","9090/tcp"]',
   ]);
 });
 
-test('a replacement that was asked for blames no field', () => {
+test('a replacement that was asked for blames no field', async () => {
   const plan = edited('noop-replace-a.json', (change, { resource_changes: [resource] }) => {
     delete change.replace_paths;
     resource.action_reason = 'replace_by_request';
   });
-  expect(checked(plan).findings).toMatchObject([
+  expect((await checked(plan)).findings).toMatchObject([
     { evidence: ['The plan was made with -replace.'], fix: 'plan without -replace, unless that was meant' },
   ]);
 });
 
-test('a real change is shown alone', () => {
-  expect(check([casePath('real-change-a.json')]).comparisons[0].changes).toEqual([
+test('a real change is shown alone', async () => {
+  expect((await check([casePath('real-change-a.json')])).comparisons[0].changes).toEqual([
     { path: 'containerDefinitions[gateway].memory', kind: 'modified', before: 2048, after: 512 },
   ]);
 });
 
-test('a value known only after apply is "cannot tell", by name', () => {
-  expect(check([casePath('unknown-definitions-a.json')]).comparisons).toMatchObject([
+test('a value known only after apply is "cannot tell", by name', async () => {
+  expect((await check([casePath('unknown-definitions-a.json')])).comparisons).toMatchObject([
     { kind: 'unknown', verdict: 'changed', unknown: ['containerDefinitions'] },
   ]);
 });
@@ -96,15 +96,15 @@ test.each([
     'unknown',
   ],
   ['an awscc plan without its configuration', 'awscc-noop-a.json', (_, plan) => delete plan.configuration, 'unknown'],
-])('%s is never a no-op', (_, file, edit, kind) => {
-  const { comparisons, findings } = checked(edited(file, edit));
+])('%s is never a no-op', async (_, file, edit, kind) => {
+  const { comparisons, findings } = await checked(edited(file, edit));
   expect(comparisons[0].kind).toBe(kind);
   expect(rulesOf(findings)).not.toContain('plan-noop');
 });
 
-test('a plan that gains privilege is critical', () => {
+test('a plan that gains privilege is critical', async () => {
   const plan = edited('noop-replace-a.json', (change) => (change.after.pid_mode = 'host'));
-  expect(checked(plan).findings).toMatchObject([{ rule: 'revision-changed', severity: 'critical' }]);
+  expect((await checked(plan)).findings).toMatchObject([{ rule: 'revision-changed', severity: 'critical' }]);
 });
 
 test.each([
@@ -117,33 +117,35 @@ test.each([
   ['a revision that CI deployed since', (change) => (change.before.task_definition = 'carts-store:31'), 1],
   ['another count', (change) => (change.after.desired_count = 0), 1],
   ['a definition that really changes', (_, plan) => (plan.resource_changes[1].change.after.cpu = '512'), 1],
-])('of two services, one with %s', (_, edit, noops) => {
+])('of two services, one with %s', async (_, edit, noops) => {
   expect(
-    checked(edited('awscc-noop-b.json', edit)).findings.filter(({ resource }) => resource.includes('ecs_service')),
+    (await checked(edited('awscc-noop-b.json', edit))).findings.filter(({ resource }) =>
+      resource.includes('ecs_service'),
+    ),
   ).toHaveLength(noops);
 });
 
-test('what Terraform marks sensitive stays hidden under reveal', () => {
+test('what Terraform marks sensitive stays hidden under reveal', async () => {
   const plan = (sensitive) =>
     edited('noop-replace-a.json', (change) => {
       change.after.container_definitions = change.after.container_definitions.replace('"info"', `"${SECRET}"`);
       change.before_sensitive.container_definitions = sensitive;
     });
-  expect(JSON.stringify(checked(plan(false), { reveal: ['*'] }))).toContain(SECRET);
-  expect(JSON.stringify(checked(plan(true), { reveal: ['*'] }))).not.toMatch(new RegExp(`${SECRET}|canary`));
+  expect(JSON.stringify(await checked(plan(false), { reveal: ['*'] }))).toContain(SECRET);
+  expect(JSON.stringify(await checked(plan(true), { reveal: ['*'] }))).not.toMatch(new RegExp(`${SECRET}|canary`));
 });
 
-test('so does a sensitive host path, in the evidence of a gain of privilege', () => {
+test('so does a sensitive host path, in the evidence of a gain of privilege', async () => {
   const plan = edited('noop-replace-a.json', (change) => {
     change.after.volume = [{ name: 'v', host_path: `/${SECRET}` }];
     change.after_sensitive.volume = [{ host_path: true }];
   });
-  const report = checked(plan);
+  const report = await checked(plan);
   expect(report.findings[0].evidence[0]).toBe('Now a volume exposes host path (hidden).');
   expect(JSON.stringify(report)).not.toContain(SECRET);
 });
 
-test('so does what a raw state marks', () => {
+test('so does what a raw state marks', async () => {
   const state = (revision) => {
     const attributes = {
       family: 'web',
@@ -157,13 +159,13 @@ test('so does what a raw state marks', () => {
       resources: [{ mode: 'managed', type: 'aws_ecs_task_definition', name: 'web', instances }],
     });
   };
-  expect(check([state(1), state(2)], { reveal: ['*'] }).comparisons[0].changes).toEqual([
+  expect((await check([state(1), state(2)], { reveal: ['*'] })).comparisons[0].changes).toEqual([
     { path: 'containerDefinitions[app].command', kind: 'modified', hidden: true },
   ]);
 });
 
-test('a plan that stopped on an error is trouble', () => {
-  expect(checked(edited('noop-replace-a.json', (_, plan) => (plan.errored = true))).complete).toBe(false);
+test('a plan that stopped on an error is trouble', async () => {
+  expect((await checked(edited('noop-replace-a.json', (_, plan) => (plan.errored = true)))).complete).toBe(false);
 });
 
 describe('a new Pipe that omits its sizes', () => {
@@ -194,8 +196,8 @@ describe('a new Pipe that omits its sizes', () => {
     expressions: parameters({ task_definition_arn: { references } }),
     ...more,
   });
-  const memoryToRestate = (resource_changes, root_module) =>
-    checked({ resource_changes, configuration: { root_module } }).findings.map(
+  const memoryToRestate = async (resource_changes, root_module) =>
+    (await checked({ resource_changes, configuration: { root_module } })).findings.map(
       ({ fix }) => /memory = (\d+)/.exec(fix)?.[1],
     );
   const pair = [task(undefined, 'a', 111), task(undefined, 'b', 222), trigger(undefined, 'b')];
@@ -209,9 +211,9 @@ describe('a new Pipe that omits its sizes', () => {
     ],
     ['each.value', ['each.value.arn', 'each.value'], '222'],
     ['a key that cannot be followed', ['aws_ecs_task_definition.this', 'local.which'], undefined],
-  ])('is tied to its definition, or to none, through %s', (_, references, memory) => {
+  ])('is tied to its definition, or to none, through %s', async (_, references, memory) => {
     expect(
-      memoryToRestate(pair, {
+      await memoryToRestate(pair, {
         resources: [
           triggerBlock(references, { for_each_expression: { references: ['aws_ecs_task_definition.this'] } }),
         ],
@@ -219,7 +221,7 @@ describe('a new Pipe that omits its sizes', () => {
     ).toEqual([memory]);
   });
 
-  test("is tied through one module's output and another's variable", () => {
+  test("is tied through one module's output and another's variable", async () => {
     const changes = [
       task('module.task["a"]', undefined, 111),
       task('module.task["b"]', undefined, 222),
@@ -239,23 +241,23 @@ describe('a new Pipe that omits its sizes', () => {
         module: { resources: [triggerBlock(['var.definition'])] },
       },
     };
-    expect(memoryToRestate(changes, { module_calls })).toEqual(['111', '222']);
+    expect(await memoryToRestate(changes, { module_calls })).toEqual(['111', '222']);
   });
 
   test.each([
     ['a local', triggerBlock(['local.arn'])],
     ['a dynamic block', { address: 'aws_pipes_pipe.this', expressions: {} }],
-  ])('is tied behind %s only if the plan has one new definition', (_, block) => {
-    expect(memoryToRestate(pair.slice(1), { resources: [block] })).toEqual(['222']);
-    expect(memoryToRestate(pair, { resources: [block] })).toEqual([undefined]);
+  ])('is tied behind %s only if the plan has one new definition', async (_, block) => {
+    expect(await memoryToRestate(pair.slice(1), { resources: [block] })).toEqual(['222']);
+    expect(await memoryToRestate(pair, { resources: [block] })).toEqual([undefined]);
   });
 
-  test('sends no zeros through awscc', () => {
-    expect(memoryToRestate([trigger(undefined, undefined, 'awscc_pipes_pipe')], {})).toEqual([]);
+  test('sends no zeros through awscc', async () => {
+    expect(await memoryToRestate([trigger(undefined, undefined, 'awscc_pipes_pipe')], {})).toEqual([]);
   });
 });
 
-test('rule targets and schedules in a state are judged, and a disabled rule makes its findings info', () => {
+test('rule targets and schedules in a state are judged, and a disabled rule makes its findings info', async () => {
   const input = JSON.stringify({ containerOverrides: [{ name: 'ap' }] });
   const ecs = [{ task_definition_arn: 'web', network_configuration: [] }];
   const resources = Object.entries({
@@ -265,7 +267,7 @@ test('rule targets and schedules in a state are judged, and a disabled rule make
     aws_scheduler_schedule: { name: 'hourly', target: [{ input, ecs_parameters: ecs }] },
   }).map(([type, values]) => ({ address: `${type}.a`, mode: 'managed', type, values }));
   expect(
-    checked({ format_version: '1.0', values: { root_module: { child_modules: [{ resources }] } } }).findings,
+    (await checked({ format_version: '1.0', values: { root_module: { child_modules: [{ resources }] } } })).findings,
   ).toMatchObject([
     { rule: 'override-unknown-container', severity: 'critical', resource: 'aws_scheduler_schedule.a' },
     { rule: 'override-unknown-container', severity: 'info', resource: 'aws_cloudwatch_event_target.a' },

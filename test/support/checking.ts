@@ -13,5 +13,5 @@ export function useScratch(): Scratch {
 }
 
 /** `drift-watch check`, in this process. */
-export const check = (paths: string[], settings: Settings = {}): Report =>
-  judgeFiles(readPaths(paths), makePolicy(settings), Date.parse('2026-12-25'));
+export const check = async (paths: string[], settings: Settings = {}): Promise<Report> =>
+  judgeFiles(await readPaths(paths), makePolicy(settings), Date.parse('2026-12-25'));

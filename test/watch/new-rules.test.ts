@@ -2,7 +2,7 @@
 import { RULES } from '../../core/rules';
 import { makePolicy } from '../../core/settings/policy';
 import { judgeFiles } from '../../files/check/judge-files';
-import { readPaths } from '../../files/read-paths';
+import { readPaths } from '../../files/read/paths';
 import { scanOnce } from '../../scan/scan-once';
 import { memoryAccount } from '../stand-in/memory';
 import { definition, pipe, SIZES } from '../support/builders';
