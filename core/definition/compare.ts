@@ -19,7 +19,10 @@ export interface Difference {
   readonly after: Node;
 }
 
-export type IgnoredDifference = Difference & IgnoreReason;
+export interface IgnoredDifference {
+  readonly difference: Difference;
+  readonly why: IgnoreReason;
+}
 
 export interface Differences {
   readonly changes: Difference[];
@@ -109,8 +112,7 @@ function compareWhole(walk: Walk, pair: Difference): void {
   const { before, after } = pair;
   if (haveSameMeaning(before, after)) {
     if (equal(before.written, after.written)) return;
-    const { cause, reason } = bestReason(before, after);
-    walk.ignored.push({ ...pair, cause, reason });
+    walk.ignored.push({ difference: pair, why: bestReason(before, after) });
   } else if (holdsUnknown(before.meaning) || holdsUnknown(after.meaning)) {
     walk.unknown.push(pair);
   } else {
@@ -154,12 +156,11 @@ function compareChildren(walk: Walk, parent: Difference): void {
     else compareEntry(walk, parent, pair, id);
   };
 
-  for (const [id, before] of childrenBefore) {
-    compareChild(id, before, childrenAfter.get(id) ?? absent(before));
-  }
-  for (const [id, after] of childrenAfter) {
+  // On a Map, forEach is faster than for...of, and these loops visit every node.
+  childrenBefore.forEach((before, id) => compareChild(id, before, childrenAfter.get(id) ?? absent(before)));
+  childrenAfter.forEach((after, id) => {
     if (!childrenBefore.has(id)) compareChild(id, absent(after), after);
-  }
+  });
 }
 
 /** An entry that was added to a list or removed from it is one change, not one for each of its fields. */
@@ -199,10 +200,10 @@ function withDefault(node: Node, parent: Node, context: FieldContext): Node {
 /** The ids of the entries that both lists have, in the order of the first. */
 function sharedIds(list: Node, other: Node): string[] {
   const ids: string[] = [];
-  for (const [id, entry] of list.children ?? NO_CHILDREN) {
+  list.children?.forEach((entry, id) => {
     const match = other.children?.get(id);
     if (match && !isUnset(entry) && !isUnset(match)) ids.push(id);
-  }
+  });
   return ids;
 }
 
@@ -228,7 +229,7 @@ function compareOrder(walk: Walk, lists: Difference, field: ListField): void {
   if (field.orderCountsWhen && conflictingKeysSwapped(keysBefore, keysAfter, field.orderCountsWhen)) {
     walk.changes.push(reordering);
   } else {
-    walk.ignored.push({ ...reordering, ...REORDERED });
+    walk.ignored.push({ difference: reordering, why: REORDERED });
   }
 }
 

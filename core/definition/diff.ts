@@ -79,8 +79,8 @@ function toChange(difference: Difference, policy: RedactionPolicy): Change {
   return { ...change, note };
 }
 
-function ignoredValues(difference: IgnoredDifference, policy: RedactionPolicy): ShownValues {
-  switch (difference.cause) {
+function ignoredValues({ difference, why }: IgnoredDifference, policy: RedactionPolicy): ShownValues {
+  switch (why.cause) {
     case 'metadata':
     case 'tags':
     case 'discarded':
@@ -98,9 +98,9 @@ function ignoredValues(difference: IgnoredDifference, policy: RedactionPolicy): 
   }
 }
 
-function toIgnored(difference: IgnoredDifference, policy: RedactionPolicy): Ignored {
-  const { shownPath, reason, cause } = difference;
-  return { path: shownPath, reason, cause, ...ignoredValues(difference, policy) };
+function toIgnored(ignored: IgnoredDifference, policy: RedactionPolicy): Ignored {
+  const { reason, cause } = ignored.why;
+  return { path: ignored.difference.shownPath, reason, cause, ...ignoredValues(ignored, policy) };
 }
 
 /** An ignored path covers everything below it. */
@@ -132,14 +132,14 @@ export function analyse(before: JsonObject, after: JsonObject, policy: DiffPolic
 
   const differences: Difference[] = [];
   for (const change of changes) {
-    if (isIgnoredPath(policy.ignore, change.path)) ignored.push({ ...change, ...BY_SETTING });
+    if (isIgnoredPath(policy.ignore, change.path)) ignored.push({ difference: change, why: BY_SETTING });
     else differences.push(change);
   }
 
   let diff: Diff = {
     verdict: differences.length + unknown.length > 0 ? 'changed' : 'equivalent',
     changes: differences.map((difference) => toChange(difference, policy)),
-    ignored: ignored.map((difference) => toIgnored(difference, policy)),
+    ignored: ignored.map((entry) => toIgnored(entry, policy)),
   };
   if (unknown.length > 0) diff = { ...diff, unknown: unknown.map(({ shownPath }) => shownPath) };
   return { diff, differences, before: asObject(beforeTree.meaning), after: asObject(afterTree.meaning) };

@@ -7,9 +7,10 @@ export type DefinitionInput =
 
 /** The SDK gives times as Dates, all of them at the top level. They become the text that the AWS CLI prints. */
 export function toJson(definition: DefinitionInput): JsonObject {
-  const entries = Object.entries(definition).map(([name, value]: [string, unknown]) => [
-    name,
-    value instanceof Date ? value.toJSON() : value,
-  ]);
-  return Object.fromEntries(entries) as JsonObject;
+  const json: Record<string, unknown> = { ...definition };
+  for (const name of Object.keys(json)) {
+    const value = json[name];
+    if (value instanceof Date) json[name] = value.toJSON();
+  }
+  return json as JsonObject;
 }
