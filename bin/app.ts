@@ -1,6 +1,6 @@
 import { App } from 'aws-cdk-lib';
 import { loadSettings } from '../cli/settings-file';
-import { isUserError, reportTrouble } from '../cli/trouble';
+import { isUserError, reportError } from '../cli/errors';
 import { DriftWatchStack } from '../lib';
 
 async function synthesize(): Promise<void> {
@@ -11,5 +11,5 @@ async function synthesize(): Promise<void> {
 
 synthesize().catch((error: unknown) => {
   if (!isUserError(error)) throw error;
-  process.exit(reportTrouble(error));
+  process.exit(reportError(error));
 });

@@ -31,9 +31,6 @@ export async function inOneScope<T>(
   if (region.length > 1 || account.length > 1)
     throw new UserError('this command reads one account and region: give --region and --account once, or use ARNs.');
   const { own, access } = await signIn(named?.region ?? region[0] ?? onlyOne(settings.regions), options, settings);
-  return withAccount(
-    named ?? { account: account[0] ?? onlyOne(settings.accounts) ?? own.account, region: own.region },
-    access,
-    work,
-  );
+  const scope = named ?? { account: account[0] ?? onlyOne(settings.accounts) ?? own.account, region: own.region };
+  return withAccount(scope, access, work);
 }

@@ -6,17 +6,17 @@ import { addHistory } from './commands/history';
 import { addMemberRole } from './commands/member-role';
 import { addRules } from './commands/rules';
 import { addScan } from './commands/scan';
-import { reportTrouble, STATUS, warn } from './trouble';
+import { reportError, STATUS, warn } from './errors';
 
 /** Runs the command, and gives its exit status. */
 export async function main(argv: readonly string[]): Promise<number> {
   // The SDK is bundled, so its notice about later releases and this Node version is nothing a user can act on.
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
-  // `| head` closes the pipe early, which is no trouble.
+  // `| head` closes the pipe early, which is no error.
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code === 'EPIPE') return;
     warn(`the result could not be written (${error.code ?? 'error'}): check where standard output goes.`);
-    process.exit(STATUS.trouble);
+    process.exit(STATUS.error);
   });
 
   let status: number = STATUS.clean;
@@ -46,7 +46,7 @@ export async function main(argv: readonly string[]): Promise<number> {
     await program.parseAsync(argv);
     return status;
   } catch (error) {
-    if (!(error instanceof CommanderError)) return reportTrouble(error);
-    return error.exitCode === 0 ? STATUS.clean : STATUS.trouble;
+    if (!(error instanceof CommanderError)) return reportError(error);
+    return error.exitCode === 0 ? STATUS.clean : STATUS.error;
   }
 }

@@ -5,7 +5,7 @@ import { failsAt, type Report } from '../core/findings/report';
 import { reportHtml } from './format/html';
 import { reportMarkdown } from './format/markdown';
 import { reportText, type Terminal } from './format/text';
-import { STATUS } from './trouble';
+import { STATUS } from './errors';
 
 export type Format = 'text' | 'json' | 'markdown' | 'html';
 
@@ -36,6 +36,6 @@ export function showReport(report: Report, format: Format, failOn: Severity): nu
     markdown: reportMarkdown,
     html: (value, { now }) => reportHtml(value, now),
   });
-  if (!report.complete) return STATUS.trouble;
+  if (!report.complete) return STATUS.error;
   return failsAt(report, failOn) ? STATUS.findings : STATUS.clean;
 }

@@ -7,6 +7,11 @@ export interface Progress {
   stop(): void;
 }
 
+interface Counts {
+  readonly done: number;
+  readonly total: number;
+}
+
 const QUIET_MILLISECONDS = 1_000;
 
 /** A bar on standard error, if that is a terminal and the scan turns out to be long. */
@@ -19,15 +24,15 @@ export function startProgress(): Progress {
     linewrap: true,
     emptyOnZero: true,
   });
-  const scopes = new Map<string, readonly [done: number, total: number]>();
-  const count = (which: 0 | 1): number => sum([...scopes.values()].map((counts) => counts[which]));
-  const timer = setTimeout(() => bar.start(count(1), count(0)), QUIET_MILLISECONDS);
+  const scopes = new Map<string, Counts>();
+  const count = (which: keyof Counts): number => sum([...scopes.values()].map((counts) => counts[which]));
+  const timer = setTimeout(() => bar.start(count('total'), count('done')), QUIET_MILLISECONDS);
   return {
     update(scope, done, total) {
-      scopes.set(scope, [done, total]);
+      scopes.set(scope, { done, total });
       if (!bar.isActive) return;
-      bar.setTotal(count(1));
-      bar.update(count(0));
+      bar.setTotal(count('total'));
+      bar.update(count('done'));
     },
     stop() {
       clearTimeout(timer);

@@ -6,7 +6,7 @@ import { judgeFiles } from '../../files/check/judge-files';
 import { readPaths } from '../../files/read/paths';
 import { type Finish, type ReportOptions, settingsFor, withReportOptions } from '../options';
 import { showReport } from '../output';
-import { STATUS, warn } from '../trouble';
+import { STATUS, warn } from '../errors';
 
 async function check(paths: readonly string[], options: ReportOptions): Promise<number> {
   const policy = makePolicy(await settingsFor(options));
@@ -17,7 +17,7 @@ async function check(paths: readonly string[], options: ReportOptions): Promise<
     const report = judgeFiles(read, policy, Date.now());
     return showReport(report, options.format, options.failOn ?? policy.minSeverity);
   }
-  if (errors.length > 0) return STATUS.trouble;
+  if (errors.length > 0) return STATUS.error;
   throw new UserError(
     `${paths.join(', ')}: no task definition, launcher, plan, state or template among ${plural(filesSkipped, 'file')}; check the path, or name a file to learn why.`,
   );

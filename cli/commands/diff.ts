@@ -22,7 +22,7 @@ import {
   withCommonOptions,
 } from '../options';
 import { show } from '../output';
-import { STATUS } from '../trouble';
+import { STATUS } from '../errors';
 
 type Options = CommonOptions & AwsOptions;
 

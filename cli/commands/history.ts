@@ -14,7 +14,7 @@ import {
   withCommonOptions,
 } from '../options';
 import { show } from '../output';
-import { STATUS, warn } from '../trouble';
+import { STATUS, warn } from '../errors';
 
 interface Options extends CommonOptions, AwsOptions {
   readonly limit: number;
@@ -29,7 +29,7 @@ async function history(name: string, options: Options): Promise<number> {
   show(result, options.format, { text: historyText, markdown: historyMarkdown });
   if (result.complete) return STATUS.clean;
   warn(result.notes.at(-1) ?? '');
-  return STATUS.trouble;
+  return STATUS.error;
 }
 
 export function addHistory(program: Command, finish: Finish): void {

@@ -20,7 +20,7 @@ import {
 } from '../options';
 import { showReport } from '../output';
 import { startProgress } from '../progress';
-import { warn } from '../trouble';
+import { warn } from '../errors';
 
 interface Options extends ReportOptions, AwsOptions {
   readonly family?: string[];
@@ -33,7 +33,8 @@ const SCOPES_AT_ONCE = 8;
 function whyIncomplete({ findings }: Report): string {
   const [first, ...others] = findings.filter(({ rule }) => rule === 'scan-incomplete');
   if (!first) return 'the scan is incomplete: switch the rule scan-incomplete on to see why.';
-  return `${first.title}: ${first.fix}.${others.length > 0 ? ` The report names ${others.length} more.` : ''}`;
+  const reason = `${first.title}: ${first.fix}.`;
+  return others.length > 0 ? `${reason} The report names ${others.length} more.` : reason;
 }
 
 async function scan(options: Options): Promise<number> {
@@ -60,12 +61,13 @@ async function scan(options: Options): Promise<number> {
   const scanned = makeReport(reports);
   // A misspelt family must not pass for a healthy one.
   const unmatched = scanned.complete ? (wanted ?? []).filter((glob) => !listings.flat().some(globs([glob]))) : [];
-  const troubles = unmatched.map(
+  const problems = unmatched.map(
     (glob) => `No family with an ACTIVE revision matches "${glob}": check the name, the region and the account.`,
   );
-  (scanned.complete ? troubles : [whyIncomplete(scanned)]).forEach(warn);
+  if (!scanned.complete) warn(whyIncomplete(scanned));
+  for (const problem of problems) warn(problem);
   return showReport(
-    makeReport([scanned, { complete: troubles.length === 0, notes: troubles }]),
+    makeReport([scanned, { complete: problems.length === 0, notes: problems }]),
     options.format,
     options.failOn ?? policy.minSeverity,
   );

@@ -18,9 +18,8 @@ type Part = string | number | undefined | false | Markup | readonly Markup[];
 function render(part: Part): string {
   if (part instanceof Markup) return part.text;
   if (typeof part === 'object') return part.map(render).join('\n');
-  return part === undefined || part === false
-    ? ''
-    : String(part).replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
+  if (part === undefined || part === false) return '';
+  return String(part).replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
 }
 
 /** Escapes whatever is put into it, unless that is markup made the same way. */
@@ -42,13 +41,19 @@ function findingCard(finding: Finding): Markup {
 
 function timelineStep(comparison: Comparison): Markup {
   const { kind, from, to, resource, changes } = comparison;
-  const [real, setAside] = [differenceLines(comparison), ignoredLines(noise(comparison))];
-  const move = `${from === null ? '' : `:${from} `}→ ${to === null ? printable(resource) : `:${to}`}`;
+  const real = differenceLines(comparison);
+  const ignored = ignoredLines(noise(comparison));
+  let footer: string[] = [];
+  if (ignored.length > 0) footer = ['Set aside:', ...ignored];
+  else if (real.length === 0) footer = ['No field differs.'];
+  const start = from === null ? '' : `:${from} `;
+  const end = to === null ? printable(resource) : `:${to}`;
+  const move = `${start}→ ${end}`;
   const about = [changes.length > 0 && plural(changes.length, 'change'), attribution(comparison)]
     .filter(Boolean)
     .join(' · ');
   return markup`<details class="${kind}"><summary><span class="tag">${KIND_NAMES[kind]}</span> ${move} <span class="faint">${about}</span></summary>
-${lines(real)}${lines(setAside.length > 0 ? ['Set aside:', ...setAside] : real.length > 0 ? [] : ['No field differs.'], 'faint')}</details>`;
+${lines(real)}${lines(footer, 'faint')}</details>`;
 }
 
 interface Family {
@@ -58,14 +63,18 @@ interface Family {
 }
 
 function familiesOf(comparisons: readonly Comparison[]): Family[] {
-  return [...groupBy(comparisons, (comparison) => `${comparison.family} ${scopeText(comparison)}`).values()].flatMap(
-    (steps) =>
-      steps.slice(0, 1).map((first) => ({
-        name: markup`${printable(first.family)} <span class="faint">${scopeText(first)}</span>`,
-        steps: steps.toReversed(),
-        noops: steps.filter(({ kind }) => kind === 'noop').length,
-      })),
-  );
+  const byFamily = groupBy(comparisons, (comparison) => `${comparison.family} ${scopeText(comparison)}`);
+  const families: Family[] = [];
+  for (const steps of byFamily.values()) {
+    const [first] = steps;
+    if (!first) continue;
+    families.push({
+      name: markup`${printable(first.family)} <span class="faint">${scopeText(first)}</span>`,
+      steps: steps.toReversed(),
+      noops: steps.filter(({ kind }) => kind === 'noop').length,
+    });
+  }
+  return families;
 }
 
 function churnTable(families: readonly Family[]): Part {

@@ -23,15 +23,20 @@ import {
 } from './summary';
 
 /** GitHub refuses a comment of more than 65,536 characters. */
-const MOST_CHARACTERS = 60_000;
-const MOST_LINES = 60;
+const MAX_CHARACTERS = 60_000;
+const MAX_LINES = 60;
 const MARKS = { critical: '🔴', warning: '🟠', info: '🔵', muted: '🔇' } as const;
 
-const fenceFor = (text: string, least: number): string =>
-  '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
+/** A run of backticks that is longer than any in the text. */
+function fenceFor(text: string, minLength: number): string {
+  let length = minLength;
+  for (const run of text.match(/`+/g) ?? []) length = Math.max(length, run.length + 1);
+  return '`'.repeat(length);
+}
 
 function code(text: string): string {
-  const [fence, pad] = [fenceFor(text, 1), text.includes('`') ? ' ' : ''];
+  const fence = fenceFor(text, 1);
+  const pad = text.includes('`') ? ' ' : '';
   return `${fence}${pad}${text}${pad}${fence}`;
 }
 
@@ -47,7 +52,7 @@ function block(lines: readonly string[]): string[] {
 }
 
 const shortened = (lines: readonly string[]): string[] =>
-  [...lines.slice(0, MOST_LINES), ...(lines.length > MOST_LINES ? [`and ${lines.length - MOST_LINES} more`] : [])].map(
+  [...lines.slice(0, MAX_LINES), ...(lines.length > MAX_LINES ? [`and ${lines.length - MAX_LINES} more`] : [])].map(
     (line) => clip(line, 500),
   );
 
@@ -71,7 +76,7 @@ export function reportMarkdown(report: Report): string {
   const notes = shortened(noteLines(report))
     .map((note) => `- ${prose(note)}`)
     .join('\n');
-  const room = MOST_CHARACTERS - notes.length;
+  const room = MAX_CHARACTERS - notes.length;
   const fits = (count: number): boolean => sections.slice(0, count).join('\n\n').length <= room;
   const shown = sections.slice(0, largestFit(sections.length, fits));
   const rest = sections.length - shown.length;
@@ -84,11 +89,11 @@ export function reportMarkdown(report: Report): string {
 }
 
 export function diffMarkdown(diff: Diff): string {
-  const setAside = block(ignoredLines(noise(diff)));
+  const ignored = block(ignoredLines(noise(diff)));
   return [
     `**${diffHeadline(diff)}**`,
     ...block(differenceLines(diff)),
-    ...(setAside.length > 0 ? ['Set aside:', ...setAside] : []),
+    ...(ignored.length > 0 ? ['Set aside:', ...ignored] : []),
   ].join('\n\n');
 }
 

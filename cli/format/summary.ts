@@ -20,24 +20,22 @@ export const KIND_NAMES: Readonly<Record<ComparisonKind | 'first', string>> = {
 };
 
 export function verdictLine({ findings, complete }: Report): string {
-  const counts = groupBy(findings, labelOf);
-  const parts = [...SEVERITIES.toReversed(), 'muted' as const].flatMap((label) =>
-    counts.has(label) ? [`${counts.get(label)?.length ?? 0} ${label}`] : [],
-  );
-  const found = findings.length === 0 ? 'No findings' : `${plural(findings.length, 'finding')}: ${parts.join(', ')}`;
+  const byLabel = groupBy(findings, labelOf);
+  const counts: string[] = [];
+  for (const label of [...SEVERITIES.toReversed(), 'muted' as const]) {
+    const labelled = byLabel.get(label);
+    if (labelled) counts.push(`${labelled.length} ${label}`);
+  }
+  const found = findings.length === 0 ? 'No findings' : `${plural(findings.length, 'finding')}: ${counts.join(', ')}`;
   return complete ? `${found}.` : `${found}. INCOMPLETE: something could not be read, so findings may be missing.`;
 }
 
 export function noteLines({ comparisons, notes }: Report): string[] {
-  const counts = [...groupBy(comparisons, ({ kind }) => kind)].map(
-    ([kind, all]) => `${all.length} ${KIND_NAMES[kind]}`,
-  );
-  return [
-    ...notes.map(printable),
-    ...(counts.length > 0
-      ? [`Compared ${plural(comparisons.length, 'pair')} of revisions: ${counts.join(', ')}.`]
-      : []),
-  ];
+  const lines = notes.map(printable);
+  if (comparisons.length === 0) return lines;
+  const byKind = groupBy(comparisons, ({ kind }) => kind);
+  const counts = [...byKind].map(([kind, all]) => `${all.length} ${KIND_NAMES[kind]}`);
+  return [...lines, `Compared ${plural(comparisons.length, 'pair')} of revisions: ${counts.join(', ')}.`];
 }
 
 const valueText = (value: Ignored['before']): string =>
@@ -83,32 +81,24 @@ function remarkOn(comparison: Comparison, hasFinding: boolean): Remark[] {
   const { kind, family, to, resource } = comparison;
   const name = printable(to === null ? resource : revisionName({ family, number: to }));
   const bySetting = ignoredBySetting(comparison);
-  const remarks: Remark[] =
-    bySetting.length > 0
-      ? [
-          {
-            label: 'ignored',
-            title: `${name} has ${plural(bySetting.length, 'change')} that the settings ignore`,
-            lines: ignoredLines(bySetting),
-          },
-        ]
-      : [];
-  if (to !== null || hasFinding || kind === 'noop' || kind === 'ignored') return remarks;
-  const title = kind === 'unknown' ? `Cannot tell whether ${name} changes` : `${name} would change`;
-  return [
-    {
-      label: kind === 'unknown' ? 'unknown' : 'planned',
-      title,
-      lines: [...differenceLines(comparison), ...noiseLine(comparison)],
-    },
-    ...remarks,
-  ];
+  const remarks: Remark[] = [];
+  const isPlanned = to === null && !hasFinding;
+  if (isPlanned && kind !== 'noop' && kind !== 'ignored') {
+    const lines = [...differenceLines(comparison), ...noiseLine(comparison)];
+    if (kind === 'unknown') remarks.push({ label: 'unknown', title: `Cannot tell whether ${name} changes`, lines });
+    else remarks.push({ label: 'planned', title: `${name} would change`, lines });
+  }
+  if (bySetting.length > 0) {
+    const title = `${name} has ${plural(bySetting.length, 'change')} that the settings ignore`;
+    remarks.push({ label: 'ignored', title, lines: ignoredLines(bySetting) });
+  }
+  return remarks;
 }
 
-/** What no finding tells: a plan's real changes, what cannot be told, and the changes that the settings ignore. */
+/** What no finding reports: a plan's real changes, what cannot be told, and the changes that the settings ignore. */
 export function remarks({ comparisons, findings }: Report): Remark[] {
-  const told = new Set(findings.filter(({ changes }) => changes).map(({ resource }) => resource));
-  return comparisons.flatMap((comparison) => remarkOn(comparison, told.has(comparison.resource)));
+  const reported = new Set(findings.filter(({ changes }) => changes).map(({ resource }) => resource));
+  return comparisons.flatMap((comparison) => remarkOn(comparison, reported.has(comparison.resource)));
 }
 
 /** `:7` for one revision, `:4-6` for a run of no-ops. */
@@ -118,12 +108,10 @@ export const entryName = ({ revisions }: HistoryEntry): string =>
 export const entryKind = ({ kind, revisions }: HistoryEntry): string =>
   revisions.length > 1 ? `${revisions.length} no-ops` : KIND_NAMES[kind];
 
-export const entryUse = ({ usedBy, revisions }: HistoryEntry): string =>
-  printable(
-    usedBy
-      .map(
-        ({ kind, name, revision }) =>
-          `${kind} ${name}${revisions.length > 1 && revision !== 'newest' ? ` (:${revision})` : ''}`,
-      )
-      .join(', '),
-  );
+export function entryUse({ usedBy, revisions }: HistoryEntry): string {
+  const users = usedBy.map(({ kind, name, revision }) => {
+    const needsNumber = revisions.length > 1 && revision !== 'newest';
+    return needsNumber ? `${kind} ${name} (:${revision})` : `${kind} ${name}`;
+  });
+  return printable(users.join(', '));
+}

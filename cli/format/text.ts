@@ -64,10 +64,10 @@ export function reportText(report: Report, terminal: Terminal): string {
 
 export function diffText(diff: Diff, { colour }: Terminal): string {
   const { bold, dim } = createColors(colour);
-  const setAside = ignoredLines(noise(diff));
+  const ignored = ignoredLines(noise(diff));
   return paragraphs(
     [bold(diffHeadline(diff)), ...indent(differenceLines(diff), 2)],
-    setAside.length > 0 ? ['Set aside:', ...indent(setAside, 2).map(dim)] : [],
+    ignored.length > 0 ? ['Set aside:', ...indent(ignored, 2).map(dim)] : [],
   );
 }
 

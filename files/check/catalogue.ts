@@ -2,7 +2,7 @@
 import { sameScope, type Scope, scopeName } from '../../core/util/arn';
 import { groupBy } from '../../core/util/collections';
 import { factsOf } from '../../core/definition/facts';
-import type { Launch, NewerRevision } from '../../core/launcher/launcher';
+import type { Launch, Launcher, NewerRevision } from '../../core/launcher/launcher';
 import type { Policy } from '../../core/settings/policy';
 import { revisionName } from '../../core/revision/revision';
 import { analyseRevisions } from '../../core/revision/step';
@@ -14,25 +14,34 @@ const mayShareScope = (a: Scope | undefined, b: Scope | undefined): boolean => !
 function inOrder(definitions: readonly FileDefinition[]): FileDefinition[] {
   // Of two copies of a revision, the deregistered one is the later.
   const activeFirst = definitions.toSorted((a, b) => Number(b.active) - Number(a.active));
-  const numbered = new Map(
-    activeFirst.flatMap((definition) => (definition.number === undefined ? [] : [[definition.number, definition]])),
-  );
-  return [
-    ...[...numbered].sort(([a], [b]) => a - b).map(([, definition]) => definition),
-    ...definitions.filter(({ number }) => number === undefined),
-  ];
+  const byNumber = new Map<number, FileDefinition>();
+  for (const definition of activeFirst) {
+    if (definition.number !== undefined) byNumber.set(definition.number, definition);
+  }
+  const registered = [...byNumber].sort(([a], [b]) => a - b).map(([, definition]) => definition);
+  const unregistered = definitions.filter(({ number }) => number === undefined);
+  return [...registered, ...unregistered];
 }
 
-/** Each family's saved definitions, oldest first. One that names no account joins its family's, if there is just one. */
+/** A definition that names no account joins its family's, if there is just one. */
+function splitByScope(family: FileDefinition[]): FileDefinition[][] {
+  const byScope = groupBy(family, ({ scope }) => scope && scopeName(scope));
+  if (byScope.size === 2 && byScope.has(undefined)) return [family];
+  return [...byScope.values()];
+}
+
+/** Each family's saved definitions, oldest first. */
 export function histories(definitions: readonly FileDefinition[]): FileDefinition[][] {
-  const families = groupBy(
-    definitions.filter(({ declared }) => !declared),
-    ({ family }) => family,
-  );
-  return [...families.values()].flatMap((family) => {
-    const scopes = groupBy(family, ({ scope }) => scope && scopeName(scope));
-    return scopes.size === 2 && scopes.has(undefined) ? [inOrder(family)] : [...scopes.values()].map(inOrder);
-  });
+  const saved = definitions.filter(({ declared }) => !declared);
+  const byFamily = groupBy(saved, ({ family }) => family);
+  return [...byFamily.values()].flatMap(splitByScope).map(inOrder);
+}
+
+/** The pinned revision, or else the newest active one. One in the launcher's own file is preferred. */
+function definitionRunBy({ reference, file }: Launcher, family: readonly FileDefinition[]): FileDefinition | undefined {
+  if (reference?.revision !== undefined) return family.find(({ number }) => number === reference.revision);
+  const active = family.filter((definition) => definition.active);
+  return active.findLast((definition) => definition.file === file) ?? active.at(-1);
 }
 
 function newerThan(pin: FileDefinition, newest: FileDefinition | undefined, policy: Policy): NewerRevision | undefined {
@@ -51,23 +60,23 @@ export class Catalogue {
     this.#families = groupBy(definitions, ({ family }) => family);
   }
 
-  /** A definition that is not in the files is out of sight, not missing. */
-  launchOf({ launcher, definition: tied }: FileLauncher): Launch {
-    const { reference, scope, file } = launcher;
-    const family = (this.#families.get(reference?.family ?? '') ?? []).filter((one) =>
-      mayShareScope(one.scope, reference?.scope ?? scope),
-    );
+  /** The definitions that a launcher could mean, oldest first. */
+  private familyOf({ reference, scope, file }: Launcher): FileDefinition[] {
+    const family = this.#families.get(reference?.family ?? '') ?? [];
+    const inScope = family.filter((one) => mayShareScope(one.scope, reference?.scope ?? scope));
     // What another plan or template declares may be meant for another account.
-    const known = inOrder(family.filter((one) => !one.declared || one.file === file || one.number !== undefined));
-    const newest = known.findLast(({ active, number }) => active && number !== undefined);
-    const followed = known.findLast((one) => one.active && one.file === file) ?? known.findLast(({ active }) => active);
-    const found =
-      tied ??
-      (reference?.revision === undefined ? followed : known.find(({ number }) => number === reference.revision));
+    return inOrder(inScope.filter((one) => !one.declared || one.file === file || one.number !== undefined));
+  }
+
+  /** A definition that is not in the files is unresolvable, not missing. */
+  launchOf({ launcher, definition: tied }: FileLauncher): Launch {
+    const family = this.familyOf(launcher);
+    const newest = family.findLast(({ active, number }) => active && number !== undefined);
+    const found = tied ?? definitionRunBy(launcher, family);
     if (!found) return { launcher, target: { state: 'unresolvable' } };
     const { active, deregisteredAt, body, terraform } = found;
     return {
-      launcher: { ...launcher, reference: reference ?? { family: found.family } },
+      launcher: { ...launcher, reference: launcher.reference ?? { family: found.family } },
       newest: newest?.number,
       target: {
         state: 'found',

@@ -13,8 +13,11 @@ import {
 import { unknownFrom } from '../../core/util/unknown';
 
 function callIn(value: Json | undefined): [name: string, argument: Json] | undefined {
-  const [first, ...others] = isObject(value) ? Object.entries(value) : [];
-  return first && others.length === 0 && /^(Ref$|Fn::)/.test(first[0]) ? [first[0], first[1] ?? null] : undefined;
+  if (!isObject(value)) return undefined;
+  const [name, ...others] = Object.keys(value);
+  if (name === undefined || others.length > 0) return undefined;
+  if (name !== 'Ref' && !name.startsWith('Fn::')) return undefined;
+  return [name, value[name] ?? null];
 }
 
 export function isNoValue(value: Json): boolean {
@@ -23,11 +26,13 @@ export function isNoValue(value: Json): boolean {
 }
 
 /** The logical ids, parameters, conditions and mappings that an expression may name. */
-export const namesIn = (expression: Json | undefined): string[] =>
-  leaves(expression).flatMap((text) => [
-    text.split('.')[0] ?? '',
-    ...[...text.matchAll(/\$\{(\w+)/g)].map(([, name = '']) => name),
-  ]);
+export function namesIn(expression: Json | undefined): string[] {
+  return leaves(expression).flatMap((text) => {
+    const [beforeDot = ''] = text.split('.');
+    const substituted = [...text.matchAll(/\$\{(\w+)/g)].map(([, name = '']) => name);
+    return [beforeDot, ...substituted];
+  });
+}
 
 /** Stands in text for a part that is not known, the way that an input template does. */
 const GAP = '<unknown>';
@@ -51,7 +56,8 @@ const READ_WITH_GAPS = new Set(['Input', 'InputTemplate', 'Arn']);
 /** Two templates' expressions are the same value only if what they name is declared alike. */
 function meaningOf(expression: Json, template: JsonObject): string {
   const declared = new Map<string, unknown>();
-  for (const names = namesIn(expression); names.length > 0;) {
+  const names = namesIn(expression);
+  while (names.length > 0) {
     const name = names.pop() ?? '';
     if (declared.has(name)) continue;
     const entries = [template.Parameters, template.Mappings, template.Conditions].flatMap(
@@ -66,11 +72,10 @@ function meaningOf(expression: Json, template: JsonObject): string {
 export function resolve(value: Json, template: JsonObject, key = ''): Json | undefined {
   if (Array.isArray(value)) return value.map((item) => resolve(item, template)).filter((item) => item !== undefined);
   if (!isObject(value)) return value;
-  const call = callIn(value);
-  if (!call) return mapValues(value, (inner, name) => resolve(inner, template, name));
+  if (!callIn(value)) return mapValues(value, (inner, name) => resolve(inner, template, name));
   if (isNoValue(value)) return undefined;
   const text = textOf(value);
-  return !text.includes(GAP) || (text !== GAP && READ_WITH_GAPS.has(key))
-    ? text
-    : unknownFrom(meaningOf(value, template));
+  if (!text.includes(GAP)) return text;
+  if (text !== GAP && READ_WITH_GAPS.has(key)) return text;
+  return unknownFrom(meaningOf(value, template));
 }

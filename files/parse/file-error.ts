@@ -11,9 +11,14 @@ export class FileError extends UserError {
 
 /** `file:line:column` of an offset in the text. */
 export function placeIn(file: string, text: string, offset: number): string {
-  let [line, start] = [1, 0];
-  for (let end = text.indexOf('\n'); end !== -1 && end < offset; end = text.indexOf('\n', start))
-    [line, start] = [line + 1, end + 1];
+  let line = 1;
+  let start = 0;
+  let end = text.indexOf('\n');
+  while (end !== -1 && end < offset) {
+    line++;
+    start = end + 1;
+    end = text.indexOf('\n', start);
+  }
   return `${file}:${line}:${offset - start + 1}`;
 }
 

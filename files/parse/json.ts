@@ -21,13 +21,20 @@ function endOfComment(text: string, start: number): number {
 /** Where each top-level document ends. Nesting is refused here, before any parser spends memory on it. */
 function documentEnds(text: string, file: string): number[] {
   const ends: number[] = [];
-  for (let at = 0, depth = 0; at < text.length; at++) {
+  let depth = 0;
+  for (let at = 0; at < text.length; at++) {
     const mark = text[at];
-    if (mark === '"') at = endOfString(text, at);
-    else if (mark === '/') at = endOfComment(text, at);
-    else if ((mark === '{' || mark === '[') && ++depth > MAX_LEVELS)
-      throw new FileError(placeIn(file, text, at), TOO_DEEP);
-    else if ((mark === '}' || mark === ']') && --depth === 0) ends.push(at + 1);
+    if (mark === '"') {
+      at = endOfString(text, at);
+    } else if (mark === '/') {
+      at = endOfComment(text, at);
+    } else if (mark === '{' || mark === '[') {
+      depth++;
+      if (depth > MAX_LEVELS) throw new FileError(placeIn(file, text, at), TOO_DEEP);
+    } else if (mark === '}' || mark === ']') {
+      depth--;
+      if (depth === 0) ends.push(at + 1);
+    }
   }
   return [...ends, text.length];
 }
@@ -38,9 +45,11 @@ function problemAt(text: string, offset: number, length: number, code: string): 
   if (/[$%]\{|\{\{/.test(text.slice(Math.max(0, offset - 1), offset + 2))) {
     return 'a template placeholder stands outside quotes; render the template first, or check the plan that uses it';
   }
-  const isAtEnd = offset + length >= text.trimEnd().length && (length === 0 || !/[\]}]\s*$/.test(text.slice(offset)));
-  if (isAtEnd && code !== 'EndOfFileExpected') return CUT_OFF;
-  return `not valid JSON (${code.replace(/(?<=[a-z])(?=[A-Z])/g, ' ').toLowerCase()}); fix it there`;
+  const isLastToken = offset + length >= text.trimEnd().length;
+  const endsInBracket = length > 0 && /[\]}]\s*$/.test(text.slice(offset));
+  if (isLastToken && !endsInBracket && code !== 'EndOfFileExpected') return CUT_OFF;
+  const words = code.replace(/(?<=[a-z])(?=[A-Z])/g, ' ').toLowerCase();
+  return `not valid JSON (${words}); fix it there`;
 }
 
 function parseLeniently(text: string, start: number, end: number, file: string): Json | undefined {

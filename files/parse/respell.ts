@@ -11,11 +11,10 @@ const spellings = new WeakMap<ObjectField, Map<string, string>>();
 function apiName(field: ObjectField, key: string, style: Style): string | undefined {
   let names = spellings.get(field);
   if (!names) {
-    names = new Map(
-      [...field.fields].flatMap(([name, { aliases = [] }]) =>
-        [name, ...aliases].map((spelling) => [spelling.toLowerCase(), name]),
-      ),
-    );
+    names = new Map();
+    for (const [name, { aliases = [] }] of field.fields) {
+      for (const spelling of [name, ...aliases]) names.set(spelling.toLowerCase(), name);
+    }
     spellings.set(field, names);
   }
   return names.get(style === 'hcl' ? fold(key) : key.toLowerCase());

@@ -14,11 +14,12 @@ function keepMeaning(document: Document): void {
       node.value = node.source;
     const name = /^!(\w+)$/.exec(node.tag ?? '')?.[1];
     if (name === undefined) return undefined;
-    const call = Object.assign(new YAMLMap(), { anchor: node.anchor });
-    call.set(
-      name === 'Ref' || name === 'Condition' ? name : `Fn::${name}`,
-      Object.assign(node, { tag: undefined, anchor: undefined }),
-    );
+    const call = new YAMLMap();
+    call.anchor = node.anchor;
+    node.anchor = undefined;
+    node.tag = undefined;
+    const key = name === 'Ref' || name === 'Condition' ? name : `Fn::${name}`;
+    call.set(key, node);
     return call;
   });
 }
@@ -32,10 +33,10 @@ function countAliases(document: Document): number {
   return count;
 }
 
-const isTooDeep = (value: unknown, level = 1): boolean =>
-  typeof value === 'object' &&
-  value !== null &&
-  (level > MAX_LEVELS || Object.values(value).some((inner) => isTooDeep(inner, level + 1)));
+function isTooDeep(value: unknown, level = 1): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return level > MAX_LEVELS || Object.values(value).some((inner) => isTooDeep(inner, level + 1));
+}
 
 function toJson(document: Document, text: string, file: string): Json {
   const [error] = document.errors;

@@ -47,13 +47,21 @@ function instancesIn<T>(groups: Map<string, Instances<T>>, name: string): Instan
 }
 
 function moduleAt(root: Module, address: string): Module {
-  return [...address.matchAll(MODULE_STEP)].reduce((module, [, name = '', key = '']) => {
+  let module = root;
+  for (const [, name = '', key = ''] of address.matchAll(MODULE_STEP)) {
     const instances = instancesIn(module.modules, name);
     const block = asObject(own(asObject(module.configuration.module_calls), name));
     const child = instances.get(key) ?? newModule(block.module, { module, block, key });
     instances.set(key, child);
-    return child;
-  }, root);
+    module = child;
+  }
+  return module;
+}
+
+/** `type.name`, with `data.` before it for a data source. */
+function blockNameOf({ mode, type, name }: JsonObject): string {
+  const blockName = `${asText(type) ?? ''}.${asText(name) ?? ''}`;
+  return mode === 'data' ? `data.${blockName}` : blockName;
 }
 
 /** Finds the block of each planned change. A change whose block the plan lacks has no site. */
@@ -62,7 +70,7 @@ export function sitesOf(plan: JsonObject, changes: readonly JsonObject[]): Map<J
   const sites = new Map<JsonObject, Site>();
   for (const change of changes) {
     const module = moduleAt(root, asText(change.module_address) ?? '');
-    const name = `${change.mode === 'data' ? 'data.' : ''}${asText(change.type) ?? ''}.${asText(change.name) ?? ''}`;
+    const name = blockNameOf(change);
     const key = change.index === undefined ? '' : `[${JSON.stringify(change.index)}]`;
     instancesIn(module.resources, name).set(key, change);
     module.blocks ??= new Map(asObjects(module.configuration.resources).map((block) => [asText(block.address), block]));
@@ -72,23 +80,29 @@ export function sitesOf(plan: JsonObject, changes: readonly JsonObject[]): Map<J
   return sites;
 }
 
+function extendsReference(longer: string | undefined, reference: string): boolean {
+  if (longer === undefined) return false;
+  return longer.startsWith(`${reference}.`) || longer.startsWith(`${reference}[`);
+}
+
 /** Terraform lists `a.b.c` and then `a.b`; only the longest says what is used. */
 function referencesOf(expression: Json | undefined): string[] {
   const all = asList(asObject(expression).references).flatMap((reference) => asText(reference) ?? []);
-  return all.filter(
-    (short, index) => !(all[index - 1]?.startsWith(short) && /[.[]/.test(all[index - 1]?.[short.length] ?? '')),
-  );
+  return all.filter((reference, index) => !extendsReference(all[index - 1], reference));
 }
 
-function choose<T>(
+/** The instances that a reference may mean, or undefined if they are too many to follow. */
+function chooseInstances<T>(
   instances: Instances<T> | undefined,
   key: string | undefined,
   ownKey: string | undefined,
 ): T[] | undefined {
-  const chosen = instances?.get(key ?? ownKey ?? '');
+  if (!instances) return [];
+  const chosen = instances.get(key ?? ownKey ?? '');
   if (chosen) return [chosen];
-  if (instances?.has('') === false && key !== undefined) return [];
-  return instances && instances.size > MAX_INSTANCES ? undefined : [...(instances?.values() ?? [])];
+  if (key !== undefined && !instances.has('')) return [];
+  if (instances.size > MAX_INSTANCES) return undefined;
+  return [...instances.values()];
 }
 
 function outputsOf(module: Module, name: string | undefined, seen: Set<unknown>): Source[] {
@@ -102,18 +116,23 @@ function follow(reference: string, site: Site, ownKey: string | undefined, seen:
   const { module, block } = site;
   if (ALWAYS_KNOWN.has(kind) || reference === 'each.key') return [];
   if (kind === 'each') return sourcesOf(block.for_each_expression, site, seen, site.key);
-  if (kind === 'var')
-    return module.caller ? sourcesOf(own(asObject(module.caller.block.expressions), name), module.caller, seen) : [];
   if (kind === 'local' || kind === '') return ['opaque'];
+  if (kind === 'var') {
+    if (!module.caller) return [];
+    const argument = own(asObject(module.caller.block.expressions), name);
+    return sourcesOf(argument, module.caller, seen);
+  }
   if (kind === 'module') {
     // A module without resources leaves no trace of its instances.
-    const instances = module.modules.has(name) ? choose(module.modules.get(name), key, ownKey) : undefined;
-    return instances?.flatMap((child) => outputsOf(child, attribute, seen)) ?? ['opaque'];
+    if (!module.modules.has(name)) return ['opaque'];
+    const children = chooseInstances(module.modules.get(name), key, ownKey);
+    if (!children) return ['opaque'];
+    return children.flatMap((child) => outputsOf(child, attribute, seen));
   }
   // A data source that was read while planning has no planned change, and is known.
-  return (
-    choose(module.resources.get(`${kind}.${name}`), key, ownKey)?.map((change) => ({ change, attribute })) ?? ['opaque']
-  );
+  const changes = chooseInstances(module.resources.get(`${kind}.${name}`), key, ownKey);
+  if (!changes) return ['opaque'];
+  return changes.map((change) => ({ change, attribute }));
 }
 
 /** The resources that an expression takes its value from, through variables and module outputs. */
@@ -126,8 +145,9 @@ export function sourcesOf(
   // Following all of a module's outputs can lead back to where it started.
   if (expression === undefined || seen.has(expression)) return [];
   const references = referencesOf(expression);
-  const ownKey =
-    givenKey ?? (references.includes('each.key') || references.includes('count.index') ? site.key : undefined);
+  const usesOwnKey = references.includes('each.key') || references.includes('count.index');
+  const siteKey = usesOwnKey ? site.key : undefined;
+  const ownKey = givenKey ?? siteKey;
   const onPath = new Set([...seen, expression]);
   return references.flatMap((reference) => follow(reference, site, ownKey, onPath));
 }

@@ -1,6 +1,6 @@
 // Terraform marks unknown and sensitive values in a second tree of the same shape, with `true` at each.
 import type { Path } from '../../core/launcher/loose';
-import { asObject, isObject, type Json, own } from '../../core/util/json';
+import { asObject, isObject, type Json, mapValues, own } from '../../core/util/json';
 import { sensitiveParts } from '../resources/resource';
 
 export const childOf = (value: Json | undefined, step: string | number): Json | undefined =>
@@ -8,9 +8,8 @@ export const childOf = (value: Json | undefined, step: string | number): Json | 
 
 export function sensitiveIn(value: Json | undefined, marks: Json | undefined): string[] {
   if (marks === true) return sensitiveParts(value);
-  return typeof marks === 'object' && marks !== null
-    ? Object.entries(marks).flatMap(([step, inner]) => sensitiveIn(childOf(value, step), inner))
-    : [];
+  if (typeof marks !== 'object' || marks === null) return [];
+  return Object.entries(marks).flatMap(([step, inner]) => sensitiveIn(childOf(value, step), inner));
 }
 
 /** Puts what `fill` gives at each unknown place. */
@@ -28,8 +27,6 @@ export function fillUnknown(
     );
   }
   if (!isObject(marks) || !isObject(value)) return value;
-  const filled = Object.entries(marks).map(
-    ([key, inner]) => [key, fillUnknown(own(value, key), inner, fill, [...path, key])] as const,
-  );
-  return { ...value, ...Object.fromEntries(filled.filter(([, inner]) => inner !== undefined)) };
+  const filled = mapValues(marks, (inner, key) => fillUnknown(own(value, key), inner, fill, [...path, key]));
+  return { ...value, ...filled };
 }

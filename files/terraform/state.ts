@@ -23,13 +23,15 @@ function shownResources(module: JsonObject): Resource[] {
 }
 
 /** A step is `{type: "get_attr", value: "name"}` or `{type: "index", value: {value: 0}}`. */
-function follow(attributes: Json | undefined, path: Json): Json | undefined {
-  const steps = asObjects(path).map(({ value }) => (isObject(value) ? value.value : value));
-  // A set's member is addressed by its content, so there the whole set counts as sensitive.
-  const end = steps.findIndex((step) => typeof step === 'object');
-  return steps
-    .slice(0, end === -1 ? undefined : end)
-    .reduce((value, step) => childOf(value, step as string | number), attributes);
+function valueAt(attributes: Json | undefined, path: Json): Json | undefined {
+  let value = attributes;
+  for (const step of asObjects(path)) {
+    const key = isObject(step.value) ? step.value.value : step.value;
+    // A set's member is addressed by its content, so there the whole set counts as sensitive.
+    if (typeof key === 'object') break;
+    value = childOf(value, key as string | number);
+  }
+  return value;
 }
 
 function storedResources(resource: JsonObject): Resource[] {
@@ -42,7 +44,7 @@ function storedResources(resource: JsonObject): Resource[] {
       type,
       address: index === undefined ? address : `${address}[${JSON.stringify(index)}]`,
       values: asObject(attributes),
-      sensitive: new Set(asList(paths).flatMap((path) => sensitiveParts(follow(attributes, path)))),
+      sensitive: new Set(asList(paths).flatMap((path) => sensitiveParts(valueAt(attributes, path)))),
     }));
 }
 

@@ -52,19 +52,23 @@ export function expressionsAt(node: Json | undefined, path: Path): Json[] {
   const [name, ...rest] = path.filter((step) => typeof step === 'string');
   const inner = name === undefined ? undefined : own(asObject(node), name);
   if (inner === undefined || inner === null) return [];
-  if (!Array.isArray(inner) && isExpression(inner)) return [inner];
-  return (Array.isArray(inner) ? inner : [inner]).flatMap((block) => expressionsAt(block, rest));
+  if (Array.isArray(inner)) return inner.flatMap((block) => expressionsAt(block, rest));
+  return isExpression(inner) ? [inner] : expressionsAt(inner, rest);
 }
 
 /** Whether an unknown value was left out: the expression around it, if any, is made only of values that are known. */
 export function unsetTest(type: ResourceType, site: Site | undefined): (path: Path) => boolean {
-  const verdicts = new Map<Json, boolean>();
-  return (path) =>
-    site !== undefined &&
-    mayBeComputed(type, path) &&
-    expressionsAt(site.block.expressions, path).every((expression) => {
-      const verdict = verdicts.get(expression) ?? sourcesOf(expression, site).every(isKnown);
-      verdicts.set(expression, verdict);
-      return verdict;
-    });
+  const cache = new Map<Json, boolean>();
+
+  function isMadeOfKnownValues(expression: Json, at: Site): boolean {
+    const isAllKnown = cache.get(expression) ?? sourcesOf(expression, at).every(isKnown);
+    cache.set(expression, isAllKnown);
+    return isAllKnown;
+  }
+
+  return (path) => {
+    if (!site || !mayBeComputed(type, path)) return false;
+    const expressions = expressionsAt(site.block.expressions, path);
+    return expressions.every((expression) => isMadeOfKnownValues(expression, site));
+  };
 }

@@ -132,7 +132,7 @@ test('check reads standard input, and needs no AWS', async () => {
 
 test('rules explains a rule', async () => {
   expect((await command('rules plan-noop')).out).toMatch(
-    /What it means[^]*Why it matters[^]*How to mend it[^]*How to mute it/,
+    /What it means[^]*Why it matters[^]*How to fix it[^]*How to mute it/,
   );
 });
 
@@ -146,7 +146,7 @@ test('member-role prints a read-only role that trusts the hub by condition', asy
   ).toEqual([]);
 });
 
-describe('trouble is one line and exit status 2', () => {
+describe('an error is one line and exit status 2', () => {
   const denies =
     (name) =>
     ({ action }) =>

@@ -29,7 +29,7 @@ function replacing(stored, declared) {
   return check([scratch.save('preview.json', { steps, changeSummary: { replace: 1 } })], { reveal: ['*'] });
 }
 
-test('a replacement for nothing is told once, with the line to write', async () => {
+test('a replacement for nothing is reported once, with the line to write', async () => {
   const report = await replacing(
     containers({ portMappings: [{ containerPort: 80, hostPort: 80 }] }),
     containers({ portMappings: [{ containerPort: 80 }] }),
