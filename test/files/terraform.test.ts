@@ -164,7 +164,7 @@ test('so does what a raw state marks', async () => {
   ]);
 });
 
-test('a plan that stopped on an error is trouble', async () => {
+test('a plan that stopped on an error is incomplete', async () => {
   expect((await checked(edited('noop-replace-a.json', (_, plan) => (plan.errored = true)))).complete).toBe(false);
 });
 
