@@ -54,7 +54,7 @@ export class DriftWatch extends Construct {
     };
     const interval = Duration.minutes(settings.intervalMinutes ?? DEFAULTS.intervalMinutes);
 
-    const { alertTopic, alarmTopic } = createTopics(this, props);
+    const { alertTopic, alarmTopic, emailSubscriptions } = createTopics(this, props);
     const table = this.#createTable(common);
     const { queue, deadLetters } = new WorkQueue(this, 'Scans', {
       visibilityTimeout: SCAN_VISIBILITY,
@@ -73,7 +73,6 @@ export class DriftWatch extends Construct {
     });
     dispatch.allow(['dynamodb:Query'], table.tableArn);
     dispatch.allow(['sqs:SendMessage'], queue.queueArn);
-    new Rule(this, 'Schedule', { schedule: Schedule.rate(interval), targets: [new LambdaFunction(dispatch.function)] });
 
     const scannerProps = { ...common, timeout: SCAN_TIMEOUT, memorySize: 512, rolePath: SCANNER_ROLE_PATH };
     const scan = new WatchFunction(this, 'Scan', {
@@ -88,7 +87,7 @@ export class DriftWatch extends Construct {
     scan.consume(queue, deadLetters, maxConcurrency);
     scan.allow(['dynamodb:GetItem', 'dynamodb:Query', 'dynamodb:PutItem', 'dynamodb:DeleteItem'], table.tableArn);
     scan.allow(['sns:Publish'], alertTopic.topicArn);
-    grantReadAccess(scan, settings);
+    grantReadAccess(scan, settings, props.launcherKeyArns);
 
     const onDemand = new WatchFunction(this, 'OnDemand', {
       ...scannerProps,
@@ -104,11 +103,19 @@ export class DriftWatch extends Construct {
     onDemand.allow(['dynamodb:Query'], table.tableArn);
     onDemand.allow(['sqs:SendMessage'], queue.queueArn);
     onDemand.allow(['sns:Publish'], alertTopic.topicArn, alarmTopic.topicArn);
-    grantReadAccess(onDemand, settings);
+    grantReadAccess(onDemand, settings, props.launcherKeyArns);
 
     const channels = (props.slack ?? []).map(
       ({ secret }, route) => new SlackChannel(this, `Slack${route}`, { ...common, topic: alertTopic, secret, route }),
     );
+
+    const schedule = new Rule(this, 'Schedule', {
+      schedule: Schedule.rate(interval),
+      targets: [new LambdaFunction(dispatch.function)],
+    });
+    // A rate schedule first fires when it is created, and SNS keeps nothing for a later subscriber.
+    schedule.node.addDependency(...emailSubscriptions, ...channels.map((channel) => channel.subscription));
+
     const slackDeadLetters = channels.map((channel) => channel.deadLetters);
     new Monitoring(this, 'Monitoring', {
       watchName,

@@ -92,6 +92,12 @@ export interface DriftWatchProps {
    */
   readonly skipLaunchers?: readonly { readonly kind: LauncherKind; readonly regions?: readonly string[] }[];
   /**
+   * ARNs of the customer-managed keys that encrypt watched Pipes and schedules. The watch may decrypt those, and nothing
+   * else under these keys. `*` may stand for the region, the account or the key's id.
+   * @default - none
+   */
+  readonly launcherKeyArns?: readonly string[];
+  /**
    * An existing standard topic for the alerts. If it is encrypted, pass its key as `encryptionKey`.
    * @default - a new topic
    */

@@ -1,4 +1,6 @@
 import { Stack } from 'aws-cdk-lib';
+import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
+import { LAUNCHER_DECRYPT_CONDITION } from '../core/settings/launcher-keys';
 import { READ_ACTIONS } from '../core/settings/read-actions';
 import { DEFAULTS, type WatchSettings } from '../core/settings/settings';
 import type { WatchFunction } from './watch-function';
@@ -10,9 +12,19 @@ const MAX_NAMED_ACCOUNTS = 40;
 export function grantReadAccess(
   scanner: WatchFunction,
   { accounts = [], memberRoleName = DEFAULTS.memberRoleName }: WatchSettings,
+  launcherKeyArns: readonly string[] = [],
 ): void {
   const stack = Stack.of(scanner);
   scanner.allow(READ_ACTIONS, '*');
+  if (launcherKeyArns.length > 0) {
+    scanner.role.addToPolicy(
+      new PolicyStatement({
+        actions: ['kms:Decrypt'],
+        resources: [...launcherKeyArns],
+        conditions: LAUNCHER_DECRYPT_CONDITION,
+      }),
+    );
+  }
   const members = accounts.filter((account) => account !== stack.account);
   const allowedAccounts = members.length > MAX_NAMED_ACCOUNTS ? ['*'] : members;
   const roleArns = allowedAccounts.map((account) => `arn:${stack.partition}:iam::${account}:role/${memberRoleName}`);

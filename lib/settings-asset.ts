@@ -8,9 +8,21 @@ import { type DeployedSettings, deployedSettingsSchema, parseSettings } from '..
 import { validate } from '../core/util/validate';
 import type { DriftWatchProps } from './props';
 
+const literals = (values: readonly string[]): string[] => values.filter((value) => !Token.isUnresolved(value));
+
 /** Checks the props against the one schema, and keeps what the functions need. */
 export function deployedSettings(scope: Construct, props: DriftWatchProps): DeployedSettings {
-  const { interval, emails = [], slack = [], topic, encryptionKey, logRetention, removalPolicy, ...rest } = props;
+  const {
+    interval,
+    emails = [],
+    slack = [],
+    launcherKeyArns = [],
+    topic,
+    encryptionKey,
+    logRetention,
+    removalPolicy,
+    ...rest
+  } = props;
   const subject = `Props of ${scope.node.path}`;
   const intervalMinutes = interval?.toMinutes({ integral: false });
   const watch = { intervalMinutes, ...rest };
@@ -22,8 +34,7 @@ export function deployedSettings(scope: Construct, props: DriftWatchProps): Depl
       );
     }
   }
-  const literalEmails = emails.filter((email) => !Token.isUnresolved(email));
-  parseSettings({ ...watch, emails: literalEmails }, subject);
+  parseSettings({ ...watch, emails: literals(emails), launcherKeyArns: literals(launcherKeyArns) }, subject);
   return validate(deployedSettingsSchema, { schemaVersion: 1, ...watch, slack: filters }, subject);
 }
 

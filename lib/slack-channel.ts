@@ -1,9 +1,10 @@
 import { Duration } from 'aws-cdk-lib';
-import type { ITopic } from 'aws-cdk-lib/aws-sns';
+import type { ITopic, Subscription } from 'aws-cdk-lib/aws-sns';
 import { SqsSubscription } from 'aws-cdk-lib/aws-sns-subscriptions';
 import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
+import { SLACK_RETRIES } from '../core/settings/function-contract';
 import { type CommonProps, WatchFunction } from './watch-function';
 import { WorkQueue } from './work-queue';
 
@@ -14,21 +15,27 @@ export interface SlackChannelProps extends CommonProps {
   readonly route: number;
 }
 
+/** Secrets Manager ends an ARN with a hyphen and six characters, and a name such as `slack-alerts` ends alike. */
+function possibleArns({ secretFullArn, secretArn }: ISecret): string[] {
+  if (secretFullArn) return [secretFullArn];
+  return [secretArn, `${secretArn}-??????`];
+}
+
 /** One webhook, with a queue and a function of its own, so that its failures neither block nor repeat another's alerts. */
 export class SlackChannel extends Construct {
   readonly deadLetters: IQueue;
+  readonly subscription: Subscription;
 
   constructor(scope: Construct, id: string, { topic, secret, route, ...common }: SlackChannelProps) {
     super(scope, id);
-    // Thirty attempts, two minutes apart, ride out an hour of trouble at Slack.
     const { queue, deadLetters } = new WorkQueue(this, 'Alerts', {
-      visibilityTimeout: Duration.minutes(2),
-      attempts: 30,
+      visibilityTimeout: Duration.seconds(SLACK_RETRIES.minDelaySeconds),
+      attempts: SLACK_RETRIES.attempts,
       encryptionKey: common.encryptionKey,
     });
     this.deadLetters = deadLetters;
     // No filter policy: SNS drops the attributes of a structured message, so the function picks out its own alerts.
-    topic.addSubscription(new SqsSubscription(queue, { rawMessageDelivery: true }));
+    this.subscription = topic.addSubscription(new SqsSubscription(queue, { rawMessageDelivery: true }));
 
     const sender = new WatchFunction(this, 'Send', {
       ...common,
@@ -41,8 +48,7 @@ export class SlackChannel extends Construct {
     // Slack takes about one message a second, and two is the least that Lambda can be held to.
     sender.consume(queue, deadLetters, 2);
     sender.allow(['sqs:ChangeMessageVisibility'], queue.queueArn);
-    // Secrets Manager ends a secret's ARN with six characters of its own.
-    sender.allow(['secretsmanager:GetSecretValue'], secret.secretFullArn ?? `${secret.secretArn}-??????`);
+    sender.allow(['secretsmanager:GetSecretValue'], ...possibleArns(secret));
     secret.encryptionKey?.grantDecrypt(sender.role);
   }
 }

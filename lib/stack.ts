@@ -1,7 +1,7 @@
 import { CfnOutput, Duration, RemovalPolicy, Stack, type StackProps } from 'aws-cdk-lib';
 import { Key } from 'aws-cdk-lib/aws-kms';
 import { RetentionDays } from 'aws-cdk-lib/aws-logs';
-import { type ISecret, Secret } from 'aws-cdk-lib/aws-secretsmanager';
+import { Secret } from 'aws-cdk-lib/aws-secretsmanager';
 import { Topic } from 'aws-cdk-lib/aws-sns';
 import type { Construct } from 'constructs';
 import { parseSettings, type Settings } from '../core/settings/settings';
@@ -14,12 +14,6 @@ export interface DriftWatchStackProps extends StackProps {
    * @default - watch the stack's own account and region
    */
   readonly settings?: Settings;
-}
-
-function importSecret(scope: Construct, id: string, arn: string): ISecret {
-  // Secrets Manager ends a secret's complete ARN with six characters of its own.
-  const isComplete = /-[A-Za-z0-9]{6}$/.test(arn);
-  return isComplete ? Secret.fromSecretCompleteArn(scope, id, arn) : Secret.fromSecretPartialArn(scope, id, arn);
 }
 
 function toProps(scope: Construct, settings: Settings): DriftWatchProps {
@@ -38,7 +32,8 @@ function toProps(scope: Construct, settings: Settings): DriftWatchProps {
     interval: intervalMinutes === undefined ? undefined : Duration.minutes(intervalMinutes),
     slack: slack.map(({ secretArn, ...filter }, index) => ({
       ...filter,
-      secret: importSecret(scope, `SlackSecret${index}`, secretArn),
+      // A whole ARN cannot be told from a partial one, and the watch takes either as a partial one.
+      secret: Secret.fromSecretPartialArn(scope, `SlackSecret${index}`, secretArn),
     })),
     topic: topicArn === undefined ? undefined : Topic.fromTopicArn(scope, 'ExistingTopic', topicArn),
     encryptionKey: kmsKeyArn === undefined ? undefined : Key.fromKeyArn(scope, 'Key', kmsKeyArn),

@@ -1,6 +1,6 @@
 import { Annotations, Stack } from 'aws-cdk-lib';
 import { PolicyStatement, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
-import { CfnSubscription, type ITopic, Topic } from 'aws-cdk-lib/aws-sns';
+import { CfnSubscription, type ITopic, type Subscription, Topic } from 'aws-cdk-lib/aws-sns';
 import { EmailSubscription } from 'aws-cdk-lib/aws-sns-subscriptions';
 import type { Construct } from 'constructs';
 import type { DriftWatchProps } from './props';
@@ -18,11 +18,19 @@ function warnIfNoSubscriber(scope: Construct, topic: ITopic, id: string, message
   });
 }
 
+/** A subscription to a topic in another region must name that region, which the CDK's EmailSubscription never does. */
+function subscribeEmail(topic: ITopic, email: string): Subscription {
+  const isLocal = topic.env.region === Stack.of(topic).region;
+  const region = isLocal ? undefined : topic.env.region;
+  const config = new EmailSubscription(email).bind(topic);
+  return topic.addSubscription({ bind: () => ({ ...config, region }) });
+}
+
 /** The topic for findings, and the one for the alarms, which must work when the rest of the watch does not. */
 export function createTopics(
   scope: Construct,
   { topic, encryptionKey, emails = [] }: DriftWatchProps,
-): { alertTopic: ITopic; alarmTopic: ITopic } {
+): { alertTopic: ITopic; alarmTopic: ITopic; emailSubscriptions: Subscription[] } {
   const options = { masterKey: encryptionKey, enforceSSL: true };
   const alertTopic = topic ?? new Topic(scope, 'AlertTopic', { ...options, displayName: 'ecs-drift-watch' });
   const alarmTopic = new Topic(scope, 'AlarmTopic', { ...options, displayName: 'ecs-drift-watch alarms' });
@@ -37,9 +45,9 @@ export function createTopics(
     new PolicyStatement({ principals, actions: ['kms:Decrypt', 'kms:GenerateDataKey*'], resources: ['*'] }),
   );
 
+  const emailSubscriptions: Subscription[] = [];
   for (const email of new Set(emails)) {
-    alertTopic.addSubscription(new EmailSubscription(email));
-    alarmTopic.addSubscription(new EmailSubscription(email));
+    emailSubscriptions.push(subscribeEmail(alertTopic, email), subscribeEmail(alarmTopic, email));
   }
   if (!topic) {
     warnIfNoSubscriber(
@@ -55,5 +63,5 @@ export function createTopics(
     'noAlarmSubscriber',
     'Nobody is subscribed to the alarms, so the watch could stop unnoticed: set "emails", or subscribe to the alarm topic.',
   );
-  return { alertTopic, alarmTopic };
+  return { alertTopic, alarmTopic, emailSubscriptions };
 }

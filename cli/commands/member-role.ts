@@ -6,8 +6,8 @@ import { print, toJsonText } from '../output';
 import { loadSettings } from '../settings-file';
 
 async function memberRole({ hubAccount, config }: { hubAccount?: string; config?: string }): Promise<void> {
-  const { memberRoleName = DEFAULTS.memberRoleName } = await loadSettings(config);
-  print(toJsonText(memberRoleTemplate(memberRoleName, hubAccount)));
+  const { memberRoleName = DEFAULTS.memberRoleName, launcherKeyArns } = await loadSettings(config);
+  print(toJsonText(memberRoleTemplate(memberRoleName, hubAccount, launcherKeyArns)));
 }
 
 export function addMemberRole(program: Command): void {
@@ -19,6 +19,6 @@ export function addMemberRole(program: Command): void {
       'the account that the watch runs in (default: asked for when the template is deployed)',
       parseAccount,
     )
-    .option('--config <file>', 'settings file, for memberRoleName')
+    .option('--config <file>', 'settings file, for memberRoleName and launcherKeyArns')
     .action(memberRole);
 }

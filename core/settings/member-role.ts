@@ -1,11 +1,16 @@
 import type { JsonObject } from '../util/json';
+import { LAUNCHER_DECRYPT_CONDITION } from './launcher-keys';
 import { READ_ACTIONS } from './read-actions';
 
 /** The IAM path of the hub's roles that scan. Member roles trust it, so a recreated hub role is still trusted. */
 export const SCANNER_ROLE_PATH = '/drift-watch/';
 
 /** A plain CloudFormation template, fit for StackSets, of the role that the watch assumes in another account. */
-export function memberRoleTemplate(roleName: string, hubAccount?: string): JsonObject {
+export function memberRoleTemplate(
+  roleName: string,
+  hubAccount?: string,
+  launcherKeyArns: readonly string[] = [],
+): JsonObject {
   const trust = {
     Effect: 'Allow',
     Action: 'sts:AssumeRole',
@@ -18,6 +23,12 @@ export function memberRoleTemplate(roleName: string, hubAccount?: string): JsonO
     },
   };
   const read = { Effect: 'Allow', Action: [...READ_ACTIONS], Resource: '*' };
+  const decrypt = {
+    Effect: 'Allow',
+    Action: 'kms:Decrypt',
+    Resource: { Ref: 'LauncherKeyArns' },
+    Condition: LAUNCHER_DECRYPT_CONDITION,
+  };
   return {
     AWSTemplateFormatVersion: '2010-09-09',
     Description:
@@ -36,6 +47,14 @@ export function memberRoleTemplate(roleName: string, hubAccount?: string): JsonO
         Description: "Path and name of the hub's roles that may assume this one.",
       },
       RoleName: { Type: 'String', Default: roleName, Description: 'Must equal the memberRoleName setting.' },
+      LauncherKeyArns: {
+        Type: 'CommaDelimitedList',
+        Default: launcherKeyArns.join(','),
+        Description: 'ARNs of the customer-managed keys that encrypt Pipes and schedules in this account, if any.',
+      },
+    },
+    Conditions: {
+      HasLauncherKeys: { 'Fn::Not': [{ 'Fn::Equals': [{ 'Fn::Join': ['', { Ref: 'LauncherKeyArns' }] }, ''] }] },
     },
     Resources: {
       Reader: {
@@ -44,6 +63,15 @@ export function memberRoleTemplate(roleName: string, hubAccount?: string): JsonO
           RoleName: { Ref: 'RoleName' },
           AssumeRolePolicyDocument: { Version: '2012-10-17', Statement: [trust] },
           Policies: [{ PolicyName: 'Read', PolicyDocument: { Version: '2012-10-17', Statement: [read] } }],
+        },
+      },
+      DecryptLaunchers: {
+        Type: 'AWS::IAM::Policy',
+        Condition: 'HasLauncherKeys',
+        Properties: {
+          PolicyName: 'DecryptLaunchers',
+          Roles: [{ Ref: 'Reader' }],
+          PolicyDocument: { Version: '2012-10-17', Statement: [decrypt] },
         },
       },
     },

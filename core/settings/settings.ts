@@ -110,6 +110,12 @@ export const settingsSchema = z.strictObject({
     matching(/^arn:[\w-]+:kms:[\w-]+:\d{12}:key\/[\w-]+$/, 'the ARN of a customer-managed KMS key, not an alias'),
     'A key for the topics, queues and table.',
   ),
+  launcherKeyArns: setting(
+    z.array(
+      matching(/^arn:[\w-]+:kms:([\w-]+|\*):(\d{12}|\*):key\/([\w-]+|\*)$/, 'the ARN of a KMS key, not an alias'),
+    ),
+    'Customer-managed keys that encrypt watched Pipes and schedules. * may stand for the region, the account or the id.',
+  ),
   logRetentionDays: setting(z.literal(LOG_RETENTION_DAYS), 'How long the functions keep their logs. Default: 30.'),
   removalPolicy: setting(
     z.enum(['retain', 'destroy']),

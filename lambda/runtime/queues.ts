@@ -15,8 +15,6 @@ import type { ScanRequest } from '../dispatch/scan-request';
 import { awsCall, CLIENT_CONFIG } from './aws-call';
 
 const MAX_MESSAGES_PER_BATCH = 10;
-/** SQS allows 12 hours, counted from when the message was received. */
-const MAX_POSTPONE_SECONDS = 36_000;
 
 async function withClient<T>(work: (client: SQSClient) => Promise<T>): Promise<T> {
   const client = new SQSClient({ ...CLIENT_CONFIG, useQueueUrlAsEndpoint: false });
@@ -86,7 +84,7 @@ export async function postpone(QueueUrl: string, { receiptHandle }: SQSRecord, s
   const command = new ChangeMessageVisibilityCommand({
     QueueUrl,
     ReceiptHandle: receiptHandle,
-    VisibilityTimeout: Math.min(Math.ceil(seconds), MAX_POSTPONE_SECONDS),
+    VisibilityTimeout: Math.ceil(seconds),
   });
   await withClient((client) => awsCall('sqs:ChangeMessageVisibility', client.send(command)));
 }

@@ -2,8 +2,10 @@
 import { App, CfnParameter, Duration, PermissionsBoundary, RemovalPolicy, Stack } from 'aws-cdk-lib';
 import { Annotations, Match, Template } from 'aws-cdk-lib/assertions';
 import { Key } from 'aws-cdk-lib/aws-kms';
+import { Secret } from 'aws-cdk-lib/aws-secretsmanager';
 import { Topic } from 'aws-cdk-lib/aws-sns';
 import { AwsSolutionsChecks } from 'cdk-nag';
+import { memberRoleTemplate } from '../../core/settings/member-role';
 import { READ_ACTIONS } from '../../core/settings/read-actions';
 import { DriftWatch, DriftWatchStack } from '../../dist/lib';
 import { useScratch } from '../support/checking';
@@ -21,16 +23,22 @@ const FULL_SETTINGS = {
   slack: [{ secretArn }, { secretArn, minSeverity: 'critical' }],
   accounts: ['111122223333', '444455556666'],
 };
+const LAUNCHER_KEYS = ['arn:aws:kms:us-east-1:111122223333:key/1234abcd', 'arn:aws:kms:*:111122223333:key/*'];
 const defaultTemplate = Template.fromStack(stackOf({}));
 const fullTemplate = Template.fromStack(
   stackOf(FULL_SETTINGS, { permissionsBoundary: PermissionsBoundary.fromName('Boundary') }),
 );
 
-function actionsOf(template, name) {
+function statementsOf(template, name) {
   const [, policy] = Object.entries(template.findResources('AWS::IAM::Policy')).find(([id]) =>
     id.startsWith(`Watch${name}Role`),
   );
-  return policy.Properties.PolicyDocument.Statement.flatMap(({ Action }) => Action)
+  return policy.Properties.PolicyDocument.Statement;
+}
+
+function actionsOf(template, name) {
+  return statementsOf(template, name)
+    .flatMap(({ Action }) => Action)
     .filter((action) => !/^(logs|s3):/.test(action))
     .sort();
 }
@@ -115,6 +123,99 @@ test('the Slack queues are subscribed with no filter policy', () => {
   }
 });
 
+test('the schedule is created after every subscription', () => {
+  const subscriptions = Object.keys(fullTemplate.findResources('AWS::SNS::Subscription'));
+  const [schedule] = Object.values(fullTemplate.findResources('AWS::Events::Rule'));
+  expect(subscriptions).toHaveLength(4);
+  expect(schedule.DependsOn).toEqual(expect.arrayContaining(subscriptions));
+});
+
+test.each([
+  ['a known region', { account: '111122223333', region: 'us-east-1' }],
+  ['no environment', undefined],
+])('in a stack with %s, subscriptions to a topic elsewhere name its region and keep their ids', (_, env) => {
+  const settings = { ...FULL_SETTINGS, slack: [{ secretArn }], topicArn: 'arn:aws:sns:eu-west-1:111122223333:ours' };
+  const subscriptions = Template.fromStack(stackOf(settings, { env })).findResources('AWS::SNS::Subscription');
+  const regions = Object.entries(subscriptions).map(([id, { Properties }]) => [id, Properties.Region]);
+  expect(Object.fromEntries(regions)).toStrictEqual({
+    ExistingTopicopsexamplecomF58397FA: 'eu-west-1',
+    WatchAlarmTopicopsexamplecom0B9552DA: undefined,
+    WatchSlack0AlertsQueueDriftWatchExistingTopic6B4662E7BF2DC7E8: 'eu-west-1',
+  });
+});
+
+describe('the Slack function may read', () => {
+  const prefix = 'arn:aws:secretsmanager:us-east-1:111122223333:secret:';
+  const NAMES = ['slack-AbCdEf', 'slack-alerts-AbCdEf', 'slack-alerts-old-AbCdEf', 'other-AbCdEf'];
+
+  function readableBy(stack) {
+    const statements = statementsOf(Template.fromStack(stack), 'Slack0Send');
+    const { Resource } = statements.find(({ Action }) => Action === 'secretsmanager:GetSecretValue');
+    const patterns = [Resource].flat().map((arn) => new RegExp(`^${arn.replaceAll('?', '.')}$`));
+    return NAMES.filter((name) => patterns.some((pattern) => pattern.test(prefix + name)));
+  }
+
+  test.each([
+    ['slack-alerts-AbCdEf', 'slack-alerts-AbCdEf'],
+    ['slack-alerts', 'slack-alerts-AbCdEf'],
+    ['other', 'other-AbCdEf'],
+  ])('for secret:%s, only %s', (given, whole) => {
+    expect(readableBy(stackOf({ slack: [{ secretArn: prefix + given }] }))).toEqual([whole]);
+  });
+
+  test('a secret that the construct is given by its whole ARN', () => {
+    const stack = new Stack(newApp(), 'Mine');
+    const secret = Secret.fromSecretCompleteArn(stack, 'Secret', `${prefix}slack-AbCdEf`);
+    new DriftWatch(stack, 'Watch', { slack: [{ secret }] });
+    expect(readableBy(stack)).toEqual(['slack-AbCdEf']);
+  });
+});
+
+describe('the keys of launchers', () => {
+  const decrypt = {
+    Effect: 'Allow',
+    Action: 'kms:Decrypt',
+    Condition: {
+      'ForAnyValue:StringEquals': {
+        'kms:EncryptionContextKeys': ['aws:pipe:arn', 'aws:pipes:arn', 'aws:scheduler:schedule:arn'],
+      },
+    },
+  };
+  const decryptsOf = (template, name) => statementsOf(template, name).filter(({ Action }) => Action === 'kms:Decrypt');
+
+  test('open Pipes and schedules to the functions that scan, and to no other', () => {
+    const template = Template.fromStack(stackOf({ ...FULL_SETTINGS, launcherKeyArns: LAUNCHER_KEYS }));
+    const granted = [{ ...decrypt, Resource: expect.arrayContaining(LAUNCHER_KEYS) }];
+    const grants = ['Scan', 'OnDemand', 'Dispatch', 'Slack0Send'].map((name) => decryptsOf(template, name));
+    expect(grants).toEqual([granted, granted, [], []]);
+  });
+
+  test('may be known only at deploy time', () => {
+    const stack = new Stack(newApp(), 'Mine');
+    const { keyArn } = new Key(stack, 'Key');
+    new DriftWatch(stack, 'Watch', { launcherKeyArns: [keyArn] });
+    expect(decryptsOf(Template.fromStack(stack), 'Scan')).toEqual([{ ...decrypt, Resource: stack.resolve(keyArn) }]);
+  });
+
+  test('cannot be aliases, which IAM does not match', () => {
+    expect(() => stackOf({ launcherKeyArns: ['arn:aws:kms:us-east-1:111122223333:alias/pipes'] })).toThrow(
+      /launcherKeyArns\[0\] must be the ARN of a KMS key, not an alias/,
+    );
+  });
+
+  test('are a parameter of the member role, which grants nothing while it is empty', async () => {
+    const config = scratch.save('keys.json', { launcherKeyArns: LAUNCHER_KEYS });
+    const { out } = await scratch.command(['member-role', '--config', config]);
+    const { Parameters, Resources } = JSON.parse(out);
+    expect(Parameters.LauncherKeyArns.Default).toBe(LAUNCHER_KEYS.join(','));
+    expect(Resources.DecryptLaunchers).toMatchObject({
+      Condition: 'HasLauncherKeys',
+      Properties: { PolicyDocument: { Statement: [{ ...decrypt, Resource: { Ref: 'LauncherKeyArns' } }] } },
+    });
+    expect(memberRoleTemplate('Reader').Parameters.LauncherKeyArns.Default).toBe('');
+  });
+});
+
 describe('the alarm on failed notifications', () => {
   const env = { account: '111122223333', region: 'us-east-1' };
   const alarmsOf = (template) =>
@@ -180,6 +281,7 @@ test('synth warns when nobody is subscribed', () => {
 test.each([
   ['no settings', {}],
   ['Slack and several accounts', FULL_SETTINGS],
+  ['keys of launchers', { launcherKeyArns: LAUNCHER_KEYS }],
   [
     'a customer key',
     { ...FULL_SETTINGS, kmsKeyArn: 'arn:aws:kms:us-east-1:111122223333:key/1234abcd-12ab-34cd-56ef-1234567890ab' },

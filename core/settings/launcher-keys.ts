@@ -1,0 +1,9 @@
+/**
+ * Limits `kms:Decrypt` to what Pipes and Scheduler encrypted, so that a key's other uses stay closed. The guide to Pipes
+ * spells its encryption context in both ways, and does not say that `kms:ViaService` is set.
+ */
+export const LAUNCHER_DECRYPT_CONDITION = {
+  'ForAnyValue:StringEquals': {
+    'kms:EncryptionContextKeys': ['aws:pipe:arn', 'aws:pipes:arn', 'aws:scheduler:schedule:arn'],
+  },
+};
