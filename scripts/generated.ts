@@ -16,6 +16,12 @@ A **launcher** is whatever runs a task definition: a Pipe, an EventBridge rule t
 service. Findings on one that was switched off on purpose are \`info\`. A value that is resolved for each event, such as
 \`$.body\` or \`<name>\`, raises nothing.
 
+A schedule that has finished raises nothing and does not count as running its revision: a one-time schedule after its time
+and flexible window, a recurring one after its end date. A service is judged by its PRIMARY task set (or else its newest
+ACTIVE or DRAINING one), and in Express Mode by its PRIMARY deployment. Its other task sets and deployments count as
+running their revisions, but are not judged. One launcher raises at most 20 findings a rule and about 90 KB in all: each
+rule's first finding is kept, then the worst.
+
 ${RULES.map(ruleMarkdown).join('\n\n')}
 `;
 

@@ -5,6 +5,7 @@ import { contextOf, readTree } from './canonical';
 import { compareTrees, type Difference, type IgnoredDifference } from './compare';
 import type { IgnoreCause, IgnoreReason } from './field';
 import { type DefinitionInput, toJson } from './input';
+import { credentialsIn } from './mask';
 import { HIDDEN, type RedactionPolicy, show } from './redact';
 
 export interface Change {
@@ -70,9 +71,16 @@ function changeKind({ before, after }: Difference): Change['kind'] {
   return 'modified';
 }
 
+/** An image's credentials are masked on both sides, so its values do not show that they changed. */
+export function changesCredentials({ name, before, after }: Difference): boolean {
+  if (name !== 'image' || after.field.hidden) return false;
+  return credentialsIn(before.meaning) !== credentialsIn(after.meaning);
+}
+
 function toChange(difference: Difference, policy: RedactionPolicy): Change {
   const kind = changeKind(difference);
   const change = { path: difference.shownPath, kind, ...shownValues(difference, 'meaning', policy) };
+  if (changesCredentials(difference)) return { ...change, note: 'its credentials changed' };
   // A note says what leaving the field out means.
   const { note } = difference.after.field;
   if (note === undefined || kind === 'modified') return change;

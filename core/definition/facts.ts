@@ -1,10 +1,16 @@
-import { asNumber, asObject, asObjects, asText, type Json, type JsonObject } from '../util/json';
+import { clip } from '../format/words';
+import { leadingWithin } from '../util/fit';
+import { asNumber, asObject, asObjects, asText, digest, type Json, type JsonObject } from '../util/json';
 import { isUnknown } from '../util/unknown';
 import { contextOf, type ReadOptions, readTree } from './canonical';
-import { findPlaceholders, type Placeholder } from './placeholders';
+import { isSecretName, MASK } from './mask';
+import { findPlaceholders, limitPlaceholders, type Placeholder } from './placeholders';
 import { toInteger } from './quirks';
 
-const MAX_PLACEHOLDERS = 20;
+// ECS allows 10 containers with names of 255 characters, so these only bound what is stored of absurd input.
+const MAX_NAME_LENGTH = 255;
+const MAX_CONTAINER_BYTES = 6000;
+const SHORTENED_NAME_LENGTH = 60;
 
 /** CPU units or MiB. `unknown` is a value that is set, but only at apply time or for each event. */
 export type Size = number | 'unknown';
@@ -37,21 +43,26 @@ export function sizeOf(value: Json | undefined): Size | undefined {
 /** Names are letters, digits, hyphens and underscores, so these marks mean a path, placeholder or template. */
 const TEMPLATE_MARK = /[$<{]/;
 
+/** A name as it may be shown and stored, unless it is not known yet. */
 export function literalName(value: Json | undefined): string | undefined {
   const name = asText(value);
   if (name === undefined || isUnknown(name) || TEMPLATE_MARK.test(name)) return undefined;
-  return name;
+  if (isSecretName(name)) return MASK;
+  if (name.length <= MAX_NAME_LENGTH) return name;
+  // The hash keeps two long names apart.
+  return clip(name, SHORTENED_NAME_LENGTH) + digest(name, 8);
 }
 
 function containerSizesOf(containerDefinitions: Json | undefined): ContainerSizes[] {
-  const containers: ContainerSizes[] = asObjects(containerDefinitions).map((container) => ({
+  const all: ContainerSizes[] = asObjects(containerDefinitions).map((container) => ({
     name: literalName(container.name),
     cpu: sizeOf(container.cpu),
     memory: sizeOf(container.memory),
     memoryReservation: sizeOf(container.memoryReservation),
   }));
+  const containers = leadingWithin(all, MAX_CONTAINER_BYTES);
   const areAllKnown = Array.isArray(containerDefinitions) && containerDefinitions.length === containers.length;
-  // A container with no name stands for those that are not known yet.
+  // A container with no name stands for those that are not known yet, or were left out.
   if (!areAllKnown) containers.push({});
   return containers;
 }
@@ -71,6 +82,6 @@ export function factsOf(definition: JsonObject, options?: ReadOptions): Facts {
     networkMode: networkModeOf(canonical.networkMode, context.windows),
     windows: context.windows,
     containers: containerSizesOf(canonical.containerDefinitions),
-    placeholders: findPlaceholders(tree).slice(0, MAX_PLACEHOLDERS),
+    placeholders: limitPlaceholders(findPlaceholders(tree)),
   };
 }

@@ -1,6 +1,9 @@
 // Finds text that an infrastructure tool leaves behind when a value is used before it is resolved.
+import { clip } from '../format/words';
+import { leadingWithin } from '../util/fit';
 import { isObject, type Json } from '../util/json';
 import { childPath } from './path';
+import { shownId } from './redact';
 import type { Node } from './tree';
 
 export type PlaceholderKind = 'Pulumi Output' | 'CDK token' | 'JavaScript object';
@@ -9,6 +12,10 @@ export interface Placeholder {
   readonly path: string;
   readonly kind: PlaceholderKind;
 }
+
+const MAX_PLACEHOLDERS = 20;
+const MAX_PATH_LENGTH = 600;
+const MAX_BYTES = 5000;
 
 const PATTERNS: readonly (readonly [PlaceholderKind, RegExp])[] = [
   [
@@ -38,6 +45,13 @@ export function placeholderIn(value: Json | undefined): PlaceholderKind | undefi
   return undefined;
 }
 
+/** As many as may be stored, which is always at least one. */
+export function limitPlaceholders(placeholders: readonly Placeholder[]): Placeholder[] {
+  const first = placeholders.slice(0, MAX_PLACEHOLDERS);
+  const clipped = first.map(({ path, kind }) => ({ path: clip(path, MAX_PATH_LENGTH), kind }));
+  return leadingWithin(clipped, MAX_BYTES);
+}
+
 /** Each placeholder, at the deepest path that holds it. */
 export function findPlaceholders(node: Node, path = ''): Placeholder[] {
   const isMetadata = node.field.type === 'ignored' && node.field.cause !== 'discarded';
@@ -46,7 +60,9 @@ export function findPlaceholders(node: Node, path = ''): Placeholder[] {
   if (!kind) return [];
 
   const children = [...(node.children ?? [])];
-  const deeper = children.flatMap(([id, child]) => findPlaceholders(child, childPath(path, node, id)));
+  const deeper = children.flatMap(([id, child]) =>
+    findPlaceholders(child, childPath(path, node, shownId(node.field, id))),
+  );
   if (deeper.length > 0 || path === '') return deeper;
   return [{ path, kind }];
 }

@@ -1,6 +1,7 @@
 import { asObjects, asText, type Json, type JsonObject } from '../util/json';
 import type { Difference } from './compare';
-import type { Analysis } from './diff';
+import { type Analysis, changesCredentials } from './diff';
+import { maskImage } from './mask';
 
 const IMAGE_PATH = /^containerDefinitions\[[^\]]*\]\.image$/;
 const VARIABLE_OR_LABEL_PATH = /^containerDefinitions\[[^\]]*\]\.(environment|dockerLabels)\[/;
@@ -16,9 +17,12 @@ interface VersionChange {
   readonly to: string;
 }
 
-/** Each container's image, by container name. */
+/** Each container's image without its credentials, by container name. */
 export function imagesOf(canonical: JsonObject): [container: string, image: string][] {
-  return asObjects(canonical.containerDefinitions).map(({ name, image }) => [asText(name) ?? '', asText(image) ?? '']);
+  return asObjects(canonical.containerDefinitions).map(({ name, image }) => [
+    asText(name) ?? '',
+    maskImage(asText(image) ?? ''),
+  ]);
 }
 
 function tagAndDigestOf(image: Json | undefined): { readonly tag?: string; readonly digest?: string } {
@@ -71,7 +75,7 @@ function followsImage({ path, name, before, after }: Difference, image: VersionC
 /** Only images changed, and values that follow an image's tag, such as GIT_SHA or DD_VERSION. */
 export function isPlainDeploy({ differences }: Analysis): boolean {
   const images = differences.filter(({ path }) => IMAGE_PATH.test(path));
-  if (images.length === 0) return false;
+  if (images.length === 0 || images.some(changesCredentials)) return false;
   const versionChanges = images.flatMap(versionChangesOf);
   const others = differences.filter(({ path }) => !IMAGE_PATH.test(path));
   return others.every((difference) => versionChanges.some((change) => followsImage(difference, change)));

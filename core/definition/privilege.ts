@@ -1,5 +1,6 @@
 // Finds what a definition may do that its predecessor could not. The wording is in format/privilege.ts.
 import { asList, asObject, asObjects, asText, type Json, type JsonObject, stableJson } from '../util/json';
+import { maskName } from './mask';
 
 export type HostNamespace = 'networkMode' | 'pidMode' | 'ipcMode';
 
@@ -14,6 +15,7 @@ export type PrivilegeGain =
 const HOST_NAMESPACES: readonly HostNamespace[] = ['networkMode', 'pidMode', 'ipcMode'];
 
 const label = (value: Json | undefined): string => asText(value) ?? '?';
+const containerName = ({ name }: JsonObject): string => maskName(label(name));
 const namesIn = (list: Json | undefined): string[] => asObjects(list).map(({ name }) => label(name));
 
 function capabilitiesOf(container: JsonObject, which: 'add' | 'drop'): string[] {
@@ -31,7 +33,7 @@ function hostPathsByVolume(definition: JsonObject): Map<string, string> {
 }
 
 function containerPrivileges(settings: JsonObject, hostPaths: ReadonlyMap<string, string>): PrivilegeGain[] {
-  const container = label(settings.name);
+  const container = containerName(settings);
   const privileges: PrivilegeGain[] = [];
   if (settings.privileged === true) privileges.push({ kind: 'privileged', container });
   for (const capability of capabilitiesOf(settings, 'add')) {
@@ -73,7 +75,7 @@ function exposedSecrets(before: JsonObject, after: JsonObject): PrivilegeGain[] 
   const secrets = [...namesIn(before.secrets), ...namesIn(asObject(before.logConfiguration).secretOptions)];
   return secrets
     .filter((name) => plainAfter.has(name) && !plainBefore.has(name))
-    .map((name) => ({ kind: 'plain-text-secret', container: label(after.name), name }));
+    .map((name) => ({ kind: 'plain-text-secret', container: containerName(after), name: maskName(name) }));
 }
 
 function capabilitiesNoLongerDropped(before: JsonObject, after: JsonObject): PrivilegeGain[] {
@@ -81,7 +83,7 @@ function capabilitiesNoLongerDropped(before: JsonObject, after: JsonObject): Pri
   if (dropped.includes('ALL')) return [];
   return capabilitiesOf(before, 'drop')
     .filter((capability) => !dropped.includes(capability))
-    .map((capability) => ({ kind: 'capability-kept', container: label(after.name), capability }));
+    .map((capability) => ({ kind: 'capability-kept', container: containerName(after), capability }));
 }
 
 /** Both definitions are canonical. Against `{}`, the gains are all the privileges that a definition has. */

@@ -4,6 +4,7 @@ import { isObject, type Json, type JsonObject, someLeaf } from '../util/json';
 import { isUnknown } from '../util/unknown';
 import { ID_SEPARATOR } from './entries';
 import { type Field, fieldOf, isNameValue, isScalar, type ListField, type ObjectField } from './field';
+import { isSecretName, MASK, maskName, maskWithin } from './mask';
 import type { PrivilegeGain } from './privilege';
 import type { Node } from './tree';
 
@@ -19,9 +20,6 @@ export interface RedactionPolicy extends SensitiveValues {
 /** Returned in place of a value that is hidden as a whole. */
 export const HIDDEN = Symbol('hidden');
 export type Shown = Json | undefined | typeof HIDDEN;
-
-/** Stands for a hidden part of something that is shown. */
-const MASK = '(hidden)';
 
 export function isSensitive(value: Json | undefined, { sensitive }: SensitiveValues): boolean {
   if (!sensitive || sensitive.size === 0) return false;
@@ -51,14 +49,15 @@ function showChildren(field: Field, children: Map<string, Node>, name: string, p
   const isJustNameAndValue = isNameValue(field) && meaningful.length === 2;
   if (value && isJustNameAndValue) return show(value, 'meaning', name, policy);
 
-  const shown = meaningful.map(([id, child]) => [id, orMask(show(child, 'meaning', id, policy))] as const);
+  const shown = meaningful.map(([id, child]) => [maskName(id), orMask(show(child, 'meaning', id, policy))] as const);
   return Object.fromEntries(shown);
 }
 
 function showEntry(entry: Node, policy: RedactionPolicy): Json {
   const shown = orMask(show(entry, 'meaning', entry.key ?? '', policy));
   // In a whole list no path names the entry, so a bare value gets its name back.
-  if (isNameValue(entry.field) && !isObject(shown)) return { name: entry.key ?? null, value: shown };
+  if (isNameValue(entry.field) && !isObject(shown))
+    return { name: maskWithin(entry.key ?? null, 'name'), value: shown };
   return shown;
 }
 
@@ -68,21 +67,22 @@ function showValue(field: Field, value: Json, name: string, policy: RedactionPol
   if (isSensitive(value, policy)) return HIDDEN;
   if (field.type === 'list' && !field.hidden && Array.isArray(value)) return showList(field, value, name, policy);
   if (field.type === 'object' && isObject(value)) return showObject(field, value, policy);
+  if (isSecretName(name)) return HIDDEN;
   if (mayHoldSecret(field, value) && !policy.reveal(name)) return HIDDEN;
-  return value;
+  return maskWithin(value, name);
 }
 
 function showList(field: ListField, items: Json[], name: string, policy: RedactionPolicy): Json[] {
   return items.map((item) => {
     // A reordered list is given as its keys.
-    if (field.key && typeof item === 'string') return item;
+    if (field.key && typeof item === 'string') return maskWithin(item, field.key.description);
     return orMask(showValue(field.item, item, name, policy));
   });
 }
 
 function showObject(field: ObjectField, object: JsonObject, policy: RedactionPolicy): JsonObject {
   const shown = Object.entries(object).map(
-    ([key, value]) => [key, orMask(showValue(fieldOf(field, key), value ?? null, key, policy))] as const,
+    ([key, value]) => [maskName(key), orMask(showValue(fieldOf(field, key), value ?? null, key, policy))] as const,
   );
   return Object.fromEntries(shown);
 }
@@ -95,8 +95,9 @@ function mayHoldSecret(field: Field, value: Json): boolean {
 }
 
 /** The id of a child of `parent`, as a path may show it. */
-export function shownId(parent: Field, id: string, policy: SensitiveValues): string {
-  if (parent.type !== 'list' || !parent.key?.isValue) return id;
+export function shownId(parent: Field, id: string, policy: SensitiveValues = {}): string {
+  if (parent.type !== 'list' || parent.key?.description === 'name') return maskName(id);
+  if (!parent.key?.isValue) return id;
   const [key] = id.split(ID_SEPARATOR);
   return isSensitive(key, policy) ? MASK : id;
 }

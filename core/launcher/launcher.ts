@@ -25,10 +25,12 @@ export interface Launcher {
   readonly scope?: Scope;
   readonly file?: string;
   readonly reference?: Reference;
-  /** Other revisions that a service still runs during a deployment. */
+  /** Other revisions that a service still runs during a deployment, or in other task sets. */
   readonly alsoRuns?: readonly Reference[];
   /** False when it was switched off on purpose. */
   readonly enabled: boolean;
+  /** When a schedule has launched its last task. */
+  readonly endsAt?: number;
   readonly failure?: { readonly state: string; readonly reason?: string };
   /** Between states, so that it is too early to call a failure fixed. */
   readonly changing?: boolean;
@@ -76,6 +78,8 @@ export function launcherLabel({ kind, name, targetId }: Pick<Launcher, 'kind' | 
   const label = `${LAUNCHER_DESCRIPTORS[kind].noun} ${name}`;
   return targetId === undefined ? label : `${label} (target ${targetId})`;
 }
+
+export const hasEnded = ({ endsAt }: Launcher, now: number): boolean => endsAt !== undefined && endsAt <= now;
 
 /** Tells one launcher from every other: a rule may have several targets. */
 export const launcherId = ({ resource, targetId }: Launcher): string =>

@@ -1,12 +1,12 @@
 import { type ContainerSizes, literalName, sizeOf } from '../definition/facts';
-import { type Placeholder, placeholderIn } from '../definition/placeholders';
+import { isSecretName, maskName } from '../definition/mask';
+import { limitPlaceholders, type Placeholder, placeholderIn } from '../definition/placeholders';
 import { isObject, type Json, tryParse } from '../util/json';
 import { isUnknown, UNKNOWN, unknownFrom } from '../util/unknown';
 import type { Overrides } from './launcher';
 import { entriesOf, knownText, pick } from './loose';
 
 const STRING_OR_VARIABLE = /"[^"\\]*(?:\\.[^"\\]*)*"|<[^<>\s"]+>/g;
-const MAX_PLACEHOLDERS = 20;
 
 /** Reads the JSON text of a rule's or schedule's input. A template's bare `<variables>` become unknown values. */
 export function parseInput(input: Json | undefined): Json | undefined {
@@ -31,7 +31,7 @@ function placeholderAt(path: string, value: Json | undefined): Placeholder[] {
 /** How a container or variable is named in a path. */
 function labelOf(entry: Json): string {
   const name = knownText(pick(entry, 'name'));
-  return name === undefined || placeholderIn(name) ? '?' : name;
+  return name === undefined || placeholderIn(name) ? '?' : maskName(name);
 }
 
 function containerPlaceholders(container: Json): Placeholder[] {
@@ -46,7 +46,7 @@ function containerPlaceholders(container: Json): Placeholder[] {
 function placeholdersOf(override: Json | undefined): Placeholder[] {
   const containers = containersOf(override).filter((container) => !isUnknown(container));
   const found = containers.flatMap(containerPlaceholders);
-  return found.length > 0 ? found.slice(0, MAX_PLACEHOLDERS) : placeholderAt('overrides', override);
+  return found.length > 0 ? limitPlaceholders(found) : placeholderAt('overrides', override);
 }
 
 /** `omitted` is what a container size that is left out will be sent as. */
@@ -69,6 +69,7 @@ export function readOverrides(override: Json | undefined, omitted?: 0): Override
 export function freeTextOf(override: Json | undefined): Json[] {
   return containersOf(override).flatMap((container) => {
     const values = variablesOf(container).map((variable) => pick(variable, 'value') ?? null);
-    return [...values, commandOf(container) ?? null];
+    const names = [container, ...variablesOf(container)].map((entry) => knownText(pick(entry, 'name')) ?? '');
+    return [...values, ...names.filter(isSecretName), commandOf(container) ?? null];
   });
 }

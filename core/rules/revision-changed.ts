@@ -10,7 +10,7 @@ export const revisionChanged: Rule<'revision-changed'> = {
   severity: 'warning',
   exceptions: 'info for a plain deploy; critical for a gain of privilege',
   meaning:
-    "A revision means something else than its predecessor. A plain deploy changes only images, and values that follow an image's tag, such as GIT_SHA. A gain of privilege is privileged mode, an added capability or device, a host path, the host's network, PID or IPC namespace, or a secret turned into plain text.",
+    "A revision means something else than its predecessor. A plain deploy changes only images, and values that follow an image's tag, such as GIT_SHA. New credentials in an image are no plain deploy. A gain of privilege is privileged mode, an added capability or device, a host path, the host's network, PID or IPC namespace, or a secret turned into plain text.",
   why: "It is the one real change among a tool's noise, shown alone, with who made it and what runs the family.",
   howToFix:
     'Nothing, if it was meant. Otherwise restore the setting at its source and deploy again. Put paths that change on every deploy into the "ignore" setting.',

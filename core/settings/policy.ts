@@ -9,7 +9,9 @@ import { DAY } from '../util/time';
 import { DEFAULTS, type WatchSettings } from './settings';
 
 /** Raise this when `factsOf`, or the check of a listed definition rule, answers differently. */
-const ANALYSIS_VERSION = 1;
+const ANALYSIS_VERSION = 2;
+/** Raise this when a diff hides more, so that stored changes are worded again. */
+const DIFF_VERSION = 2;
 
 export interface Policy {
   readonly settings: WatchSettings;
@@ -74,7 +76,7 @@ export function makePolicy(settings: WatchSettings, rules: Policy['rules'] = RUL
     watches,
     watchesLauncherOf: (family) => watches(family ?? '*'),
     analysisVersion: digest([ANALYSIS_VERSION, definitionRules], 8),
-    diffVersion: digest([settings.ignore, settings.reveal], 8),
+    diffVersion: digest([DIFF_VERSION, settings.ignore, settings.reveal], 8),
     diffPolicy: (family) => ({
       reveal,
       ignore: (path) => ignores.some((entry) => entry.matchesFamily(family) && entry.matchesPath(path)),

@@ -1,3 +1,5 @@
+import { byteSize } from './json';
+
 /**
  * The largest count from 0 to `max` that fits, or 0 if none does. A count that does not fit must rule out every larger one.
  * No count is tried that is over twice the answer plus one, so taking a short page from a long list is cheap.
@@ -13,4 +15,10 @@ export function largestFit(max: number, fits: (count: number) => boolean): numbe
     else tooLarge = count;
   }
   return fitting;
+}
+
+/** The first items, as many as take at most `maxBytes` as JSON. */
+export function leadingWithin<T>(items: readonly T[], maxBytes: number): T[] {
+  const count = largestFit(items.length, (tried) => byteSize(items.slice(0, tried)) <= maxBytes);
+  return items.slice(0, count);
 }

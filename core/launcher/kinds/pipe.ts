@@ -6,12 +6,19 @@ import { declaredAt, type Identity, type LauncherDescriptor, listOf } from '../d
 import { readFailureReason } from '../failure-reason';
 import type { Launcher } from '../launcher';
 import { dig, hasAll, isPresent, knownText, pick } from '../loose';
-import { readOverrides } from '../overrides';
+import { freeTextOf, readOverrides } from '../overrides';
 import { readRunSettings, referenceAt } from '../run-settings';
 
 const PARAMETERS_PATH = ['targetParameters', 'ecsTaskParameters'];
 const DEFINITION_PATH = [...PARAMETERS_PATH, 'taskDefinitionArn'];
 const CHANGING_STATES = ['CREATING', 'UPDATING', 'STARTING', 'STOPPING'];
+
+function reasonOf(pipe: Json, override: Json | undefined): string | undefined {
+  const enrichment = pick(pipe, 'enrichmentParameters');
+  const freeText = [...freeTextOf(override), pick(enrichment, 'httpParameters') ?? null];
+  const templates = [dig(pipe, 'targetParameters', 'inputTemplate') ?? null, pick(enrichment, 'inputTemplate') ?? null];
+  return readFailureReason(pick(pipe, 'stateReason'), freeText, templates);
+}
 
 /** `sendsZeros`: the pipe is about to go through a provider that sends 0 for each container size left out. */
 export function readPipe(pipe: Json, identity: Identity, sendsZeros = false): Launcher | undefined {
@@ -27,7 +34,7 @@ export function readPipe(pipe: Json, identity: Identity, sendsZeros = false): La
     reference: referenceAt(pipe, DEFINITION_PATH),
     ...readRunSettings(parameters),
     enabled: desiredState !== 'STOPPED' && desiredState !== 'DELETED',
-    failure: hasFailed ? { state, reason: readFailureReason(pick(pipe, 'stateReason'), override) } : undefined,
+    failure: hasFailed ? { state, reason: reasonOf(pipe, override) } : undefined,
     changing: CHANGING_STATES.includes(state),
     overrides: readOverrides(override, sendsZeros ? 0 : undefined),
     zerosImplied: sendsZeros,

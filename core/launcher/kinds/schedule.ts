@@ -6,6 +6,7 @@ import type { Launcher } from '../launcher';
 import { dig, hasAll, knownText, pick } from '../loose';
 import { parseInput, readOverrides } from '../overrides';
 import { readRunSettings, referenceAt } from '../run-settings';
+import { scheduleEnd } from '../schedule-end';
 import { isRunTask, launchesTasks } from '../target-arn';
 
 const INPUT_PATH = ['target', 'input'];
@@ -42,6 +43,7 @@ export function readSchedule(schedule: Json, identity: Identity): Launcher | und
     reference,
     ...readRunSettings(parameters),
     enabled: pick(schedule, 'state') !== 'DISABLED',
+    endsAt: scheduleEnd(schedule),
     overrides: readOverrides(override),
     modifiedAt: parseTime(pick(schedule, 'lastModificationDate')),
   };

@@ -2,6 +2,7 @@
 import { sizeOf } from '../../definition/facts';
 import type { Reference } from '../../util/arn';
 import { asObjects, type Json } from '../../util/json';
+import { parseTime } from '../../util/time';
 import { declaredAt, type Identity, type LauncherDescriptor, listOf } from '../descriptor';
 import { readFailureReason } from '../failure-reason';
 import type { Launcher } from '../launcher';
@@ -10,8 +11,9 @@ import { readOverrides } from '../overrides';
 import { readRunSettings, referenceAt } from '../run-settings';
 
 const DEFINITION_PATH = ['taskDefinition'];
+const LIVE_STATUSES = ['PRIMARY', 'ACTIVE', 'DRAINING'];
 
-/** The definition that a service, or one of its deployments, names. */
+/** The definition that a service, or one of its deployments or task sets, names. */
 export const serviceReference = (service: Json): Reference | undefined => referenceAt(service, DEFINITION_PATH);
 
 function rolloutFailure(deployment: Json | undefined): Launcher['failure'] {
@@ -19,22 +21,46 @@ function rolloutFailure(deployment: Json | undefined): Launcher['failure'] {
   return { state: 'FAILED', reason: readFailureReason(pick(deployment, 'rolloutStateReason')) };
 }
 
+/** Deployments or task sets that still have tasks: the one that serves traffic first, then the newest. */
+function liveOnes(list: Json | undefined): Json[] {
+  const createdAt = (entry: Json): number => parseTime(pick(entry, 'createdAt')) ?? 0;
+  const newestFirst = asObjects(list).toSorted((a, b) => createdAt(b) - createdAt(a));
+  return LIVE_STATUSES.flatMap((status) => newestFirst.filter((entry) => pick(entry, 'status') === status));
+}
+
+/** Beside task sets the service's own definition may be old. In Express Mode only its deployments name one. */
+function currentSettings(service: Json, taskSets: readonly Json[], deployments: readonly Json[]): Json {
+  return [...taskSets, service, ...deployments].find((holder) => hasAll(holder, ...DEFINITION_PATH)) ?? service;
+}
+
+/** Otherwise they may be kept elsewhere, so that their absence says nothing. */
+function holdsNetworkSettings(service: Json): boolean {
+  const controller = dig(service, 'deploymentController', 'type') ?? 'ECS';
+  return controller === 'ECS' && pick(service, 'resourceManagementType') !== 'ECS';
+}
+
+function hasNetwork(service: Json, current: Json): boolean | undefined {
+  const found = readRunSettings(current).hasNetwork;
+  if (current === service) return holdsNetworkSettings(service) ? found : undefined;
+  // ECS checked a deployment or task set against its definition when it made it.
+  return found === true ? true : undefined;
+}
+
 export function readService(service: Json, identity: Identity): Launcher | undefined {
   const status = pick(service, 'status');
   if (status === 'INACTIVE' || status === 'DRAINING') return undefined;
-  const deployments = asObjects(pick(service, 'deployments'));
+  const taskSets = liveOnes(pick(service, 'taskSets'));
+  const deployments = liveOnes(pick(service, 'deployments'));
   const primary = deployments.find((deployment) => pick(deployment, 'status') === 'PRIMARY');
-  const others = deployments.filter((deployment) => deployment !== primary);
-  const settings = readRunSettings(service);
-  // Under CodeDeploy or an external controller, the network settings may live in task sets.
-  const controller = dig(service, 'deploymentController', 'type') ?? 'ECS';
+  const current = currentSettings(service, taskSets, deployments);
+  const others = [...taskSets, ...deployments].filter((other) => other !== current && other !== primary);
   return {
     kind: 'service',
     ...identity,
-    reference: serviceReference(service),
-    ...settings,
-    hasNetwork: controller === 'ECS' ? settings.hasNetwork : undefined,
-    alsoRuns: others.flatMap((deployment) => serviceReference(deployment) ?? []),
+    reference: serviceReference(current),
+    ...readRunSettings(current),
+    hasNetwork: hasNetwork(service, current),
+    alsoRuns: others.flatMap((other) => serviceReference(other) ?? []),
     enabled: sizeOf(pick(service, 'desiredCount')) !== 0,
     failure: rolloutFailure(primary),
     changing: pick(primary, 'rolloutState') === 'IN_PROGRESS',
@@ -58,7 +84,8 @@ export const serviceDescriptor: LauncherDescriptor = {
   readResource: (service, { identity }) => declaredAt(DEFINITION_PATH, readService(service, identity)),
 
   readCliOutput(output, identityOf) {
-    const isService = hasAll(output, 'serviceArn') || hasAll(output, 'serviceName', ...DEFINITION_PATH);
+    const runsTasks = pick(output, ...DEFINITION_PATH, 'deployments', 'taskSets') !== undefined;
+    const isService = hasAll(output, 'serviceArn') || (hasAll(output, 'serviceName') && runsTasks);
     return isService ? listOf(readService(output, identityOf(output))) : undefined;
   },
 };

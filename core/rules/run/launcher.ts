@@ -1,8 +1,11 @@
 // Runs the launcher rules.
-import type { Affected } from '../../findings/finding';
+import { type Affected, worstFirst } from '../../findings/finding';
+import { plural } from '../../format/words';
 import { type Launch, type Launcher, launcherId } from '../../launcher/launcher';
 import type { Policy } from '../../settings/policy';
 import { unique } from '../../util/collections';
+import { leadingWithin } from '../../util/fit';
+import { byteSize } from '../../util/json';
 import { iso } from '../../util/time';
 import type { RuleId } from '..';
 import { type Evaluation, type Observation, observe, type Subject } from '../observation';
@@ -10,6 +13,7 @@ import type { Draft } from '../rule';
 
 /** A definition has at most 10 containers, so this only bounds what is stored of an absurd override. */
 const MAX_FINDINGS_PER_RULE = 20;
+const MAX_BYTES_PER_LAUNCHER = 90_000;
 
 export function launcherSubject(launcher: Launcher): Subject {
   const { scope, resource, file, reference, modifiedAt } = launcher;
@@ -26,6 +30,24 @@ function loweredIfDisabled(draft: Draft, { enabled, kind }: Launcher): Draft {
   return { ...draft, severity: 'info', evidence: [...draft.evidence, `The ${kind} is switched off.`] };
 }
 
+/** Keeps each rule's first finding, so that no rule falls silent, and then the worst of the rest that fit. */
+function withinSizeLimit(conditions: readonly Observation[]): readonly Observation[] {
+  const firsts = conditions.filter(({ finding }, index) => finding.rule !== conditions[index - 1]?.finding.rule);
+  const rest = conditions.filter((condition) => !firsts.includes(condition));
+  rest.sort((a, b) => worstFirst(a.finding, b.finding));
+  const fitting = leadingWithin(rest, MAX_BYTES_PER_LAUNCHER - byteSize(firsts));
+  const dropped = rest.slice(fitting.length);
+
+  const kept = conditions.filter((condition) => !dropped.includes(condition));
+  return kept.map((condition) => {
+    const { finding } = condition;
+    const count = dropped.filter((other) => other.finding.rule === finding.rule).length;
+    if (count === 0 || !firsts.includes(condition)) return condition;
+    const evidence = [...finding.evidence, `${plural(count, 'more finding')} of this rule did not fit.`];
+    return { ...condition, finding: { ...finding, evidence } };
+  });
+}
+
 export function judgeLaunch(launch: Launch, policy: Policy): Evaluation {
   const subject = launcherSubject(launch.launcher);
   const conditions: Observation[] = [];
@@ -40,7 +62,7 @@ export function judgeLaunch(launch: Launch, policy: Policy): Evaluation {
       conditions.push(observe(rule, subject, loweredIfDisabled(draft, launch.launcher)));
     }
   }
-  return { conditions, events: [], undecided };
+  return { conditions: withinSizeLimit(conditions), events: [], undecided };
 }
 
 /** The launchers that run a family, and on which revision. */
