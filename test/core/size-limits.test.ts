@@ -1,6 +1,6 @@
 // Whatever an override or a definition holds, what is stored of it stays small.
 import { factsOf } from '../../core/definition/facts';
-import { readPipe } from '../../core/launcher/read';
+import { readPipe } from '../../core/launcher/kinds/pipe';
 import { toRevision } from '../../core/revision/revision';
 import { checkDefinition } from '../../core/rules/run/definition';
 import { judgeLaunch } from '../../core/rules/run/launcher';
