@@ -4,7 +4,7 @@ import { makePolicy } from '../core/settings/policy';
 import { MINUTE } from '../core/util/time';
 import { watchScope } from '../lambda/watch/watch-scope';
 import { withAccount } from '../scan/aws/connect';
-import { pace } from '../scan/aws/paced';
+import { addPacing } from '../scan/aws/middleware';
 import { Pacer } from '../scan/aws/pacer';
 import { collect, concurrently } from '../scan/concurrently';
 import { SimulatedClock } from '../test/stand-in/clock';
@@ -19,7 +19,7 @@ const TIME_TO_READ = 195_000;
 
 async function describeEverything(clock: SimulatedClock): Promise<void> {
   const client = new ECSClient({});
-  pace(client.middlewareStack, 'ecs', new Pacer(20, clock, Infinity), { reads: 0, throttled: 0 });
+  addPacing(client.middlewareStack, new Pacer(20, clock, Infinity), { reads: 0, throttled: 0 });
   for (const status of ['ACTIVE', 'INACTIVE'] as const) {
     const arns = await collect(paginateListTaskDefinitions({ client }, { status }), (page) => page.taskDefinitionArns);
     await concurrently(arns, (taskDefinition) => client.send(new DescribeTaskDefinitionCommand({ taskDefinition })));

@@ -8,6 +8,7 @@ import type { IFunction } from 'aws-cdk-lib/aws-lambda';
 import { RetentionDays } from 'aws-cdk-lib/aws-logs';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import { Construct } from 'constructs';
+import { SCAN_TIMEOUT_MINUTES } from '../core/settings/function-contract';
 import { SCANNER_ROLE_PATH } from '../core/settings/member-role';
 import { DEFAULTS } from '../core/settings/settings';
 import { watchMetric } from './metrics';
@@ -21,7 +22,7 @@ import { type CommonProps, WatchFunction } from './watch-function';
 import { WorkQueue } from './work-queue';
 
 /** A message in flight blocks its scope, so a crashed scan must come back by the next tick. */
-const SCAN_TIMEOUT = Duration.minutes(4);
+const SCAN_TIMEOUT = Duration.minutes(SCAN_TIMEOUT_MINUTES);
 const SCAN_VISIBILITY = Duration.minutes(5);
 /** Leaves most of an account's default 1,000 concurrent executions to its other functions. */
 const MAX_CONCURRENT_SCANS = 200;
@@ -86,7 +87,7 @@ export class DriftWatch extends Construct {
     const maxConcurrency = scopeCount > MAX_CONCURRENT_SCANS ? MAX_CONCURRENT_SCANS : undefined;
     scan.consume(queue, deadLetters, maxConcurrency);
     scan.allow(['dynamodb:GetItem', 'dynamodb:Query', 'dynamodb:PutItem', 'dynamodb:DeleteItem'], table.tableArn);
-    scan.allow(['sns:Publish'], alertTopic.topicArn);
+    scan.allow(['sns:Publish', 'sns:GetTopicAttributes'], alertTopic.topicArn);
     grantReadAccess(scan, settings, props.launcherKeyArns);
 
     const onDemand = new WatchFunction(this, 'OnDemand', {

@@ -1,14 +1,18 @@
 import pMap from 'p-map';
 
-const WIDTH = 16;
+export const MAX_CONCURRENCY = 16;
 
 /** Works through the items, several at a time. After an error it starts no more, and throws once the rest have ended. */
-export async function concurrently<T>(items: Iterable<T>, work: (item: T) => Promise<unknown>): Promise<void> {
+export async function concurrently<T>(
+  items: Iterable<T>,
+  work: (item: T) => Promise<unknown>,
+  concurrency = MAX_CONCURRENCY,
+): Promise<void> {
   const errors: unknown[] = [];
   const attempt = async (item: T): Promise<void> => {
     if (errors.length === 0) await work(item).catch((error: unknown) => errors.push(error));
   };
-  await pMap(items, attempt, { concurrency: WIDTH });
+  await pMap(items, attempt, { concurrency });
   if (errors.length > 0) throw errors[0];
 }
 

@@ -1,33 +1,16 @@
 // The second half of every scan: runs the rules on a family's launchers and on its newest definition.
 import type { Affected } from '../core/findings/finding';
-import type { Launcher } from '../core/launcher/launcher';
+import type { Launch, Launcher } from '../core/launcher/launcher';
 import { type Evaluation, NOTHING_FOUND } from '../core/rules/observation';
 import { definitionRuleIds, observeDrafts, revisionSubject } from '../core/rules/run/definition';
-import { judgeLaunch } from '../core/rules/run/launcher';
-import { FamilyReader } from './family-reader';
-import { type CachedRevision, RevisionCache } from './revision-cache';
-import type { ScanContext, Survey } from './survey';
+import type { ScanContext } from './context';
+import type { RevisionCache } from './revision-cache';
 
-/** Gets ready to read a family. Where the scan asks each family, this costs a read. */
-export async function openFamily(
-  { account, policy, failures }: ScanContext,
-  { listing }: Survey,
-  family: string,
-  cached: readonly CachedRevision[] = [],
-): Promise<RevisionCache> {
-  const listed = listing && (await failures.attempt('definitions', () => listing.active(family)));
-  return new RevisionCache(new FamilyReader(account, family, listed), cached, policy);
-}
-
-/** Without a cache, the launcher's definition is out of sight. */
-export async function evaluateLauncher(
-  { policy, failures }: ScanContext,
-  launcher: Launcher,
-  cache?: RevisionCache,
-): Promise<Evaluation> {
-  if (!cache) return judgeLaunch({ launcher, target: { state: 'unresolvable' } }, policy);
+/** A launcher with the definition that it runs. Without a cache, that is out of sight. */
+export async function launchOf({ failures }: ScanContext, launcher: Launcher, cache?: RevisionCache): Promise<Launch> {
+  if (!cache) return { launcher, target: { state: 'unresolvable' } };
   const target = await failures.attempt('definitions', () => cache.targetOf(launcher));
-  return judgeLaunch({ launcher, target: target ?? { state: 'unread' }, newest: cache.reader.listed?.[0] }, policy);
+  return { launcher, target: target ?? { state: 'unread' }, newest: cache.reader.listed?.[0] };
 }
 
 export async function evaluateNewest(

@@ -1,8 +1,9 @@
 import { referenceName } from '../core/util/arn';
 import { type Revision, toRevision } from '../core/revision/revision';
 import type { Account } from './account';
+import { describeDefinition } from './definitions';
 
-const LOOK_BACK = 5;
+const MAX_DELETED_IN_A_ROW = 5;
 
 /** Reads one family's revisions, each at most once. */
 export class FamilyReader {
@@ -21,7 +22,7 @@ export class FamilyReader {
     const name = referenceName({ family, revision: number });
     const read =
       this.#read.get(number) ??
-      account.definitions.describe(name).then((body) => {
+      describeDefinition(account, name).then((body) => {
         if (!body) return undefined;
         const revision = toRevision(body, name);
         return { ...revision, family, number: number ?? revision.number, scope: account.scope };
@@ -41,25 +42,21 @@ export class FamilyReader {
 
   /** The nearest earlier revision, by number: a predecessor is usually INACTIVE and unlisted, and may be deleted. */
   async before(number: number): Promise<Revision | undefined> {
-    for (let earlier = number - 1; earlier >= Math.max(1, number - LOOK_BACK); earlier--) {
+    for (let earlier = number - 1; earlier >= Math.max(1, number - MAX_DELETED_IN_A_ROW); earlier--) {
       const revision = await this.describe(earlier);
       if (revision) return revision;
     }
-    const listed = this.listed?.find((earlier) => earlier < number - LOOK_BACK);
+    const listed = this.listed?.find((earlier) => earlier < number - MAX_DELETED_IN_A_ROW);
     return listed === undefined ? undefined : this.describe(listed);
   }
 
-  /** Revisions from `newest` backwards, oldest first, until there are `count` or one passes `isLast`. */
-  async series(
-    newest: number,
-    count: number,
-    isLast: (revision: Revision) => boolean = () => false,
-  ): Promise<Revision[]> {
+  /** Up to `count` revisions from `newest` backwards, oldest first. */
+  async series(newest: number, count: number): Promise<Revision[]> {
     const series: Revision[] = [];
     let revision = (await this.describe(newest)) ?? (await this.before(newest));
     while (revision) {
       series.unshift(revision);
-      revision = series.length >= count || isLast(revision) ? undefined : await this.before(revision.number ?? 0);
+      revision = series.length >= count ? undefined : await this.before(revision.number ?? 0);
     }
     return series;
   }

@@ -8,10 +8,10 @@ import type { Policy } from '../core/settings/policy';
 import type { Revision } from '../core/revision/revision';
 import { describeFailure } from '../core/rules/scan-incomplete';
 import type { Account } from './account';
-import { Failures } from './failures';
+import { Failures, outOfTime } from './failures';
 import { FamilyReader } from './family-reader';
-import { numbersIn } from './listing';
-import { readLaunchers } from './read-launchers';
+import { listNewest } from './definitions';
+import { surveyLaunchers, unfinishedParts } from './survey';
 
 export const DEFAULT_HISTORY = 20;
 
@@ -34,14 +34,14 @@ export async function readRevision(account: Account, reference: Reference): Prom
 }
 
 export async function readHistory(account: Account, family: string, limit: number, policy: Policy): Promise<History> {
-  const { definitions, scope } = account;
+  const { scope } = account;
   await account.signIn();
   const [active, inactive] = await Promise.all([
-    definitions.listNewest(family, 'ACTIVE'),
-    definitions.listNewest(family, 'INACTIVE'),
+    listNewest(account, family, 'ACTIVE'),
+    listNewest(account, family, 'INACTIVE'),
   ]);
   // Both lists serve to find the way across a long run of deleted revisions.
-  const numbers = [...numbersIn(active), ...numbersIn(inactive)].sort((a, b) => b - a);
+  const numbers = [...active, ...inactive].sort((a, b) => b - a);
   if (numbers[0] === undefined)
     throw new UserError(
       `there is no family ${family} in ${scopeName(scope)}: check the name, the region and the account.`,
@@ -49,10 +49,12 @@ export async function readHistory(account: Account, family: string, limit: numbe
 
   const failures = new Failures();
   const reader = new FamilyReader(account, family, numbers);
-  const [series, { launchers }] = await Promise.all([
+  const [series, survey] = await Promise.all([
     reader.series(numbers[0], limit + 1),
-    readLaunchers(account, policy.settings, failures),
+    surveyLaunchers({ account, policy, failures }),
   ]);
+  for (const part of unfinishedParts(survey)) failures.add(part, outOfTime());
+  const launchers = survey.reading.all.map(({ launcher }) => launcher);
   const here = launchers.filter(({ reference }) => pointsInto(scope, reference));
   const affected = affectedBy(family, here);
   const entries = foldHistory(series, limit, affected, policy);

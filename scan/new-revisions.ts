@@ -1,76 +1,169 @@
 // Reads the revisions after a family's cursor, and compares each with the one before it.
 import { type Revision, type Trace, traceOf } from '../core/revision/revision';
 import { judgeAfterDeletion, judgeStep, RECENT, type Step } from '../core/revision/step';
-import type { Policy } from '../core/settings/policy';
-import type { Failures } from './failures';
+import { MINUTE } from '../core/util/time';
+import type { ScanContext } from './context';
+import { ReadError } from './failures';
 import type { FamilyReader } from './family-reader';
-
-export interface Position {
-  /** The last revision dealt with. It never falls. */
-  readonly cursor: number;
-  /** Oldest first. */
-  readonly recent: readonly Trace[];
-}
+import { atOrBefore, isSettled, narrow } from './first-cursor';
+import { cursorOf, type Following, type Position, type Retry, type Searching } from './position';
 
 export interface WalkOptions {
   readonly position?: Position;
   readonly newest: number;
-  /** For a family without a position: revisions registered up to this time are history. */
-  readonly since: number;
-  /** How many revisions to read. The rest wait for the next scan. */
+  readonly now: number;
+  readonly watchedSince: number;
+  /** For a family without a cursor: revisions registered up to this time are history. */
+  readonly historyEnd: number;
+  /** How many revisions to read. The rest wait for the family's next turn. */
   readonly limit: number;
-  readonly policy: Policy;
-  readonly failures: Failures;
+  /** False in a scan's later turns, which do not try again what failed in its first. */
+  readonly retries: boolean;
 }
 
 export interface Walk {
   readonly position?: Position;
   readonly steps: readonly Step[];
+  /** A new revision with none before it. */
+  readonly first?: Revision;
+  /** A read failed, so another turn in this scan would be of no use. */
+  readonly failed: boolean;
 }
 
-/** How far a family without a cursor is followed back. */
-const MAX_UNSEEN = 100;
+/** An unlisted revision that cannot be described for this long was deleted. */
+const RETRY_PERIOD = 30 * MINUTE;
+const MAX_RETRIES = 20;
 
-async function startingPosition(reader: FamilyReader, newest: number, since: number): Promise<Position | undefined> {
-  const isHistory = ({ registeredAt = 0 }: Revision): boolean => registeredAt <= since;
-  const [oldest] = await reader.series(newest, MAX_UNSEEN, isHistory);
-  return oldest && { cursor: oldest.number ?? newest, recent: [traceOf(oldest)] };
+const listedButNotFound = (): ReadError =>
+  new ReadError({ action: 'ecs:DescribeTaskDefinition', cause: 'failed', code: 'ListedButNotFound' });
+
+/** ECS's answer for this one revision is broken, as opposed to a denial or a throttle, which hit them all. */
+const isOwnFault = (error: unknown): boolean => error instanceof ReadError && error.failure.cause === 'failed';
+
+function startOf({ position, newest, watchedSince, historyEnd }: WalkOptions): Position {
+  const hadBreak = (position?.watchedSince ?? watchedSince) < watchedSince;
+  if (position && !hadBreak) return { ...position, watchedSince };
+  const history = position?.state === 'searching' ? position.history : (cursorOf(position) ?? 0);
+  return { state: 'searching', watchedSince, historyEnd, history, news: newest + 1 };
 }
 
-async function stepTo(
-  revision: Revision,
-  recent: readonly Trace[],
-  reader: FamilyReader,
-  policy: Policy,
-): Promise<Step | undefined> {
-  const last = recent.at(-1);
-  if (!last) return undefined;
-  const before = await reader.describe(last.number);
-  if (before) return judgeStep(before, revision, recent, policy);
-  return judgeAfterDeletion(last, await reader.before(last.number), revision, recent, policy);
-}
+/** Its position and steps are kept up to date after every read, so a failed one loses nothing. */
+class Walker {
+  position: Position;
+  readonly steps: Step[] = [];
+  first?: Revision;
 
-/** A failed read ends the walk, and loses nothing that came before it. */
-export async function readNewRevisions(reader: FamilyReader, options: WalkOptions): Promise<Walk> {
-  const { newest, since, limit, policy, failures } = options;
-  const steps: Step[] = [];
-  let { position } = options;
-  await failures.attempt('definitions', async () => {
-    position ??= await startingPosition(reader, newest, since);
-    if (!position) return;
-    const end = Math.min(newest, position.cursor + limit);
-    for (let cursor = position.cursor + 1; cursor <= end; cursor++) {
-      const revision = await reader.describe(cursor);
-      // Listed, yet not there: ECS may not have caught up with itself, so this is not taken for a deletion.
-      if (!revision && reader.isListed(cursor)) return;
-      if (!revision) {
-        position = { cursor, recent: position.recent };
-        continue;
-      }
-      const step = await stepTo(revision, position.recent, reader, policy);
-      if (step) steps.push(step);
-      position = { cursor, recent: [...position.recent, traceOf(revision)].slice(-RECENT) };
+  constructor(
+    private readonly context: ScanContext,
+    private readonly reader: FamilyReader,
+    private readonly options: WalkOptions,
+  ) {
+    this.position = startOf(options);
+  }
+
+  async run(): Promise<void> {
+    let position = this.position.state === 'searching' ? await this.#search(this.position) : this.position;
+    const { newest, limit } = this.options;
+    const retries = this.options.retries ? position.retries.slice(0, limit) : [];
+    for (const retry of retries) this.position = position = await this.#retry(position, retry);
+
+    const end = Math.min(newest, position.cursor + limit - this.steps.length);
+    while (position.cursor < end) this.position = position = await this.#advance(position);
+  }
+
+  async #search(start: Searching): Promise<Following> {
+    let search = start;
+    while (!isSettled(search)) {
+      const bounds = await narrow(this.reader, search, this.options.newest, search.historyEnd);
+      this.position = search = { ...search, ...bounds };
     }
-  });
-  return { position, steps };
+    const base = search.history > 0 ? await atOrBefore(this.reader, search.history) : undefined;
+    const recent = base ? [traceOf(base)] : [];
+    const cursor = Math.max(base?.number ?? search.history, start.history);
+    return (this.position = { state: 'following', watchedSince: search.watchedSince, cursor, recent, retries: [] });
+  }
+
+  async #advance(position: Following): Promise<Following> {
+    const number = position.cursor + 1;
+    const hasRoom = position.retries.length < MAX_RETRIES;
+    const passed = { ...position, cursor: number };
+    const toRetry = withRetry(passed, { number, since: this.options.now });
+
+    const revision = await this.reader.describe(number).catch((error: unknown) => {
+      // The walk stops either way. Stepping past keeps one broken revision from blocking the family for ever.
+      if (hasRoom && isOwnFault(error)) this.position = toRetry;
+      throw error;
+    });
+    if (!revision && this.reader.isListed(number)) {
+      if (!hasRoom) throw listedButNotFound();
+      this.context.failures.add('definitions', listedButNotFound());
+    }
+    if (!revision) return hasRoom ? toRetry : passed;
+    return this.#judge(passed, revision, { number, since: this.options.now });
+  }
+
+  async #retry(position: Following, retry: Retry): Promise<Following> {
+    const { failures } = this.context;
+    let revision: Revision | undefined;
+    try {
+      revision = await this.reader.describe(retry.number);
+    } catch (error) {
+      if (!isOwnFault(error)) throw error;
+      failures.add('definitions', error);
+      return position;
+    }
+    if (revision) return this.#judge(withoutRetry(position, retry.number), revision, retry);
+
+    if (this.reader.isListed(retry.number)) failures.add('definitions', listedButNotFound());
+    else if (this.options.now - retry.since >= RETRY_PERIOD) return withoutRetry(position, retry.number);
+    return position;
+  }
+
+  async #judge(position: Following, revision: Revision, retry: Retry): Promise<Following> {
+    const { number } = retry;
+    const earlier = position.recent.filter((trace) => trace.number < number);
+    const later = position.recent.filter((trace) => trace.number > number);
+    const step = await this.#stepTo(revision, number, earlier);
+    const judged = { ...position, recent: [...earlier, traceOf(revision), ...later].slice(-RECENT) };
+    const awaitsPredecessor = position.retries.some((other) => other.number === number - 1);
+    if (!step) {
+      // One that is judged again has been handed over before.
+      if (retry.kind === undefined) this.first ??= revision;
+      return awaitsPredecessor ? withRetry(judged, { ...retry, kind: 'unknown' }) : judged;
+    }
+
+    // A revision that was never read may have been a change that this one undoes.
+    const { kind, from } = step.comparison;
+    const mayHideChange = from !== number - 1;
+    if (kind !== retry.kind && !(kind === 'noop' && mayHideChange)) this.steps.push(step);
+    const isFinal = kind === 'change' || kind === 'revert' || !awaitsPredecessor;
+    return isFinal ? judged : withRetry(judged, { ...retry, kind: kind === 'noop' ? 'unknown' : kind });
+  }
+
+  async #stepTo(revision: Revision, number: number, earlier: readonly Trace[]): Promise<Step | undefined> {
+    const { policy } = this.context;
+    const last = earlier.at(-1);
+    const before = last ? await this.reader.describe(last.number) : await this.reader.before(number);
+    if (before) return judgeStep(before, revision, earlier, policy);
+    if (!last) return undefined;
+    return judgeAfterDeletion(last, await this.reader.before(last.number), revision, earlier, policy);
+  }
+}
+
+function withRetry(position: Following, retry: Retry): Following {
+  return { ...position, retries: [...position.retries, retry].sort((a, b) => a.number - b.number) };
+}
+
+function withoutRetry(position: Following, number: number): Following {
+  return { ...position, retries: position.retries.filter((retry) => retry.number !== number) };
+}
+
+export async function readNewRevisions(
+  context: ScanContext,
+  reader: FamilyReader,
+  options: WalkOptions,
+): Promise<Walk> {
+  const walker = new Walker(context, reader, options);
+  const succeeded = await context.failures.attempt('definitions', () => walker.run().then(() => true));
+  return { position: walker.position, steps: walker.steps, first: walker.first, failed: !succeeded };
 }

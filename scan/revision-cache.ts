@@ -23,14 +23,12 @@ export interface CachedRevision {
   readonly facts: Facts;
   /** What the definition rules found. */
   readonly drafts: readonly RuleDraft[];
-  /** A launcher is pinned to it. */
-  readonly pinned?: true;
   /** Its difference from a newer revision, as it was shown under the policy's `diffVersion`. */
   readonly newer?: NewerRevision & { readonly diffVersion: string };
 }
 
 // These bound a family's stored item.
-const MAX_CACHED = 50;
+const MAX_CACHE_BYTES = 100_000;
 const MAX_CHANGES = 10;
 const MAX_CHANGE_BYTES = 500;
 
@@ -43,16 +41,24 @@ export class RevisionCache {
     private readonly policy: Policy,
   ) {}
 
-  /** What is worth storing. With `keepPins`, also what launchers that went unread needed last time. */
-  toStore(keepPins: boolean): CachedRevision[] {
-    const kept = this.stored.filter(({ number, pinned }) => keepPins && pinned && !this.#used.has(number));
-    return [...this.#used.values(), ...kept].sort((a, b) => b.number - a.number).slice(0, MAX_CACHED);
+  /** The newest revision and those in `pins`, as far as they fit. What is left out is read again when it is needed. */
+  toStore(pins: ReadonlySet<number | undefined>): CachedRevision[] {
+    const all = new Map([...this.stored, ...this.#used.values()].map((revision) => [revision.number, revision]));
+    const newest = this.reader.listed?.[0];
+    const wanted = [...all.values()].filter(({ number }) => number === newest || pins.has(number));
+    const kept: CachedRevision[] = [];
+    let bytes = 0;
+    for (const revision of wanted.sort((a, b) => b.number - a.number)) {
+      bytes += byteSize(revision);
+      if (bytes <= MAX_CACHE_BYTES) kept.push(revision);
+    }
+    return kept;
   }
 
   /** The newest ACTIVE revision. */
   async newest(): Promise<CachedRevision | undefined> {
     const number = await this.reader.newest();
-    return number === undefined ? undefined : this.#get(number, () => true);
+    return number === undefined ? undefined : this.#get(number, ({ active }) => active);
   }
 
   /** The definition that a launcher runs. */
@@ -67,7 +73,7 @@ export class RevisionCache {
     if (!pin) return { state: 'missing' };
 
     const newer = pin.active ? await this.#differenceFromNewest(pin) : undefined;
-    this.#used.set(number, { ...pin, pinned: true, newer });
+    this.#used.set(number, { ...pin, newer });
     const differs = newer !== undefined && (newer.changes.length > 0 || newer.omitted !== undefined);
     const { facts, active, deregisteredAt } = pin;
     return { state: 'found', name: this.#name(pin), facts, active, deregisteredAt, newer: differs ? newer : undefined };
@@ -76,7 +82,8 @@ export class RevisionCache {
   async #newestAsTarget(): Promise<Target> {
     if ((await this.reader.newest()) === undefined) return { state: 'missing' };
     const newest = await this.newest();
-    if (!newest) return { state: 'unread' };
+    // A listing that lags behind may still show a deregistered revision.
+    if (!newest?.active) return { state: 'unread' };
     return { state: 'found', name: this.#name(newest), facts: newest.facts, active: true };
   }
 

@@ -1,20 +1,25 @@
 // A scan that keeps and sends nothing: it compares each family's newest revisions, and judges every launcher.
 import { type Comparison, makeReport, type Report } from '../core/findings/report';
 import { plural } from '../core/format/words';
+import type { Launcher } from '../core/launcher/launcher';
 import { judgeSeries } from '../core/revision/step';
 import { type Observation, toFindings } from '../core/rules/observation';
-import { affectedBy } from '../core/rules/run/launcher';
+import { affectedBy, judgeLaunch } from '../core/rules/run/launcher';
 import { judgeSteps } from '../core/rules/run/steps';
 import { observeFailure } from '../core/rules/scan-incomplete';
 import type { Policy } from '../core/settings/policy';
 import { scopeName } from '../core/util/arn';
-import { unique } from '../core/util/collections';
+import { groupBy, unique } from '../core/util/collections';
 import { byText } from '../core/util/json';
 import type { Account } from './account';
 import { concurrently } from './concurrently';
-import { evaluateLauncher, evaluateNewest, openFamily } from './evaluate';
-import { Failures } from './failures';
-import { type ScanContext, type Survey, surveyAccount } from './survey';
+import type { ScanContext } from './context';
+import { evaluateNewest, launchOf } from './evaluate';
+import { Failures, outOfTime } from './failures';
+import { FamilyReader } from './family-reader';
+import type { Listing } from './listing';
+import { RevisionCache } from './revision-cache';
+import { familyRunBy, surveyAccount, unfinishedParts } from './survey';
 
 export const DEFAULT_DEPTH = 3;
 
@@ -23,54 +28,47 @@ export interface ScanListeners {
   readonly onListed?: (families: readonly string[]) => void;
 }
 
-interface Results {
+interface OneScan extends ScanContext {
+  readonly listing?: Listing;
+  readonly depth: number;
   readonly comparisons: Comparison[];
   readonly observations: Observation[];
 }
 
-async function scanFamily(context: ScanContext, survey: Survey, family: string, depth: number): Promise<Results> {
-  const { policy, failures } = context;
-  const launchers = survey.launchersByFamily.get(family) ?? [];
-  const cache = await openFamily(context, survey, family);
-  const observations: Observation[] = [];
+async function judgeLaunchers(scan: OneScan, launchers: readonly Launcher[], cache?: RevisionCache): Promise<void> {
   for (const launcher of launchers) {
-    const { conditions } = await evaluateLauncher(context, launcher, cache);
-    observations.push(...conditions);
+    const launch = await launchOf(scan, launcher, cache);
+    scan.observations.push(...judgeLaunch(launch, scan.policy).conditions);
   }
+}
 
-  const newest = cache.reader.listed?.[0];
-  if (newest === undefined) return { comparisons: [], observations };
-  const series = await failures.attempt('definitions', () => cache.reader.series(newest, depth + 1));
+async function scanFamily(scan: OneScan, family: string, launchers: readonly Launcher[]): Promise<void> {
+  const { account, policy, failures, listing, depth } = scan;
+  const reader = new FamilyReader(account, family, listing?.active(family));
+  const cache = new RevisionCache(reader, [], policy);
+  await judgeLaunchers(scan, launchers, cache);
+
+  const newest = reader.listed?.[0];
+  if (newest === undefined) return;
+  const series = await failures.attempt('definitions', () => reader.series(newest, depth + 1));
   const steps = judgeSeries(series ?? [], policy);
   const affected = affectedBy(family, launchers);
-  const { conditions } = await evaluateNewest(context, cache, affected);
-  observations.push(...judgeSteps(steps, affected, policy), ...conditions);
-  return { comparisons: steps.map((step) => step.comparison), observations };
+  const { conditions } = await evaluateNewest(scan, cache, affected);
+  scan.observations.push(...judgeSteps(steps, affected, policy), ...conditions);
+  scan.comparisons.push(...steps.map((step) => step.comparison));
 }
 
-async function scanSurveyed(
-  context: ScanContext,
-  survey: Survey,
-  depth: number,
-  onProgress: ScanListeners['onProgress'],
-): Promise<Results[]> {
-  const results: Results[] = [];
-  const families = unique([...survey.launchersByFamily.keys(), ...(survey.listing?.families ?? [])]);
+async function scanAll(scan: OneScan, launchers: readonly Launcher[], { onProgress }: ScanListeners): Promise<void> {
+  const byFamily = groupBy(launchers, (launcher) => familyRunBy(launcher, scan.account.scope));
+  await judgeLaunchers(scan, byFamily.get(undefined) ?? []);
+
+  const launched = [...byFamily.keys()].filter((family) => family !== undefined);
+  const families = unique([...launched, ...(scan.listing?.families ?? [])]);
+  let done = 0;
   await concurrently(families, async (family) => {
-    results.push(await scanFamily(context, survey, family, depth));
-    onProgress?.(results.length, families.length);
+    await scanFamily(scan, family, byFamily.get(family) ?? []);
+    onProgress?.(++done, families.length);
   });
-  for (const launcher of survey.unresolvable) {
-    const { conditions } = await evaluateLauncher(context, launcher);
-    results.push({ comparisons: [], observations: [...conditions] });
-  }
-  return results;
-}
-
-function summaryNote({ scope }: Account, survey: Survey | undefined): string {
-  const families = survey?.listing?.families ?? [];
-  const launchers = survey ? [...survey.launchersByFamily.values(), survey.unresolvable].flat() : [];
-  return `${scopeName(scope)}: read ${plural(families.length, 'family', 'families')} and ${plural(launchers.length, 'launcher')}.`;
 }
 
 /** `depth` is the number of pairs to compare in each family. */
@@ -78,22 +76,33 @@ export async function scanOnce(
   account: Account,
   policy: Policy,
   depth: number,
-  { onProgress, onListed }: ScanListeners = {},
+  listeners: ScanListeners = {},
 ): Promise<Report> {
   const failures = new Failures();
-  const context = { account, policy, failures };
-  const survey = await surveyAccount(context);
-  const results = survey ? await scanSurveyed(context, survey, depth, onProgress) : [];
-  onListed?.(survey?.listing?.families ?? []);
+  const survey = await surveyAccount({ account, policy, failures });
+  for (const part of survey ? unfinishedParts(survey) : []) failures.add(part, outOfTime());
+  const families = survey?.listing?.families ?? [];
+  listeners.onListed?.(families);
 
-  const comparisons = results.flatMap((result) => result.comparisons);
-  comparisons.sort((a, b) => byText(a.family, b.family));
-  const observations = [
-    ...results.flatMap((result) => result.observations),
-    ...failures.all.map((failure) => observeFailure(account.scope, failure)),
-  ];
-  const findings = toFindings(observations, policy, account.clock.now());
+  const read = survey?.reading.all.map(({ launcher }) => launcher) ?? [];
+  const launchers = read.filter(({ reference }) => policy.watchesLauncherOf(reference?.family));
+  const scan: OneScan = {
+    account,
+    policy,
+    failures,
+    listing: survey?.listing,
+    depth,
+    comparisons: [],
+    observations: [],
+  };
+  await scanAll(scan, launchers, listeners);
+
+  const incomplete = failures.all.map((failure) => observeFailure(account.scope, failure));
+  const findings = toFindings([...scan.observations, ...incomplete], policy, account.clock.now());
   findings.sort((a, b) => byText(a.family ?? '', b.family ?? '') || byText(a.resource, b.resource));
-  const complete = failures.all.length === 0;
-  return makeReport([{ complete, comparisons, findings, notes: [summaryNote(account, survey)] }]);
+  const comparisons = scan.comparisons.sort((a, b) => byText(a.family, b.family));
+  const summary = `${scopeName(account.scope)}: read ${plural(families.length, 'family', 'families')} and ${plural(launchers.length, 'launcher')}.`;
+  return makeReport([
+    { complete: incomplete.length === 0, comparisons, findings, notes: [summary, ...failures.notes] },
+  ]);
 }

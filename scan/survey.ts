@@ -1,57 +1,76 @@
 // The first half of every scan: reads the launchers, and lists the families. It says what it covered.
-import type { Launcher } from '../core/launcher/launcher';
-import type { Policy } from '../core/settings/policy';
-import { pointsInto } from '../core/util/arn';
-import { groupBy } from '../core/util/collections';
-import type { Account } from './account';
-import type { Failures } from './failures';
-import { type Listing, type ListingPlan, listRevisions } from './listing';
-import { type LauncherBookmarks, type LauncherReading, readLaunchers } from './read-launchers';
-
-/** What every step of a scan needs. */
-export interface ScanContext {
-  readonly account: Account;
-  readonly policy: Policy;
-  readonly failures: Failures;
-}
+import type { Launcher, LauncherKind } from '../core/launcher/launcher';
+import type { ScanPart } from '../core/rules/scan-incomplete';
+import { pointsInto, type Scope } from '../core/util/arn';
+import { timeAfterShare } from './account';
+import { concurrently } from './concurrently';
+import type { ScanContext } from './context';
+import { LauncherReading } from './launcher-reading';
+import { type KindCoverage, type LauncherRound, readKind } from './launcher-round';
+import { watchedKinds } from './launchers';
+import { type Listing, type ListingMemory, listRevisions } from './listing';
 
 /** Where the last scan stopped, and what it learnt of the cheapest way to list. */
 export interface Bookmarks {
-  readonly listing?: ListingPlan;
-  readonly launchers?: LauncherBookmarks;
-  /** The first family that it had no time for. */
-  readonly family?: string;
+  readonly listing?: ListingMemory;
+  readonly launchers?: Readonly<Partial<Record<LauncherKind, LauncherRound>>>;
 }
 
-export interface Survey {
-  /** Every launcher that was read, and which that covers. */
+/** What the watch knows from earlier scans. */
+export interface SurveyMemory extends Bookmarks {
+  /** The version at which each launcher's resource was last judged, by address. */
+  readonly versions?: ReadonlyMap<string, string>;
+  /** The address behind each launcher's id. */
+  readonly owners?: Map<string, string>;
+}
+
+export interface LauncherSurvey {
   readonly reading: LauncherReading;
+  /** Of each watched kind. */
+  readonly coverage: ReadonlyMap<LauncherKind, KindCoverage>;
+}
+
+export interface Survey extends LauncherSurvey {
   /** Absent when the families could not be listed. */
   readonly listing?: Listing;
-  /** The watched launchers, by the family that they run in this scope. */
-  readonly launchersByFamily: ReadonlyMap<string, readonly Launcher[]>;
-  /** The watched launchers whose definition is chosen for each event, or lies in another scope. */
-  readonly unresolvable: readonly Launcher[];
+}
+
+/** The rest is kept for the definitions, without which most launchers cannot be judged. */
+const LAUNCHERS_SHARE_OF_TIME = 0.6;
+
+/** Reads the kinds side by side, since each has its own quota. One that fails does not stop the others. */
+export async function surveyLaunchers(context: ScanContext, memory: SurveyMemory = {}): Promise<LauncherSurvey> {
+  const { account, policy } = context;
+  const reading = new LauncherReading(context, memory.owners);
+  const stopAt = timeAfterShare(account, LAUNCHERS_SHARE_OF_TIME);
+  const coverage = new Map<LauncherKind, KindCoverage>();
+  await concurrently(watchedKinds(policy.settings, account.scope.region), async (kind) => {
+    const options = { reading, stopAt, versions: memory.versions, resume: memory.launchers?.[kind] };
+    coverage.set(kind, await readKind(context, kind, options));
+  });
+  return { reading, coverage };
 }
 
 /** Gives undefined when the account cannot be entered: such a scan covers nothing. */
-export async function surveyAccount(context: ScanContext, bookmarks: Bookmarks = {}): Promise<Survey | undefined> {
-  const { account, policy, failures } = context;
+export async function surveyAccount(context: ScanContext, memory: SurveyMemory = {}): Promise<Survey | undefined> {
+  const { account, failures } = context;
   await failures.attempt('account', () => account.signIn());
-  if (failures.all.length > 0) return undefined;
+  if (failures.affect('account')) return undefined;
 
-  const [reading, listing] = await Promise.all([
-    readLaunchers(account, policy.settings, failures, bookmarks.launchers),
-    failures.attempt('definitions', () => listRevisions(account, policy.watches, bookmarks.listing)),
+  const [launchers, listing] = await Promise.all([
+    surveyLaunchers(context, memory),
+    failures.attempt('definitions', () => listRevisions(context, memory.listing)),
   ]);
+  return { ...launchers, listing };
+}
 
-  const watched = reading.launchers.filter(({ reference }) => policy.watchesLauncherOf(reference?.family));
-  const isResolvable = ({ reference }: Launcher): boolean =>
-    reference !== undefined && pointsInto(account.scope, reference);
-  return {
-    reading,
-    listing,
-    launchersByFamily: groupBy(watched.filter(isResolvable), ({ reference }) => reference?.family ?? ''),
-    unresolvable: watched.filter((launcher) => !isResolvable(launcher)),
-  };
+/** The parts that there was no time to get to the end of. */
+export function unfinishedParts({ coverage, listing }: Survey): ScanPart[] {
+  const parts: ScanPart[] = [...coverage].filter(([, { unfinished }]) => unfinished).map(([kind]) => kind);
+  return listing?.unfinished ? [...parts, 'definitions'] : parts;
+}
+
+/** The family that a launcher runs in this scope. Undefined if it is chosen for each event, or lies in another scope. */
+export function familyRunBy({ reference }: Pick<Launcher, 'reference'>, scope: Scope): string | undefined {
+  return pointsInto(scope, reference) ? reference?.family : undefined;
 }

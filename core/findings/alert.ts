@@ -13,6 +13,8 @@ export interface Alert extends Scope {
   /** The sending watch's name, added when the alert is published. Alerts of the first release have none. */
   readonly watch?: string;
   readonly kind: 'findings' | 'baseline' | 'test';
+  /** A baseline that is sent again, because an address has been confirmed since. Its findings keep their ids. */
+  readonly repeat?: true;
   /** That of the worst finding. */
   readonly severity: Severity;
   /** When it was sent, in ISO 8601. */

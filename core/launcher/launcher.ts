@@ -22,6 +22,8 @@ export interface Launcher {
   /** Its ARN (a rule target's is the rule's), or its address in a file. */
   readonly resource: string;
   readonly targetId?: string;
+  /** Set only to tell apart services from before 2021, whose ARN lacks the cluster and so can be the same. */
+  readonly cluster?: string;
   readonly scope?: Scope;
   readonly file?: string;
   readonly reference?: Reference;
@@ -74,13 +76,16 @@ export interface Launch {
   readonly newest?: number;
 }
 
-export function launcherLabel({ kind, name, targetId }: Pick<Launcher, 'kind' | 'name' | 'targetId'>): string {
+export function launcherLabel({ kind, name, targetId, cluster }: Launcher): string {
   const label = `${LAUNCHER_DESCRIPTORS[kind].noun} ${name}`;
+  if (cluster !== undefined) return `${label} (cluster ${cluster})`;
   return targetId === undefined ? label : `${label} (target ${targetId})`;
 }
 
 export const hasEnded = ({ endsAt }: Launcher, now: number): boolean => endsAt !== undefined && endsAt <= now;
 
 /** Tells one launcher from every other: a rule may have several targets. */
-export const launcherId = ({ resource, targetId }: Launcher): string =>
-  targetId === undefined ? resource : `${resource}#${targetId}`;
+export function launcherId({ resource, targetId, cluster }: Launcher): string {
+  const qualifier = targetId ?? cluster;
+  return qualifier === undefined ? resource : `${resource}#${qualifier}`;
+}

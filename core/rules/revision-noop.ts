@@ -12,10 +12,11 @@ export const revisionNoop: Rule<'revision-noop'> = {
   kind: 'condition',
   severity: 'warning',
   meaning:
-    'A revision means the same as its predecessor. One alert is sent for each family; later ones only add to its count, and it ends after 7 quiet days.',
+    'A revision means the same as its predecessor. One alert is sent for each family; later ones only add to its count, and it ends after 7 quiet days. Its resolutions, and its alerts on families less than a day old, share one message an hour at most.',
   why: 'Each such revision restarts the services that follow it, and buries the real changes. It can also be deliberate: registering again pulls a mutable tag and reads the secrets anew.',
   howToFix:
     'Run drift-watch check on the Terraform plan or Pulumi preview: it names the fields to write out. Two registered revisions rarely show the cause, since ECS has normalised both. Mute the rule for a family that re-pulls on purpose.',
+  gathered: true,
   checkStep: ({ step, earlierCount }) => (step.comparison.kind === 'noop' ? [noopDraft(step, earlierCount + 1)] : []),
 };
 

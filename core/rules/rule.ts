@@ -53,6 +53,8 @@ export interface Rule<Id extends string = string> {
   readonly howToFix: string;
   /** The alert's id is made from the revision alone. Only one rule of this sort may fire on a revision. */
   readonly idFromRevision?: true;
+  /** Its resolutions, and its alerts on families less than a day old, share one message an hour at most. */
+  readonly gathered?: true;
 
   /** Judges a family's newest definition. The watch caches the answer, so it may depend on nothing else. */
   checkDefinition?(input: DefinitionInput): readonly Draft[];

@@ -8,7 +8,8 @@ export const scanIncomplete: Rule<'scan-incomplete'> = {
   id: 'scan-incomplete',
   kind: 'condition',
   severity: 'warning',
-  meaning: 'Something could not be read: a call was denied or kept failing, or the scan ran out of time.',
+  meaning:
+    'Something could not be read: a call was denied or kept failing, or the watch has been short of time for 30 minutes. A denied read is sent at once, and any other failure when the next scan fails too. While it is muted, the stale-scopes alarm takes the scan as complete.',
   why: 'What was not read is not watched. Its open conditions stay open, and no absence of findings should be trusted until this resolves.',
   howToFix:
     "Allow the IAM action that the finding names, in the role's policy and in any permissions boundary or service control policy.",
@@ -21,7 +22,7 @@ export interface Failure {
   readonly part: ScanPart;
   /** The IAM action, such as `pipes:ListPipes`. */
   readonly action: string;
-  readonly cause: 'denied' | 'credentials' | 'throttled' | 'unreachable' | 'failed' | 'time';
+  readonly cause: 'denied' | 'credentials' | 'throttled' | 'unreachable' | 'failed' | 'time' | 'unsent';
   /** AWS's name for the error. Never its message, which may quote data. */
   readonly code: string;
 }
@@ -67,6 +68,11 @@ export function describeFailure({ part, action, cause, code }: Failure): { probl
     }
     case 'time':
       return { problem: 'the scan ran out of time', fix: 'raise readsPerSecond, or narrow the families' };
+    case 'unsent':
+      return {
+        problem: 'so many alerts could not be sent that newer revisions had to wait',
+        fix: "read the scan function's log for the reason that SNS gave",
+      };
     case 'failed':
       return {
         problem: `${action} failed with ${code}`,

@@ -15,6 +15,8 @@ export type EnvironmentName =
 /** Thirty attempts, two minutes apart at least, ride out an hour of trouble at Slack. */
 export const SLACK_RETRIES = { attempts: 30, minDelaySeconds: 120 } as const;
 
+export const SCAN_TIMEOUT_MINUTES = 4;
+
 export const METRIC_NAMESPACE = 'DriftWatch';
 
 /** Each has the one dimension `service`, the watch's name: a dimension per scope would multiply the bill. */

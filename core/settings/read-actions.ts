@@ -1,5 +1,5 @@
 /** Every IAM action that a scan calls. All of them only read. */
-export const READ_ACTIONS: readonly string[] = [
+export const READ_ACTIONS = [
   'ecs:DescribeServices',
   'ecs:DescribeTaskDefinition',
   'ecs:ListClusters',
@@ -13,4 +13,6 @@ export const READ_ACTIONS: readonly string[] = [
   'pipes:ListPipes',
   'scheduler:GetSchedule',
   'scheduler:ListSchedules',
-];
+] as const;
+
+export type ReadAction = (typeof READ_ACTIONS)[number];

@@ -12,10 +12,15 @@ export async function dispatch(triggerId: string, context: Context): Promise<voi
   const { settings, scopes } = await loadConfig(context);
   const now = Date.now();
   // Read first, before the new scans mark their alerts as on the way; but queue them even if the read fails.
-  const health = await readHealth(deployedTable(), scopes, settings, now).finally(() =>
-    queueScans(environment('QUEUE_URL'), scopes, triggerId, now),
+  const health = readHealth(deployedTable(), scopes, settings, now);
+  // A scope that has left the settings gets one last request, which ends its history.
+  const removed = await health.then(
+    (fleet) => fleet.removed,
+    () => [],
   );
-  const stale = health.filter((scope) => scope.stale).map(scopeName);
+  await queueScans(environment('QUEUE_URL'), [...scopes, ...removed], triggerId, now);
+
+  const stale = (await health).watched.filter((scope) => scope.stale).map(scopeName);
   publishMetric('StaleScopes', stale.length);
   logger.info('Scans queued', { scopes: scopes.length, staleCount: stale.length, stale: stale.slice(0, 50) });
 }

@@ -1,9 +1,9 @@
-import { type MessageAttributeValue, PublishCommand, SNSClient } from '@aws-sdk/client-sns';
+import { GetTopicAttributesCommand, type MessageAttributeValue, PublishCommand, SNSClient } from '@aws-sdk/client-sns';
 import type { Alert } from '../../core/findings/alert';
 import { homeOf } from '../../core/util/arn';
 import { awsCall, CLIENT_CONFIG } from '../runtime/aws-call';
-import type { Publish } from '../watch/outbox';
 import { emailText, subjectLine } from './email';
+import type { Publish } from './send';
 
 function toAttributes(fields: Readonly<Record<string, string>>): Record<string, MessageAttributeValue> {
   const attributes: Record<string, MessageAttributeValue> = {};
@@ -28,9 +28,12 @@ function publishCommand(TopicArn: string, watch: string, alert: Alert): PublishC
   });
 }
 
+const clientFor = (topicArn: string): SNSClient =>
+  new SNSClient({ ...CLIENT_CONFIG, region: homeOf(topicArn)?.region });
+
 /** Publishes alerts under the watch's name, as JSON for machines and as text for email. */
 export function topicPublisher(topicArn: string, watchName: string): Publish {
-  const client = new SNSClient({ ...CLIENT_CONFIG, region: homeOf(topicArn)?.region });
+  const client = clientFor(topicArn);
   return (alert) => {
     const published = client.send(publishCommand(topicArn, watchName, alert)).then((): 'sent' | 'invalid' => 'sent');
     return awsCall('sns:Publish', published, {
@@ -38,4 +41,19 @@ export function topicPublisher(topicArn: string, watchName: string): Publish {
       InvalidParameterValueException: 'invalid',
     });
   };
+}
+
+export interface SubscriberCounts {
+  readonly confirmed: number;
+  readonly pending: number;
+}
+
+/** Undefined if they cannot be read: the policy of an existing topic may allow nothing but publishing. */
+export async function countSubscribers(TopicArn: string): Promise<SubscriberCounts | undefined> {
+  const client = clientFor(TopicArn);
+  const answer = await client.send(new GetTopicAttributesCommand({ TopicArn })).catch(() => undefined);
+  client.destroy();
+  const { SubscriptionsConfirmed, SubscriptionsPending = 0 } = answer?.Attributes ?? {};
+  if (SubscriptionsConfirmed === undefined) return undefined;
+  return { confirmed: Number(SubscriptionsConfirmed), pending: Number(SubscriptionsPending) };
 }

@@ -32,10 +32,10 @@ function readAccount<T>(
   requested: Partial<Scope>,
   read: (account: Account) => Promise<T>,
 ): Promise<T> {
-  const { settings, ownAccount } = config;
+  const { settings, ownAccount, ownRegion } = config;
   // Half the rate, since the scheduled scan may be reading the same scope.
   const readsPerSecond = (settings.readsPerSecond ?? DEFAULTS.readsPerSecond) / 2;
-  const access = { ...settings, readsPerSecond, ownAccount, clock, deadline };
+  const access = { ...settings, readsPerSecond, ownAccount, ownRegion, clock, deadline };
   return withAccount(singleScope(config, requested), access, read);
 }
 

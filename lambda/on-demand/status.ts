@@ -6,7 +6,7 @@ import { iso } from '../../core/util/time';
 import { concurrently } from '../../scan/concurrently';
 import { readHealth } from '../state/health';
 import { decode } from '../state/codec';
-import { isFiring } from '../state/rows';
+import { isOpen } from '../state/conditions';
 import type { Table } from '../state/table';
 
 export interface ScopeStatus extends Scope {
@@ -14,6 +14,8 @@ export interface ScopeStatus extends Scope {
   readonly lastScan: string | null;
   readonly lastCompleteScan: string | null;
   readonly undelivered: boolean;
+  /** What the last scan left unread for a reason that needs no alert. */
+  readonly notes: readonly string[];
   readonly openCount: number;
   /** The worst first. In a large fleet there may be fewer than `openCount`: ask for the one scope to see all. */
   readonly findings: readonly (Finding & { readonly since?: string })[];
@@ -35,11 +37,11 @@ export async function readStatus(
   settings: WatchSettings,
   now: number,
 ): Promise<Status> {
-  const health = await readHealth(table, watched, settings, now);
+  const { watched: health } = await readHealth(table, watched, settings, now);
   const scopes: ScopeStatus[] = [];
   await concurrently(health.entries(), async ([index, { account, region, row, complete }]) => {
     const others = (await table.query(scopeName({ account, region }), 'open')).map(decode);
-    const open = [row, ...others].flatMap((one) => one?.conditions.filter(isFiring) ?? []);
+    const open = [row, ...others].flatMap((one) => one?.conditions.filter(isOpen) ?? []);
     const findings = open.map(({ finding, openedAt }) => ({ ...finding, since: iso(openedAt) })).sort(worstFirst);
     const { lastScan, completeAt, undelivered = false } = row ?? {};
     scopes[index] = {
@@ -47,6 +49,7 @@ export async function readStatus(
       region,
       complete,
       undelivered,
+      notes: lastScan?.notes ?? [],
       lastScan: iso(lastScan?.at) ?? null,
       lastCompleteScan: iso(completeAt) ?? null,
       openCount: findings.length,

@@ -3,7 +3,7 @@ import { UserError } from '../../core/util/errors';
 import { makeAlert } from '../notify/pack';
 import { topicPublisher } from '../notify/topic';
 import { environment } from '../runtime/environment';
-import { send } from '../watch/outbox';
+import { send } from '../notify/send';
 
 /** Sends a test alert to both topics, and gives their ARNs. */
 export async function sendTestAlert(scope: Scope, now: number): Promise<string[]> {

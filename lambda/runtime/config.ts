@@ -14,6 +14,7 @@ export interface WatchConfig {
   readonly settings: DeployedSettings;
   readonly policy: Policy;
   readonly ownAccount: string;
+  readonly ownRegion: string;
   readonly scopes: readonly Scope[];
   /** The stack's own scope if that is watched, or else the first that is. */
   readonly home: Scope;
@@ -37,6 +38,6 @@ export async function loadConfig({ invokedFunctionArn }: Context): Promise<Watch
   const ownScope = { account, region };
   const scopes = watchedScopes(settings, ownScope);
   const home = scopes.find((scope) => sameScope(scope, ownScope)) ?? scopes[0] ?? ownScope;
-  cached = { settings, policy: makePolicy(settings), ownAccount: account, scopes, home };
+  cached = { settings, policy: makePolicy(settings), ownAccount: account, ownRegion: region, scopes, home };
   return cached;
 }

@@ -2,7 +2,8 @@
 import { randomUUID } from 'node:crypto';
 import { UserError } from '../../core/util/errors';
 import { asObject, tryParse } from '../../core/util/json';
-import { isFiring, rowSchema, type StateRow } from './rows';
+import { isOpen } from './conditions';
+import { rowSchema, type StateRow } from './rows';
 import type { Address, Row } from './table';
 import { migrateVersion1 } from './version-1';
 
@@ -10,20 +11,26 @@ import { migrateVersion1 } from './version-1';
 export const SCHEMA_VERSION = 2;
 
 export function encode(address: Address, row: StateRow): Row {
-  const open = row.conditions.some(isFiring);
+  const open = row.conditions.some(isOpen);
   return { ...address, schemaVersion: SCHEMA_VERSION, token: randomUUID(), open, data: JSON.stringify(row) };
 }
 
-export function decode({ partition, key, schemaVersion, data }: Row): StateRow {
-  const place = `${partition} ${key}`;
-  if (schemaVersion > SCHEMA_VERSION) {
+/** Undefined for a row that is damaged, or that a newer release wrote. */
+export function tryDecode({ key, schemaVersion, data }: Row): StateRow | undefined {
+  if (schemaVersion > SCHEMA_VERSION) return undefined;
+  const body = asObject(tryParse(data));
+  return rowSchema.safeParse(schemaVersion === 1 ? migrateVersion1(key, body) : body).data;
+}
+
+export function decode(item: Row): StateRow {
+  const row = tryDecode(item);
+  if (row) return row;
+  const place = `${item.partition} ${item.key}`;
+  if (item.schemaVersion > SCHEMA_VERSION) {
     throw new UserError(
-      `The stored state (${place}) has schema version ${schemaVersion}, and this release reads up to ${SCHEMA_VERSION}. It was left as it is: deploy the newer release again.`,
+      `The stored state (${place}) has schema version ${item.schemaVersion}, and this release reads up to ${SCHEMA_VERSION}. It was left as it is: deploy the newer release again.`,
     );
   }
-  const body = asObject(tryParse(data));
-  const parsed = rowSchema.safeParse(schemaVersion === 1 ? migrateVersion1(key, body) : body);
-  if (parsed.success) return parsed.data;
   throw new UserError(
     `The stored item ${place} is damaged. Restore it from a point-in-time backup, or delete it to have it read afresh.`,
   );

@@ -78,6 +78,14 @@ export function dynamoTable(TableName: string): Table {
       const rows = collect(pages, (page) => page.Items?.map(toRow));
       return awsCall('dynamodb:Query', rows);
     },
+    async *queryPages(partition) {
+      const pages = paginateQuery({ client }, queryInput(TableName, partition));
+      for (;;) {
+        const page = await awsCall('dynamodb:Query', pages.next());
+        if (page.done) return;
+        yield page.value.Items?.map(toRow) ?? [];
+      }
+    },
     put(row, expected) {
       const command = new PutItemCommand({ TableName, Item: toItem(row), ...putCondition(row, expected) });
       return conditionalWrite('dynamodb:PutItem', client.send(command));

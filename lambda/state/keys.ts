@@ -7,11 +7,15 @@ import type { Address } from './table';
 export const SCOPES_PARTITION = 'scopes';
 export const SCOPE_KEY = 'scope';
 const FAMILY_PREFIX = 'family#';
+const LAUNCHER_PREFIX = 'launcher#';
 
 export const familyKey = (family: string): string => FAMILY_PREFIX + family;
 export const familyOfKey = (key: string): string => key.slice(FAMILY_PREFIX.length);
 export const isFamilyKey = (key: string): boolean => key.startsWith(FAMILY_PREFIX);
-export const launcherKey = (launcher: Launcher): string => `launcher#${launcherId(launcher)}`;
+export const launcherKey = (launcher: Launcher): string => LAUNCHER_PREFIX + launcherId(launcher);
+export const launcherIdOfKey = (key: string): string => key.slice(LAUNCHER_PREFIX.length);
+
+export const indexPartition = (scope: Scope): string => `index#${scopeName(scope)}`;
 
 export function addressOf(scope: Scope, key: string): Address {
   if (key === SCOPE_KEY) return { partition: SCOPES_PARTITION, key: scopeName(scope) };

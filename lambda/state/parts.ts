@@ -5,9 +5,10 @@ import type { Facts } from '../../core/definition/facts';
 import type { PlaceholderKind } from '../../core/definition/placeholders';
 import type { AlertFinding } from '../../core/findings/alert';
 import { type Finding, SEVERITIES } from '../../core/findings/finding';
+import type { ComparisonKind } from '../../core/findings/report';
 import { LAUNCHER_KINDS } from '../../core/launcher/launcher';
 import type { RuleId } from '../../core/rules';
-import type { Position } from '../../scan/new-revisions';
+import type { Position } from '../../scan/position';
 import type { CachedRevision } from '../../scan/revision-cache';
 import type { Bookmarks } from '../../scan/survey';
 
@@ -22,7 +23,7 @@ export const launcherKind = z.enum(LAUNCHER_KINDS);
 export const list = <T>(item: Schema<T>): Schema<readonly T[]> => z.array(item);
 
 /** A name that a later release may stop using, without making the row unreadable. */
-const name = <T extends string>(): Schema<T> => z.custom<T>((value) => typeof value === 'string');
+export const name = <T extends string>(): Schema<T> => z.custom<T>((value) => typeof value === 'string');
 
 const change: Schema<Change> = z.looseObject({ path: text, kind: z.enum(['added', 'removed', 'modified']) });
 
@@ -36,10 +37,16 @@ export const alertFinding: Schema<AlertFinding> = z.looseObject({
   status: z.enum(['firing', 'resolved']),
 });
 
-export const position: Schema<Position> = z.object({
-  cursor: number,
-  recent: list(z.object({ number, fingerprint: text, images: list(text), role: z.optional(text) })),
-});
+export const position: Schema<Position> = z.discriminatedUnion('state', [
+  z.object({ state: z.literal('searching'), watchedSince: time, historyEnd: time, history: number, news: number }),
+  z.object({
+    state: z.literal('following'),
+    watchedSince: z.optional(time),
+    cursor: number,
+    recent: list(z.object({ number, fingerprint: text, images: list(text), role: z.optional(text) })),
+    retries: list(z.object({ number, since: time, kind: z.optional(name<ComparisonKind>()) })),
+  }),
+]);
 
 const size = z.optional(z.union([number, z.literal('unknown')]));
 
@@ -63,7 +70,6 @@ export const cachedRevision: Schema<CachedRevision> = z.object({
   fingerprint: text,
   facts,
   drafts: list(z.looseObject({ ...wording, rule: text })),
-  pinned: z.optional(z.literal(true)),
   newer: z.optional(
     z.object({
       number,
@@ -75,8 +81,17 @@ export const cachedRevision: Schema<CachedRevision> = z.object({
   ),
 });
 
+const way = z.enum(['all', 'family']);
+const round = { startedAt: time, hasGaps: z.optional(z.boolean()), token: z.optional(text) };
+
 export const bookmarks: Schema<Bookmarks> = z.object({
-  listing: z.optional(z.object({ way: z.enum(['all', 'family']), breakEven: number, triedAt: time })),
-  launchers: z.optional(z.partialRecord(launcherKind, text)),
-  family: z.optional(text),
+  listing: z.optional(
+    z.object({
+      plan: z.optional(z.object({ way, breakEven: number, triedAt: time })),
+      unfinished: z.optional(z.object({ ...round, way, after: text, pages: number })),
+    }),
+  ),
+  launchers: z.optional(
+    z.partialRecord(launcherKind, z.object({ ...round, parent: text, offset: z.optional(number) })),
+  ),
 });

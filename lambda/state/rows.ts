@@ -1,35 +1,49 @@
 // What is stored, as of schema version 2. A row's state and its unsent findings are written together, or not at all.
 import * as z from 'zod/mini';
-import { alertFinding, bookmarks, cachedRevision, finding, launcherKind, list, number, position } from './parts';
-import { severity, text, time } from './parts';
-
-const opened = {
-  /** Without its evidence. */
+import { condition } from './conditions';
+import {
+  alertFinding,
+  bookmarks,
+  cachedRevision,
   finding,
-  openedAt: time,
-  /** The last alert about it. Absent while it is muted, or too mild to send. */
-  lastAlert: z.optional(z.object({ at: time, severity })),
-};
-
-const condition = z.discriminatedUnion('state', [
-  // True, but not yet for as long as its grace period.
-  z.object({ state: z.literal('pending'), finding, about: text, since: time }),
-  z.object({ state: z.literal('firing'), ...opened }),
-  // Seen to be over. Its resolution may have been sent, and it is removed once that is certain.
-  z.object({ state: z.literal('resolving'), ...opened }),
-]);
+  launcherKind,
+  list,
+  number,
+  position,
+  text,
+  time,
+} from './parts';
 
 const outboxEntry = z.object({
   finding: alertFinding,
   /** Found by the first scan, and sent in its one message. */
   baseline: z.optional(z.literal(true)),
+  /** It goes in the hourly digest, which is next due at this time. */
+  digestAt: z.optional(time),
 });
 
 const alertState = { conditions: list(condition), outbox: list(outboxEntry) };
 
-const familiesSetting = z.optional(
-  z.object({ include: z.optional(z.array(text)), exclude: z.optional(z.array(text)) }),
-);
+/** What a row was last evaluated against. While all of it stays the same, a scan does not load the row. */
+export const checked = z.object({
+  /** The release, its rules and the settings. */
+  version: text,
+  /** What the listing showed of the family. Absent if it did not cover the family. */
+  listing: z.optional(text),
+  /** A hash of the launcher. */
+  launcher: z.optional(text),
+});
+
+const evaluation = {
+  checked: z.optional(checked),
+  /** When to evaluate it again although nothing has changed. */
+  recheckAt: z.optional(time),
+};
+
+const period = z.object({
+  from: time,
+  families: z.optional(z.object({ include: z.optional(z.array(text)), exclude: z.optional(z.array(text)) })),
+});
 
 const scopeRow = z.object({
   type: z.literal('scope'),
@@ -37,35 +51,60 @@ const scopeRow = z.object({
   firstScanAt: time,
   /** `due`: the first scan found nothing, and that is still to be sent. */
   baseline: z.enum(['collecting', 'due', 'released']),
-  /** The families setting in force, and the one before it. */
-  filter: z.object({ now: familiesSetting, before: familiesSetting, changedAt: z.optional(time) }),
+  /** While addresses may still confirm: how many subscribers have been sent the baseline. */
+  subscribers: z.optional(z.object({ confirmed: number, since: time })),
+  /** The families settings that have been in force, oldest first. Empty until the scope is read, and while it is removed. */
+  periods: list(period),
   bookmarks,
-  lastScan: z.optional(z.object({ at: time, complete: z.boolean() })),
-  /** When the last complete scan started. */
+  /** For each kind of launcher: the address after which unmodified ones are next read again. */
+  rereadAfter: z.optional(z.partialRecord(launcherKind, text)),
+  /** For each part of a scan: everything that was there at this time has been seen. */
+  caughtUpAt: z.record(text, time),
+  /** The earliest of those. */
   completeAt: z.optional(time),
-  /** When a scan last ran out of time only because it was taking in new families. */
-  catchingUpAt: z.optional(time),
+  lastScan: z.optional(z.object({ at: time, complete: z.boolean(), notes: z.optional(list(text)) })),
+  /** When a scan last had no failure but muted ones, and a lag that had not yet lasted. */
+  healthyAt: z.optional(time),
+  /** The least work that a scan has left undone, since the last one that left none. */
+  smallestBacklog: z.optional(number),
+  lastDigestAt: z.optional(time),
   undelivered: z.optional(z.boolean()),
+  /** A scan is changing rows, and may be until this time. Until it takes this away, the index cannot be trusted. */
+  lockedUntil: z.optional(time),
+  indexShards: z.optional(number),
+  /** The `version` of the last scan that ended. */
+  version: z.optional(text),
 });
 
 const familyRow = z.object({
   type: z.literal('family'),
   ...alertState,
+  ...evaluation,
   position: z.optional(position),
   cached: list(cachedRevision),
   /** Conditions that its revisions raise, such as revision-noop. */
   recurrences: list(z.object({ finding, count: number, seenAt: time })),
-  /** When it was first seen with no ACTIVE revision, if it has a condition that this would end. */
+  /** When its first revision was seen, if that came after the first scan. */
+  createdAt: z.optional(time),
+  /** Since when the revision at its cursor has not been ACTIVE, and no later one either. */
   absentSince: z.optional(time),
 });
 
-const launcherRow = z.object({ type: z.literal('launcher'), ...alertState, kind: launcherKind, resource: text });
+/** How to read a launcher, and what it runs in this scope. */
+export const launcherPlace = {
+  kind: launcherKind,
+  address: text,
+  family: z.optional(text),
+  revision: z.optional(number),
+};
+
+const launcherRow = z.object({ type: z.literal('launcher'), ...alertState, ...evaluation, ...launcherPlace });
 
 export const rowSchema = z.discriminatedUnion('type', [scopeRow, familyRow, launcherRow]);
 
-export type Condition = z.infer<typeof condition>;
-export type FiringCondition = Extract<Condition, { state: 'firing' }>;
 export type OutboxEntry = z.infer<typeof outboxEntry>;
+export type Checked = z.infer<typeof checked>;
+export type Period = z.infer<typeof period>;
 export type ScopeRow = z.infer<typeof scopeRow>;
 export type FamilyRow = z.infer<typeof familyRow>;
 export type LauncherRow = z.infer<typeof launcherRow>;
@@ -73,5 +112,4 @@ export type StateRow = z.infer<typeof rowSchema>;
 export type AlertState = Pick<StateRow, 'conditions' | 'outbox'>;
 
 export const NO_ALERTS: AlertState = { conditions: [], outbox: [] };
-
-export const isFiring = (stored: Condition): stored is FiringCondition => stored.state === 'firing';
+export const EMPTY_FAMILY: FamilyRow = { type: 'family', ...NO_ALERTS, cached: [], recurrences: [] };

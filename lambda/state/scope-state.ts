@@ -1,80 +1,136 @@
+// One scope's stored state. Rows are loaded only when the index says that they are needed.
+//
+// A row and the index cannot be written at once. So a scan locks the scope before it changes its first row, and unlocks it
+// after it has written the index. A lock that has run out shows that a scan died in between, and the index is rebuilt.
+import { SCAN_TIMEOUT_MINUTES } from '../../core/settings/function-contract';
 import { type Scope, scopeName } from '../../core/util/arn';
-import { UserError } from '../../core/util/errors';
 import { stableJson } from '../../core/util/json';
+import { MINUTE } from '../../core/util/time';
 import { decode, encode } from './codec';
-import { addressOf, familyKey, SCOPE_KEY } from './keys';
-import type { FamilyRow, ScopeRow, StateRow } from './rows';
+import { addressOf } from './keys';
+import type { FamilyRow, LauncherRow, ScopeRow } from './rows';
+import { ScopeIndex } from './scope-index';
+import { ScopeRowStore } from './scope-row-store';
+import { summarize, type Summary } from './summary';
+import { requireWritten, Superseded } from './superseded';
 import type { Table } from './table';
 
-/** SQS can deliver a message twice. The scan that loses a write stops, and leaves the scope to the other. */
-export class Superseded extends UserError {
-  override readonly name = 'Superseded';
-}
+export type SubjectRow = FamilyRow | LauncherRow;
 
 interface Loaded {
-  readonly row: StateRow;
+  readonly row: SubjectRow;
   readonly token: string;
 }
 
-function isEmpty(row: StateRow): boolean {
-  if (row.type === 'scope' || row.conditions.length + row.outbox.length > 0) return false;
-  return row.type === 'launcher' || (!row.position && row.cached.length === 0);
-}
+/** Lambda ends a scan by then, whatever it is doing. */
+const LOCK_PERIOD = SCAN_TIMEOUT_MINUTES * MINUTE;
 
-/** The quick comparison settles most; the slow one allows for keys in another order. */
-const isSame = (a: StateRow, b: StateRow): boolean =>
-  JSON.stringify(a) === JSON.stringify(b) || stableJson(a) === stableJson(b);
-
-/** One scope's stored rows. A write happens only when something changed, and only over what was loaded. */
 export class ScopeState {
-  readonly #loaded = new Map<string, Loaded>();
+  readonly #index: ScopeIndex;
+  readonly #loaded = new Map<string, Loaded | undefined>();
+  #lock?: Promise<void>;
+  #hasNewVersions = false;
 
   private constructor(
     private readonly table: Table,
     readonly scope: Scope,
-  ) {}
-
-  static async load(table: Table, scope: Scope): Promise<ScopeState> {
-    const state = new ScopeState(table, scope);
-    const [own, others] = await Promise.all([table.get(addressOf(scope, SCOPE_KEY)), table.query(scopeName(scope))]);
-    if (own) state.#loaded.set(SCOPE_KEY, { row: decode(own), token: own.token });
-    for (const item of others) state.#loaded.set(item.key, { row: decode(item), token: item.token });
-    return state;
+    readonly own: ScopeRowStore,
+    private readonly startedAt: number,
+  ) {
+    this.#index = new ScopeIndex(table, scope);
   }
 
-  get(key: string): StateRow | undefined {
-    return this.#loaded.get(key)?.row;
-  }
-
-  get scopeRow(): ScopeRow | undefined {
-    const row = this.get(SCOPE_KEY);
-    return row?.type === 'scope' ? row : undefined;
-  }
-
-  familyRow(family: string): FamilyRow {
-    const row = this.get(familyKey(family));
-    return row?.type === 'family' ? row : { type: 'family', conditions: [], outbox: [], cached: [], recurrences: [] };
-  }
-
-  entries(): [key: string, row: StateRow][] {
-    return [...this.#loaded].map(([key, { row }]) => [key, row]);
-  }
-
-  async save(key: string, row: StateRow): Promise<void> {
-    const before = this.#loaded.get(key);
-    const address = addressOf(this.scope, key);
-    if (isEmpty(row)) {
-      if (before) this.#requireWritten(await this.table.remove(address, before.token));
-      this.#loaded.delete(key);
-      return;
+  /** Loads the scope's own row. Throws Superseded while another scan has the scope locked. */
+  static async open(table: Table, scope: Scope, now: number): Promise<ScopeState> {
+    const own = await ScopeRowStore.load(table, scope, now);
+    const lockLeft = (own.row.lockedUntil ?? now) - now;
+    // A lock that lasts longer than any scan was set by a clock that was wrong.
+    if (lockLeft > 0 && lockLeft <= LOCK_PERIOD + MINUTE) {
+      throw new Superseded(`Another scan of ${scopeName(scope)} is running.`);
     }
-    if (before && isSame(before.row, row)) return;
-    const item = encode(address, row);
-    this.#requireWritten(await this.table.put(item, before?.token));
-    this.#loaded.set(key, { row, token: item.token });
+    return new ScopeState(table, scope, own, now);
   }
 
-  #requireWritten(isWritten: boolean): void {
-    if (!isWritten) throw new Superseded(`Another scan of ${scopeName(this.scope)} wrote first.`);
+  async loadIndex(): Promise<void> {
+    const { lockedUntil, indexShards } = this.own.row;
+    const readableShards = await this.#index.load();
+    if (lockedUntil === undefined && readableShards === indexShards) return;
+    await this.#index.rebuild();
+    await this.#takeLock();
+  }
+
+  get summaries(): ReadonlyMap<string, Summary> {
+    return this.#index.summaries;
+  }
+
+  get versions(): ReadonlyMap<string, string> {
+    return this.#index.versions;
+  }
+
+  setVersion(address: string, version: string | undefined): void {
+    if (this.versions.get(address) === version) return;
+    if (version === undefined) this.#index.versions.delete(address);
+    else this.#index.versions.set(address, version);
+    this.#hasNewVersions = true;
+  }
+
+  /** Has every listed Pipe and schedule read again, since other settings may watch other ones. */
+  forgetVersions(): void {
+    for (const address of this.versions.keys()) this.setVersion(address, undefined);
+  }
+
+  async load(key: string): Promise<SubjectRow | undefined> {
+    return (await this.#load(key))?.row;
+  }
+
+  /** Writes only if something changed, and only over what was loaded. */
+  async save(key: string, row: SubjectRow): Promise<void> {
+    const before = await this.#load(key);
+    if (before && stableJson(before.row) === stableJson(row)) return;
+    await this.#takeLock();
+    const item = encode(addressOf(this.scope, key), row);
+    requireWritten(await this.table.put(item, before?.token), this.scope);
+    this.#loaded.set(key, { row, token: item.token });
+    this.#index.summaries.set(key, summarize(row));
+  }
+
+  async remove(key: string): Promise<void> {
+    if (!this.summaries.has(key)) return;
+    const before = await this.#load(key);
+    await this.#takeLock();
+    if (before) requireWritten(await this.table.remove(addressOf(this.scope, key), before.token), this.scope);
+    this.#loaded.delete(key);
+    this.#index.summaries.delete(key);
+  }
+
+  /** Frees the memory of a row that the scan is done with. It is loaded again if it is needed after all. */
+  release(key: string): void {
+    if (this.summaries.get(key)?.sendAt === undefined) this.#loaded.delete(key);
+  }
+
+  /** Writes the index if anything changed, and unlocks the scope. */
+  async close(changes: Partial<ScopeRow>): Promise<void> {
+    if (!this.#lock && !this.#hasNewVersions) return this.own.update(changes);
+    await this.#takeLock();
+    const indexShards = await this.#index.save();
+    await this.own.update({ ...changes, indexShards, lockedUntil: undefined });
+  }
+
+  /** After an error: lets the next scan start at once. The lock stays, run out, so that it rebuilds the index. */
+  async abandon(now: number): Promise<void> {
+    if (this.#lock) await this.own.update({ lockedUntil: now }).catch(() => undefined);
+  }
+
+  #takeLock(): Promise<void> {
+    return (this.#lock ??= this.own.update({ lockedUntil: this.startedAt + LOCK_PERIOD }));
+  }
+
+  async #load(key: string): Promise<Loaded | undefined> {
+    if (this.#loaded.has(key) || !this.summaries.has(key)) return this.#loaded.get(key);
+    const item = await this.table.get(addressOf(this.scope, key));
+    const row = item && decode(item);
+    const loaded = item && row && row.type !== 'scope' ? { row, token: item.token } : undefined;
+    this.#loaded.set(key, loaded);
+    return loaded;
   }
 }

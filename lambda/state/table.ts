@@ -9,7 +9,7 @@ export interface Row extends Address {
   readonly token: string;
   /** It holds an open condition. */
   readonly open: boolean;
-  /** JSON. */
+  /** JSON, or for a shard of the index, compressed JSON. */
   readonly data: string;
 }
 
@@ -21,6 +21,8 @@ export interface Table {
   get(address: Address): Promise<Row | undefined>;
   /** In the order of their keys. */
   query(partition: string, only?: 'open'): Promise<Row[]>;
+  /** The same, a page at a time, for a partition that may not fit in memory. */
+  queryPages(partition: string): AsyncIterable<Row[]>;
   put(row: Row, expected: string | undefined): Promise<boolean>;
   remove(address: Address, expected: string): Promise<boolean>;
 }

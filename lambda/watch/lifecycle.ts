@@ -1,25 +1,25 @@
-// When an alert is sent. Pure: it takes a row's conditions and outbox, and gives them back as they should be stored.
+// Applies what the rules found to a row's conditions and outbox. Pure.
 import type { AlertFinding } from '../../core/findings/alert';
-import { type Finding, rank, shouldAlert } from '../../core/findings/finding';
+import { type Finding, shouldAlert } from '../../core/findings/finding';
 import type { Evaluation } from '../../core/rules/observation';
-import type { GracePeriod } from '../../core/rules/rule';
 import type { Policy } from '../../core/settings/policy';
-import { digest } from '../../core/util/json';
-import { DAY } from '../../core/util/time';
-import { brief } from '../notify/shorten';
-import type { AlertState, Condition, FiringCondition, OutboxEntry } from '../state/rows';
+import type { Condition } from '../state/conditions';
+import type { AlertState, OutboxEntry } from '../state/rows';
 import { addToOutbox } from './outbox-size';
+import { type TransitionContext, updateCleared, updateFiring } from './transitions';
 
-export interface LifecycleContext {
-  readonly now: number;
-  readonly policy: Policy;
+export interface LifecycleContext extends TransitionContext {
   /** The scope's first scan is not over. */
   readonly isBaseline: boolean;
+  /** When the next hourly digest may be sent. */
+  readonly digestAt: number;
 }
 
 export interface RowEvaluation extends Evaluation {
   /** The keys of further conditions that may still be true. */
   readonly undecidedKeys?: readonly string[];
+  /** It is of a family so young that it may be one of CI's many. */
+  readonly isYoung?: boolean;
 }
 
 export interface LifecycleResult extends AlertState {
@@ -27,55 +27,8 @@ export interface LifecycleResult extends AlertState {
   readonly resolutions: readonly AlertFinding[];
 }
 
-interface Transition {
-  readonly condition?: Condition;
-  readonly alert?: AlertFinding;
-}
-
-function needsAlert(finding: Finding, { lastAlert }: FiringCondition, { now, policy }: LifecycleContext): boolean {
-  if (!shouldAlert(finding, policy.minSeverity)) return false;
-  if (!lastAlert || rank(finding.severity) > rank(lastAlert.severity)) return true;
-  return finding.severity === 'critical' && now - lastAlert.at >= DAY;
-}
-
-function graceStart(grace: GracePeriod, stored: Condition | undefined, now: number): number {
-  if (grace.since !== undefined) return grace.since;
-  return stored?.state === 'pending' && stored.about === grace.about ? stored.since : now;
-}
-
-/** The next state of a condition that is true now. */
-function updateFiring(
-  finding: Finding,
-  grace: GracePeriod | undefined,
-  stored: Condition | undefined,
-  context: LifecycleContext,
-): Transition {
-  const { now } = context;
-  if (grace && (!stored || stored.state === 'pending')) {
-    const since = graceStart(grace, stored, now);
-    if (now - since < grace.duration) {
-      return { condition: { state: 'pending', finding: brief(finding), about: grace.about, since } };
-    }
-  }
-  // One that was resolving starts afresh, since its resolution may have been sent.
-  const earlier = stored?.state === 'firing' ? stored : { openedAt: now };
-  const condition: FiringCondition = { ...earlier, state: 'firing', finding: brief(finding) };
-  if (!needsAlert(finding, condition, context)) return { condition };
-  return {
-    condition: { ...condition, lastAlert: { at: now, severity: finding.severity } },
-    alert: { ...finding, id: digest([finding.key, now]), status: 'firing' },
-  };
-}
-
-/** The next state of a condition that is over. Only one that was sent gets a resolution. */
-function updateCleared(finding: Finding, stored: Condition): Transition {
-  if (stored.state === 'pending' || !stored.lastAlert || finding.muted) return {};
-  const id = digest([finding.key, stored.openedAt, 'resolved']);
-  return {
-    condition: { ...stored, state: 'resolving' },
-    alert: { ...finding, severity: stored.lastAlert.severity, id, status: 'resolved' },
-  };
-}
+export const isGathered = ({ rule }: Finding, policy: Policy): boolean =>
+  policy.rules.some(({ id, gathered }) => id === rule && gathered);
 
 function eventEntries({ events }: Evaluation, { now, policy }: LifecycleContext): OutboxEntry[] {
   return events.flatMap((event): OutboxEntry[] => {
@@ -85,8 +38,14 @@ function eventEntries({ events }: Evaluation, { now, policy }: LifecycleContext)
   });
 }
 
-function isUndecided({ rule, key }: Finding, { undecided, undecidedKeys = [] }: RowEvaluation): boolean {
-  return undecided.includes(rule) || undecidedKeys.includes(key);
+function conditionEntry(finding: AlertFinding, { isYoung }: RowEvaluation, context: LifecycleContext): OutboxEntry {
+  if (context.isBaseline) return { finding, baseline: true };
+  return isYoung && isGathered(finding, context.policy) ? { finding, digestAt: context.digestAt } : { finding };
+}
+
+function isUndecided(stored: Condition, { undecided, undecidedKeys = [] }: RowEvaluation): boolean {
+  const { rule, key } = stored.finding;
+  return stored.state !== 'resolved' && (undecided.includes(rule) || undecidedKeys.includes(key));
 }
 
 export function applyEvaluation(
@@ -94,7 +53,7 @@ export function applyEvaluation(
   evaluation: RowEvaluation,
   context: LifecycleContext,
 ): LifecycleResult {
-  const { now, policy, isBaseline } = context;
+  const { now, policy, isBaseline, digestAt } = context;
   const unseen = new Map(state.conditions.map((condition) => [condition.finding.key, condition]));
   const conditions: Condition[] = [];
   const added = eventEntries(evaluation, context);
@@ -109,19 +68,19 @@ export function applyEvaluation(
     if (condition) conditions.push(condition);
     if (!alert) continue;
     withdrawnKeys.add(finding.key);
-    added.push(isBaseline ? { finding: alert, baseline: true } : { finding: alert });
+    added.push(conditionEntry(alert, evaluation, context));
   }
 
   for (const [key, stored] of unseen) {
     const { muted, ...unmuted } = stored.finding;
     const finding = policy.apply(unmuted, now);
-    if (finding && isUndecided(finding, evaluation)) {
+    const isUnheard = isBaseline && state.outbox.some((entry) => entry.baseline && entry.finding.key === key);
+    if (finding && isUndecided(stored, evaluation)) {
       conditions.push(stored);
-    } else if (isBaseline) {
-      // Nobody has heard of it yet.
+    } else if (isUnheard) {
       withdrawnKeys.add(key);
     } else if (finding) {
-      const { condition, alert } = updateCleared(finding, stored);
+      const { condition, alert } = updateCleared(finding, stored, isGathered(finding, policy) ? digestAt : 0, now);
       if (condition) conditions.push(condition);
       if (alert) resolutions.push(alert);
     }

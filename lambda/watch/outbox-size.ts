@@ -3,7 +3,7 @@ import { byteSize } from '../../core/util/json';
 import { shorten } from '../notify/shorten';
 import type { OutboxEntry } from '../state/rows';
 
-const OUTBOX_BYTES = 32_000;
+const OUTBOX_BYTES = 100_000;
 const MIN_FINDING_BYTES = 1_500;
 const MAX_FINDING_BYTES = 12_000;
 const ENTRY_OVERHEAD_BYTES = 40;

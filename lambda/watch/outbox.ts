@@ -1,19 +1,24 @@
 // Sends what the rows hold, and removes it only once SNS has taken it.
-import type { Alert, AlertFinding } from '../../core/findings/alert';
+import type { AlertFinding } from '../../core/findings/alert';
 import { groupBy } from '../../core/util/collections';
-import { explain } from '../../core/util/errors';
 import { concurrently } from '../../scan/concurrently';
-import { makeAlert, pack, stubs } from '../notify/pack';
+import { makeAlert, pack } from '../notify/pack';
+import { send } from '../notify/send';
 import { SCOPE_KEY } from '../state/keys';
-import type { ScopeState } from '../state/scope-state';
-
-/** Throws when the alert may not have been taken. */
-export type Publish = (alert: Alert) => Promise<'sent' | 'invalid'>;
+import type { AlertState, OutboxEntry } from '../state/rows';
+import type { WatchContext } from './context';
+import { isGathered } from './lifecycle';
+import { markResolved } from './transitions';
 
 /** A finding to send, and the key of the row that it belongs to. */
-export interface Outgoing {
+interface Outgoing extends OutboxEntry {
   readonly rowKey: string;
-  readonly finding: AlertFinding;
+}
+
+interface Batch {
+  readonly kind: 'baseline' | 'findings';
+  readonly isDigest?: true;
+  readonly outgoing: readonly Outgoing[];
 }
 
 export interface Delivery {
@@ -22,73 +27,97 @@ export interface Delivery {
   readonly problem?: string;
 }
 
-/** Gives the problem, if the alert was not sent. */
-export async function send(publish: Publish, alert: Alert): Promise<string | undefined> {
-  try {
-    if ((await publish(alert)) === 'sent') return undefined;
-    for (const stub of stubs(alert)) {
-      if ((await publish(stub)) === 'invalid') {
-        return 'SNS refuses even a stub as invalid: check that the topic is a standard one';
-      }
-    }
-    return undefined;
-  } catch (error) {
-    return explain(error);
+/** How long after the deadline for reads sending may go on, leaving time to write the index. */
+const SENDING_TIME = 25_000;
+
+async function loadWaiting({ state, now }: WatchContext): Promise<Outgoing[]> {
+  const keys = [...state.summaries].filter(([, { sendAt = Infinity }]) => sendAt <= now).map(([key]) => key);
+  await concurrently(keys, (key) => state.load(key));
+  const waiting = state.own.row.outbox.map((entry) => ({ ...entry, rowKey: SCOPE_KEY }));
+  for (const rowKey of keys) {
+    const row = await state.load(rowKey);
+    waiting.push(...(row?.outbox ?? []).map((entry) => ({ ...entry, rowKey })));
   }
+  return waiting;
 }
 
-export function waitingIn(state: ScopeState, kind: 'baseline' | 'findings'): Outgoing[] {
-  return state.entries().flatMap(([rowKey, { outbox }]) => {
-    const ofKind = outbox.filter(({ baseline = false }) => baseline === (kind === 'baseline'));
-    return ofKind.map(({ finding }) => ({ rowKey, finding }));
+function withoutSent({ outbox, conditions }: AlertState, sent: readonly AlertFinding[], now: number): AlertState {
+  const sentIds = new Set(sent.map(({ id }) => id));
+  const resolvedKeys = new Set(sent.filter(({ status }) => status === 'resolved').map(({ key }) => key));
+  return {
+    outbox: outbox.filter(({ finding }) => !sentIds.has(finding.id)),
+    conditions: conditions.map((stored) => (resolvedKeys.has(stored.finding.key) ? markResolved(stored, now) : stored)),
+  };
+}
+
+async function removeSent({ state, now }: WatchContext, sent: ReadonlyMap<string, AlertFinding[]>): Promise<void> {
+  await concurrently(sent, async ([rowKey, findings]) => {
+    if (rowKey === SCOPE_KEY) return state.own.update(withoutSent(state.own.row, findings, now));
+    const row = await state.load(rowKey);
+    if (row) await state.save(rowKey, { ...row, ...withoutSent(row, findings, now) });
   });
 }
 
-async function removeSent(state: ScopeState, sent: readonly Outgoing[]): Promise<void> {
-  const byRow = groupBy(sent, ({ rowKey }) => rowKey);
-  await concurrently(byRow, async ([rowKey, outgoing]) => {
-    const row = state.get(rowKey);
-    if (!row) return;
-    const findings = outgoing.map(({ finding }) => finding);
-    const sentIds = new Set(findings.map(({ id }) => id));
-    const resolvedKeys = new Set(findings.filter(({ status }) => status === 'resolved').map(({ key }) => key));
-    await state.save(rowKey, {
-      ...row,
-      outbox: row.outbox.filter(({ finding }) => !sentIds.has(finding.id)),
-      conditions: row.conditions.filter(({ finding }) => !resolvedKeys.has(finding.key)),
-    });
-  });
-}
-
-/** Resolutions go last, and nothing goes after a failure, so that no all-clear overtakes its own alert. */
-export async function sendOutbox(
-  state: ScopeState,
-  publish: Publish,
-  now: number,
-  resolutions: readonly Outgoing[] = [],
-): Promise<Delivery> {
-  const { scopeRow } = state;
-  if (scopeRow?.baseline === 'due') {
-    const problem = await send(publish, makeAlert('baseline', state.scope, [], now));
-    if (problem) return { sent: 0, problem };
-    await state.save(SCOPE_KEY, { ...scopeRow, baseline: 'released' });
-  }
-  const rounds = [
-    // The first scan's findings wait until it is over.
-    { kind: 'baseline', outgoing: scopeRow?.baseline === 'collecting' ? [] : waitingIn(state, 'baseline') },
-    { kind: 'findings', outgoing: waitingIn(state, 'findings') },
-    { kind: 'findings', outgoing: resolutions },
-  ] as const;
+/** Nothing goes after a failure, so that no all-clear overtakes its own alert. */
+async function sendBatches(context: WatchContext, batches: readonly Batch[]): Promise<Delivery> {
+  const { account, state, publish, now } = context;
   let sent = 0;
-  for (const { kind, outgoing } of rounds) {
+  for (const { kind, isDigest, outgoing } of batches) {
     const rowKeys = new Map(outgoing.map(({ rowKey, finding }) => [finding, rowKey]));
-    for (const alert of pack(kind, state.scope, [...rowKeys.keys()], now)) {
+    for (const alert of pack(kind, state.scope, [...rowKeys.keys()], account.clock.now())) {
+      if (account.clock.now() > account.deadline + SENDING_TIME) return { sent, problem: 'the scan ran out of time' };
       const problem = await send(publish, alert);
       if (problem) return { sent, problem };
       sent += alert.findings.length;
-      const delivered = alert.findings.map((finding) => ({ rowKey: rowKeys.get(finding) ?? '', finding }));
-      await removeSent(state, delivered);
+      if (isDigest) await state.own.update({ lastDigestAt: now });
+      await removeSent(
+        context,
+        groupBy(alert.findings, (finding) => rowKeys.get(finding) ?? ''),
+      );
     }
   }
   return { sent };
+}
+
+function urgentBatches({ state }: WatchContext, waiting: readonly Outgoing[]): Batch[] {
+  // The first scan's findings wait until it is over.
+  const isCollecting = state.own.row.baseline === 'collecting';
+  return [
+    { kind: 'baseline', outgoing: isCollecting ? [] : waiting.filter(({ baseline }) => baseline) },
+    { kind: 'findings', outgoing: waiting.filter(({ baseline, digestAt }) => !baseline && digestAt === undefined) },
+  ];
+}
+
+/** Sends what cannot wait for the end of the scan: an earlier scan's leftovers, or a full outbox. */
+export async function sendWaiting(context: WatchContext): Promise<Delivery> {
+  return sendBatches(context, urgentBatches(context, await loadWaiting(context)));
+}
+
+/** Sends all that is due at the end of a scan. Resolutions go last. */
+export async function sendAll(context: WatchContext): Promise<Delivery> {
+  const { state, policy, publish, now, digestAt } = context;
+  if (state.own.row.baseline === 'due') {
+    const problem = await send(publish, makeAlert('baseline', state.scope, [], now));
+    if (problem) return { sent: 0, problem };
+    await state.own.update({ baseline: 'released' });
+  }
+
+  const waiting = await loadWaiting(context);
+  const resolutions = [...context.resolutions].flatMap(([rowKey, findings]) =>
+    findings.map((finding) => ({ rowKey, finding })),
+  );
+  const digest = [
+    ...waiting.filter((entry) => entry.digestAt !== undefined && digestAt <= now),
+    ...resolutions.filter(({ finding }) => isGathered(finding, policy)),
+  ];
+  return sendBatches(context, [
+    ...urgentBatches(context, waiting),
+    { kind: 'findings', outgoing: digest, isDigest: true },
+    { kind: 'findings', outgoing: resolutions.filter(({ finding }) => !isGathered(finding, policy)) },
+  ]);
+}
+
+/** Whether `sendAll` would have findings to send, were the baseline released. */
+export function hasWaiting({ state, now, resolutions }: WatchContext): boolean {
+  return resolutions.size > 0 || [...state.summaries.values()].some(({ sendAt = Infinity }) => sendAt <= now);
 }

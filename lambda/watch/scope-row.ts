@@ -1,85 +1,58 @@
-// The scope's own row: when its history starts, how its scans went, and whether its baseline has been sent.
-import { NOTHING_FOUND, type Observation } from '../../core/rules/observation';
-import { type Failure, isAbout, observeFailure } from '../../core/rules/scan-incomplete';
-import type { Policy } from '../../core/settings/policy';
-import { stableJson } from '../../core/util/json';
-import { HOUR, MINUTE } from '../../core/util/time';
-import type { Bookmarks } from '../../scan/survey';
+// What a scan writes to the scope's own row when it ends.
+import { HOUR } from '../../core/util/time';
 import { SCOPE_KEY } from '../state/keys';
-import { NO_ALERTS, type ScopeRow } from '../state/rows';
-import type { ScopeState } from '../state/scope-state';
-import { evaluated, type WatchContext } from './context';
-import type { RowEvaluation } from './lifecycle';
-import { waitingIn } from './outbox';
+import type { AlertState, ScopeRow } from '../state/rows';
+import { alertStateAfter, type WatchContext } from './context';
+import type { Coverage } from './coverage';
+import { hasWaiting } from './outbox';
+import { evaluateFailures, isHealthy, isShrinking } from './scope-health';
 
 /** A first scan that takes longer than this holds its findings back no more. */
 const MAX_BASELINE_WAIT = HOUR;
 
-export interface ScanProgress {
-  readonly bookmarks: Bookmarks;
-  readonly tookInNewFamilies: boolean;
+export interface ScanOutcome extends Partial<Coverage>, Pick<ScopeRow, 'rereadAfter'> {
+  /** Tasks for which there was no time at all. */
+  readonly backlog: number;
 }
 
-/** The time of the first scan, and of a change of filter, must be stored before anything is judged by it. */
-export async function beginScan(state: ScopeState, policy: Policy, now: number): Promise<ScopeRow> {
-  const { families } = policy.settings;
-  let row: ScopeRow = state.scopeRow ?? {
-    type: 'scope',
-    ...NO_ALERTS,
-    firstScanAt: now,
-    baseline: 'collecting',
-    filter: { now: families },
-    bookmarks: {},
-  };
-  if (stableJson(row.filter.now) !== stableJson(families)) {
-    row = { ...row, filter: { now: families, before: row.filter.now, changedAt: now } };
-  }
-  await state.save(SCOPE_KEY, row);
-  return row;
+function baselineAfter(context: WatchContext, own: AlertState, backlog: number, isHome: boolean): ScopeRow['baseline'] {
+  const { baseline, firstScanAt, smallestBacklog = Infinity } = context.state.own.row;
+  if (baseline !== 'collecting') return baseline;
+  const isCatchingUp = isShrinking(backlog, smallestBacklog);
+  if (isCatchingUp && Math.abs(context.now - firstScanAt) < MAX_BASELINE_WAIT) return 'collecting';
+  const isEmpty = own.outbox.length === 0 && !hasWaiting(context);
+  return isHome && isEmpty ? 'due' : 'released';
 }
 
-/** A scan short of time is no trouble while it is taking in new families, or if the next few make up for it. */
-function evaluateFailures({ state, failures }: WatchContext, row: ScopeRow, isCatchingUp: boolean): RowEvaluation {
-  const withGrace = (failure: Failure): Observation => ({
-    ...observeFailure(state.scope, failure),
-    grace: failure.cause === 'time' ? { duration: 30 * MINUTE, about: 'time' } : undefined,
-  });
-  const reported = failures.all.filter(({ cause }) => cause !== 'time' || !isCatchingUp);
-  const stillFailing = row.conditions.filter(({ finding }) =>
-    failures.all.some(({ part }) => part === 'account' || isAbout(finding, part)),
+/** A scope's history starts when its definitions are first read, which may be long after the first scan. */
+function isStillUnread({ state, failures, now }: WatchContext): boolean {
+  const { caughtUpAt, firstScanAt } = state.own.row;
+  const blockers = failures.all.filter(
+    ({ part, cause }) => cause !== 'time' && ['account', 'definitions'].includes(part),
   );
-  const undecidedKeys = stillFailing.map(({ finding }) => finding.key);
-  return { ...NOTHING_FOUND, conditions: reported.map(withGrace), undecidedKeys };
+  // A throttle or an outage in the first scans does not move the start, so that what changes meanwhile is sent.
+  const isLasting = blockers.some(({ cause }) => cause === 'denied' || now - firstScanAt >= MAX_BASELINE_WAIT);
+  if (!isLasting || caughtUpAt.definitions !== undefined) return false;
+  return [...state.summaries.values()].every(({ cursor }) => cursor === undefined);
 }
 
-export async function finishScan(context: WatchContext, progress: ScanProgress, isHome: boolean): Promise<void> {
-  const { state, now, resolutions } = context;
-  const failures = context.failures.all;
-  const complete = failures.length === 0;
-  const isCatchingUp = progress.tookInNewFamilies && failures.some(({ cause }) => cause === 'time');
-  const stored = state.scopeRow ?? context.scopeRow;
-  const row = evaluated(context, SCOPE_KEY, stored, evaluateFailures(context, stored, isCatchingUp));
-
-  const inOtherRows = (kind: 'baseline' | 'findings'): number =>
-    waitingIn(state, kind).filter(({ rowKey }) => rowKey !== SCOPE_KEY).length;
-  const heldCount = inOtherRows('baseline') + row.outbox.length;
-  let { baseline } = row;
-  if (baseline === 'collecting' && (!isCatchingUp || now - row.firstScanAt >= MAX_BASELINE_WAIT)) {
-    baseline = isHome && heldCount === 0 ? 'due' : 'released';
-  }
-  const sendableCount = (baseline === 'collecting' ? 0 : heldCount) + inOtherRows('findings') + resolutions.length;
-  await state.save(SCOPE_KEY, {
-    ...row,
+export function scopeRowAfter(context: WatchContext, outcome: ScanOutcome, isHome: boolean): Partial<ScopeRow> {
+  const { state, failures, now } = context;
+  const { backlog, ...coverage } = outcome;
+  const before = state.own.row;
+  const evaluation = evaluateFailures(context, isShrinking(backlog, before.smallestBacklog));
+  const alerts = alertStateAfter(context, SCOPE_KEY, before, evaluation);
+  const baseline = baselineAfter(context, alerts, backlog, isHome);
+  const hasAlerts = baseline === 'due' || alerts.outbox.length > 0 || hasWaiting(context);
+  return {
+    ...coverage,
+    ...alerts,
     baseline,
-    bookmarks: progress.bookmarks,
-    lastScan: { at: now, complete },
-    completeAt: complete ? now : row.completeAt,
-    catchingUpAt: isCatchingUp && failures.every(({ cause }) => cause === 'time') ? now : undefined,
+    periods: isStillUnread(context) ? [] : before.periods,
+    lastScan: { at: now, complete: failures.all.length === 0, notes: [...failures.notes] },
+    healthyAt: isHealthy(context, alerts.conditions) ? now : before.healthyAt,
+    smallestBacklog: backlog > 0 ? Math.min(backlog, before.smallestBacklog ?? Infinity) : undefined,
     // Set before sending and cleared after, so that a crash in between counts as undelivered too.
-    undelivered: baseline === 'due' || sendableCount > 0,
-  });
-}
-
-export async function markDelivered(state: ScopeState): Promise<void> {
-  if (state.scopeRow) await state.save(SCOPE_KEY, { ...state.scopeRow, undelivered: false });
+    undelivered: baseline !== 'collecting' && hasAlerts,
+  };
 }

@@ -1,85 +1,99 @@
 // One family's part of a scheduled scan: its launchers, its new revisions and its newest definition.
 import { definitionRuleIds } from '../../core/rules/run/definition';
 import { affectedBy } from '../../core/rules/run/launcher';
-import { checkSteps, QUIET_PERIOD, type Recurrence } from '../../core/rules/run/steps';
-import { familyFilter } from '../../core/settings/policy';
-import { MINUTE } from '../../core/util/time';
-import { evaluateNewest, openFamily } from '../../scan/evaluate';
-import { readNewRevisions, type Walk } from '../../scan/new-revisions';
+import { checkSteps } from '../../core/rules/run/steps';
+import { DAY, MINUTE } from '../../core/util/time';
+import { concurrently } from '../../scan/concurrently';
+import { evaluateNewest } from '../../scan/evaluate';
+import { outOfTime } from '../../scan/failures';
 import type { FamilyReader } from '../../scan/family-reader';
-import type { Survey } from '../../scan/survey';
-import { shorten } from '../notify/shorten';
+import { readNewRevisions, type Walk } from '../../scan/new-revisions';
+import { cursorOf, isCaughtUp } from '../../scan/position';
+import { RevisionCache } from '../../scan/revision-cache';
 import { familyKey } from '../state/keys';
 import type { FamilyRow } from '../state/rows';
-import { commit, type WatchContext } from './context';
+import { listingMark } from './checked';
+import { alertStateAfter, type WatchContext } from './context';
+import { familyRecheckAt, isRetired, loadFamily, openRecurrences, withRecurrences } from './family-row';
+import { historyStartOf } from './history-start';
 import { roomForEvents } from './outbox-size';
+import type { FamilyTask } from './plan';
+import { openReader } from './stale-listing';
 import { watchLauncher } from './watch-launcher';
 
-const MAX_REVISIONS_PER_SCAN = 20;
-const MAX_RECURRENCE_BYTES = 3_000;
-/** Terraform leaves a family without an ACTIVE revision for a moment. */
+/** A family with more gets further turns, once every other has had its own. */
+const MAX_REVISIONS_PER_TURN = 20;
+/** Terraform leaves a family without an ACTIVE revision for a moment, and a listing may lag behind. */
 const ABSENCE_GRACE = 10 * MINUTE;
+const YOUNG_AGE = DAY;
 
-function watchedSince({ scopeRow }: WatchContext, family: string): number {
-  const { filter, firstScanAt } = scopeRow;
-  const wasWatched = familyFilter(filter.before)(family);
-  return wasWatched ? firstScanAt : (filter.changedAt ?? firstScanAt);
+/** `behind`: it has more new revisions, and another turn would get further. */
+export type FamilyOutcome = 'done' | 'behind' | 'stuck';
+
+async function watchLaunchers(context: WatchContext, task: FamilyTask, cache: RevisionCache): Promise<void> {
+  const { account, failures } = context;
+  await concurrently(task.due, async (read) => {
+    if (account.clock.now() < account.deadline) await watchLauncher(context, read, cache);
+    else failures.add(read.launcher.kind, outOfTime());
+  });
 }
 
-async function walk(context: WatchContext, reader: FamilyReader, row: FamilyRow): Promise<Walk> {
-  const { policy, failures } = context;
-  const newest = reader.listed?.[0];
-  if (newest === undefined) return { position: row.position, steps: [] };
-  const since = watchedSince(context, reader.family);
-  const limit = Math.min(MAX_REVISIONS_PER_SCAN, roomForEvents(row.outbox));
-  return readNewRevisions(reader, { position: row.position, newest, since, limit, policy, failures });
+async function walk(context: WatchContext, reader: FamilyReader, row: FamilyRow, isFirstTurn: boolean): Promise<Walk> {
+  const { state, now } = context;
+  const { position, outbox } = row;
+  const newest = reader.listed?.[0] ?? 0;
+  if (newest === 0 && !position) return { steps: [], failed: false };
+  return readNewRevisions(context, reader, {
+    position,
+    newest,
+    now,
+    ...historyStartOf(state.own.row, reader.family, now),
+    limit: Math.min(MAX_REVISIONS_PER_TURN, roomForEvents(outbox)),
+    retries: isFirstTurn,
+  });
 }
 
-function withRaised(
-  open: FamilyRow['recurrences'],
-  raised: readonly Recurrence[],
-  now: number,
-): FamilyRow['recurrences'] {
-  const byKey = new Map(open.map((recurrence) => [recurrence.finding.key, recurrence]));
-  for (const { finding, count } of raised) {
-    byKey.set(finding.key, { finding: shorten(finding, MAX_RECURRENCE_BYTES), count, seenAt: now });
-  }
-  return [...byKey.values()];
-}
+export async function watchFamily(
+  context: WatchContext,
+  task: FamilyTask,
+  isFirstTurn: boolean,
+): Promise<FamilyOutcome> {
+  const { state, policy, version, now } = context;
+  const key = familyKey(task.family);
+  const row = await loadFamily(state, key);
+  const reader = await openReader(context, task, row);
+  const cache = new RevisionCache(reader, row.cached, policy);
+  if (isFirstTurn) await watchLaunchers(context, task, cache);
+  const { listed } = reader;
+  if (!listed) return 'stuck';
 
-/** Gives false if the family's revisions could not be listed. */
-export async function watchFamily(context: WatchContext, survey: Survey, family: string): Promise<boolean> {
-  const { state, policy, failures, now } = context;
-  const row = state.familyRow(family);
-  const launchers = survey.launchersByFamily.get(family) ?? [];
-  const cache = await openFamily(context, survey, family, row.cached);
-  for (const launcher of launchers) await watchLauncher(context, launcher, cache);
-  const { listed } = cache.reader;
-  if (!listed) return false;
+  const { position, steps, first, failed } = await walk(context, reader, row, isFirstTurn);
+  const newest = listed[0] ?? 0;
+  const caughtUp = isCaughtUp(position, newest);
+  const affected = affectedBy(task.family, task.launchers);
+  const earlier = openRecurrences(row, caughtUp, now);
+  const { events, recurrences: raised } = checkSteps(steps, affected, policy, earlier);
+  const recurrences = withRecurrences(earlier, raised, now);
 
-  const { position, steps } = await walk(context, cache.reader, row);
-  const isCaughtUp = (position?.cursor ?? 0) >= (listed[0] ?? 0);
-  const stillOpen = row.recurrences.filter(({ seenAt }) => !isCaughtUp || now - seenAt < QUIET_PERIOD);
-  const affected = affectedBy(family, launchers);
-  const { events, recurrences: raised } = checkSteps(steps, affected, policy, stillOpen);
-  const recurrences = withRaised(stillOpen, raised, now);
+  const definition = await evaluateNewest(context, cache, affected);
+  const absentSince = newest < (cursorOf(position) ?? 1) ? Math.min(row.absentSince ?? now, now) : undefined;
+  const mayReturn = absentSince !== undefined && now < absentSince + ABSENCE_GRACE;
+  const createdAt = first ? now : row.createdAt;
+  const alerts = alertStateAfter(context, key, row, {
+    events,
+    conditions: [...recurrences, ...definition.conditions],
+    undecided: mayReturn ? definitionRuleIds(policy) : definition.undecided,
+    isYoung: createdAt !== undefined && now < createdAt + YOUNG_AGE,
+  });
 
-  const newest = await evaluateNewest(context, cache, affected);
-  const definitionRules = definitionRuleIds(policy);
-  const hasDefinitionFindings = row.conditions.some(({ finding }) => definitionRules.includes(finding.rule));
-  const absentSince = listed.length === 0 && hasDefinitionFindings ? (row.absentSince ?? now) : undefined;
-  const mayReturn = absentSince !== undefined && now - absentSince < ABSENCE_GRACE;
+  const cached = cache.toStore(task.pins);
+  const checked = { version, listing: listingMark(listed) };
+  const next: FamilyRow = { type: 'family', ...alerts, position, cached, recurrences, createdAt, absentSince, checked };
+  const isUnsettled = !caughtUp || definition.undecided.length > 0 || (mayReturn && alerts.conditions.length > 0);
+  if (newest === 0 && task.pins.size === 0 && isRetired(next, now)) await state.remove(key);
+  else await state.save(key, { ...next, recheckAt: isUnsettled ? 0 : familyRecheckAt(next, newest, now) });
+  state.release(key);
 
-  const cached = cache.toStore(failures.all.length > 0);
-  await commit(
-    context,
-    familyKey(family),
-    { ...row, position, cached, recurrences, absentSince },
-    {
-      events,
-      conditions: [...recurrences, ...newest.conditions],
-      undecided: mayReturn ? definitionRules : newest.undecided,
-    },
-  );
-  return true;
+  if (caughtUp) return 'done';
+  return failed ? 'stuck' : 'behind';
 }

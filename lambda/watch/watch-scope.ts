@@ -1,25 +1,32 @@
 // One scheduled scan of one scope, from start to end.
 import type { Failure } from '../../core/rules/scan-incomplete';
 import type { Policy } from '../../core/settings/policy';
-import { rotate, unique } from '../../core/util/collections';
+import type { Scope } from '../../core/util/arn';
+import { HOUR } from '../../core/util/time';
 import type { Account } from '../../scan/account';
-import { concurrently } from '../../scan/concurrently';
 import { Failures } from '../../scan/failures';
-import { type Survey, surveyAccount } from '../../scan/survey';
-import { familyOfKey, isFamilyKey } from '../state/keys';
+import { surveyAccount, type SurveyMemory } from '../../scan/survey';
+import type { Publish } from '../notify/send';
+import { launcherIdOfKey } from '../state/keys';
 import { ScopeState } from '../state/scope-state';
 import type { Table } from '../state/table';
+import { evaluationVersion } from './checked';
 import type { WatchContext } from './context';
-import { type Publish, sendOutbox } from './outbox';
-import { reconcileUnseen } from './reconcile';
-import { beginScan, finishScan, markDelivered, type ScanProgress } from './scope-row';
-import { watchFamily } from './watch-family';
-import { watchLauncher } from './watch-launcher';
+import { settleRounds } from './coverage';
+import { periodsNow } from './history-start';
+import { type CountSubscribers, noteSubscribers, serveLateSubscribers } from './late-subscribers';
+import { sendAll, sendWaiting } from './outbox';
+import { planTasks } from './plan';
+import { rereadLaunchers } from './reread';
+import { recordVersions, runTasks } from './run-tasks';
+import { type ScanOutcome, scopeRowAfter } from './scope-row';
 
 export interface Watch {
   readonly account: Account;
   readonly table: Table;
   readonly publish: Publish;
+  /** Without it, the baseline is sent only once. */
+  readonly countSubscribers?: CountSubscribers;
   readonly policy: Policy;
   /** This scope sends its baseline even when there is nothing in it. */
   readonly isHome: boolean;
@@ -32,66 +39,80 @@ export interface WatchResult {
   readonly undelivered?: string;
 }
 
-/** Families that launchers run come first, then those already followed, so that a long first scan delays no news. */
-function familiesInOrder({ state, policy, scopeRow }: WatchContext, { listing, launchersByFamily }: Survey): string[] {
-  const storedKeys = state.entries().map(([key]) => key);
-  const stored = listing ? storedKeys.filter(isFamilyKey).map(familyOfKey).filter(policy.watches) : [];
-  const all = [...(listing?.families ?? []), ...stored];
-  const followed = all.filter((family) => state.familyRow(family).position);
-  const ordered = unique([...launchersByFamily.keys(), ...followed, ...all]);
-  // When even a quiet family costs a read, the ones at the end would otherwise never be reached.
-  return listing?.asksEach ? rotate(ordered, ordered.indexOf(scopeRow.bookmarks.family ?? '')) : ordered;
+const DIGEST_INTERVAL = HOUR;
+
+function makeContext({ account, policy, publish }: Watch, state: ScopeState, now: number): WatchContext {
+  const { baseline, lastDigestAt = -DIGEST_INTERVAL } = state.own.row;
+  return {
+    account,
+    policy,
+    publish,
+    state,
+    now,
+    failures: new Failures(),
+    version: evaluationVersion(policy),
+    isBaseline: baseline === 'collecting',
+    digestAt: lastDigestAt > now ? now : lastDigestAt + DIGEST_INTERVAL,
+    resolutions: new Map(),
+  };
 }
 
-async function watchSurveyed(context: WatchContext, survey: Survey): Promise<ScanProgress> {
-  const { state, scopeRow } = context;
-  for (const launcher of survey.unresolvable) await watchLauncher(context, launcher);
+function surveyMemory({ own, summaries, versions }: ScopeState): SurveyMemory {
+  const owners = new Map<string, string>();
+  for (const [key, { launcher }] of summaries) {
+    if (launcher) owners.set(launcherIdOfKey(key), launcher.address);
+  }
+  return { ...own.row.bookmarks, versions, owners };
+}
 
-  const families = familiesInOrder(context, survey);
-  const unfollowed = families.filter((family) => !state.familyRow(family).position);
-  const unlisted = new Set<string>();
-  await concurrently(families, async (family) => {
-    if (!(await watchFamily(context, survey, family))) unlisted.add(family);
-  });
-  return {
-    tookInNewFamilies: unfollowed.some((family) => state.familyRow(family).position),
-    bookmarks: {
-      listing: survey.listing?.plan ?? scopeRow.bookmarks.listing,
-      launchers: survey.reading.bookmarks,
-      family: families.find((family) => unlisted.has(family)),
-    },
-  };
+/** Reads the account, and stores each family and launcher with the alerts that it raises. */
+async function scanAccount(context: WatchContext): Promise<{ outcome: ScanOutcome; sent: number }> {
+  const survey = await surveyAccount(context, surveyMemory(context.state));
+  if (!survey) return { outcome: { backlog: 0 }, sent: 0 };
+  const rereadAfter = await rereadLaunchers(context, survey);
+  const { backlog, sent } = await runTasks(context, planTasks(context, survey));
+  recordVersions(context, survey);
+  return { outcome: { ...settleRounds(context, survey, backlog), rereadAfter, backlog }, sent };
+}
+
+async function scanAndSend(watch: Watch, state: ScopeState, now: number): Promise<WatchResult> {
+  const { policy, countSubscribers, isHome } = watch;
+  await state.loadIndex();
+  const context = makeContext(watch, state, now);
+
+  // The start of history must be stored before anything is judged by it.
+  const { periods, version } = state.own.row;
+  if (version !== context.version) state.forgetVersions();
+  await state.own.update({ periods: periodsNow(periods, policy.settings.families, now) });
+  const leftovers = await sendWaiting(context);
+  if (countSubscribers) await serveLateSubscribers(context, countSubscribers, isHome);
+
+  const { outcome, sent } = await scanAccount(context);
+  if (countSubscribers && context.isBaseline) await noteSubscribers(context, countSubscribers);
+  await state.own.update(scopeRowAfter(context, outcome, isHome));
+
+  const delivery = await sendAll(context);
+  await state.close({ version: context.version, undelivered: delivery.problem !== undefined });
+  return { failures: context.failures.all, sent: leftovers.sent + sent + delivery.sent, undelivered: delivery.problem };
 }
 
 /** Gives undefined for a request older than the start of the last complete scan, which has answered it already. */
 export async function watchScope(watch: Watch, requestedAt: number): Promise<WatchResult | undefined> {
-  const { account, table, publish, policy, isHome } = watch;
-  const now = account.clock.now();
-  const state = await ScopeState.load(table, account.scope);
-  if (requestedAt < (state.scopeRow?.completeAt ?? 0)) return undefined;
+  const { scope, clock } = watch.account;
+  const now = clock.now();
+  const state = await ScopeState.open(watch.table, scope, now);
+  const { completeAt = 0 } = state.own.row;
+  if (requestedAt < completeAt && completeAt <= now) return undefined;
+  try {
+    return await scanAndSend(watch, state, now);
+  } catch (error) {
+    await state.abandon(clock.now());
+    throw error;
+  }
+}
 
-  const scopeRow = await beginScan(state, policy, now);
-  const leftovers = await sendOutbox(state, publish, now);
-  const context: WatchContext = {
-    account,
-    policy,
-    failures: new Failures(),
-    state,
-    scopeRow,
-    now,
-    isBaseline: scopeRow.baseline === 'collecting',
-    resolutions: [],
-    evaluatedKeys: new Set(),
-  };
-
-  const survey = await surveyAccount(context, scopeRow.bookmarks);
-  const progress = survey
-    ? await watchSurveyed(context, survey)
-    : { bookmarks: scopeRow.bookmarks, tookInNewFamilies: false };
-  await reconcileUnseen(context, survey);
-  await finishScan(context, progress, isHome);
-
-  const delivery = await sendOutbox(state, publish, account.clock.now(), context.resolutions);
-  if (!delivery.problem) await markDelivered(state);
-  return { failures: context.failures.all, sent: leftovers.sent + delivery.sent, undelivered: delivery.problem };
+/** Ends the history of a scope that has left the settings, so that it replays nothing if it comes back. */
+export async function stopWatching(table: Table, scope: Scope, now: number): Promise<void> {
+  const { own } = await ScopeState.open(table, scope, now);
+  if (own.row.periods.length > 0) await own.update({ periods: [], caughtUpAt: {}, bookmarks: {} });
 }

@@ -1,79 +1,90 @@
-import { ECSClient } from '@aws-sdk/client-ecs';
-import { EventBridgeClient } from '@aws-sdk/client-eventbridge';
-import { PipesClient } from '@aws-sdk/client-pipes';
-import { SchedulerClient } from '@aws-sdk/client-scheduler';
-import type { Scope } from '../../core/util/arn';
+// An account, read through the SDK.
+import type { MiddlewareStack } from '@smithy/types';
+import type { ReadAction } from '../../core/settings/read-actions';
 import { DEFAULTS, type WatchSettings } from '../../core/settings/settings';
+import type { Scope } from '../../core/util/arn';
+import type { JsonObject } from '../../core/util/json';
 import type { Account } from '../account';
 import type { Clock } from '../clock';
-import { pipeSource } from '../launchers/pipes';
-import { ruleSource } from '../launchers/rules';
-import { scheduleSource } from '../launchers/schedules';
-import { serviceSource } from '../launchers/services';
+import { MAX_CONCURRENCY } from '../concurrently';
+import { ReadError } from '../failures';
+import { Breaker } from './breaker';
 import { memberCredentials } from './credentials';
-import { definitionApi } from './definitions';
-import { pace, type ReadCounts, TIMEOUTS } from './paced';
+import { classify, isGone } from './errors';
+import { addPacing, addRawAnswers, type ReadCounts } from './middleware';
 import { Pacer } from './pacer';
+import { CLIENTS, paceFor, READ_CALLS } from './reads';
+import { TIMEOUTS } from './timeouts';
 
 export interface Access extends Pick<WatchSettings, 'readsPerSecond' | 'memberRoleName'> {
   /** The account of the credentials at hand. Any other is read through the member role. */
   readonly ownAccount: string;
+  /** Where the member role is assumed. Default: the scope's region, which fails if the own account has not opted in to it. */
+  readonly ownRegion?: string;
   readonly profile?: string;
   readonly clock: Clock;
   readonly deadline?: number;
 }
 
 export interface Connection extends Account {
-  readonly tally: Readonly<ReadCounts>;
+  readonly counts: Readonly<ReadCounts>;
   close(): void;
 }
 
-function connect(scope: Scope, access: Access): Connection {
-  const {
-    ownAccount,
-    profile,
-    clock,
-    deadline = Infinity,
-    readsPerSecond = DEFAULTS.readsPerSecond,
-    memberRoleName = DEFAULTS.memberRoleName,
-  } = access;
-  const credentials =
-    scope.account === ownAccount ? undefined : memberCredentials(scope, memberRoleName, clock, profile);
-  const config = { region: scope.region, profile, credentials, maxAttempts: 6, requestHandler: TIMEOUTS };
-  const tally: ReadCounts = { reads: 0, throttled: 0 };
+/** What the SDK's clients have in common, once their answers are raw. */
+interface RawClient {
+  readonly middlewareStack: MiddlewareStack<object, object>;
+  send(command: object): Promise<JsonObject>;
+  destroy(): void;
+}
 
-  // AWS has a bucket for each of these, so each gets a client and a pace of its own. EventBridge and Scheduler allow
-  // 50 reads a second where ECS allows 20.
-  const clients = {
-    definitions: new ECSClient(config),
-    services: new ECSClient(config),
-    pipes: new PipesClient(config),
-    events: new EventBridgeClient(config),
-    scheduler: new SchedulerClient(config),
-  };
-  const pacer = (factor = 1): Pacer => new Pacer(readsPerSecond * factor, clock, deadline);
-  pace(clients.definitions.middlewareStack, 'ecs', pacer(), tally);
-  pace(clients.services.middlewareStack, 'ecs', pacer(), tally);
-  pace(clients.pipes.middlewareStack, 'pipes', pacer(), tally);
-  pace(clients.events.middlewareStack, 'events', pacer(2), tally);
-  pace(clients.scheduler.middlewareStack, 'scheduler', pacer(2), tally);
+function connect(scope: Scope, access: Access): Connection {
+  const { ownAccount, ownRegion = scope.region, profile, clock, deadline = Infinity } = access;
+  const { readsPerSecond = DEFAULTS.readsPerSecond, memberRoleName = DEFAULTS.memberRoleName } = access;
+  const isMember = scope.account !== ownAccount;
+  const credentials = isMember
+    ? memberCredentials(scope, memberRoleName, { region: ownRegion, profile }, clock)
+    : undefined;
+  const config = { region: scope.region, profile, credentials, maxAttempts: 6, requestHandler: TIMEOUTS };
+  const counts: ReadCounts = { reads: 0, throttled: 0 };
+  const breaker = new Breaker();
+  const clients = new Map<string, RawClient>();
+
+  /** A client for each quota, so that one quota's retries do not use up another's. */
+  function clientFor(action: ReadAction): RawClient {
+    const { client: service, quota } = READ_CALLS[action];
+    const existing = clients.get(quota);
+    if (existing) return existing;
+    const client = new CLIENTS[service](config) as unknown as RawClient;
+    addPacing(client.middlewareStack, new Pacer(paceFor(quota, readsPerSecond), clock, deadline), counts);
+    addRawAnswers(client.middlewareStack);
+    clients.set(quota, client);
+    return client;
+  }
+
+  async function read(action: ReadAction, input: JsonObject): Promise<JsonObject | undefined> {
+    breaker.check(action);
+    try {
+      const answer = await clientFor(action).send(new READ_CALLS[action].Command(input as never));
+      breaker.succeeded(action);
+      return answer;
+    } catch (error) {
+      if (isGone(error)) return undefined;
+      throw breaker.failed(action, error instanceof ReadError ? error : new ReadError(classify(error, action)));
+    }
+  }
 
   return {
     scope,
     clock,
     deadline,
-    tally,
+    counts,
+    concurrency: Math.min(MAX_CONCURRENCY, Math.ceil(2 * readsPerSecond)),
     async signIn() {
       await credentials?.();
     },
-    definitions: definitionApi(clients.definitions),
-    launchers: {
-      pipe: pipeSource(clients.pipes, scope),
-      rule: ruleSource(clients.events, scope),
-      schedule: scheduleSource(clients.scheduler, scope),
-      service: serviceSource(clients.services, scope),
-    },
-    close: () => Object.values(clients).forEach((client) => client.destroy()),
+    read,
+    close: () => clients.forEach((client) => client.destroy()),
   };
 }
 

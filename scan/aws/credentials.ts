@@ -4,16 +4,16 @@ import { partitionOf, type Scope } from '../../core/util/arn';
 import { UserError } from '../../core/util/errors';
 import { MINUTE } from '../../core/util/time';
 import type { Clock } from '../clock';
-import { ReadError } from '../failures';
+import { malformedAnswer, ReadError } from '../failures';
 import { classify, codeOf } from './errors';
-import { TIMEOUTS } from './paced';
+import { TIMEOUTS } from './timeouts';
 
 /** One session of the member role, shared by all of a scope's clients and renewed before it ends. */
 export function memberCredentials(
   { account, region }: Scope,
   roleName: string,
+  sts: { readonly region: string; readonly profile?: string },
   clock: Clock,
-  profile?: string,
 ): () => Promise<AwsCredentialIdentity> {
   let session: AwsCredentialIdentity | undefined;
   const input = {
@@ -22,10 +22,11 @@ export function memberCredentials(
   };
   return async () => {
     if (session && (session.expiration?.getTime() ?? Infinity) - clock.now() > 10 * MINUTE) return session;
-    const client = new STSClient({ region, profile, requestHandler: TIMEOUTS });
+    const client = new STSClient({ ...sts, requestHandler: TIMEOUTS });
     try {
       const { Credentials } = await client.send(new AssumeRoleCommand(input));
-      const { AccessKeyId = '', SecretAccessKey = '', SessionToken, Expiration } = Credentials ?? {};
+      const { AccessKeyId, SecretAccessKey, SessionToken, Expiration } = Credentials ?? {};
+      if (!AccessKeyId || !SecretAccessKey) throw malformedAnswer('sts:AssumeRole');
       return (session = {
         accessKeyId: AccessKeyId,
         secretAccessKey: SecretAccessKey,
@@ -33,7 +34,7 @@ export function memberCredentials(
         expiration: Expiration,
       });
     } catch (error) {
-      throw new ReadError(classify(error, 'sts:AssumeRole'));
+      throw error instanceof ReadError ? error : new ReadError(classify(error, 'sts:AssumeRole'));
     } finally {
       client.destroy();
     }

@@ -17,7 +17,7 @@ export const isThrottle = (error: unknown): boolean =>
   /Throttl|TooManyRequests|RequestLimitExceeded/.test(codeOf(error));
 
 /** ECS has no error type for a missing revision, and its other ClientExceptions mean something else. */
-function isGone(error: unknown): boolean {
+export function isGone(error: unknown): boolean {
   const code = codeOf(error);
   return (
     code.endsWith('NotFoundException') ||
@@ -35,14 +35,4 @@ export function classify(error: unknown, action: string): Omit<Failure, 'part'> 
     return { action, cause: 'credentials', code };
   if (isThrottle(error)) return { action, cause: 'throttled', code };
   return { action, cause: /^E[A-Z_]+$|Timeout/.test(code) ? 'unreachable' : 'failed', code };
-}
-
-/** Gives undefined for something that was deleted since it was listed. */
-export async function unlessGone<T>(read: Promise<T>): Promise<T | undefined> {
-  try {
-    return await read;
-  } catch (error) {
-    if (isGone(error instanceof Error ? error.cause : undefined)) return undefined;
-    throw error;
-  }
 }

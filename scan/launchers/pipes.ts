@@ -1,23 +1,39 @@
-import { DescribePipeCommand, paginateListPipes, type PipesClient } from '@aws-sdk/client-pipes';
-import type { Scope } from '../../core/util/arn';
-import { aimsAtEcs, readPipe } from '../../core/launcher/read';
-import type { LauncherSource } from '../account';
-import { unlessGone } from '../aws/errors';
-import { plain } from '../aws/plain';
-import { collect } from '../concurrently';
+import { readPipe } from '../../core/launcher/kinds/pipe';
+import { aimsAtEcs } from '../../core/launcher/target-arn';
+import { asObject, asText } from '../../core/util/json';
+import { type ListRequest, PAGE_SIZE, readPage, readResource } from '../answers';
+import { type LauncherSource, pathOf, versionOf } from './source';
 
-export const pipeSource =
-  (client: PipesClient, scope: Scope): LauncherSource =>
-  async () => {
-    const pipes = await collect(paginateListPipes({ client, pageSize: 100 }, {}), (page) => page.Pipes);
-    return pipes
-      .filter(({ Target = '' }) => aimsAtEcs(Target))
-      .map(({ Name = '', Arn = '' }) => ({
-        resources: [Arn],
-        async read() {
-          const pipe = await unlessGone(client.send(new DescribePipeCommand({ Name })));
-          const launcher = pipe && readPipe(plain(pipe), { name: Name, resource: Arn, scope });
-          return launcher ? [launcher] : [];
-        },
-      }));
-  };
+/** By botocore's endpoint data, version 1.43.11. */
+const REGIONS_WITHOUT_PIPES = /^(ap-east-2|ap-southeast-[4-7]|ca-west-1|il-central-1|mx-central-1|us-gov-.*|eusc-.*)$/;
+
+const LISTING: ListRequest = {
+  action: 'pipes:ListPipes',
+  input: { Limit: PAGE_SIZE },
+  itemsKey: 'Pipes',
+  tokenKey: 'NextToken',
+};
+
+export const pipeSource: LauncherSource = {
+  batchSize: 1,
+  isMissingFrom: (region) => REGIONS_WITHOUT_PIPES.test(region),
+
+  async list(account, _, token) {
+    const page = await readPage(account, LISTING, token);
+    const pipes = page.items.map(asObject).filter(({ Target }) => aimsAtEcs(asText(Target) ?? ''));
+    const items = pipes.map(({ Arn, LastModifiedTime, DesiredState, CurrentState }) => ({
+      address: asText(Arn) ?? '',
+      // EventBridge stops a failing Pipe without modifying it.
+      version: versionOf(LastModifiedTime, { DesiredState, CurrentState }, account.clock.now()),
+    }));
+    return { items, token: page.token };
+  },
+
+  async read(account, [resource]) {
+    const address = resource?.address ?? '';
+    const name = pathOf(address).join('/');
+    const pipe = await readResource(account, 'pipes:DescribePipe', { Name: name }, 'Arn');
+    const launcher = pipe && readPipe(pipe, { name, resource: address, scope: account.scope });
+    return launcher ? [{ address, launcher }] : [];
+  },
+};

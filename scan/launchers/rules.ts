@@ -1,53 +1,76 @@
-import {
-  type EventBridgeClient,
-  ListEventBusesCommand,
-  ListRulesCommand,
-  ListTargetsByRuleCommand,
-  type Rule,
-} from '@aws-sdk/client-eventbridge';
-import type { Scope } from '../../core/util/arn';
-import { readRuleTarget } from '../../core/launcher/read';
-import type { LauncherSource, Lookup } from '../account';
-import { unlessGone } from '../aws/errors';
-import { plain } from '../aws/plain';
-import { collect } from '../concurrently';
+// A rule's entry in the listing says neither what it targets nor when it changed, so every rule costs a read.
+import { readRuleTarget } from '../../core/launcher/kinds/rule';
+import { asObject, asText, type Json, type JsonObject } from '../../core/util/json';
+import type { Account } from '../account';
+import { type ListRequest, PAGE_SIZE, readAllPages, readPage } from '../answers';
+import { malformedAnswer } from '../failures';
+import { type LauncherResource, type LauncherSource, pathOf } from './source';
 
-/** EventBridge's client comes without paginators. */
-async function* pages<Page extends { NextToken?: string }>(
-  list: (page: { NextToken?: string; Limit: number }) => Promise<Page>,
-): AsyncGenerator<Page> {
-  let NextToken: string | undefined;
-  do {
-    const page = await list({ NextToken, Limit: 100 });
-    yield page;
-    NextToken = page.NextToken;
-  } while (NextToken);
+const BUSES: ListRequest = {
+  action: 'events:ListEventBuses',
+  input: { Limit: PAGE_SIZE },
+  itemsKey: 'EventBuses',
+  tokenKey: 'NextToken',
+};
+
+const rulesOn = (EventBusName: string, NamePrefix?: string): ListRequest => ({
+  action: 'events:ListRules',
+  input: { EventBusName, NamePrefix, Limit: PAGE_SIZE },
+  itemsKey: 'Rules',
+  tokenKey: 'NextToken',
+  mayBeGone: true,
+});
+
+const targetsOf = (EventBusName: string, Rule: string): ListRequest => ({
+  action: 'events:ListTargetsByRule',
+  input: { EventBusName, Rule, Limit: PAGE_SIZE },
+  itemsKey: 'Targets',
+  tokenKey: 'NextToken',
+  mayBeGone: true,
+});
+
+/** The ARN ends in `rule/NAME` or `rule/BUS/NAME`, and a partner's bus has slashes in its name. */
+function busAndName({ address, listed }: LauncherResource): { bus: string; name: string } {
+  const path = pathOf(address);
+  const busInArn = path.length > 1 ? path.slice(0, -1).join('/') : 'default';
+  return { bus: asText(listed?.EventBusName) ?? busInArn, name: asText(listed?.Name) ?? path.at(-1) ?? '' };
 }
 
-export function ruleSource(client: EventBridgeClient, scope: Scope): LauncherSource {
-  // A rule's summary does not say what it targets, so each rule costs a read.
-  const lookup = ({ Name = '', Arn = '', State }: Rule, EventBusName?: string): Lookup => ({
-    resources: [Arn],
-    async read() {
-      const listing = pages((page) => client.send(new ListTargetsByRuleCommand({ Rule: Name, EventBusName, ...page })));
-      const targets = await unlessGone(collect(listing, (page) => page.Targets));
-      return (targets ?? []).flatMap(
-        (target) => readRuleTarget(plain(target), State, { name: Name, resource: Arn, scope }) ?? [],
-      );
-    },
-  });
-
-  const rulesOn = async (EventBusName?: string): Promise<Lookup[]> => {
-    const listing = pages((page) => client.send(new ListRulesCommand({ EventBusName, ...page })));
-    const rules = await unlessGone(collect(listing, (page) => page.Rules));
-    return (rules ?? []).map((rule) => lookup(rule, EventBusName));
-  };
-
-  return async (attempt) => {
-    const buses = await collect(
-      pages((page) => client.send(new ListEventBusesCommand(page))),
-      (page) => page.EventBuses,
-    );
-    return (await Promise.all(buses.map(({ Name }) => attempt(() => rulesOn(Name))))).flat();
-  };
+/** Only the listing gives a rule's state and schedule. */
+async function findRule(account: Account, bus: string, name: string): Promise<JsonObject> {
+  const rules = (await readAllPages(account, rulesOn(bus, name))).map(asObject);
+  const rule = rules.find(({ Name }) => Name === name);
+  if (!rule) throw malformedAnswer('events:ListRules');
+  return rule;
 }
+
+export const ruleSource: LauncherSource = {
+  batchSize: 1,
+
+  async listParents(account) {
+    const buses = await readAllPages(account, BUSES);
+    return buses.flatMap((bus) => asText(asObject(bus).Name) ?? []);
+  },
+
+  async list(account, bus, token) {
+    const page = await readPage(account, rulesOn(bus), token);
+    const toResource = (rule: Json): LauncherResource => ({
+      address: asText(asObject(rule).Arn) ?? '',
+      listed: { ...asObject(rule), EventBusName: bus },
+    });
+    return { items: page.items.map(toResource), token: page.token };
+  },
+
+  async read(account, [resource]) {
+    if (!resource) return [];
+    const { address } = resource;
+    const { bus, name } = busAndName(resource);
+    const targets = await readAllPages(account, targetsOf(bus, name));
+    if (targets.length === 0) return [];
+    const rule = resource.listed ?? (await findRule(account, bus, name));
+    return targets.flatMap((target) => {
+      const launcher = readRuleTarget(target, rule.State, { name, resource: address, scope: account.scope });
+      return launcher ? [{ address, launcher }] : [];
+    });
+  },
+};

@@ -1,24 +1,38 @@
-import { GetScheduleCommand, paginateListSchedules, type SchedulerClient } from '@aws-sdk/client-scheduler';
-import type { Scope } from '../../core/util/arn';
-import { aimsAtEcs, readSchedule } from '../../core/launcher/read';
-import type { LauncherSource } from '../account';
-import { unlessGone } from '../aws/errors';
-import { plain } from '../aws/plain';
-import { collect } from '../concurrently';
+import { readSchedule } from '../../core/launcher/kinds/schedule';
+import { aimsAtEcs } from '../../core/launcher/target-arn';
+import { asObject, asText } from '../../core/util/json';
+import { type ListRequest, PAGE_SIZE, readPage, readResource } from '../answers';
+import { type LauncherSource, pathOf, versionOf } from './source';
 
-export const scheduleSource =
-  (client: SchedulerClient, scope: Scope): LauncherSource =>
-  async () => {
-    // Without a group, the listing covers them all. An account may hold millions, so only those for ECS are kept.
-    const schedules = await collect(paginateListSchedules({ client, pageSize: 100 }, {}), (page) =>
-      page.Schedules?.filter(({ Target }) => aimsAtEcs(Target?.Arn ?? '')),
-    );
-    return schedules.map(({ Name = '', GroupName, Arn = '' }) => ({
-      resources: [Arn],
-      async read() {
-        const schedule = await unlessGone(client.send(new GetScheduleCommand({ Name, GroupName })));
-        const launcher = schedule && readSchedule(plain(schedule), { name: Name, resource: Arn, scope });
-        return launcher ? [launcher] : [];
-      },
+/** Without a group, the listing covers them all. */
+const LISTING: ListRequest = {
+  action: 'scheduler:ListSchedules',
+  input: { MaxResults: PAGE_SIZE },
+  itemsKey: 'Schedules',
+  tokenKey: 'NextToken',
+};
+
+export const scheduleSource: LauncherSource = {
+  batchSize: 1,
+
+  async list(account, _, token) {
+    const page = await readPage(account, LISTING, token);
+    const schedules = page.items.map(asObject).filter(({ Target }) => aimsAtEcs(asText(asObject(Target).Arn) ?? ''));
+    const items = schedules.map((listed) => ({
+      address: asText(listed.Arn) ?? '',
+      version: versionOf(listed.LastModificationDate, { State: listed.State }, account.clock.now()),
+      listed,
     }));
-  };
+    return { items, token: page.token };
+  },
+
+  async read(account, [resource]) {
+    const address = resource?.address ?? '';
+    const [group, nameInArn = ''] = pathOf(address);
+    const name = asText(resource?.listed?.Name) ?? nameInArn;
+    const GroupName = asText(resource?.listed?.GroupName) ?? group;
+    const schedule = await readResource(account, 'scheduler:GetSchedule', { Name: name, GroupName }, 'Target');
+    const launcher = schedule && readSchedule(schedule, { name, resource: address, scope: account.scope });
+    return launcher ? [{ address, launcher }] : [];
+  },
+};

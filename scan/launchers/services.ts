@@ -1,46 +1,71 @@
-import {
-  DescribeServicesCommand,
-  type ECSClient,
-  paginateListClusters,
-  paginateListServices,
-} from '@aws-sdk/client-ecs';
-import type { Scope } from '../../core/util/arn';
-import { chunks } from '../../core/util/collections';
-import { readService } from '../../core/launcher/read';
-import type { LauncherSource, Lookup } from '../account';
-import { unlessGone } from '../aws/errors';
-import { plain } from '../aws/plain';
-import { collect } from '../concurrently';
-import { ReadError } from '../failures';
+import { readService } from '../../core/launcher/kinds/service';
+import { groupBy } from '../../core/util/collections';
+import { asObjects, asText, type JsonObject } from '../../core/util/json';
+import type { Account } from '../account';
+import { type ListRequest, PAGE_SIZE, readAllPages, readPage, textsIn } from '../answers';
+import { malformedAnswer } from '../failures';
+import { type LauncherSource, pathOf, type ReadLauncher } from './source';
 
-const SERVICES_A_CALL = 10;
+const CLUSTERS: ListRequest = {
+  action: 'ecs:ListClusters',
+  input: { maxResults: PAGE_SIZE },
+  itemsKey: 'clusterArns',
+  tokenKey: 'nextToken',
+};
 
-export function serviceSource(client: ECSClient, scope: Scope): LauncherSource {
-  const lookup = (cluster: string, arns: string[]): Lookup => ({
-    resources: arns,
-    async read() {
-      const { services = [], failures = [] } =
-        (await unlessGone(client.send(new DescribeServicesCommand({ cluster, services: arns })))) ?? {};
-      if (failures.some(({ reason }) => reason !== 'MISSING'))
-        throw new ReadError({ action: 'ecs:DescribeServices', cause: 'failed', code: 'PartialAnswer' });
-      // Events are most of an answer, and no rule reads them.
-      return services.flatMap(
-        ({ events, ...service }) =>
-          readService(plain(service), { name: service.serviceName ?? '', resource: service.serviceArn ?? '', scope }) ??
-          [],
-      );
-    },
-  });
+const servicesIn = (cluster: string): ListRequest => ({
+  action: 'ecs:ListServices',
+  input: { cluster, maxResults: PAGE_SIZE },
+  itemsKey: 'serviceArns',
+  tokenKey: 'nextToken',
+  mayBeGone: true,
+});
 
-  const servicesIn = async (cluster: string): Promise<Lookup[]> => {
-    const arns = await unlessGone(
-      collect(paginateListServices({ client, pageSize: 100 }, { cluster }), (page) => page.serviceArns),
-    );
-    return chunks(arns ?? [], SERVICES_A_CALL).map((batch) => lookup(cluster, batch));
-  };
+/** The ARN of a service from before 2021 ends in `service/NAME`. Later ones end in `service/CLUSTER/NAME`. */
+const hasCluster = (arn: string): boolean => pathOf(arn).length === 2;
+const nameOf = (arn: string): string => pathOf(arn).at(-1) ?? arn;
+const clusterOf = (address: string): string => pathOf(address)[0] ?? '';
+const withCluster = (arn: string, cluster: string): string => arn.replace(/\/.*/, () => `/${cluster}/${nameOf(arn)}`);
 
-  return async (attempt) => {
-    const clusters = await collect(paginateListClusters({ client, pageSize: 100 }, {}), (page) => page.clusterArns);
-    return (await Promise.all(clusters.map((cluster) => attempt(() => servicesIn(cluster))))).flat();
-  };
+function toLauncher(account: Account, address: string, service: JsonObject): ReadLauncher[] {
+  const resource = asText(service.serviceArn) ?? address;
+  const launcher = readService(service, { name: nameOf(address), resource, scope: account.scope });
+  if (!launcher) return [];
+  return [{ address, launcher: hasCluster(resource) ? launcher : { ...launcher, cluster: clusterOf(address) } }];
 }
+
+async function readInCluster(account: Account, cluster: string, addresses: string[]): Promise<ReadLauncher[]> {
+  const answer = await account.read('ecs:DescribeServices', { cluster, services: addresses.map(nameOf) });
+  if (!answer) return [];
+  const services = new Map(asObjects(answer.services).map((service) => [service.serviceName, service]));
+  const missing = asObjects(answer.failures).filter(({ reason }) => reason === 'MISSING');
+  const missingNames = missing.map(({ arn }) => nameOf(asText(arn) ?? ''));
+  return addresses.flatMap((address) => {
+    const service = services.get(nameOf(address));
+    if (service) return toLauncher(account, address, service);
+    if (missingNames.includes(nameOf(address))) return [];
+    throw malformedAnswer('ecs:DescribeServices');
+  });
+}
+
+export const serviceSource: LauncherSource = {
+  batchSize: 10,
+  canRead: hasCluster,
+
+  listParents: async (account) => textsIn(await readAllPages(account, CLUSTERS)),
+
+  async list(account, cluster, token) {
+    const page = await readPage(account, servicesIn(cluster), token);
+    const items = textsIn(page.items).map((arn) => ({ address: withCluster(arn, nameOf(cluster)) }));
+    return { items, token: page.token };
+  },
+
+  async read(account, resources) {
+    const addresses = resources.map(({ address }) => address);
+    const launchers: ReadLauncher[] = [];
+    for (const [cluster, inCluster] of groupBy(addresses, clusterOf)) {
+      launchers.push(...(await readInCluster(account, cluster, inCluster)));
+    }
+    return launchers;
+  },
+};

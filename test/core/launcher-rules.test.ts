@@ -2,7 +2,10 @@
 import { factsOf } from '../../core/definition/facts';
 import { judgeLaunch } from '../../core/rules/run/launcher';
 import { makePolicy } from '../../core/settings/policy';
-import { readPipe, readRuleTarget, readSchedule, readService } from '../../core/launcher/read';
+import { readPipe } from '../../core/launcher/kinds/pipe';
+import { readRuleTarget } from '../../core/launcher/kinds/rule';
+import { readSchedule } from '../../core/launcher/kinds/schedule';
+import { readService } from '../../core/launcher/kinds/service';
 import { definition, ecsTarget, pipe, SECRET, SIZES, ZEROS } from '../support/builders';
 import { rulesOf } from '../support/scanning';
 

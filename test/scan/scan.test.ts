@@ -4,7 +4,7 @@ import pipeCases from '../cases/pipes.json';
 import { AwsError } from '../stand-in/api';
 import { SimulatedClock } from '../stand-in/clock';
 import { Cloud, isDefinitionRead } from '../stand-in/cloud';
-import { definition, ecsTarget, pipe, SECRET, ZEROS } from '../support/builders';
+import { definition, ecsTarget, memoryInput, pipe, SECRET, times, ZEROS } from '../support/builders';
 import { rulesOf, scanCloud } from '../support/scanning';
 
 let clock, cloud, scope;
@@ -16,9 +16,8 @@ beforeEach(async () => {
 afterEach(() => cloud.stop());
 
 const scan = (settings) => scanCloud(cloud, settings, clock);
-const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 const count = (action) => cloud.calls.filter((call) => call.action === action).length;
-const ZERO_INPUT = JSON.stringify({ containerOverrides: [{ name: 'app', memory: 0 }] });
+const ZERO_INPUT = memoryInput(0);
 
 test.each([...pipeCases, ...launcherCases])('$id: $why', async (one) => {
   one.taskDefinitions.forEach((body) => scope.restore(body));

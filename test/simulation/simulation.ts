@@ -5,10 +5,10 @@ import { groupBy } from '../../core/util/collections';
 import { explain } from '../../core/util/errors';
 import { makePolicy } from '../../core/settings/policy';
 import { MINUTE } from '../../core/util/time';
-import type { Publish } from '../../lambda/watch/outbox';
+import type { Publish } from '../../lambda/notify/send';
 import { emailText } from '../../lambda/notify/email';
 import { slackMessage } from '../../lambda/notify/slack/message';
-import { Superseded } from '../../lambda/state/scope-state';
+import { Superseded } from '../../lambda/state/superseded';
 import { readStatus } from '../../lambda/on-demand/status';
 import { watchScope } from '../../lambda/watch/watch-scope';
 import { outOfTime, ReadError } from '../../scan/failures';
@@ -159,7 +159,8 @@ async function simulate(seed: number, tamper = (publish: Publish): Publish => pu
     const copies = faultRate > 0 && dice.chance(0.2) ? 2 : 1;
     await Promise.all(Array.from({ length: copies }, () => run.invoke(faultRate, requestedAt)));
     if (faultRate > 0 && dice.chance(0.1)) await run.invoke(faultRate, requestedAt);
-    if (rows.size > 0) watchedSince = Math.min(watchedSince, clock.now());
+    if ([...rows.values()].some(({ data }) => data.includes('"cursor"')))
+      watchedSince = Math.min(watchedSince, clock.now());
     clock.advance(1);
   }
 

@@ -1,7 +1,7 @@
 // The watched services' read calls, with AWS's paging, ordering and errors.
 import { parseReference } from '../../core/util/arn';
 import { unique } from '../../core/util/collections';
-import { asList, asNumber, asObject, asText, type Json, type JsonObject } from '../../core/util/json';
+import { asList, asNumber, asObject, asObjects, asText, type Json, type JsonObject } from '../../core/util/json';
 import type { FakeScope } from './scope';
 
 export class AwsError extends Error {
@@ -11,6 +11,7 @@ export class AwsError extends Error {
     readonly status = 400,
   ) {
     super(message);
+    this.name = code;
   }
 }
 
@@ -29,6 +30,11 @@ function found(value: JsonObject | undefined): JsonObject {
   if (!value) throw new AwsError('ResourceNotFoundException', 'It does not exist.', 404);
   return value;
 }
+
+/** ECS takes a name or an ARN. */
+const lastPart = (nameOrArn: Json | undefined): string => asText(nameOrArn)?.split('/').pop() ?? 'default';
+const servicesIn = (scope: FakeScope, cluster: Json | undefined): JsonObject[] =>
+  [...scope.services.values()].filter(({ clusterArn }) => lastPart(clusterArn) === lastPart(cluster));
 
 const busOf = (holder: JsonObject): string => asText(holder.EventBusName) ?? 'default';
 const groupOf = (holder: JsonObject): string => asText(holder.GroupName ?? holder.groupName) ?? 'default';
@@ -50,24 +56,26 @@ export const API: Readonly<Record<string, (scope: FakeScope, input: JsonObject) 
     page(unique([...scope.services.values()].map(({ clusterArn }) => clusterArn)), input, 'clusterArns'),
   ListServices: (scope, input) =>
     page(
-      [...scope.services.values()]
-        .filter(({ clusterArn }) => clusterArn === input.cluster)
-        .map(({ serviceArn }) => serviceArn),
+      servicesIn(scope, input.cluster).map(({ serviceArn }) => serviceArn),
       input,
       'serviceArns',
       10,
     ),
   DescribeServices(scope, input) {
-    const arns = asList(input.services).flatMap((arn) => asText(arn) ?? []);
-    if (arns.length > 10) throw new AwsError('InvalidParameterException', 'At most 10 services a call.');
+    const names = asList(input.services).map(lastPart);
+    if (names.length > 10) throw new AwsError('InvalidParameterException', 'At most 10 services a call.');
+    const services = servicesIn(scope, input.cluster).filter(({ serviceName }) =>
+      names.includes(lastPart(serviceName)),
+    );
+    const missing = names.filter((name) => !services.some(({ serviceName }) => serviceName === name));
     return {
-      services: arns.map((arn) => scope.services.get(arn)).filter((service) => service !== undefined),
-      failures: arns.filter((arn) => !scope.services.has(arn)).map((arn) => ({ arn, reason: 'MISSING' })),
+      services,
+      failures: missing.map((name) => ({ arn: scope.arn('ecs', `service/${name}`), reason: 'MISSING' })),
     };
   },
   ListPipes: (scope, input) =>
     page(
-      [...scope.pipes.values()].map(({ Name, Arn, Target }) => ({ Name, Arn, Target })),
+      [...scope.pipes.values()].map(({ TargetParameters, ...listed }) => listed),
       input,
       'Pipes',
     ),
@@ -84,7 +92,11 @@ export const API: Readonly<Record<string, (scope: FakeScope, input: JsonObject) 
     ),
   ListRules: (scope, input) =>
     page(
-      scope.rules.map(({ rule }) => rule).filter((rule) => busOf(rule) === busOf(input)),
+      scope.rules
+        .map(({ rule }) => rule)
+        .filter(
+          (rule) => busOf(rule) === busOf(input) && asText(rule.Name)?.startsWith(asText(input.NamePrefix) ?? ''),
+        ),
       input,
       'Rules',
     ),
@@ -92,17 +104,14 @@ export const API: Readonly<Record<string, (scope: FakeScope, input: JsonObject) 
     const entry = found(scope.rules.find(({ rule }) => rule.Name === input.Rule && busOf(rule) === busOf(input)));
     return page(asList(entry.targets), input, 'Targets');
   },
-  ListSchedules: (scope, input) =>
-    page(
-      scope.schedules.map(({ Name, GroupName, Arn, Target }) => ({
-        Name,
-        GroupName,
-        Arn,
-        Target: { Arn: asObject(Target).Arn },
-      })),
-      input,
-      'Schedules',
-    ),
+  ListSchedules(scope, input) {
+    const { Schedules, NextToken } = page(scope.schedules, input, 'Schedules');
+    const summaries = asObjects(Schedules).map(({ Name, GroupName, Arn, State, LastModificationDate, Target }) => ({
+      ...{ Name, GroupName, Arn, State, LastModificationDate },
+      Target: { Arn: asObject(Target).Arn },
+    }));
+    return { Schedules: summaries, NextToken };
+  },
   GetSchedule: (scope, input) =>
     found(scope.schedules.find((schedule) => schedule.Name === input.Name && groupOf(schedule) === groupOf(input))),
 };

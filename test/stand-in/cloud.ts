@@ -58,6 +58,8 @@ export class Cloud {
   limitsReads = false;
   /** Runs before each call is answered. It may give an error to answer with. */
   fault: (call: Call) => AwsError | false | undefined = () => undefined;
+  /** May spoil the body of a good answer: send half of it and stall, or send none. */
+  spoil: (call: Call) => 'stall' | 'empty' | false = () => false;
   /** Answers the calls of other services. */
   others: (call: Call) => JsonObject | string = ({ action }) => {
     throw new AwsError('InternalError', `${action} is not offered here.`, 500);
@@ -111,7 +113,10 @@ export class Cloud {
     const call = parse(request, await text(request), this.now());
     try {
       const answer = this.#answer(call);
-      response.end(typeof answer === 'string' ? answer : JSON.stringify(answer));
+      const body = typeof answer === 'string' ? answer : JSON.stringify(answer);
+      const spoilt = this.spoil(call);
+      if (spoilt === 'stall') response.write(body.slice(0, body.length / 2));
+      else response.end(spoilt === 'empty' ? '' : body);
     } catch (error) {
       if (!(error instanceof AwsError)) throw error;
       const { code, message, status } = error;

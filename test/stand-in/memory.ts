@@ -1,58 +1,34 @@
-// The watch's ports without HTTP, for the demo and for simulations that run thousands of scans.
-import { parseReference } from '../../core/util/arn';
-import { asText, type JsonObject } from '../../core/util/json';
-import type { Launcher } from '../../core/launcher/launcher';
-import { type Identity, readPipe, readService } from '../../core/launcher/read';
-import type { Account, LauncherSource } from '../../scan/account';
+// An account without HTTP, for the demo and for simulations that run thousands of scans.
+import type { JsonObject } from '../../core/util/json';
+import type { Account } from '../../scan/account';
+import { classify, isGone } from '../../scan/aws/errors';
 import type { Clock } from '../../scan/clock';
+import { MAX_CONCURRENCY } from '../../scan/concurrently';
+import { outOfTime, ReadError } from '../../scan/failures';
+import { API, AwsError } from './api';
 import type { FakeScope } from './scope';
 
 /** Makes one call. A simulation passes its own, to fail before or after the work is done. */
-export type Gate = <T>(action: string, work: () => T) => Promise<T>;
+export type Gate = <T>(action: string, work: () => T, input?: JsonObject) => Promise<T>;
 
-const OPEN: Gate = (_, work) => Promise.resolve(work());
+const NO_FAULTS: Gate = (_, work) => Promise.resolve().then(work);
 
-export function memoryAccount(scope: FakeScope, clock: Clock, gate = OPEN, deadline = Infinity): Account {
-  const home = { account: scope.account, region: scope.region };
-  const source =
-    (
-      actions: readonly [list: string, describe: string],
-      all: Map<string, JsonObject>,
-      read: (one: JsonObject, identity: Identity) => Launcher | undefined,
-    ): LauncherSource =>
-    async () =>
-      (await gate(actions[0], () => [...all])).map(([key, listed]) => {
-        const identity = {
-          name: asText(listed.Name ?? listed.serviceName) ?? '',
-          resource: asText(listed.Arn ?? listed.serviceArn) ?? '',
-          scope: home,
-        };
-        const describe = (): Launcher[] => [all.get(key)].flatMap((one) => (one && read(one, identity)) ?? []);
-        return { resources: [identity.resource], read: () => gate(actions[1], describe) };
-      });
-  const none: LauncherSource = () => Promise.resolve([]);
+export function memoryAccount(scope: FakeScope, clock: Clock, gate = NO_FAULTS, deadline = Infinity): Account {
   return {
-    scope: home,
+    scope: { account: scope.account, region: scope.region },
     clock,
     deadline,
+    concurrency: MAX_CONCURRENCY,
     signIn: () => gate('sts:AssumeRole', () => undefined),
-    definitions: {
-      async *listAll() {
-        yield await gate('ecs:ListTaskDefinitions', () => ({ arns: scope.list('ACTIVE'), more: false }));
-      },
-      listFamilies: () => gate('ecs:ListTaskDefinitionFamilies', () => scope.activeFamilies()),
-      listNewest: (family, status) =>
-        gate('ecs:ListTaskDefinitions', () => ({ arns: scope.list(status, family).toReversed(), more: false })),
-      describe: (name) =>
-        gate('ecs:DescribeTaskDefinition', () =>
-          scope.describe(parseReference(name)?.family ?? '', parseReference(name)?.revision),
-        ),
-    },
-    launchers: {
-      pipe: source(['pipes:ListPipes', 'pipes:DescribePipe'], scope.pipes, readPipe),
-      service: source(['ecs:ListServices', 'ecs:DescribeServices'], scope.services, readService),
-      rule: none,
-      schedule: none,
+    async read(action, input) {
+      if (clock.now() >= deadline) throw outOfTime();
+      try {
+        return await gate(action, () => API[action.replace(/.*:/, '')]?.(scope, input), input);
+      } catch (error) {
+        if (!(error instanceof AwsError)) throw error;
+        if (isGone(error)) return undefined;
+        throw new ReadError(classify(error, action));
+      }
     },
   };
 }

@@ -134,6 +134,23 @@ export class FakeScope implements Scope {
     return Arn;
   }
 
+  putRule(Name: string, targets: JsonObject[], rest: JsonObject = {}): string {
+    const Arn = this.arn('events', `rule/${Name}`);
+    const entry = { rule: { Name, Arn, State: 'ENABLED', ...rest }, targets };
+    const place = this.rules.findIndex(({ rule }) => rule.Arn === Arn);
+    this.rules[place === -1 ? this.rules.length : place] = entry;
+    return Arn;
+  }
+
+  putSchedule(Name: string, Target: JsonObject, rest: JsonObject = {}): string {
+    const Arn = this.arn('scheduler', `schedule/default/${Name}`);
+    const LastModificationDate = Math.floor(this.now() / 1000);
+    const schedule = { Name, Arn, GroupName: 'default', State: 'ENABLED', LastModificationDate, Target, ...rest };
+    const place = this.schedules.findIndex((other) => other.Arn === Arn);
+    this.schedules[place === -1 ? this.schedules.length : place] = schedule;
+    return Arn;
+  }
+
   putService(serviceName: string, taskDefinition: string, rest: JsonObject = {}, cluster = 'main'): string {
     const serviceArn = this.arn('ecs', `service/${cluster}/${serviceName}`);
     const networkConfiguration = { awsvpcConfiguration: { subnets: ['subnet-1'] } };

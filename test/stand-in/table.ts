@@ -1,11 +1,12 @@
 // The state table in memory. test/watch/table-contract.test.ts holds it to what DynamoDB does.
-import { sum } from '../../core/util/collections';
+import { chunks, sum } from '../../core/util/collections';
 import { UserError } from '../../core/util/errors';
 import type { Address, Row, Table } from '../../lambda/state/table';
 import type { Gate } from './memory';
 
 export type Rows = Map<string, Row>;
 
+const ROWS_PER_PAGE = 1000;
 const MAX_ITEM_BYTES = 400 * 1024;
 const MAX_PARTITION_KEY_BYTES = 2048;
 const MAX_SORT_KEY_BYTES = 1024;
@@ -51,6 +52,9 @@ export function memoryTable(rows: Rows = new Map(), gate = NO_FAULTS): Table {
   return {
     get: (address) => gate('dynamodb:GetItem', () => rows.get(idOf(address))),
     query: (partition, only) => gate('dynamodb:Query', () => query(partition, only)),
+    async *queryPages(partition) {
+      for (const page of chunks(query(partition), ROWS_PER_PAGE)) yield await gate('dynamodb:Query', () => page);
+    },
     put: (row, expected) => gate('dynamodb:PutItem', () => put(row, expected)),
     remove: (address, expected) => gate('dynamodb:DeleteItem', () => remove(address, expected)),
   };

@@ -62,3 +62,10 @@ export const ecsTarget = (taskDefinition: string, rest: JsonObject = {}): JsonOb
   EcsParameters: { TaskDefinitionArn: taskDefinition, LaunchType: 'FARGATE', NetworkConfiguration: NETWORK },
   ...rest,
 });
+
+export const times = <T>(count: number, make: (index: number) => T): T[] =>
+  Array.from({ length: count }, (_, index) => make(index));
+
+/** The input of a rule or schedule that overrides the container's memory. */
+export const memoryInput = (memory: number): string =>
+  JSON.stringify({ containerOverrides: [{ name: 'app', memory }] });

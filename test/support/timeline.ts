@@ -3,17 +3,23 @@ import type { Alert, AlertFinding } from '../../core/findings/alert';
 import { RULES } from '../../core/rules';
 import { makePolicy, type Policy } from '../../core/settings/policy';
 import type { Settings } from '../../core/settings/settings';
+import type { JsonObject } from '../../core/util/json';
 import { MINUTE } from '../../core/util/time';
+import type { SubscriberCounts } from '../../lambda/notify/topic';
 import { readStatus, type Status } from '../../lambda/on-demand/status';
-import { watchScope } from '../../lambda/watch/watch-scope';
+import { readHealth } from '../../lambda/state/health';
+import { type Watch, watchScope } from '../../lambda/watch/watch-scope';
 import { outOfTime, ReadError } from '../../scan/failures';
 import { SimulatedClock } from '../stand-in/clock';
 import { type Gate, memoryAccount } from '../stand-in/memory';
-import { memoryTable, type Rows } from '../stand-in/table';
 import { FakeScope, HOME } from '../stand-in/scope';
+import { memoryTable, type Rows } from '../stand-in/table';
 
 export const denied = (action: string): ReadError =>
   new ReadError({ action, cause: 'denied', code: 'AccessDeniedException' });
+
+export const failed = (action: string): ReadError =>
+  new ReadError({ action, cause: 'failed', code: 'ServerException' });
 
 export class Timeline {
   readonly clock = new SimulatedClock();
@@ -22,26 +28,41 @@ export class Timeline {
   /** The calls of the last scan. */
   calls: string[] = [];
   rules: Policy['rules'] = RULES;
-  fault: (action: string) => Error | false = () => false;
+  fault: (action: string, input: JsonObject) => Error | false = () => false;
+  /** May give another answer than the account's own. */
+  tamper: (action: string, answer: unknown, input: JsonObject) => unknown = (_, answer) => answer;
   isValid: (alert: Alert) => boolean = () => true;
+  subscribers: SubscriberCounts | undefined = { confirmed: 1, pending: 0 };
   /** A scan has time for this many describes. */
   describesPerScan = Infinity;
+  /** With this set, each read takes 100 ms, one after another for each action, and a scan may read for this long. */
+  secondsPerScan = Infinity;
+  readonly #busyUntil = new Map<string, number>();
 
   constructor(
     public settings: Settings = {},
     readonly rows: Rows = new Map(),
   ) {}
 
-  readonly #gate: Gate = async (action, work) => {
-    this.calls.push(action);
-    const isLate =
-      action === 'ecs:DescribeTaskDefinition' &&
-      this.describesPerScan < Infinity &&
-      this.count(action) > this.describesPerScan;
-    const error = isLate ? outOfTime() : this.fault(action);
-    if (error) throw error;
-    return await Promise.resolve(work());
-  };
+  async #takeTime(action: string, deadline: number): Promise<void> {
+    const quota = action.includes('TaskDefinition') ? 'definitions' : action;
+    const start = Math.max(this.clock.now(), this.#busyUntil.get(quota) ?? 0);
+    if (start >= deadline) throw outOfTime();
+    this.#busyUntil.set(quota, start + 100);
+    await this.clock.sleep(start + 100 - this.clock.now());
+  }
+
+  #gate(deadline: number): Gate {
+    return async <T>(action: string, work: () => T, input?: JsonObject): Promise<T> => {
+      if (input && deadline < Infinity) await this.#takeTime(action, deadline);
+      this.calls.push(action);
+      const isLimited = action === 'ecs:DescribeTaskDefinition' && this.describesPerScan < Infinity;
+      if (isLimited && this.count(action) > this.describesPerScan) throw outOfTime();
+      const error = this.fault(action, input ?? {});
+      if (error) throw error;
+      return this.tamper(action, work(), input ?? {}) as T;
+    };
+  }
 
   count(action: string): number {
     return this.calls.filter((call) => call === action).length;
@@ -52,25 +73,54 @@ export class Timeline {
     this.clock.advance(minutes * MINUTE);
     this.calls = [];
     const before = this.alerts.length;
-    const publish = (alert: Alert): Promise<'sent' | 'invalid'> =>
-      this.#gate('sns:Publish', () => (this.isValid(alert) && this.alerts.push(alert) ? 'sent' : 'invalid'));
-    const [account, table] = [memoryAccount(this.scope, this.clock, this.#gate), memoryTable(this.rows, this.#gate)];
-    await watchScope(
-      { account, table, publish, policy: makePolicy(this.settings, this.rules), isHome: true },
-      this.clock.now(),
-    );
+    const deadline = this.clock.now() + this.secondsPerScan * 1000;
+    const gate = this.#gate(deadline);
+    const watch: Watch = {
+      account: memoryAccount(this.scope, this.clock, gate, deadline),
+      table: memoryTable(this.rows, gate),
+      publish: (alert) =>
+        gate('sns:Publish', () => (this.isValid(alert) && this.alerts.push(alert) ? 'sent' : 'invalid')),
+      countSubscribers: () => Promise.resolve(this.subscribers),
+      policy: makePolicy(this.settings, this.rules),
+      isHome: true,
+    };
+    await watchScope(watch, this.clock.now());
     this.clock.advance(1);
     return this.alerts.slice(before).flatMap(({ findings }) => findings);
   }
 
   /** The same, as `rule` or `rule resolved`. */
   async sentRules(minutes?: number): Promise<string[]> {
-    return (await this.tick(minutes))
-      .map(({ rule, status }) => (status === 'firing' ? rule : `${rule} resolved`))
-      .sort();
+    const findings = await this.tick(minutes);
+    return findings.map(({ rule, status }) => (status === 'firing' ? rule : `${rule} resolved`)).sort();
+  }
+
+  /** What several scans send, with `before` run ahead of each. */
+  async sentOver(scans: number, before: (scan: number) => unknown = () => undefined): Promise<string[]> {
+    const sent: string[] = [];
+    for (let scan = 0; scan < scans; scan++) {
+      before(scan);
+      sent.push(...(await this.sentRules()));
+    }
+    return sent;
+  }
+
+  /** Scans until one is complete, and gives their number. */
+  async settle(maxScans = 30): Promise<number> {
+    for (let scans = 1; scans <= maxScans; scans++) {
+      await this.tick();
+      if ((await this.status()).complete) return scans;
+    }
+    throw new Error(`No scan of ${maxScans} was complete.`);
   }
 
   status(): Promise<Status> {
     return readStatus(memoryTable(this.rows), [HOME], this.settings, this.clock.now());
+  }
+
+  /** Whether the stale-scopes alarm would count it. */
+  async isStale(): Promise<boolean> {
+    const { watched } = await readHealth(memoryTable(this.rows), [HOME], this.settings, this.clock.now());
+    return watched.some(({ stale }) => stale);
   }
 }

@@ -1,5 +1,5 @@
 import { emailText, subjectLine } from '../../lambda/notify/email';
-import { definition, pipe, SIZES, ZEROS } from '../support/builders';
+import { definition, pipe, SIZES, times, ZEROS } from '../support/builders';
 import { Timeline } from '../support/timeline';
 
 const snsBytes = (alert) =>
@@ -48,14 +48,16 @@ test('an all-clear that was not sent is dropped if the condition is back by then
 
 test('through a long outage a busy family stays within its item, and loses nothing', async () => {
   watch.fault = failing('sns');
-  for (let memory = 100; memory < 200; memory++) {
-    scope.register('web', definition({ memory }));
-    await watch.tick();
-  }
-  expect(Math.max(...[...watch.rows.values()].map(({ data }) => data.length))).toBeLessThan(40_000);
+  await watch.sentOver(10, (scan) =>
+    times(20, (n) => scope.register('web', definition({ memory: 100 + 20 * scan + n }))),
+  );
+  expect(Math.max(...[...watch.rows.values()].map(({ data }) => data.length))).toBeLessThan(110_000);
   watch.fault = () => false;
-  for (let scans = 0; scans < 6; scans++) await watch.tick();
-  expect(watch.alerts.flatMap(({ findings }) => findings)).toHaveLength(100);
+  expect(await watch.sentRules()).toEqual([
+    ...Array(200).fill('revision-changed'),
+    'scan-incomplete',
+    'scan-incomplete resolved',
+  ]);
 });
 
 test('1,000 changes in one scan are all delivered, in few messages that SNS takes', async () => {

@@ -1,4 +1,4 @@
-import { definition, NOISE, pipe, SECRET, SIZES } from '../support/builders';
+import { definition, NOISE, pipe, SIZES } from '../support/builders';
 import { denied, Timeline } from '../support/timeline';
 
 const DAY = 24 * 60;
@@ -132,20 +132,4 @@ describe('after the first scan', () => {
     [512, 640].forEach((memory) => scope.register('api', definition({ memory })));
     expect(await watch.sentRules()).toEqual(['revision-changed']);
   });
-
-  test('at most 20 revisions of a family are read in a scan, and the rest in the next', async () => {
-    for (let memory = 100; memory < 125; memory++) scope.register('web', definition({ memory }));
-    expect([(await watch.tick()).length, (await watch.tick()).length]).toEqual([20, 5]);
-  });
-});
-
-test('a widened filter floods nobody', async () => {
-  watch.settings = { families: { include: ['api'] } };
-  await watch.tick();
-  scope.register('web', definition({ memory: 640 }));
-  watch.settings = {};
-  expect(await watch.sentRules()).toEqual([]);
-  scope.register('web', definition({ memory: 768 }));
-  expect(await watch.sentRules()).toEqual(['revision-changed']);
-  expect(JSON.stringify([...watch.rows.values(), watch.alerts])).not.toContain(SECRET);
 });

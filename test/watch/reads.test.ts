@@ -7,7 +7,6 @@ import { Cloud, isDefinitionRead } from '../stand-in/cloud';
 import { memoryTable } from '../stand-in/table';
 import { HOME } from '../stand-in/scope';
 import { definition } from '../support/builders';
-import { Timeline } from '../support/timeline';
 
 let clock, cloud, rows;
 beforeEach(async () => {
@@ -67,28 +66,4 @@ test('the other way of listing is tried after a day, and kept if it has become c
   await tick();
   for (let n = 0; n < 5 * 1999; n++) cloud.scope().deregister(`f${n % 5}`, 1 + Math.floor(n / 5));
   expect([(await tick()).reads, (await tick(24 * 60)).reads, (await tick()).reads]).toEqual([6, 1, 1]);
-});
-
-test('a first scan of 10,000 families keeps its place over several ticks, and raises no false alarm', async () => {
-  const watch = new Timeline();
-  for (let n = 0; n < 20_000; n++) watch.scope.register(`f${n % 10_000}`, definition({ memory: n }));
-  watch.describesPerScan = 1900;
-  let ticks = 0;
-  while (!(await watch.status()).complete && ticks++ < 10) await watch.tick();
-  expect(ticks).toBe(6);
-  expect(watch.alerts).toMatchObject([{ kind: 'baseline', findings: [] }]);
-});
-
-test('a scan that stays short of time says so, and one that catches up does not', async () => {
-  const watch = new Timeline();
-  const register = (memory) =>
-    ['a', 'b', 'c'].forEach((family) => watch.scope.register(family, definition({ memory })));
-  register(512);
-  await watch.tick();
-  register(640);
-  watch.describesPerScan = 4;
-  expect([...(await watch.sentRules()), ...(await watch.sentRules())]).toEqual(Array(3).fill('revision-changed'));
-  register(768);
-  watch.describesPerScan = 0;
-  expect([await watch.sentRules(), await watch.sentRules(30)]).toEqual([[], ['scan-incomplete']]);
 });

@@ -1,0 +1,55 @@
+// The scope's own row. It is also the scope's lock, so its writes go one after another.
+import type { Scope } from '../../core/util/arn';
+import { stableJson } from '../../core/util/json';
+import { decode, encode } from './codec';
+import { addressOf, SCOPE_KEY } from './keys';
+import { NO_ALERTS, type ScopeRow } from './rows';
+import { requireWritten } from './superseded';
+import type { Table } from './table';
+
+const firstRow = (now: number): ScopeRow => ({
+  type: 'scope',
+  ...NO_ALERTS,
+  firstScanAt: now,
+  baseline: 'collecting',
+  periods: [],
+  bookmarks: {},
+  caughtUpAt: {},
+});
+
+export class ScopeRowStore {
+  #lastWrite: Promise<unknown> = Promise.resolve();
+
+  private constructor(
+    private readonly table: Table,
+    private readonly scope: Scope,
+    private current: ScopeRow,
+    private token: string | undefined,
+  ) {}
+
+  /** A scope that was never scanned gets a row that is not stored yet. */
+  static async load(table: Table, scope: Scope, now: number): Promise<ScopeRowStore> {
+    const item = await table.get(addressOf(scope, SCOPE_KEY));
+    const row = item && decode(item);
+    return new ScopeRowStore(table, scope, row?.type === 'scope' ? row : firstRow(now), item?.token);
+  }
+
+  get row(): ScopeRow {
+    return this.current;
+  }
+
+  /** Writes only if something changes. */
+  update(changes: Partial<ScopeRow>): Promise<void> {
+    const write = this.#lastWrite.then(() => this.#write({ ...this.current, ...changes }));
+    this.#lastWrite = write.catch(() => undefined);
+    return write;
+  }
+
+  async #write(row: ScopeRow): Promise<void> {
+    if (stableJson(row) === stableJson(this.current)) return;
+    const item = encode(addressOf(this.scope, SCOPE_KEY), row);
+    requireWritten(await this.table.put(item, this.token), this.scope);
+    this.current = row;
+    this.token = item.token;
+  }
+}

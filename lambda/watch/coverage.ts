@@ -1,0 +1,44 @@
+// What a scan's rounds add up to: where the next scan goes on, and up to when everything has been seen.
+import type { LauncherKind } from '../../core/launcher/launcher';
+import type { ScanPart } from '../../core/rules/scan-incomplete';
+import type { Round } from '../../scan/context';
+import { outOfTime } from '../../scan/failures';
+import type { LauncherRound } from '../../scan/launcher-round';
+import type { Survey } from '../../scan/survey';
+import type { ScopeRow } from '../state/rows';
+import type { WatchContext } from './context';
+
+export type Coverage = Pick<ScopeRow, 'bookmarks' | 'caughtUpAt' | 'completeAt'>;
+
+/** Adds a failure for each part that is not caught up only for lack of time. */
+export function settleRounds(context: WatchContext, { coverage, listing }: Survey, backlog: number): Coverage {
+  const { state, failures, now } = context;
+  const before = state.own.row;
+  const caughtUpAt = { ...before.caughtUpAt };
+
+  /** Gives the round to go on with. */
+  function settle<R extends Round>(
+    part: ScanPart,
+    resumed: Round | undefined,
+    unfinished: R | undefined,
+  ): R | undefined {
+    const hasFailed = failures.affect(part);
+    const hasGaps = hasFailed || backlog > 0 || resumed?.hasGaps === true;
+    if (!unfinished && !hasGaps) caughtUpAt[part] = resumed?.startedAt ?? now;
+    else if (!hasFailed && (unfinished ?? resumed?.hasGaps)) failures.add(part, outOfTime());
+    return unfinished && { ...unfinished, hasGaps };
+  }
+
+  const launchers: Partial<Record<LauncherKind, LauncherRound>> = {};
+  for (const [kind, { unfinished }] of coverage) {
+    const round = settle(kind, before.bookmarks.launchers?.[kind], unfinished);
+    if (round) launchers[kind] = round;
+  }
+  const unfinished = settle('definitions', before.bookmarks.listing?.unfinished, listing?.unfinished);
+  const plan = listing?.plan ?? before.bookmarks.listing?.plan;
+
+  const times = [...coverage.keys(), 'definitions'].map((part) => caughtUpAt[part] ?? -Infinity);
+  const earliest = Math.min(...times);
+  const completeAt = earliest === -Infinity ? before.completeAt : earliest;
+  return { bookmarks: { listing: { plan, unfinished }, launchers }, caughtUpAt, completeAt };
+}

@@ -1,0 +1,133 @@
+// Works out, from the survey and the index, what a scan has to evaluate, and in which order.
+import type { Launcher } from '../../core/launcher/launcher';
+import { groupBy, unique } from '../../core/util/collections';
+import type { ReadLauncher } from '../../scan/launchers/source';
+import { familyRunBy, type Survey } from '../../scan/survey';
+import { familyKey, familyOfKey, isFamilyKey, launcherKey } from '../state/keys';
+import type { Checked } from '../state/rows';
+import { hasChanged, launcherHash, listingMark, needsEvaluation } from './checked';
+import type { WatchContext } from './context';
+import { interleave, startAnywhere } from './turns';
+
+export interface FamilyTask {
+  readonly type: 'family';
+  readonly family: string;
+  /** Its ACTIVE revisions. Absent if the listing did not cover it. */
+  readonly active?: readonly number[];
+  /** All of its launchers that were read. */
+  readonly launchers: readonly Launcher[];
+  /** Those of them that need evaluating. */
+  readonly due: readonly ReadLauncher[];
+  /** The revision that each of its launchers is pinned to, read or not; undefined for one that follows the newest. */
+  readonly pins: ReadonlySet<number | undefined>;
+}
+
+export type Task =
+  | FamilyTask
+  // A launcher whose definition is out of sight.
+  | { readonly type: 'launcher'; readonly read: ReadLauncher }
+  | { readonly type: 'deleted launcher'; readonly key: string }
+  | { readonly type: 'unwatched'; readonly key: string };
+
+/** Each gets an equal share of a scan that is short of time. */
+type Queue = 'changed' | 'new and in use' | 'new' | 'recheck';
+const QUEUES: readonly Queue[] = ['changed', 'new and in use', 'new', 'recheck'];
+
+interface QueuedTask {
+  readonly queue: Queue;
+  readonly task: Task;
+}
+
+/** The `launcher` hash of one that AWS says is gone. */
+export const DELETED = 'deleted';
+
+export function launcherChecked({ version }: WatchContext, launcher: Launcher, active?: readonly number[]): Checked {
+  return { version, launcher: launcherHash(launcher), listing: listingMark(active, launcher.reference?.revision) };
+}
+
+function storedPins(
+  { state }: WatchContext,
+  readKeys: ReadonlySet<string>,
+): Map<string | undefined, (number | undefined)[]> {
+  const unread = [...state.summaries].flatMap(([key, { launcher }]) =>
+    launcher && !readKeys.has(key) ? [launcher] : [],
+  );
+  const byFamily = groupBy(unread, ({ family }) => family);
+  return new Map([...byFamily].map(([family, launchers]) => [family, launchers.map(({ revision }) => revision)]));
+}
+
+function planFamily(
+  context: WatchContext,
+  family: string,
+  active: readonly number[] | undefined,
+  reads: readonly ReadLauncher[],
+  otherPins: readonly (number | undefined)[],
+): QueuedTask[] {
+  const { state, version, now } = context;
+  const summary = state.summaries.get(familyKey(family));
+  const checked = { version, listing: listingMark(active) };
+  const exists = summary !== undefined || Boolean(active?.length);
+  const isFamilyDue = active !== undefined && exists && needsEvaluation(summary, checked, now);
+
+  const checks = reads.map((read) => ({
+    read,
+    stored: state.summaries.get(launcherKey(read.launcher)),
+    current: launcherChecked(context, read.launcher, active),
+  }));
+  const due = checks.filter(({ stored, current }) => needsEvaluation(stored, current, now));
+  if (!isFamilyDue && due.length === 0) return [];
+
+  const launchers = reads.map(({ launcher }) => launcher);
+  const pins = new Set([...otherPins, ...launchers.map(({ reference }) => reference?.revision)]);
+  const task: Task = { type: 'family', family, active, launchers, due: due.map(({ read }) => read), pins };
+  if (!summary) return [{ task, queue: reads.length > 0 ? 'new and in use' : 'new' }];
+  const hasNewRevision = (active?.[0] ?? 0) > (summary.cursor ?? Infinity);
+  const hasNews = hasNewRevision || due.some(({ stored, current }) => hasChanged(stored, current));
+  return [{ task, queue: hasNews ? 'changed' : 'recheck' }];
+}
+
+function planFamilies(context: WatchContext, { listing }: Survey, watched: readonly ReadLauncher[]): QueuedTask[] {
+  const { state, policy, now } = context;
+  const byFamily = groupBy(watched, ({ launcher }) => familyRunBy(launcher, state.scope));
+  const otherPins = storedPins(context, new Set(watched.map(({ launcher }) => launcherKey(launcher))));
+  const launched = [...byFamily.keys()].filter((family) => family !== undefined);
+  const stored = [...state.summaries.keys()].filter(isFamilyKey).map(familyOfKey).filter(policy.watches);
+
+  const families = unique([...launched, ...(listing?.families ?? []), ...stored]).flatMap((family) =>
+    planFamily(context, family, listing?.active(family), byFamily.get(family) ?? [], otherPins.get(family) ?? []),
+  );
+  const unresolvable = (byFamily.get(undefined) ?? []).filter(({ launcher }) =>
+    needsEvaluation(state.summaries.get(launcherKey(launcher)), launcherChecked(context, launcher), now),
+  );
+  return [
+    ...families,
+    ...unresolvable.map((read): QueuedTask => ({ queue: 'changed', task: { type: 'launcher', read } })),
+  ];
+}
+
+/** The rows of what is deleted or no longer watched. Only a resource that was read can be found deleted. */
+function planLeftovers(context: WatchContext, survey: Survey, watched: readonly ReadLauncher[]): QueuedTask[] {
+  const { state, policy, version, now } = context;
+  const readKeys = new Set(survey.reading.all.map(({ launcher }) => launcherKey(launcher)));
+  const watchedKeys = new Set(watched.map(({ launcher }) => launcherKey(launcher)));
+  return [...state.summaries].flatMap(([key, summary]): QueuedTask[] => {
+    const { launcher } = summary;
+    if (watchedKeys.has(key)) return [];
+    const isUnwatched = launcher
+      ? readKeys.has(key) || !survey.coverage.has(launcher.kind)
+      : !policy.watches(familyOfKey(key));
+    if (isUnwatched) return [{ queue: 'recheck', task: { type: 'unwatched', key } }];
+    const isDeleted = launcher !== undefined && survey.reading.resources.has(launcher.address);
+    if (!isDeleted || !needsEvaluation(summary, { version, launcher: DELETED }, now)) return [];
+    return [{ queue: 'changed', task: { type: 'deleted launcher', key } }];
+  });
+}
+
+export function planTasks(context: WatchContext, survey: Survey): Task[] {
+  const { policy, now } = context;
+  const watched = survey.reading.all.filter(({ launcher }) => policy.watchesLauncherOf(launcher.reference?.family));
+  const queued = [...planFamilies(context, survey, watched), ...planLeftovers(context, survey, watched)];
+  const byQueue = groupBy(queued, ({ queue }) => queue);
+  const queues = QUEUES.map((queue) => startAnywhere(byQueue.get(queue) ?? [], now));
+  return interleave(queues).map(({ task }) => task);
+}

@@ -1,0 +1,108 @@
+// Works through a scan's tasks until they are done or time is up.
+import { concurrently } from '../../scan/concurrently';
+import { outboxFull, outOfTime } from '../../scan/failures';
+import type { Survey } from '../../scan/survey';
+import { familyKey, launcherKey } from '../state/keys';
+import { launcherHash } from './checked';
+import type { WatchContext } from './context';
+import { sendWaiting } from './outbox';
+import { roomForEvents } from './outbox-size';
+import type { FamilyTask, Task } from './plan';
+import { watchFamily } from './watch-family';
+import { watchDeletedLauncher, watchLauncher } from './watch-launcher';
+
+export interface Progress {
+  /** Tasks for which there was no time at all. */
+  readonly backlog: number;
+  /** Alerts sent on the way, to make room in a full outbox. */
+  readonly sent: number;
+}
+
+const isOutOfTime = ({ account, failures }: WatchContext): boolean =>
+  account.clock.now() >= account.deadline || failures.ranOutOfTime('definitions');
+
+/** What is no longer watched goes without a word, once its unsent alerts are out. */
+async function dropUnwatched({ state }: WatchContext, key: string): Promise<void> {
+  const row = await state.load(key);
+  if (!row || row.outbox.length === 0) await state.remove(key);
+}
+
+/** Gives true for a family that needs another turn. */
+async function runTask(context: WatchContext, task: Task, isFirstTurn: boolean): Promise<boolean> {
+  switch (task.type) {
+    case 'family':
+      return (await watchFamily(context, task, isFirstTurn)) === 'behind';
+    case 'launcher':
+      await watchLauncher(context, task.read);
+      return false;
+    case 'deleted launcher':
+      await watchDeletedLauncher(context, task.key);
+      return false;
+    case 'unwatched':
+      await dropUnwatched(context, task.key);
+      return false;
+  }
+}
+
+async function runTurn(
+  context: WatchContext,
+  tasks: readonly Task[],
+  isFirstTurn: boolean,
+): Promise<{ behind: FamilyTask[]; notStarted: number }> {
+  const behind: FamilyTask[] = [];
+  let notStarted = 0;
+  const run = async (task: Task): Promise<void> => {
+    if (isOutOfTime(context)) notStarted++;
+    else if ((await runTask(context, task, isFirstTurn)) && task.type === 'family') behind.push(task);
+  };
+  await concurrently(tasks, run, context.account.concurrency);
+  if (notStarted > 0) context.failures.add('definitions', outOfTime());
+  return { behind, notStarted };
+}
+
+async function withFullOutbox({ state }: WatchContext, tasks: readonly FamilyTask[]): Promise<FamilyTask[]> {
+  const full: FamilyTask[] = [];
+  for (const task of tasks) {
+    const row = await state.load(familyKey(task.family));
+    if (row && roomForEvents(row.outbox) === 0) full.push(task);
+  }
+  return full;
+}
+
+/** Every task gets one turn. The time that is left goes to the families that are behind. */
+export async function runTasks(context: WatchContext, tasks: readonly Task[]): Promise<Progress> {
+  const first = await runTurn(context, tasks, true);
+  let { behind } = first;
+  let sent = 0;
+  let canSend = true;
+  while (behind.length > 0) {
+    if (canSend && (await withFullOutbox(context, behind)).length > 0) {
+      const delivery = await sendWaiting(context);
+      sent += delivery.sent;
+      canSend = delivery.problem === undefined;
+    }
+    const blocked = await withFullOutbox(context, behind);
+    if (blocked.length > 0) context.failures.add('definitions', outboxFull());
+    const next = behind.filter((task) => !blocked.includes(task));
+    ({ behind } = await runTurn(context, next, false));
+  }
+  return { backlog: first.notStarted, sent };
+}
+
+/** Notes the version of each listed resource whose launchers are all stored as they were read. */
+export function recordVersions({ state, policy }: WatchContext, { reading, coverage }: Survey): void {
+  for (const [address, { version, launchers }] of reading.resources) {
+    const watched = launchers.filter(({ reference }) => policy.watchesLauncherOf(reference?.family));
+    const isStored = watched.every(
+      (launcher) => state.summaries.get(launcherKey(launcher))?.checked?.launcher === launcherHash(launcher),
+    );
+    if (!isStored) state.setVersion(address, undefined);
+    else if (version !== undefined) state.setVersion(address, version);
+    else if (launchers.length === 0) state.setVersion(address, undefined);
+  }
+
+  const kinds = [...coverage.values()];
+  if (!kinds.every(({ isWhole }) => isWhole)) return;
+  const unlisted = [...state.versions.keys()].filter((address) => !kinds.some(({ listed }) => listed.has(address)));
+  for (const address of unlisted) state.setVersion(address, undefined);
+}

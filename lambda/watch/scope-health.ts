@@ -1,0 +1,48 @@
+// Turns a scan's failures into scan-incomplete conditions, and decides whether the alarm should count it as healthy.
+import { NOTHING_FOUND, type Observation } from '../../core/rules/observation';
+import type { GracePeriod } from '../../core/rules/rule';
+import { type Failure, isAbout, observeFailure } from '../../core/rules/scan-incomplete';
+import { MINUTE } from '../../core/util/time';
+import type { Condition } from '../state/conditions';
+import type { WatchContext } from './context';
+import type { RowEvaluation } from './lifecycle';
+
+/** How long the watch may be behind before that is reported. */
+const MAX_LAG = 30 * MINUTE;
+/** A backlog that shrinks by this share in each scan is being worked off, as a large account's first scans are. */
+const MIN_PROGRESS = 0.02;
+
+export const isShrinking = (backlog: number, smallest: number | undefined): boolean =>
+  backlog > 0 && smallest !== undefined && backlog <= smallest * (1 - MIN_PROGRESS);
+
+function graceOf({ cause }: Failure, isCatchingUp: boolean, now: number): GracePeriod | undefined {
+  if (cause === 'denied') return undefined;
+  // Any time at all means that the next scan has failed too.
+  if (cause !== 'time') return { duration: 1, about: 'failure' };
+  return { duration: MAX_LAG, about: 'time', since: isCatchingUp ? now : undefined };
+}
+
+export function evaluateFailures(context: WatchContext, isCatchingUp: boolean): RowEvaluation {
+  const { state, failures, now } = context;
+  const conditions = failures.all.map((failure): Observation => {
+    const { finding } = observeFailure(state.scope, failure);
+    return { finding, grace: graceOf(failure, isCatchingUp, now) };
+  });
+
+  // A read that was not reached, because an earlier one failed, may still be broken.
+  const blockers = failures.all.filter(({ cause }) => cause !== 'time');
+  const isUndecided = ({ finding, state: conditionState }: Condition): boolean =>
+    blockers.some(({ part }) => part === 'account' || (conditionState !== 'pending' && isAbout(finding, part)));
+  const undecidedKeys = state.own.row.conditions.filter(isUndecided).map(({ finding }) => finding.key);
+  return { ...NOTHING_FOUND, conditions, undecidedKeys };
+}
+
+/** A failure that someone has muted or switched off must not keep the alarm on, where it would hide a death. */
+export function isHealthy({ state, failures, policy, now }: WatchContext, conditions: readonly Condition[]): boolean {
+  return failures.all.every((failure) => {
+    const finding = policy.apply(observeFailure(state.scope, failure).finding, now);
+    if (!finding || finding.muted) return true;
+    const condition = conditions.find((stored) => stored.finding.key === finding.key);
+    return failure.cause === 'time' && condition?.state === 'pending';
+  });
+}

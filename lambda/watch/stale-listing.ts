@@ -1,0 +1,22 @@
+// A listing may lag behind, and leave out a family's newest revision. Believing it would resolve what is still true.
+import { FamilyReader } from '../../scan/family-reader';
+import type { FamilyRow } from '../state/rows';
+import type { WatchContext } from './context';
+import type { FamilyTask } from './plan';
+
+/** Asks ECS itself when the newest revision seems to have gone, and a condition or a launcher depends on it. */
+export async function openReader(context: WatchContext, task: FamilyTask, row: FamilyRow): Promise<FamilyReader> {
+  const { account, failures } = context;
+  const { family, active, pins } = task;
+  const reader = new FamilyReader(account, family, active);
+  const lastNewest = row.cached.find((revision) => revision.active)?.number ?? 0;
+  const matters = row.conditions.length > 0 || pins.size > 0;
+  if (!active || !matters || lastNewest <= (active[0] ?? 0)) return reader;
+
+  const isStillActive = await failures.attempt(
+    'definitions',
+    async () => (await reader.describe(lastNewest))?.active === true,
+  );
+  if (isStillActive === undefined) return new FamilyReader(account, family);
+  return isStillActive ? new FamilyReader(account, family, [lastNewest, ...active]) : reader;
+}

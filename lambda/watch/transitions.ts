@@ -1,0 +1,105 @@
+// How one condition moves from state to state, and when that sends an alert. Pure.
+import type { AlertFinding } from '../../core/findings/alert';
+import { type Finding, rank, shouldAlert } from '../../core/findings/finding';
+import type { GracePeriod } from '../../core/rules/rule';
+import { muteEnd, type Policy } from '../../core/settings/policy';
+import { digest } from '../../core/util/json';
+import { DAY, HOUR } from '../../core/util/time';
+import { brief } from '../notify/shorten';
+import { type Condition, type ConditionIn, isOpen, type OpenCondition } from '../state/conditions';
+import { earliest } from '../state/summary';
+
+/** A condition that comes back within this time of resolving must then stay clear for as long. */
+const FLAP_PERIOD = HOUR;
+const CRITICAL_REPEAT = DAY;
+
+export interface TransitionContext {
+  readonly now: number;
+  readonly policy: Policy;
+}
+
+/** Without a condition, it is forgotten. */
+export interface Transition {
+  readonly condition?: Condition;
+  readonly alert?: AlertFinding;
+}
+
+type Firing = ConditionIn<'firing'>;
+
+export const firingId = (key: string, sentAt: number): string => digest([key, sentAt]);
+
+function needsAlert(finding: Finding, lastAlert: Firing['lastAlert'], { now, policy }: TransitionContext): boolean {
+  if (!shouldAlert(finding, policy.minSeverity)) return false;
+  if (!lastAlert || rank(finding.severity) > rank(lastAlert.severity)) return true;
+  return finding.severity === 'critical' && now - lastAlert.at >= CRITICAL_REPEAT;
+}
+
+/** When an alert may be due although nothing has changed. */
+function nextAlertAt({ muted, severity }: Finding, lastAlert: Firing['lastAlert']): number | undefined {
+  if (muted) return earliest([muteEnd(muted.until)]);
+  return severity === 'critical' && lastAlert ? lastAlert.at + CRITICAL_REPEAT : undefined;
+}
+
+function isFlapping(stored: Condition | undefined, now: number): true | undefined {
+  if (stored?.state === 'resolving') return true;
+  if (stored?.state === 'resolved') return now < stored.dueAt ? true : undefined;
+  return stored?.flapping;
+}
+
+function graceStart(grace: GracePeriod, stored: Condition | undefined, now: number): number {
+  if (grace.since !== undefined) return grace.since;
+  return stored?.state === 'pending' && stored.about === grace.about ? Math.min(stored.since, now) : now;
+}
+
+/** The next state of a condition that is true now. */
+export function updateFiring(
+  finding: Finding,
+  grace: GracePeriod | undefined,
+  stored: Condition | undefined,
+  context: TransitionContext,
+): Transition {
+  const { now } = context;
+  const common = { finding: brief(finding), flapping: isFlapping(stored, now) };
+  // One that was resolving starts afresh and at once, since nobody knows whether its resolution was sent.
+  const open = stored && isOpen(stored) ? stored : undefined;
+  if (grace && !open && stored?.state !== 'resolving') {
+    const since = graceStart(grace, stored, now);
+    const dueAt = since + grace.duration;
+    if (now < dueAt) return { condition: { state: 'pending', ...common, about: grace.about, since, dueAt } };
+  }
+
+  const isAlertDue = needsAlert(finding, open?.lastAlert, context);
+  const lastAlert = isAlertDue ? { at: now, severity: finding.severity } : open?.lastAlert;
+  const openedAt = open?.openedAt ?? now;
+  const condition: Firing = { state: 'firing', ...common, openedAt, lastAlert, dueAt: nextAlertAt(finding, lastAlert) };
+  if (!isAlertDue) return { condition };
+  return { condition, alert: { ...finding, id: firingId(finding.key, now), status: 'firing' } };
+}
+
+function holdResolution(stored: OpenCondition, notBefore: number, now: number): Condition | undefined {
+  const clearSince = stored.state === 'clearing' ? Math.min(stored.clearSince, now) : now;
+  const dueAt = Math.max(notBefore, stored.flapping ? clearSince + FLAP_PERIOD : 0);
+  return now < dueAt ? { ...stored, state: 'clearing', clearSince, dueAt } : undefined;
+}
+
+/** The next state of a condition that is over. Only one that was sent gets a resolution, and none before `notBefore`. */
+export function updateCleared(finding: Finding, stored: Condition, notBefore: number, now: number): Transition {
+  if (stored.state === 'resolved') return now < stored.dueAt ? { condition: stored } : {};
+  if (stored.state === 'pending' || !stored.lastAlert || finding.muted) return {};
+  const held = isOpen(stored) ? holdResolution(stored, notBefore, now) : undefined;
+  if (held) return { condition: held };
+
+  const { openedAt, lastAlert } = stored;
+  const id = digest([finding.key, openedAt, 'resolved']);
+  return {
+    condition: { state: 'resolving', finding: stored.finding, openedAt, lastAlert, dueAt: 0 },
+    alert: { ...finding, severity: lastAlert.severity, id, status: 'resolved' },
+  };
+}
+
+/** The state of a condition once SNS has taken its resolution. */
+export const markResolved = ({ finding }: Condition, now: number): Condition => ({
+  state: 'resolved',
+  finding,
+  dueAt: now + FLAP_PERIOD,
+});

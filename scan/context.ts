@@ -1,0 +1,19 @@
+import type { Policy } from '../core/settings/policy';
+import type { Account } from './account';
+import type { Failures } from './failures';
+
+/** What every step of a scan needs. */
+export interface ScanContext {
+  readonly account: Account;
+  readonly policy: Policy;
+  readonly failures: Failures;
+}
+
+/** A pass through everything of one kind. One that does not fit a scan goes on in the next. */
+export interface Round {
+  readonly startedAt: number;
+  /** A read failed on the way, so finishing it will not prove that everything was seen. */
+  readonly hasGaps?: boolean;
+  /** AWS's token for the next page. */
+  readonly token?: string;
+}

@@ -1,0 +1,57 @@
+// ECS's three calls on task definitions, which share one quota with the account's deploys.
+import { parseReference } from '../core/util/arn';
+import { asObject, type JsonObject } from '../core/util/json';
+import type { Account } from './account';
+import { type ListRequest, type Page, PAGE_SIZE, readPage, readResource, textsIn } from './answers';
+
+export interface ListedRevision {
+  readonly family: string;
+  readonly number: number;
+}
+
+async function listRevisions(account: Account, filter: JsonObject, token?: string): Promise<Page<ListedRevision>> {
+  const request: ListRequest = {
+    action: 'ecs:ListTaskDefinitions',
+    input: { ...filter, maxResults: PAGE_SIZE },
+    itemsKey: 'taskDefinitionArns',
+    tokenKey: 'nextToken',
+  };
+  const page = await readPage(account, request, token);
+  const items = textsIn(page.items).flatMap((arn) => {
+    const reference = parseReference(arn);
+    return reference?.revision === undefined ? [] : [{ family: reference.family, number: reference.revision }];
+  });
+  return { items, token: page.token };
+}
+
+/** One page of every ACTIVE revision, by family and then by number. */
+export const listActiveRevisions = (account: Account, token?: string): Promise<Page<ListedRevision>> =>
+  listRevisions(account, { status: 'ACTIVE' }, token);
+
+/** One page of the families that have an ACTIVE revision. */
+export async function listActiveFamilies(account: Account, token?: string): Promise<Page<string>> {
+  const request: ListRequest = {
+    action: 'ecs:ListTaskDefinitionFamilies',
+    input: { status: 'ACTIVE', maxResults: PAGE_SIZE },
+    itemsKey: 'families',
+    tokenKey: 'nextToken',
+  };
+  const page = await readPage(account, request, token);
+  return { items: textsIn(page.items), token: page.token };
+}
+
+/** The numbers of up to 100 of a family's revisions, newest first. */
+export async function listNewest(account: Account, family: string, status: 'ACTIVE' | 'INACTIVE'): Promise<number[]> {
+  let page: Page<ListedRevision> | undefined;
+  do {
+    // Here familyPrefix is a whole name.
+    page = await listRevisions(account, { familyPrefix: family, status, sort: 'DESC' }, page?.token);
+  } while (page.items.length === 0 && page.token !== undefined);
+  return page.items.map(({ number }) => number).sort((a, b) => b - a);
+}
+
+/** Undefined if there is no such revision. */
+export async function describeDefinition(account: Account, taskDefinition: string): Promise<JsonObject | undefined> {
+  const answer = await readResource(account, 'ecs:DescribeTaskDefinition', { taskDefinition }, 'taskDefinition');
+  return answer && asObject(answer.taskDefinition);
+}

@@ -1,0 +1,85 @@
+// The index saves a quiet scan from loading rows, and must never hide one that matters.
+import { sum } from '../../core/util/collections';
+import { definition, pipe, SIZES, times } from '../support/builders';
+import { Timeline } from '../support/timeline';
+
+let watch, scope;
+beforeEach(() => {
+  watch = new Timeline();
+  ({ scope } = watch);
+  scope.register('web', definition());
+});
+
+async function bytesReadByScan() {
+  let bytes = 0;
+  watch.tamper = (action, answer) => {
+    if (/GetItem|Query/.test(action)) bytes += JSON.stringify(answer ?? null).length;
+    return answer;
+  };
+  await watch.tick();
+  return bytes;
+}
+
+test('a quiet scan of 300 services loads no row, even if each has an open finding', async () => {
+  times(300, (n) => {
+    [512, 640].forEach((memory) => scope.register(`f${n}`, definition({ memory })));
+    scope.putService(`s${n}`, `f${n}:1`);
+  });
+  expect(await watch.tick(60)).toHaveLength(300);
+  expect(await bytesReadByScan()).toBeLessThan(20_000);
+  expect([watch.count('dynamodb:GetItem'), watch.count('dynamodb:PutItem')]).toEqual([1, 1]);
+});
+
+test('deleted families and launchers leave nothing behind', async () => {
+  await watch.tick();
+  const size = () => sum([...watch.rows.values()].map(({ data }) => data.length));
+  const before = size();
+  times(700, (n) => [scope.register(`ci-${n}`, definition()), scope.putPipe(`ci-${n}`, pipe(`ci-${n}`, SIZES))]);
+  await watch.tick();
+  times(700, (n) => scope.delete(`ci-${n}`, 1));
+  scope.pipes.clear();
+  await watch.tick();
+  await watch.tick(3 * 24 * 60);
+  expect(size()).toBeLessThan(before + 100);
+});
+
+test('a crash after a row is written loses nothing, even if the account changes back', async () => {
+  scope.putPipe('jobs', pipe('web', SIZES));
+  await watch.tick();
+  const healthy = scope.pipes.get('jobs');
+  scope.putPipe('jobs', pipe('web', { ...SIZES, Memory: 0 }));
+  watch.fault = (action) => action.startsWith('dynamodb') && watch.count('dynamodb:PutItem') > 2 && new Error('died');
+  await expect(watch.tick()).rejects.toThrow('died');
+  watch.fault = () => false;
+  scope.pipes.set('jobs', healthy);
+  expect(await watch.sentRules()).toEqual(['override-zero-memory', 'override-zero-memory resolved']);
+});
+
+test('a second scan stays out while the first may still be writing', async () => {
+  await watch.tick();
+  scope.register('web', definition({ memory: 512 }));
+  watch.fault = (action) => action.startsWith('dynamodb') && watch.count('dynamodb:PutItem') > 1 && new Error('died');
+  await expect(watch.tick()).rejects.toThrow('died');
+  watch.fault = () => false;
+  await expect(watch.tick(1)).rejects.toThrow('is running');
+  expect(await watch.sentRules(4)).toEqual(['revision-changed']);
+});
+
+test('a damaged index is made again from the rows, and repeats nothing', async () => {
+  scope.putPipe('jobs', pipe('web', { ...SIZES, Cpu: 0 }));
+  await watch.tick();
+  for (const [key, row] of watch.rows) if (key.startsWith('index')) watch.rows.set(key, { ...row, data: 'AAAA' });
+  expect(await watch.sentRules()).toEqual([]);
+  scope.pipes.clear();
+  expect(await watch.sentRules()).toEqual(['override-zero-cpu resolved']);
+});
+
+test('200 pinned revisions with long names fit their item, and are all judged', async () => {
+  const containers = (memory) => times(10, (n) => ({ name: `${n}`.padEnd(255, 'x'), image: 'app', memory }));
+  times(201, (n) =>
+    scope.register('big', definition({}, { containerDefinitions: containers(100 + n) }), { keep: true }),
+  );
+  times(200, (n) => scope.putPipe(`p${n}`, pipe(`big:${n + 1}`, { Name: '$.name' })));
+  expect(await watch.sentRules(60)).toEqual(Array(200).fill('target-stale-revision'));
+  expect(Math.max(...[...watch.rows.values()].map(({ data }) => data.length))).toBeLessThan(110_000);
+});

@@ -1,0 +1,117 @@
+// AWS's answers may be empty, stale or at odds with each other. None of that is an all-clear, or hides a change.
+import { AwsError } from '../stand-in/api';
+import { definition, ecsTarget, memoryInput, pipe, SIZES } from '../support/builders';
+import { failed, Timeline } from '../support/timeline';
+
+let watch, scope;
+beforeEach(async () => {
+  watch = new Timeline();
+  ({ scope } = watch);
+  scope.register('web', definition());
+  await watch.tick();
+});
+
+const notFound = () => new AwsError('ClientException', 'Unable to describe task definition.');
+const hide = (name, error = notFound) =>
+  (watch.fault = (action, input) => input.taskDefinition === name && error(action));
+const titles = async () => (await watch.tick()).map(({ title }) => title);
+
+describe.each([
+  ['pipes:ListPipes', { Pipes: [] }],
+  ['pipes:ListPipes', {}],
+  ['pipes:DescribePipe', {}],
+  ['events:ListEventBuses', { EventBuses: [] }],
+  ['events:ListRules', { Rules: [] }],
+  ['events:ListTargetsByRule', {}],
+  ['scheduler:ListSchedules', { Schedules: [] }],
+  ['scheduler:GetSchedule', {}],
+  ['ecs:ListClusters', { clusterArns: [] }],
+  ['ecs:ListServices', { serviceArns: [] }],
+  ['ecs:DescribeServices', { services: [], failures: [] }],
+  ['ecs:ListTaskDefinitions', { taskDefinitionArns: [] }],
+  ['ecs:DescribeTaskDefinition', {}],
+])('%s answering %j', (spoiled, answer) => {
+  test('resolves nothing', async () => {
+    scope.register('web', definition({ command: ['[object Object]'] }));
+    scope.putPipe('jobs', pipe('web', { ...SIZES, Cpu: 0 }));
+    scope.putRule('purge', [ecsTarget('web', { Input: memoryInput(0) })]);
+    scope.putSchedule('backup', ecsTarget('web', { Input: memoryInput(0) }));
+    scope.putService('shop', 'web', { networkConfiguration: null });
+    expect(await watch.tick()).toHaveLength(6);
+    watch.tamper = (action, real) => (action === spoiled ? answer : real);
+    const sent = await watch.sentOver(4);
+    expect(sent.filter((rule) => rule !== 'scan-incomplete')).toEqual([]);
+  });
+});
+
+test('a listing that lacks the newest revision does not resolve what that raised, and a real fix does', async () => {
+  scope.register('web', definition({ command: ['[object Object]'] }), { keep: true });
+  expect(await watch.sentRules()).toContain('definition-unresolved-value');
+  const stale = { taskDefinitionArns: [scope.revisionArn('web', 1)] };
+  watch.tamper = (action, real) => (action === 'ecs:ListTaskDefinitions' ? stale : real);
+  expect(await watch.sentOver(4)).toEqual([]);
+  scope.deregister('web', 2);
+  expect(await watch.sentOver(4)).toEqual(['definition-unresolved-value resolved']);
+});
+
+describe('a revision that cannot be described', () => {
+  test('for one scan is judged in the next, and so is its revert', async () => {
+    scope.register('web', definition({ privileged: true }));
+    scope.register('web', definition());
+    hide('web:2');
+    expect(await titles()).toEqual([]);
+    watch.fault = () => false;
+    expect(await titles()).toEqual(['web:2 gained privilege', 'web:3 changed']);
+    expect(await watch.sentOver(10)).toEqual([]);
+  });
+
+  test('for good never makes the next one a no-op, and is given up after half an hour', async () => {
+    scope.register('web', definition({ privileged: true }));
+    scope.register('web', definition());
+    scope.delete('web', 2);
+    expect(await watch.sentOver(9)).toEqual([]);
+    expect([watch.count('ecs:DescribeTaskDefinition'), (await watch.status()).complete]).toEqual([0, true]);
+  });
+
+  test.each([
+    ['is not found', notFound],
+    ['gives an error', failed],
+  ])('although it is listed, and %s, is reported and blocks no later one', async (_, error) => {
+    scope.register('web', definition({ memory: 512 }), { keep: true });
+    scope.register('web', definition({ memory: 512, privileged: true }), { keep: true });
+    hide('web:2', error);
+    expect((await watch.sentOver(12)).sort()).toEqual(['revision-changed', 'scan-incomplete']);
+    watch.fault = () => false;
+    expect(await watch.tick()).toMatchObject([{ title: 'web:2 changed' }, { status: 'resolved' }]);
+  });
+
+  test('is not skipped when every describe fails', async () => {
+    for (let memory = 100; memory < 160; memory++) scope.register('web', definition({ memory }));
+    watch.fault = (action) => action === 'ecs:DescribeTaskDefinition' && failed(action);
+    await watch.sentOver(40);
+    watch.fault = () => false;
+    expect((await watch.sentOver(2)).filter((rule) => rule === 'revision-changed')).toHaveLength(60);
+  });
+});
+
+describe('services from before 2021, whose ARN lacks the cluster,', () => {
+  const putOld = (cluster, taskDefinition) => {
+    const service = scope.services.get(scope.putService('legacy', taskDefinition, {}, cluster));
+    service.serviceArn = scope.arn('ecs', 'service/legacy');
+  };
+
+  test('are told apart, and keep their keys as twins come and go', async () => {
+    putOld('main', 'web:9');
+    await watch.sentOver(2);
+    const [first] = await watch.tick();
+    expect(first.key).toMatch(/:service\/legacy$/);
+
+    putOld('a-first', 'web:1');
+    putOld('other', 'web:8');
+    await watch.sentOver(2);
+    expect(await titles()).toEqual(['Service legacy (cluster other) runs web:8, which does not exist']);
+    scope.services.delete(scope.arn('ecs', 'service/main/legacy'));
+    expect(await watch.tick()).toMatchObject([{ key: first.key, status: 'resolved' }]);
+    expect(await watch.sentOver(20)).toEqual([]);
+  });
+});
