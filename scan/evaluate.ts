@@ -1,14 +1,18 @@
 // The second half of every scan: runs the rules on a family's launchers and on its newest definition.
 import type { Affected } from '../core/findings/finding';
-import type { Launch, Launcher } from '../core/launcher/launcher';
+import { hasEnded, type Launch, type Launcher } from '../core/launcher/launcher';
 import { type Evaluation, NOTHING_FOUND } from '../core/rules/observation';
 import { definitionRuleIds, observeDrafts, revisionSubject } from '../core/rules/run/definition';
 import type { ScanContext } from './context';
 import type { RevisionCache } from './revision-cache';
 
-/** A launcher with the definition that it runs. Without a cache, that is out of sight. */
-export async function launchOf({ failures }: ScanContext, launcher: Launcher, cache?: RevisionCache): Promise<Launch> {
-  if (!cache) return { launcher, target: { state: 'unresolvable' } };
+/** A launcher with the definition that it runs. Without a cache, that is out of sight. A finished schedule runs none. */
+export async function launchOf(
+  { account, failures }: ScanContext,
+  launcher: Launcher,
+  cache?: RevisionCache,
+): Promise<Launch> {
+  if (!cache || hasEnded(launcher, account.clock.now())) return { launcher, target: { state: 'unresolvable' } };
   const target = await failures.attempt('definitions', () => cache.targetOf(launcher));
   return { launcher, target: target ?? { state: 'unread' }, newest: cache.reader.listed?.[0] };
 }

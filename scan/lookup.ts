@@ -56,7 +56,7 @@ export async function readHistory(account: Account, family: string, limit: numbe
   for (const part of unfinishedParts(survey)) failures.add(part, outOfTime());
   const launchers = survey.reading.all.map(({ launcher }) => launcher);
   const here = launchers.filter(({ reference }) => pointsInto(scope, reference));
-  const affected = affectedBy(family, here);
+  const affected = affectedBy(family, here, account.clock.now());
   const entries = foldHistory(series, limit, affected, policy);
   const unshown = affected.filter((user) => !entries.some(({ usedBy }) => usedBy.includes(user)));
   const notes = [

@@ -19,7 +19,7 @@ import { Failures, outOfTime } from './failures';
 import { FamilyReader } from './family-reader';
 import type { Listing } from './listing';
 import { RevisionCache } from './revision-cache';
-import { familyRunBy, surveyAccount, unfinishedParts } from './survey';
+import { familyRunBy, surveyAccount, unfinishedParts, usersByFamily } from './survey';
 
 export const DEFAULT_DEPTH = 3;
 
@@ -30,6 +30,7 @@ export interface ScanListeners {
 
 interface OneScan extends ScanContext {
   readonly listing?: Listing;
+  readonly users: ReadonlyMap<string, readonly Launcher[]>;
   readonly depth: number;
   readonly comparisons: Comparison[];
   readonly observations: Observation[];
@@ -38,7 +39,7 @@ interface OneScan extends ScanContext {
 async function judgeLaunchers(scan: OneScan, launchers: readonly Launcher[], cache?: RevisionCache): Promise<void> {
   for (const launcher of launchers) {
     const launch = await launchOf(scan, launcher, cache);
-    scan.observations.push(...judgeLaunch(launch, scan.policy).conditions);
+    scan.observations.push(...judgeLaunch(launch, scan.policy, scan.account.clock.now()).conditions);
   }
 }
 
@@ -52,7 +53,7 @@ async function scanFamily(scan: OneScan, family: string, launchers: readonly Lau
   if (newest === undefined) return;
   const series = await failures.attempt('definitions', () => reader.series(newest, depth + 1));
   const steps = judgeSeries(series ?? [], policy);
-  const affected = affectedBy(family, launchers);
+  const affected = affectedBy(family, scan.users.get(family) ?? [], account.clock.now());
   const { conditions } = await evaluateNewest(scan, cache, affected);
   scan.observations.push(...judgeSteps(steps, affected, policy), ...conditions);
   scan.comparisons.push(...steps.map((step) => step.comparison));
@@ -91,6 +92,7 @@ export async function scanOnce(
     policy,
     failures,
     listing: survey?.listing,
+    users: usersByFamily(read, account.scope),
     depth,
     comparisons: [],
     observations: [],

@@ -1,5 +1,5 @@
 // The first half of every scan: reads the launchers, and lists the families. It says what it covered.
-import type { Launcher, LauncherKind } from '../core/launcher/launcher';
+import { type Launcher, type LauncherKind, launchersByFamily } from '../core/launcher/launcher';
 import type { ScanPart } from '../core/rules/scan-incomplete';
 import { pointsInto, type Scope } from '../core/util/arn';
 import { timeAfterShare } from './account';
@@ -73,4 +73,9 @@ export function unfinishedParts({ coverage, listing }: Survey): ScanPart[] {
 /** The family that a launcher runs in this scope. Undefined if it is chosen for each event, or lies in another scope. */
 export function familyRunBy({ reference }: Pick<Launcher, 'reference'>, scope: Scope): string | undefined {
   return pointsInto(scope, reference) ? reference?.family : undefined;
+}
+
+/** The launchers that run each of this scope's families, in any of their deployments or task sets. */
+export function usersByFamily(launchers: readonly Launcher[], scope: Scope): Map<string, Launcher[]> {
+  return launchersByFamily(launchers.filter(({ reference }) => pointsInto(scope, reference)));
 }

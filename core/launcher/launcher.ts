@@ -1,4 +1,5 @@
 import type { Reference, Scope } from '../util/arn';
+import { unique } from '../util/collections';
 import type { Change } from '../definition/diff';
 import type { ContainerSizes, Facts, Size } from '../definition/facts';
 import type { Placeholder } from '../definition/placeholders';
@@ -83,6 +84,20 @@ export function launcherLabel({ kind, name, targetId, cluster }: Launcher): stri
 }
 
 export const hasEnded = ({ endsAt }: Launcher, now: number): boolean => endsAt !== undefined && endsAt <= now;
+
+/** The launchers that run each family. A service that is moving between families is listed under both. */
+export function launchersByFamily(launchers: readonly Launcher[]): Map<string, Launcher[]> {
+  const byFamily = new Map<string, Launcher[]>();
+  for (const launcher of launchers) {
+    const references = [launcher.reference, ...(launcher.alsoRuns ?? [])];
+    for (const family of unique(references.flatMap((reference) => reference?.family ?? []))) {
+      const group = byFamily.get(family) ?? [];
+      group.push(launcher);
+      byFamily.set(family, group);
+    }
+  }
+  return byFamily;
+}
 
 /** Tells one launcher from every other: a rule may have several targets. */
 export function launcherId({ resource, targetId, cluster }: Launcher): string {

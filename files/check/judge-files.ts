@@ -2,14 +2,13 @@
 import type { Finding } from '../../core/findings/finding';
 import { makeReport, type Report } from '../../core/findings/report';
 import { plural } from '../../core/format/words';
-import type { Launch } from '../../core/launcher/launcher';
+import { hasEnded, type Launch, launchersByFamily } from '../../core/launcher/launcher';
 import { judgeSeries } from '../../core/revision/step';
 import { type Observation, toFindings } from '../../core/rules/observation';
 import { judgeDefinition } from '../../core/rules/run/definition';
 import { affectedBy, judgeLaunch } from '../../core/rules/run/launcher';
 import { judgeSteps } from '../../core/rules/run/steps';
 import type { Policy } from '../../core/settings/policy';
-import { groupBy } from '../../core/util/collections';
 import { isUnknown } from '../../core/util/unknown';
 import type { Contents, FileDefinition, FileLauncher } from '../parse/contents';
 import type { ReadResult } from '../read/paths';
@@ -51,10 +50,10 @@ function judgeDefinitions(
   definitions: readonly FileDefinition[],
   launches: readonly Launch[],
   policy: Policy,
+  now: number,
 ): Verdict {
-  const launchers = launches.map(({ launcher }) => launcher);
-  const launchersByFamily = groupBy(launchers, ({ reference }) => reference?.family);
-  const affectedOf = ({ family }: FileDefinition): Affected => affectedBy(family, launchersByFamily.get(family) ?? []);
+  const byFamily = launchersByFamily(launches.map(({ launcher }) => launcher));
+  const affectedOf = ({ family }: FileDefinition): Affected => affectedBy(family, byFamily.get(family) ?? [], now);
 
   const verdicts: Partial<Verdict>[] = [];
   for (const oldestFirst of histories(definitions)) {
@@ -82,11 +81,14 @@ function unknownContainerNotes({ definitions, replacements }: Contents): string[
 }
 
 /** What was read, and what was not. */
-function coverageNotes(read: ReadResult, definitionCount: number, launches: readonly Launch[]): string[] {
+function coverageNotes(read: ReadResult, definitionCount: number, launches: readonly Launch[], now: number): string[] {
   const found = `${plural(definitionCount, 'task definition')} and ${plural(launches.length, 'launcher')}`;
   const notes = [`Read ${plural(read.filesRead, 'file')}, with ${found}.`];
   if (read.filesSkipped > 0) notes.push(`Passed over ${plural(read.filesSkipped, 'unrelated file')}.`);
-  const untied = launches.filter(({ target }) => target.state !== 'found').length;
+  const current = launches.filter(({ launcher }) => !hasEnded(launcher, now));
+  const ended = launches.length - current.length;
+  if (ended > 0) notes.push(`Passed over ${plural(ended, 'finished schedule')}.`);
+  const untied = current.filter(({ target }) => target.state !== 'found').length;
   if (untied > 0) {
     const subject = plural(untied, 'launcher runs', 'launchers run');
     notes.push(`${subject} a definition that the files do not show, so the rules that need it were not applied.`);
@@ -104,11 +106,11 @@ export function judgeFiles(read: ReadResult, policy: Policy, now: number): Repor
   const contents = watchedContents(read.contents, policy);
   const launches = launchesOf(contents, policy);
   const { comparisons, observations, notes } = joinVerdicts([
-    { observations: launches.flatMap((launch) => judgeLaunch(launch, policy).conditions) },
-    judgeDefinitions(contents.definitions, launches, policy),
+    { observations: launches.flatMap((launch) => judgeLaunch(launch, policy, now).conditions) },
+    judgeDefinitions(contents.definitions, launches, policy, now),
     judgePlan(contents, policy),
     { notes: unknownContainerNotes(contents) },
-    { notes: coverageNotes(read, contents.definitions.length, launches) },
+    { notes: coverageNotes(read, contents.definitions.length, launches, now) },
   ]);
   const findings = withoutDuplicates(toFindings(observations, policy, now));
   return makeReport([{ complete: read.errors.length === 0, comparisons, findings, notes }]);

@@ -2,7 +2,7 @@
 import type { Launcher } from '../../core/launcher/launcher';
 import { groupBy, unique } from '../../core/util/collections';
 import type { ReadLauncher } from '../../scan/launchers/source';
-import { familyRunBy, type Survey } from '../../scan/survey';
+import { familyRunBy, type Survey, usersByFamily } from '../../scan/survey';
 import { familyKey, familyOfKey, isFamilyKey, launcherKey } from '../state/keys';
 import type { Checked } from '../state/rows';
 import { hasChanged, launcherHash, listingMark, needsEvaluation } from './checked';
@@ -14,7 +14,7 @@ export interface FamilyTask {
   readonly family: string;
   /** Its ACTIVE revisions. Absent if the listing did not cover it. */
   readonly active?: readonly number[];
-  /** All of its launchers that were read. */
+  /** All that run it, of the launchers that were read. */
   readonly launchers: readonly Launcher[];
   /** Those of them that need evaluating. */
   readonly due: readonly ReadLauncher[];
@@ -61,6 +61,7 @@ function planFamily(
   family: string,
   active: readonly number[] | undefined,
   reads: readonly ReadLauncher[],
+  launchers: readonly Launcher[],
   otherPins: readonly (number | undefined)[],
 ): QueuedTask[] {
   const { state, version, now } = context;
@@ -77,8 +78,7 @@ function planFamily(
   const due = checks.filter(({ stored, current }) => needsEvaluation(stored, current, now));
   if (!isFamilyDue && due.length === 0) return [];
 
-  const launchers = reads.map(({ launcher }) => launcher);
-  const pins = new Set([...otherPins, ...launchers.map(({ reference }) => reference?.revision)]);
+  const pins = new Set([...otherPins, ...reads.map(({ launcher }) => launcher.reference?.revision)]);
   const task: Task = { type: 'family', family, active, launchers, due: due.map(({ read }) => read), pins };
   if (!summary) return [{ task, queue: reads.length > 0 ? 'new and in use' : 'new' }];
   const hasNewRevision = (active?.[0] ?? 0) > (summary.cursor ?? Infinity);
@@ -86,15 +86,28 @@ function planFamily(
   return [{ task, queue: hasNews ? 'changed' : 'recheck' }];
 }
 
-function planFamilies(context: WatchContext, { listing }: Survey, watched: readonly ReadLauncher[]): QueuedTask[] {
+function planFamilies(
+  context: WatchContext,
+  { listing, reading }: Survey,
+  watched: readonly ReadLauncher[],
+): QueuedTask[] {
   const { state, policy, now } = context;
   const byFamily = groupBy(watched, ({ launcher }) => familyRunBy(launcher, state.scope));
+  const allRead = reading.all.map(({ launcher }) => launcher);
+  const users = usersByFamily(allRead, state.scope);
   const otherPins = storedPins(context, new Set(watched.map(({ launcher }) => launcherKey(launcher))));
   const launched = [...byFamily.keys()].filter((family) => family !== undefined);
   const stored = [...state.summaries.keys()].filter(isFamilyKey).map(familyOfKey).filter(policy.watches);
 
   const families = unique([...launched, ...(listing?.families ?? []), ...stored]).flatMap((family) =>
-    planFamily(context, family, listing?.active(family), byFamily.get(family) ?? [], otherPins.get(family) ?? []),
+    planFamily(
+      context,
+      family,
+      listing?.active(family),
+      byFamily.get(family) ?? [],
+      users.get(family) ?? [],
+      otherPins.get(family) ?? [],
+    ),
   );
   const unresolvable = (byFamily.get(undefined) ?? []).filter(({ launcher }) =>
     needsEvaluation(state.summaries.get(launcherKey(launcher)), launcherChecked(context, launcher), now),

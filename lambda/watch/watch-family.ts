@@ -70,7 +70,7 @@ export async function watchFamily(
   const { position, steps, first, failed } = await walk(context, reader, row, isFirstTurn);
   const newest = listed[0] ?? 0;
   const caughtUp = isCaughtUp(position, newest);
-  const affected = affectedBy(task.family, task.launchers);
+  const affected = affectedBy(task.family, task.launchers, now);
   const earlier = openRecurrences(row, caughtUp, now);
   const { events, recurrences: raised } = checkSteps(steps, affected, policy, earlier);
   const recurrences = withRecurrences(earlier, raised, now);

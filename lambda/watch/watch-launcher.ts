@@ -1,5 +1,5 @@
 // One launcher's part of a scheduled scan.
-import type { Launch } from '../../core/launcher/launcher';
+import { hasEnded, type Launch } from '../../core/launcher/launcher';
 import { NOTHING_FOUND } from '../../core/rules/observation';
 import { judgeLaunch } from '../../core/rules/run/launcher';
 import { launchOf } from '../../scan/evaluate';
@@ -22,12 +22,20 @@ function listingTellsAll({ launcher, target }: Launch, active: readonly number[]
   return target.active ? active.includes(pin) : launcher.kind === 'service';
 }
 
+/** When to judge it again although nothing has changed: in every scan, when its schedule ends, or never. */
+function recheckTime(launch: Launch, active: readonly number[] | undefined, now: number): number | undefined {
+  if (hasEnded(launch.launcher, now)) return undefined;
+  return listingTellsAll(launch, active) ? launch.launcher.endsAt : 0;
+}
+
 export async function watchLauncher(context: WatchContext, read: ReadLauncher, cache?: RevisionCache): Promise<void> {
-  const { state, policy } = context;
+  const { account, state, policy } = context;
   const { launcher, address } = read;
   const key = launcherKey(launcher);
   const stored = await state.load(key);
   const launch = await launchOf(context, launcher, cache);
+  // Read after the target, so that a schedule whose target was not read for having ended is judged as ended.
+  const now = account.clock.now();
   const active = cache?.reader.listed;
 
   await state.save(key, {
@@ -37,8 +45,8 @@ export async function watchLauncher(context: WatchContext, read: ReadLauncher, c
     family: familyRunBy(launcher, state.scope),
     revision: launcher.reference?.revision,
     checked: launcherChecked(context, launcher, active),
-    recheckAt: listingTellsAll(launch, active) ? undefined : 0,
-    ...alertStateAfter(context, key, stored ?? NO_ALERTS, judgeLaunch(launch, policy)),
+    recheckAt: recheckTime(launch, active, now),
+    ...alertStateAfter(context, key, stored ?? NO_ALERTS, judgeLaunch(launch, policy, now)),
   });
   state.release(key);
 }

@@ -17,6 +17,7 @@ const judge = (launcher, body = definition()) =>
       target: { state: 'found', name: 'worker:1', facts: factsOf(body), active: true },
     },
     makePolicy({}),
+    0,
   ).conditions.map(({ finding }) => finding);
 const fromPipe = (sizes, rest) => readPipe(pipe('worker', sizes, rest), identity);
 const fromRule = (input) => readRuleTarget(ecsTarget('worker', { Input: JSON.stringify(input) }), 'ENABLED', identity);

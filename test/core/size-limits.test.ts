@@ -31,7 +31,7 @@ test.each(NAMES.map((stem) => [stem]))('absurd names and counts, case %#', (stem
   const ecsTaskParameters = { taskDefinitionArn: 'worker', overrides: { containerOverrides } };
   const launcher = readPipe({ targetParameters: { ecsTaskParameters } }, { name: 'jobs', resource: 'jobs' });
   const target = { state: 'found', name: 'worker:1', facts: factsOf(body(stem, 3)), active: false } as const;
-  const findings = judgeLaunch({ launcher, target }, policy).conditions.map(({ finding }) => finding);
+  const findings = judgeLaunch({ launcher, target }, policy, 0).conditions.map(({ finding }) => finding);
   expect(byteSize(findings)).toBeLessThan(100_000);
   expect(new Set(findings.map(({ key }) => key)).size).toBe(findings.length);
   expect(findings.map(({ rule }) => rule)).toEqual(

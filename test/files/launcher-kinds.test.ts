@@ -137,6 +137,25 @@ describe.each(LAUNCHER_KINDS)('a %s is judged against its definition', (kind) =>
   });
 });
 
+describe.each([
+  [{ scheduleExpression: 'at(2024-03-01T10:00:00)' }, []],
+  [{ scheduleExpression: 'rate(1 day)', endDate: '2026-12-24T00:00:00Z' }, []],
+  [{ scheduleExpression: 'rate(1 day)', endDate: '2026-12-26T00:00:00Z' }, MISMATCH],
+  [{ scheduleExpression: 'at(2026-12-24T20:00:00)', scheduleExpressionTimezone: 'America/Los_Angeles' }, MISMATCH],
+])('a schedule with %j raises %j', (timing, rules) => {
+  const make = (arn) => ({ ...timing, ...schedule(arn) });
+
+  test('in a CloudFormation template', async () => {
+    const { findings } = await checked(template(KINDS.schedule.cloudFormation, make({ Ref: 'Task' })));
+    expect(rulesOf(findings)).toEqual(rules);
+  });
+
+  test.each(Object.keys(FORMATS))('in a %s', async (format) => {
+    const { findings } = await checked(FORMATS[format]({ ...KINDS.schedule.classic, make }));
+    expect(rulesOf(findings)).toEqual(rules);
+  });
+});
+
 describe('a rule with inline targets', () => {
   const WEB = 'aws_ecs_task_definition.web.arn';
   const planned = (targets, references, networkModes?) =>

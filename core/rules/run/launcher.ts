@@ -1,14 +1,14 @@
 // Runs the launcher rules.
 import { type Affected, worstFirst } from '../../findings/finding';
 import { plural } from '../../format/words';
-import { type Launch, type Launcher, launcherId } from '../../launcher/launcher';
+import { hasEnded, type Launch, type Launcher, launcherId } from '../../launcher/launcher';
 import type { Policy } from '../../settings/policy';
 import { unique } from '../../util/collections';
 import { leadingWithin } from '../../util/fit';
 import { byteSize } from '../../util/json';
 import { iso } from '../../util/time';
 import type { RuleId } from '..';
-import { type Evaluation, type Observation, observe, type Subject } from '../observation';
+import { type Evaluation, NOTHING_FOUND, type Observation, observe, type Subject } from '../observation';
 import type { Draft } from '../rule';
 
 /** A definition has at most 10 containers, so this only bounds what is stored of an absurd override. */
@@ -48,7 +48,8 @@ function withinSizeLimit(conditions: readonly Observation[]): readonly Observati
   });
 }
 
-export function judgeLaunch(launch: Launch, policy: Policy): Evaluation {
+export function judgeLaunch(launch: Launch, policy: Policy, now: number): Evaluation {
+  if (hasEnded(launch.launcher, now)) return NOTHING_FOUND;
   const subject = launcherSubject(launch.launcher);
   const conditions: Observation[] = [];
   const undecided: RuleId[] = [];
@@ -66,8 +67,9 @@ export function judgeLaunch(launch: Launch, policy: Policy): Evaluation {
 }
 
 /** The launchers that run a family, and on which revision. */
-export function affectedBy(family: string, launchers: readonly Launcher[]): Affected[] {
-  return launchers.flatMap(({ kind, name, resource, reference, alsoRuns = [] }) => {
+export function affectedBy(family: string, launchers: readonly Launcher[], now: number): Affected[] {
+  const current = launchers.filter((launcher) => !hasEnded(launcher, now));
+  return current.flatMap(({ kind, name, resource, reference, alsoRuns = [] }) => {
     const ofFamily = [reference, ...alsoRuns].filter((run) => run?.family === family);
     const revisions = unique(ofFamily.map((run) => run?.revision ?? 'newest'));
     return revisions.map((revision): Affected => ({ kind, name, resource, revision }));
