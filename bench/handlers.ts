@@ -6,6 +6,7 @@ import type { Settings } from '../core/settings/settings';
 import { MINUTE } from '../core/util/time';
 import { type Call, type Cloud, xmlAnswer } from '../test/stand-in/cloud';
 import { HOME } from '../test/stand-in/scope';
+import { batchAnswer } from '../test/stand-in/sqs';
 import { childEnvironment, ROOT } from '../test/support/environment';
 import { type Invocation, invokeBundle } from '../test/support/lambda';
 
@@ -37,7 +38,8 @@ export class Handlers {
   #answer({ action, input }: Call): JsonObject | string {
     const key = (holder: unknown): string => `${textOf(asObject(holder).pk)} ${textOf(asObject(holder).sk)}`;
     if (action === 'GetObject') return JSON.stringify({ schemaVersion: 1, slack: [], ...this.#settings });
-    if (action === 'Publish') return xmlAnswer(action, '');
+    if (action === 'Publish') return xmlAnswer(action, '<MessageId>1</MessageId>');
+    if (action === 'SendMessageBatch') return batchAnswer(input);
     if (action === 'PutItem') {
       this.items.set(key(input.Item), asObject(input.Item));
       this.#units.writeUnits += Math.ceil(byteSize(input.Item) / 1024);
@@ -45,7 +47,7 @@ export class Handlers {
     if (action === 'GetItem') {
       const Item = this.items.get(key(input.Key));
       this.#read(Item ? [Item] : []);
-      return { Item };
+      return { Item, ConsumedCapacity: { TableName: 'state' } };
     }
     if (action !== 'Query') return {};
     const all = [...this.items.values()].filter(

@@ -1,21 +1,45 @@
 // From the flags and the usual AWS settings to a connected account.
+import { loadConfig, NODE_REGION_CONFIG_FILE_OPTIONS, NODE_REGION_CONFIG_OPTIONS } from '@smithy/core/config';
 import type { Scope } from '../core/util/arn';
 import { UserError } from '../core/util/errors';
 import type { Settings } from '../core/settings/settings';
 import type { Account } from '../scan/account';
 import { type Access, withAccount } from '../scan/aws/connect';
 import { whoAmI } from '../scan/aws/credentials';
+import { stsRegion } from '../scan/aws/sts-region';
 import { systemClock } from '../scan/clock';
 import type { AwsOptions } from './options';
 
+/** The AWS CLI reads AWS_DEFAULT_REGION, and the SDK does not. */
+const regionFromEnvironment = (): string | undefined => process.env.AWS_REGION ?? process.env.AWS_DEFAULT_REGION;
+
+/** Where to call STS, when a region to scan is named. */
+async function signInRegion(scannedRegion: string, profile: string | undefined): Promise<string> {
+  const readRegion = loadConfig(
+    { ...NODE_REGION_CONFIG_OPTIONS, environmentVariableSelector: regionFromEnvironment, default: scannedRegion },
+    { ...NODE_REGION_CONFIG_FILE_OPTIONS, profile },
+  );
+  return stsRegion(await readRegion(), scannedRegion);
+}
+
 export async function signIn(
-  region: string | undefined,
+  scannedRegion: string | undefined,
   { profile }: AwsOptions,
   settings: Settings,
 ): Promise<{ own: Scope; access: Access }> {
-  // The AWS CLI reads AWS_DEFAULT_REGION, and the SDK does not.
-  const own = await whoAmI(region ?? process.env.AWS_REGION ?? process.env.AWS_DEFAULT_REGION, profile);
-  return { own, access: { ...settings, ownAccount: own.account, profile, clock: systemClock } };
+  const wantedRegion = scannedRegion ? await signInRegion(scannedRegion, profile) : regionFromEnvironment();
+  const { account, region, credentials } = await whoAmI(wantedRegion, profile);
+  return {
+    own: { account, region: scannedRegion ?? region },
+    access: {
+      ...settings,
+      ownAccount: account,
+      ownRegion: region,
+      ownCredentials: credentials,
+      profile,
+      clock: systemClock,
+    },
+  };
 }
 
 const onlyOne = <T>(values: readonly T[] | undefined): T | undefined => (values?.length === 1 ? values[0] : undefined);

@@ -9,6 +9,9 @@ const MAX_FINDINGS_IN_FULL = 25;
 /** SNS takes under 100 characters, and an ellipsis takes two more in ASCII. */
 const MAX_SUBJECT_LENGTH = 97;
 
+const WHY_REPEATED =
+  'This message is sent again, with what is still open, because an address was confirmed after the first scan.';
+
 /** One line of ASCII, which is all that is safe in every mail client. */
 export function subjectLine(alert: Alert): string {
   const subject = clip(`[drift-watch] ${summary(alert)}`, MAX_SUBJECT_LENGTH);
@@ -28,6 +31,7 @@ export function emailText(alert: Alert): string {
   const paragraphs: string[] = [];
   const opening = introduction(alert);
   if (opening) paragraphs.push(`${summary(alert)}.\n${opening}`);
+  if (alert.repeat) paragraphs.push(WHY_REPEATED);
 
   const sentAt = Date.parse(alert.at);
   const entries = alert.findings.map((finding, position) => emailEntry(finding, position, sentAt));

@@ -1,7 +1,7 @@
 import { GetTopicAttributesCommand, type MessageAttributeValue, PublishCommand, SNSClient } from '@aws-sdk/client-sns';
 import type { Alert } from '../../core/findings/alert';
 import { homeOf } from '../../core/util/arn';
-import { awsCall, CLIENT_CONFIG } from '../runtime/aws-call';
+import { awsCall, CLIENT_CONFIG, required } from '../runtime/aws-call';
 import { emailText, subjectLine } from './email';
 import type { Publish } from './send';
 
@@ -34,13 +34,16 @@ const clientFor = (topicArn: string): SNSClient =>
 /** Publishes alerts under the watch's name, as JSON for machines and as text for email. */
 export function topicPublisher(topicArn: string, watchName: string): Publish {
   const client = clientFor(topicArn);
-  return (alert) => {
-    const published = client.send(publishCommand(topicArn, watchName, alert)).then((): 'sent' | 'invalid' => 'sent');
-    return awsCall('sns:Publish', published, {
+  async function publish(alert: Alert): Promise<'sent' | 'invalid'> {
+    const { MessageId } = await client.send(publishCommand(topicArn, watchName, alert));
+    required(MessageId);
+    return 'sent';
+  }
+  return (alert) =>
+    awsCall('sns:Publish', publish(alert), {
       InvalidParameterException: 'invalid',
       InvalidParameterValueException: 'invalid',
     });
-  };
 }
 
 export interface SubscriberCounts {

@@ -5,6 +5,16 @@ import { TIMEOUTS } from '../../scan/aws/timeouts';
 /** For the clients of the watch's own resources. */
 export const CLIENT_CONFIG = { maxAttempts: 3, requestHandler: TIMEOUTS };
 
+class EmptyAnswer extends Error {
+  override readonly name = 'EmptyAnswer';
+}
+
+/** The SDK takes an empty 200 for an answer with no fields. Pass a field that every real answer has. */
+export function required<T>(field: T | undefined): T {
+  if (field === undefined || field === '') throw new EmptyAnswer();
+  return field;
+}
+
 /** Names the action that failed. `expected` gives a result for the errors that are an answer rather than a failure. */
 export async function awsCall<T>(
   action: string,

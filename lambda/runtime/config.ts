@@ -7,7 +7,7 @@ import { type DeployedSettings, deployedSettingsSchema } from '../../core/settin
 import { homeOf, sameScope, type Scope } from '../../core/util/arn';
 import { tryParse } from '../../core/util/json';
 import { validate } from '../../core/util/validate';
-import { awsCall, CLIENT_CONFIG } from './aws-call';
+import { awsCall, CLIENT_CONFIG, required } from './aws-call';
 import { environment } from './environment';
 
 export interface WatchConfig {
@@ -20,12 +20,23 @@ export interface WatchConfig {
   readonly home: Scope;
 }
 
+/** The SDK's retries end with the headers, because S3 streams the body. So a body that breaks off is asked for again. */
+async function download(client: S3Client, command: GetObjectCommand): Promise<string> {
+  for (let attempt = 1; ; attempt++) {
+    const { Body } = await client.send(command);
+    try {
+      return required(await Body?.transformToString());
+    } catch (error) {
+      if (attempt === CLIENT_CONFIG.maxAttempts) throw error;
+    }
+  }
+}
+
 async function downloadSettings(): Promise<DeployedSettings> {
   const client = new S3Client(CLIENT_CONFIG);
   const command = new GetObjectCommand({ Bucket: environment('SETTINGS_BUCKET'), Key: environment('SETTINGS_KEY') });
-  const download = client.send(command).then(({ Body }) => Body?.transformToString());
-  const text = await awsCall('s3:GetObject on the settings', download).finally(() => client.destroy());
-  return validate(deployedSettingsSchema, tryParse(text ?? ''), 'The deployed settings');
+  const text = await awsCall('s3:GetObject on the settings', download(client, command)).finally(() => client.destroy());
+  return validate(deployedSettingsSchema, tryParse(text), 'The deployed settings');
 }
 
 let cached: WatchConfig | undefined;

@@ -12,7 +12,7 @@ import { chunks } from '../../core/util/collections';
 import { explain, UserError } from '../../core/util/errors';
 import { concurrently } from '../../scan/concurrently';
 import type { ScanRequest } from '../dispatch/scan-request';
-import { awsCall, CLIENT_CONFIG } from './aws-call';
+import { awsCall, CLIENT_CONFIG, required } from './aws-call';
 
 const MAX_MESSAGES_PER_BATCH = 10;
 
@@ -33,8 +33,11 @@ async function sendBatch(
 ): Promise<string[]> {
   try {
     const command = new SendMessageBatchCommand({ QueueUrl, Entries });
-    const { Failed = [] } = await awsCall('sqs:SendMessage', client.send(command));
-    return Failed.map(({ Code = 'an error' }) => `sqs:SendMessage failed with ${Code}`);
+    const { Successful = [], Failed = [] } = await awsCall('sqs:SendMessage', client.send(command));
+    const queuedIds = new Set(Successful.map(({ Id }) => Id));
+    const codes = new Map(Failed.map(({ Id, Code }) => [Id, Code]));
+    const unqueued = Entries.filter(({ Id }) => !queuedIds.has(Id));
+    return unqueued.map(({ Id }) => `sqs:SendMessage failed with ${codes.get(Id) ?? 'EmptyAnswer'}`);
   } catch (error) {
     return Entries.map(() => explain(error));
   }
@@ -76,7 +79,10 @@ export async function deadLetter(QueueUrl: string, { body, messageId }: SQSRecor
     message.MessageGroupId = messageId;
     message.MessageDeduplicationId = messageId;
   }
-  await withClient((client) => awsCall('sqs:SendMessage', client.send(new SendMessageCommand(message))));
+  await withClient((client) => {
+    const sent = client.send(new SendMessageCommand(message)).then(({ MessageId }) => required(MessageId));
+    return awsCall('sqs:SendMessage', sent);
+  });
 }
 
 /** Keeps a message in its queue, unseen, for that long. */

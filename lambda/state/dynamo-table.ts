@@ -7,9 +7,10 @@ import {
   PutItemCommand,
   type PutItemCommandInput,
   type QueryCommandInput,
+  type QueryCommandOutput,
 } from '@aws-sdk/client-dynamodb';
 import { collect } from '../../scan/concurrently';
-import { awsCall, CLIENT_CONFIG } from '../runtime/aws-call';
+import { awsCall, CLIENT_CONFIG, required } from '../runtime/aws-call';
 import type { Address, Row, Table } from './table';
 
 type Item = Record<string, AttributeValue>;
@@ -25,6 +26,8 @@ const toRow = (item: Item): Row => ({
   open: item.hasOpen?.BOOL ?? false,
   data: item.body?.S ?? '',
 });
+
+const rowsOf = (page: QueryCommandOutput): Row[] => required(page.Items).map(toRow);
 
 const toItem = (row: Row): Item => ({
   ...keyOf(row),
@@ -65,25 +68,42 @@ function conditionalWrite(action: string, write: Promise<unknown>): Promise<bool
   return awsCall(action, written, { ConditionalCheckFailedException: false });
 }
 
+/** DynamoDB's plain answer for a missing row has no fields. The consumed capacity tells it from an empty answer. */
+async function getRow(client: DynamoDBClient, TableName: string, address: Address): Promise<Row | undefined> {
+  const command = new GetItemCommand({
+    TableName,
+    Key: keyOf(address),
+    ConsistentRead: true,
+    ReturnConsumedCapacity: 'TOTAL',
+  });
+  const { Item, ConsumedCapacity } = await client.send(command);
+  if (Item) return toRow(Item);
+  required(ConsumedCapacity);
+  return undefined;
+}
+
+async function nextRows(pages: AsyncIterator<QueryCommandOutput>): Promise<Row[] | undefined> {
+  const page = await pages.next();
+  return page.done ? undefined : rowsOf(page.value);
+}
+
 export function dynamoTable(TableName: string): Table {
   const client = new DynamoDBClient(CLIENT_CONFIG);
   return {
-    async get(address) {
-      const command = new GetItemCommand({ TableName, Key: keyOf(address), ConsistentRead: true });
-      const { Item } = await awsCall('dynamodb:GetItem', client.send(command));
-      return Item && toRow(Item);
+    get(address) {
+      return awsCall('dynamodb:GetItem', getRow(client, TableName, address));
     },
     query(partition, only) {
       const pages = paginateQuery({ client }, queryInput(TableName, partition, only));
-      const rows = collect(pages, (page) => page.Items?.map(toRow));
+      const rows = collect(pages, rowsOf);
       return awsCall('dynamodb:Query', rows);
     },
     async *queryPages(partition) {
       const pages = paginateQuery({ client }, queryInput(TableName, partition));
       for (;;) {
-        const page = await awsCall('dynamodb:Query', pages.next());
-        if (page.done) return;
-        yield page.value.Items?.map(toRow) ?? [];
+        const page = await awsCall('dynamodb:Query', nextRows(pages));
+        if (!page) return;
+        yield page;
       }
     },
     put(row, expected) {

@@ -1,5 +1,5 @@
 // An account, read through the SDK.
-import type { MiddlewareStack } from '@smithy/types';
+import type { AwsCredentialIdentityProvider, MiddlewareStack } from '@smithy/types';
 import type { ReadAction } from '../../core/settings/read-actions';
 import { DEFAULTS, type WatchSettings } from '../../core/settings/settings';
 import type { Scope } from '../../core/util/arn';
@@ -14,6 +14,7 @@ import { classify, isGone } from './errors';
 import { addPacing, addRawAnswers, type ReadCounts } from './middleware';
 import { Pacer } from './pacer';
 import { CLIENTS, paceFor, READ_CALLS } from './reads';
+import { stsRegion } from './sts-region';
 import { TIMEOUTS } from './timeouts';
 
 export interface Access extends Pick<WatchSettings, 'readsPerSecond' | 'memberRoleName'> {
@@ -21,6 +22,8 @@ export interface Access extends Pick<WatchSettings, 'readsPerSecond' | 'memberRo
   readonly ownAccount: string;
   /** Where the member role is assumed. Default: the scope's region, which fails if the own account has not opted in to it. */
   readonly ownRegion?: string;
+  /** Default: each client finds its own, and assumes a profile's role in the scope's region. */
+  readonly ownCredentials?: AwsCredentialIdentityProvider;
   readonly profile?: string;
   readonly clock: Clock;
   readonly deadline?: number;
@@ -39,12 +42,11 @@ interface RawClient {
 }
 
 function connect(scope: Scope, access: Access): Connection {
-  const { ownAccount, ownRegion = scope.region, profile, clock, deadline = Infinity } = access;
+  const { ownAccount, ownRegion = scope.region, ownCredentials, profile, clock, deadline = Infinity } = access;
   const { readsPerSecond = DEFAULTS.readsPerSecond, memberRoleName = DEFAULTS.memberRoleName } = access;
   const isMember = scope.account !== ownAccount;
-  const credentials = isMember
-    ? memberCredentials(scope, memberRoleName, { region: ownRegion, profile }, clock)
-    : undefined;
+  const sts = { region: stsRegion(ownRegion, scope.region), profile, credentials: ownCredentials };
+  const credentials = isMember ? memberCredentials(scope, memberRoleName, sts, clock) : ownCredentials;
   const config = { region: scope.region, profile, credentials, maxAttempts: 6, requestHandler: TIMEOUTS };
   const counts: ReadCounts = { reads: 0, throttled: 0 };
   const breaker = new Breaker();

@@ -1,5 +1,5 @@
 import { AssumeRoleCommand, GetCallerIdentityCommand, STSClient } from '@aws-sdk/client-sts';
-import type { AwsCredentialIdentity } from '@smithy/types';
+import type { AwsCredentialIdentity, AwsCredentialIdentityProvider } from '@smithy/types';
 import { partitionOf, type Scope } from '../../core/util/arn';
 import { UserError } from '../../core/util/errors';
 import { MINUTE } from '../../core/util/time';
@@ -12,7 +12,7 @@ import { TIMEOUTS } from './timeouts';
 export function memberCredentials(
   { account, region }: Scope,
   roleName: string,
-  sts: { readonly region: string; readonly profile?: string },
+  sts: { readonly region: string; readonly profile?: string; readonly credentials?: AwsCredentialIdentityProvider },
   clock: Clock,
 ): () => Promise<AwsCredentialIdentity> {
   let session: AwsCredentialIdentity | undefined;
@@ -41,17 +41,23 @@ export function memberCredentials(
   };
 }
 
-/** The account and region that the usual AWS settings lead to. */
-export async function whoAmI(givenRegion?: string, profile?: string): Promise<Scope> {
+export interface Identity extends Scope {
+  readonly credentials: AwsCredentialIdentityProvider;
+}
+
+/** The account, region and credentials that the usual AWS settings lead to. */
+export async function whoAmI(givenRegion?: string, profile?: string): Promise<Identity> {
   const client = new STSClient({ region: givenRegion, profile, requestHandler: TIMEOUTS });
   // STS falls back to us-east-1 in some set-ups, so the region is asked for before any call.
   const region = await client.config.region().catch(() => {
     throw new UserError('no AWS region is set: pass --region, or set AWS_REGION.');
   });
   try {
-    const { Account = '' } = await client.send(new GetCallerIdentityCommand({}));
-    return { account: Account, region };
+    const { Account } = await client.send(new GetCallerIdentityCommand({}));
+    if (!Account) throw malformedAnswer('sts:GetCallerIdentity');
+    return { account: Account, region, credentials: () => client.config.credentials() };
   } catch (error) {
+    if (error instanceof ReadError) throw error;
     if (!codeOf(error).endsWith('ProviderError')) throw new ReadError(classify(error, 'sts:GetCallerIdentity'));
     const which = profile === undefined ? '' : ` for profile "${profile}"`;
     throw new UserError(

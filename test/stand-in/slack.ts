@@ -6,7 +6,8 @@ import { json } from 'node:stream/consumers';
 import type { Block } from '../../lambda/notify/slack/blocks';
 import type { SlackMessage } from '../../lambda/notify/slack/message';
 
-type Reply = { readonly status: number; readonly body: string; readonly retryAfter?: number } | 'silence';
+type Reply =
+  { readonly status: number; readonly body: string; readonly retryAfter?: number; readonly stalls?: true } | 'silence';
 
 const hasLength = ({ length }: { length: number }, max: number): boolean => length >= 1 && length <= max;
 
@@ -56,6 +57,8 @@ export class SlackServer {
     if (reply === 'silence') return;
     if (reply.status === 200) this.received.push({ path, message });
     if (reply.retryAfter !== undefined) response.setHeader('retry-after', reply.retryAfter);
-    response.writeHead(reply.status).end(reply.body);
+    response.writeHead(reply.status);
+    if (reply.stalls) response.write(reply.body);
+    else response.end(reply.body);
   }
 }

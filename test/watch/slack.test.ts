@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { emailText } from '../../lambda/notify/email';
 import { makeAlert } from '../../lambda/notify/pack';
 import { slackMessage } from '../../lambda/notify/slack/message';
 import { parseOwnAlert } from '../../lambda/notify/slack/parse-alert';
@@ -89,6 +90,12 @@ test('silence ends in a timeout', async () => {
   expect(await send(undefined, 'token', 100)).toEqual({ outcome: 'retry', reason: 'Slack did not answer in time' });
 });
 
+test('an answer that stalls halfway is judged by its status', async () => {
+  slack.replies.push({ status: 500, body: 'rollup_', stalls: true }, { status: 200, body: 'o', stalls: true });
+  expect(await send(undefined, 'token', 1000)).toEqual({ outcome: 'sent' });
+  expect([slack.replies, slack.received.length]).toEqual([[], 1]);
+});
+
 test('a revoked webhook is refused for good, without its URL', async () => {
   expect(await send(undefined, 'revoked')).toEqual({ outcome: 'refused', reason: 'Slack answered 404 no_service' });
 });
@@ -116,6 +123,17 @@ test.each([
   expect(route(alert, filter)?.findings.map(({ id }) => id)).toEqual(ids);
   expect(route({ ...alertOf(), kind: 'test' }, filter)).toBeDefined();
 });
+
+test.each([[[]], [[finding()]]])(
+  'a repeated baseline passes Slack by, and its email says why it comes: %#',
+  (findings) => {
+    const first = { ...makeAlert('baseline', HOME, findings, 0), watch: 'ours' };
+    const repeat = parseOwnAlert(JSON.stringify({ ...first, repeat: true }), 'ours');
+    expect([route(first, {}), route(repeat, {})]).toEqual([first, undefined]);
+    expect(emailText(repeat)).toMatch(/sent again.* because an address was confirmed/);
+    expect(emailText(first)).not.toContain('again');
+  },
+);
 
 describe('a message on the queue', () => {
   const alert = alertOf(finding());

@@ -7,6 +7,8 @@ import { globs } from '../../../core/util/glob';
 export function route(alert: Alert, filter: SlackFilter): Alert | undefined {
   const { families = [], accounts = [], minSeverity = 'info' } = filter;
   if (alert.kind === 'test') return alert;
+  // Slack needs no confirming, so it had the baseline the first time.
+  if (alert.repeat) return undefined;
   if (accounts.length > 0 && !accounts.includes(alert.account)) return undefined;
   if (alert.findings.length === 0) return alert;
 

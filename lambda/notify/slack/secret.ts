@@ -3,7 +3,7 @@ import { GetSecretValueCommand, SecretsManagerClient } from '@aws-sdk/client-sec
 import { homeOf } from '../../../core/util/arn';
 import { UserError } from '../../../core/util/errors';
 import { codeOf } from '../../../scan/aws/errors';
-import { CLIENT_CONFIG } from '../../runtime/aws-call';
+import { CLIENT_CONFIG, required } from '../../runtime/aws-call';
 
 const ENDS_LIKE_A_SUFFIX = /-[^-]{6}$/;
 /** A secret that does not exist gives either, depending on the caller's permissions. */
@@ -24,7 +24,8 @@ async function readFirstFound(client: SecretsManagerClient, ids: readonly string
   const codes = new Set<string>();
   for (const SecretId of ids) {
     try {
-      const { SecretString = '' } = await client.send(new GetSecretValueCommand({ SecretId }));
+      const { ARN, SecretString = '' } = await client.send(new GetSecretValueCommand({ SecretId }));
+      required(ARN);
       return SecretString;
     } catch (error) {
       const code = codeOf(error);

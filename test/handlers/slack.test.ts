@@ -1,0 +1,55 @@
+import { AwsError } from '../stand-in/api';
+import { SECRET_ARN_PREFIX, SECRET_SUFFIX } from '../stand-in/secrets';
+import { withHarness } from './harness';
+
+const RETURNED = { batchItemFailures: [{ itemIdentifier: 'm' }] };
+
+// 30 attempts span an hour at 120 seconds each, and stay within the queue's four days at 10,800.
+test.concurrent.each([
+  [0, 120],
+  [1, 120],
+  [undefined, 120],
+  [900, 900],
+  [1_000_000, 10_800],
+])('after a 429 with a Retry-After of %s, the alert waits %d seconds in its queue', (retryAfter, seconds) =>
+  withHarness(async (watch) => {
+    watch.slack.replies.push(...Array(3).fill({ status: 429, body: 'rate_limited', retryAfter }));
+    expect((await watch.deliver()).result).toEqual(RETURNED);
+    expect(watch.callsTo('ChangeMessageVisibility')).toMatchObject([{ input: { VisibilityTimeout: seconds } }]);
+  }),
+);
+
+test.concurrent.each([
+  ['slack', `slack${SECRET_SUFFIX}`, 1],
+  ['slack', 'slack', 1],
+  ['slack-alerts', `slack-alerts${SECRET_SUFFIX}`, 1],
+  ['slack-alerts', 'slack-alerts', 2],
+])('the secret %s is found as secret:%s', (name, given, reads) =>
+  withHarness(async (watch) => {
+    watch.secretName = name;
+    watch.secretArn = SECRET_ARN_PREFIX + given;
+    await watch.deliver();
+    expect([watch.slack.received.length, watch.callsTo('GetSecretValue').length]).toEqual([1, reads]);
+  }),
+);
+
+test.concurrent('a partial ARN that is denied is tried as a name', () =>
+  withHarness(async (watch) => {
+    watch.secretName = 'slack-alerts';
+    watch.secretArn = `${SECRET_ARN_PREFIX}slack-alerts`;
+    watch.cloud.fault = ({ input }) =>
+      input.SecretId === watch.secretArn && new AwsError('AccessDeniedException', 'no');
+    await watch.deliver();
+    expect(watch.slack.received).toHaveLength(1);
+  }),
+);
+
+test.concurrent("another account's secret is never taken for one of the same name here", () =>
+  withHarness(async (watch) => {
+    watch.secretName = 'slack-alerts';
+    watch.secretArn = 'arn:aws:secretsmanager:us-east-1:444455556666:secret:slack-alerts';
+    const { result, output } = await watch.deliver();
+    expect([result, watch.slack.received]).toEqual([RETURNED, []]);
+    expect(output).toContain("ResourceNotFoundException: give the Slack secret's whole ARN");
+  }),
+);
