@@ -3,12 +3,13 @@ import { cpus, totalmem } from 'node:os';
 import '../test/support/setup';
 import { comparisons } from './comparisons';
 import { cost } from './cost';
+import { large } from './large-accounts';
 import { load } from './load';
 import { memory } from './memory';
 import { plans } from './plans';
 import { reads } from './reads';
 
-const PARTS = { comparisons, plans, load, memory, cost, reads };
+const PARTS = { comparisons, plans, load, memory, cost, reads, large };
 
 async function main(wanted: readonly string[]): Promise<void> {
   const unknown = wanted.find((name) => !Object.hasOwn(PARTS, name));

@@ -29,7 +29,7 @@ export interface LauncherSource {
   /** Leaves a resource out only when AWS says that it is gone, or when it launches no task. */
   read(account: Account, resources: readonly LauncherResource[]): Promise<ReadLauncher[]>;
   /** False for an address that says too little to be read. */
-  canRead?(address: string): boolean;
+  readonly canRead?: (address: string) => boolean;
   /** Where the service is not known to be offered. It is still asked, in case it has arrived since. */
   isMissingFrom?(region: string): boolean;
 }
