@@ -23,6 +23,9 @@ export const outboxFull = (): ReadError =>
 export const malformedAnswer = (action: string): ReadError =>
   new ReadError({ action, cause: 'failed', code: 'MalformedAnswer' });
 
+export const listedButNotFound = (): ReadError =>
+  new ReadError({ action: 'ecs:DescribeTaskDefinition', cause: 'failed', code: 'ListedButNotFound' });
+
 /** What one scan could not read, each kind of failure once. */
 export class Failures {
   readonly #failures = new Map<string, Failure>();

@@ -3,7 +3,7 @@ import { type Revision, type Trace, traceOf } from '../core/revision/revision';
 import { judgeAfterDeletion, judgeStep, RECENT, type Step } from '../core/revision/step';
 import { MINUTE } from '../core/util/time';
 import type { ScanContext } from './context';
-import { ReadError } from './failures';
+import { listedButNotFound, ReadError } from './failures';
 import type { FamilyReader } from './family-reader';
 import { atOrBefore, isSettled, narrow } from './first-cursor';
 import { cursorOf, type Following, type Position, type Retry, type Searching } from './position';
@@ -33,9 +33,6 @@ export interface Walk {
 /** An unlisted revision that cannot be described for this long was deleted. */
 const RETRY_PERIOD = 30 * MINUTE;
 const MAX_RETRIES = 20;
-
-const listedButNotFound = (): ReadError =>
-  new ReadError({ action: 'ecs:DescribeTaskDefinition', cause: 'failed', code: 'ListedButNotFound' });
 
 /** ECS's answer for this one revision is broken, as opposed to a denial or a throttle, which hit them all. */
 const isOwnFault = (error: unknown): boolean => error instanceof ReadError && error.failure.cause === 'failed';
@@ -123,8 +120,11 @@ class Walker {
     const { number } = retry;
     const earlier = position.recent.filter((trace) => trace.number < number);
     const later = position.recent.filter((trace) => trace.number > number);
-    const step = await this.#stepTo(revision, number, earlier);
     const judged = { ...position, recent: [...earlier, traceOf(revision), ...later].slice(-RECENT) };
+    // The first cursor lies at or below the newest listed revision, so there may be history after it.
+    if ((revision.registeredAt ?? Infinity) < this.options.watchedSince) return judged;
+
+    const step = await this.#stepTo(revision, number, earlier);
     const awaitsPredecessor = position.retries.some((other) => other.number === number - 1);
     if (!step) {
       // One that is judged again has been handed over before.
@@ -136,7 +136,7 @@ class Walker {
     const { kind, from } = step.comparison;
     const mayHideChange = from !== number - 1;
     if (kind !== retry.kind && !(kind === 'noop' && mayHideChange)) this.steps.push(step);
-    const isFinal = kind === 'change' || kind === 'revert' || !awaitsPredecessor;
+    const isFinal = kind === 'change' || kind === 'revert' || !mayHideChange || !awaitsPredecessor;
     return isFinal ? judged : withRetry(judged, { ...retry, kind: kind === 'noop' ? 'unknown' : kind });
   }
 

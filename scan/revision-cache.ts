@@ -7,6 +7,7 @@ import { analyseRevisions } from '../core/revision/step';
 import { checkDefinition, type RuleDraft } from '../core/rules/run/definition';
 import type { Policy } from '../core/settings/policy';
 import { byteSize } from '../core/util/json';
+import { listedButNotFound } from './failures';
 import type { FamilyReader } from './family-reader';
 
 /** What the rules need of a revision. It holds no hidden value, so it may be stored. */
@@ -58,7 +59,12 @@ export class RevisionCache {
   /** The newest ACTIVE revision. */
   async newest(): Promise<CachedRevision | undefined> {
     const number = await this.reader.newest();
-    return number === undefined ? undefined : this.#get(number, ({ active }) => active);
+    const listed = number === undefined ? undefined : await this.#get(number, ({ active }) => active);
+    if (listed?.active) return listed;
+
+    // A listing that lags behind may still show a deregistered revision, or lack the only one.
+    const actual = await this.reader.describe();
+    return actual?.active && actual.number !== undefined ? this.#get(actual.number, ({ active }) => active) : undefined;
   }
 
   /** The definition that a launcher runs. */
@@ -80,10 +86,8 @@ export class RevisionCache {
   }
 
   async #newestAsTarget(): Promise<Target> {
-    if ((await this.reader.newest()) === undefined) return { state: 'missing' };
     const newest = await this.newest();
-    // A listing that lags behind may still show a deregistered revision.
-    if (!newest?.active) return { state: 'unread' };
+    if (!newest) return { state: 'missing' };
     return { state: 'found', name: this.#name(newest), facts: newest.facts, active: true };
   }
 
@@ -101,6 +105,7 @@ export class RevisionCache {
 
   async #read(number: number, cached?: CachedRevision): Promise<CachedRevision | undefined> {
     const revision = await this.reader.describe(number);
+    if (!revision && this.reader.isListed(number)) throw listedButNotFound();
     if (!revision) return undefined;
     const { resource, registeredAt, registeredBy, active, deregisteredAt, body } = revision;
     const facts = factsOf(body);

@@ -15,7 +15,14 @@ const opened = {
   ...common,
   openedAt: time,
   /** The last alert about it. Absent while it is muted, or too mild to send. */
-  lastAlert: z.optional(z.object({ at: time, severity })),
+  lastAlert: z.optional(
+    z.object({
+      at: time,
+      severity,
+      /** Its resolution may have been sent, and the condition has come back too mild to send. */
+      mayBeResolved: z.optional(z.literal(true)),
+    }),
+  ),
 };
 
 export const condition = z.discriminatedUnion('state', [

@@ -60,7 +60,7 @@ const scopeRow = z.object({
   rereadAfter: z.optional(z.partialRecord(launcherKind, text)),
   /** For each part of a scan: everything that was there at this time has been seen. */
   caughtUpAt: z.record(text, time),
-  /** The earliest of those. */
+  /** The earliest of those, as of the last scan in which no read failed. */
   completeAt: z.optional(time),
   lastScan: z.optional(z.object({ at: time, complete: z.boolean(), notes: z.optional(list(text)) })),
   /** When a scan last had no failure but muted ones, and a lag that had not yet lasted. */

@@ -15,6 +15,8 @@ export function settleRounds(context: WatchContext, { coverage, listing }: Surve
   const { state, failures, now } = context;
   const before = state.own.row;
   const caughtUpAt = { ...before.caughtUpAt };
+  // A launcher is judged only where it and its definition are both read, so parts that succeed by turns prove nothing.
+  const hasReadAllItTried = failures.all.length === 0;
 
   /** Gives the round to go on with. */
   function settle<R extends Round>(
@@ -39,6 +41,6 @@ export function settleRounds(context: WatchContext, { coverage, listing }: Surve
 
   const times = [...coverage.keys(), 'definitions'].map((part) => caughtUpAt[part] ?? -Infinity);
   const earliest = Math.min(...times);
-  const completeAt = earliest === -Infinity ? before.completeAt : earliest;
+  const completeAt = hasReadAllItTried && earliest > -Infinity ? earliest : before.completeAt;
   return { bookmarks: { listing: { plan, unfinished }, launchers }, caughtUpAt, completeAt };
 }

@@ -4,6 +4,12 @@ import type { FamilyRow } from '../state/rows';
 import type { WatchContext } from './context';
 import type { FamilyTask } from './plan';
 
+/** 0 if there is none. */
+async function newestActive(reader: FamilyReader): Promise<number> {
+  const revision = await reader.describe();
+  return revision?.active ? (revision.number ?? 0) : 0;
+}
+
 /** Asks ECS itself when the newest revision seems to have gone, and a condition or a launcher depends on it. */
 export async function openReader(context: WatchContext, task: FamilyTask, row: FamilyRow): Promise<FamilyReader> {
   const { account, failures } = context;
@@ -13,10 +19,7 @@ export async function openReader(context: WatchContext, task: FamilyTask, row: F
   const matters = row.conditions.length > 0 || pins.size > 0;
   if (!active || !matters || lastNewest <= (active[0] ?? 0)) return reader;
 
-  const isStillActive = await failures.attempt(
-    'definitions',
-    async () => (await reader.describe(lastNewest))?.active === true,
-  );
-  if (isStillActive === undefined) return new FamilyReader(account, family);
-  return isStillActive ? new FamilyReader(account, family, [lastNewest, ...active]) : reader;
+  const newest = await failures.attempt('definitions', () => newestActive(reader));
+  if (newest === undefined) return new FamilyReader(account, family);
+  return newest > (active[0] ?? 0) ? new FamilyReader(account, family, [newest, ...active]) : reader;
 }

@@ -51,6 +51,13 @@ function graceStart(grace: GracePeriod, stored: Condition | undefined, now: numb
   return stored?.state === 'pending' && stored.about === grace.about ? Math.min(stored.since, now) : now;
 }
 
+/** One that was resolving keeps its last alert, since it may still be owed a resolution. */
+function openingOf(stored: Condition | undefined): Pick<Firing, 'openedAt' | 'lastAlert'> | undefined {
+  if (!stored || isOpen(stored)) return stored;
+  if (stored.state !== 'resolving') return undefined;
+  return { openedAt: stored.openedAt, lastAlert: stored.lastAlert && { ...stored.lastAlert, mayBeResolved: true } };
+}
+
 /** The next state of a condition that is true now. */
 export function updateFiring(
   finding: Finding,
@@ -60,17 +67,18 @@ export function updateFiring(
 ): Transition {
   const { now } = context;
   const common = { finding: brief(finding), flapping: isFlapping(stored, now) };
-  // One that was resolving starts afresh and at once, since nobody knows whether its resolution was sent.
-  const open = stored && isOpen(stored) ? stored : undefined;
-  if (grace && !open && stored?.state !== 'resolving') {
+  const open = openingOf(stored);
+  if (grace && !open) {
     const since = graceStart(grace, stored, now);
     const dueAt = since + grace.duration;
     if (now < dueAt) return { condition: { state: 'pending', ...common, about: grace.about, since, dueAt } };
   }
 
-  const isAlertDue = needsAlert(finding, open?.lastAlert, context);
+  // Where nobody knows whether its resolution was sent, it starts afresh with the next alert.
+  const known = open?.lastAlert?.mayBeResolved ? undefined : open;
+  const isAlertDue = needsAlert(finding, known?.lastAlert, context);
   const lastAlert = isAlertDue ? { at: now, severity: finding.severity } : open?.lastAlert;
-  const openedAt = open?.openedAt ?? now;
+  const openedAt = (isAlertDue ? known : open)?.openedAt ?? now;
   const condition: Firing = { state: 'firing', ...common, openedAt, lastAlert, dueAt: nextAlertAt(finding, lastAlert) };
   if (!isAlertDue) return { condition };
   return { condition, alert: { ...finding, id: firingId(finding.key, now), status: 'firing' } };

@@ -16,7 +16,7 @@ function listingTellsAll({ launcher, target }: Launch, active: readonly number[]
   if (target.state === 'unresolvable') return true;
   if (target.state === 'unread' || !active) return false;
   const pin = launcher.reference?.revision;
-  if (pin === undefined) return true;
+  if (pin === undefined) return target.state === 'missing' || active.length > 0;
   if (target.state !== 'found') return false;
   // An INACTIVE revision may yet be deleted, but not while a service runs it.
   return target.active ? active.includes(pin) : launcher.kind === 'service';

@@ -69,6 +69,14 @@ describe('history is not replayed', () => {
     await expectOnlyNews();
   });
 
+  test('when it was deregistered, and is newer than the ACTIVE revision', async () => {
+    scope.register('web', definition({ privileged: true }), { keep: true });
+    scope.deregister('web', 2);
+    await watch.tick();
+    change();
+    expect(await watch.tick()).toMatchObject([{ title: 'web:3 changed' }]);
+  });
+
   test('when a retired family returns', async () => {
     await watch.tick();
     await watch.sentOver(3, () => change());
@@ -155,5 +163,31 @@ describe('the baseline', () => {
     watch.subscribers = undefined;
     await watch.sentOver(5);
     expect(watch.alerts).toHaveLength(1);
+  });
+});
+
+describe('a condition that comes back too mild to send, after its resolution failed to go,', () => {
+  const setPipe = (Memory, state) =>
+    scope.putPipe('jobs', pipe('web', { ...SIZES, Memory }, { DesiredState: state, CurrentState: state }));
+
+  beforeEach(async () => {
+    setPipe(0, 'RUNNING');
+    await watch.tick();
+    setPipe(2048, 'RUNNING');
+    watch.fault = (action) => action === 'sns:Publish' && failed(action);
+    await watch.tick();
+    watch.fault = () => false;
+    setPipe(0, 'STOPPED');
+    await watch.tick();
+  });
+
+  test('is still resolved in the end', async () => {
+    setPipe(2048, 'STOPPED');
+    expect(await watch.sentOver(14)).toEqual(['override-zero-memory resolved']);
+  });
+
+  test('is sent again as soon as it matters', async () => {
+    setPipe(0, 'RUNNING');
+    expect(await watch.sentRules()).toEqual(['override-zero-memory']);
   });
 });

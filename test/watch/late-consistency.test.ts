@@ -54,7 +54,65 @@ test('a listing that lacks the newest revision does not resolve what that raised
   expect(await watch.sentOver(4)).toEqual(['definition-unresolved-value resolved']);
 });
 
+const listOnly = (...numbers) => {
+  const listing = { taskDefinitionArns: numbers.map((number) => scope.revisionArn('web', number)) };
+  watch.tamper = (action, real) => (action === 'ecs:ListTaskDefinitions' ? listing : real);
+};
+
+test('a listing that lacks a new revision with the same fault as the one it replaced resolves nothing', async () => {
+  scope.register('web', definition({ command: ['[object Object]'] }), { keep: true });
+  await watch.tick();
+  scope.register('web', definition({ command: ['[object Object]'], memory: 512 }));
+  listOnly(1);
+  expect(await watch.sentOver(4)).toEqual(['revision-changed']);
+});
+
+test('a listing that still shows a deregistered revision raises nothing about it, and delays no launcher', async () => {
+  scope.register('web', definition({ command: ['[object Object]'] }), { keep: true });
+  scope.deregister('web', 2);
+  scope.putPipe('jobs', pipe('web', { ...SIZES, Cpu: 0 }));
+  listOnly(1, 2);
+  expect(await watch.sentRules()).toEqual(['override-zero-cpu', 'revision-changed']);
+});
+
+test('an empty listing does not make a launcher that follows its family look broken', async () => {
+  scope.register('api', definition());
+  scope.putPipe('jobs', pipe('api', SIZES));
+  listOnly();
+  expect(await watch.sentOver(5)).toEqual([]);
+  scope.deregister('api', 1);
+  expect(await watch.sentOver(5)).toEqual(['target-missing-revision']);
+});
+
+test('no scan is complete while the launchers and the definitions can only be read by turns', async () => {
+  const { lastCompleteScan } = (await watch.status()).scopes[0];
+  scope.putPipe('jobs', pipe('web', { ...SIZES, Cpu: 0 }));
+  scope.register('web', definition({ memory: 512 }));
+  for (const broken of [/TaskDefinition/, /^pipes/]) {
+    watch.fault = (action) => broken.test(action) && failed(action);
+    expect(await watch.sentRules()).not.toContain('override-zero-cpu');
+  }
+  expect((await watch.status()).scopes[0].lastCompleteScan).toBe(lastCompleteScan);
+});
+
 describe('a revision that cannot be described', () => {
+  test('does not resolve a stale pin', async () => {
+    scope.putPipe('jobs', pipe('web:1', SIZES));
+    scope.register('web', definition({ memory: 512 }), { keep: true });
+    expect(await watch.sentRules(31)).toContain('target-stale-revision');
+    scope.register('web', definition({ memory: 640 }), { keep: true });
+    hide('web:3');
+    expect(await watch.sentRules()).toEqual([]);
+  });
+
+  test('does not have a later no-op counted again in each scan', async () => {
+    for (let count = 0; count < 3; count++) scope.register('web', definition());
+    scope.delete('web', 2);
+    await watch.sentOver(3);
+    const [{ findings }] = (await watch.status()).scopes;
+    expect(findings).toMatchObject([{ title: 'web:4 was registered with its definition unchanged' }]);
+  });
+
   test('for one scan is judged in the next, and so is its revert', async () => {
     scope.register('web', definition({ privileged: true }));
     scope.register('web', definition());
