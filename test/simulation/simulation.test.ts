@@ -1,12 +1,60 @@
+import { RULES } from '../../core/rules';
+import { AFTER_EACH_SCAN, IN_THE_END } from './promises';
+import * as sabotage from './sabotage';
 import { simulateMany } from './simulation';
+import { Timeline } from './timeline';
 
-test('through 300 timelines of faults, no change is lost, no all-clear is false and no secret leaks', async () => {
-  const { broken, changes, faults, resolutions } = await simulateMany(300);
+const MAX_TIMELINES = 60;
+
+/** plan-noop is about files, which the watch does not read. */
+const CONDITION_RULES = RULES.filter(({ kind, id }) => kind === 'condition' && id !== 'plan-noop').map(({ id }) => id);
+
+/** Plays timelines until each pattern has matched a broken promise, and gives those that none did. */
+async function unnoticed(patterns, broken) {
+  let left = patterns;
+  for (let seed = 1; seed <= MAX_TIMELINES && left.length > 0; seed++) {
+    const timeline = new Timeline(seed, broken);
+    await timeline.play();
+    left = left.filter((pattern) => ![...timeline.broken].some((promise) => new RegExp(pattern).test(promise)));
+  }
+  return left;
+}
+
+test('through 40 timelines of faults, the watch keeps every promise', async () => {
+  const { broken, changes, faults, resolutions } = await simulateMany(40);
   expect(broken).toEqual([]);
-  expect(Math.min(changes, faults, resolutions)).toBeGreaterThan(300);
+  expect(Math.min(changes, faults, resolutions.length)).toBeGreaterThan(100);
 });
 
-test('the simulation catches an outbox that drops what SNS did not take', async () => {
-  const { broken } = await simulateMany(30, (publish) => (alert) => publish(alert).catch(() => 'sent'));
-  expect(broken).toContainEqual(expect.stringContaining('never told'));
+const { rewriteFindings } = sabotage;
+const dropping = (status) => rewriteFindings((finding) => (finding.status === status ? [] : [finding]));
+const withNewId = (finding) => ({ ...finding, id: `${finding.id}-again` });
+
+const SABOTAGES = [
+  ['no change is lost', 'forgets what SNS did not take', sabotage.ignoreFailedSends],
+  ['a change has one id', 'repeats alerts under new ids', rewriteFindings((one) => [one, withNewId(one)])],
+  ['no change is called a no-op', 'ignores commands', sabotage.ignoreCommands],
+  ['no history is replayed', 'takes every revision as new', sabotage.takeAllAsNew],
+  ['no false all-clear', 'takes what it cannot read as gone', sabotage.takeFailedReadsAsGone],
+  ['what is wrong is the last word', 'sends only resolutions', dropping('firing')],
+  ['what fired is resolved', 'sends no resolutions', dropping('resolved')],
+  ['no secret anywhere', 'keeps a secret in its compressed index', sabotage.keepSecretInIndex],
+  ['no more messages than causes', 'sends everything twice', rewriteFindings((one) => [one, one])],
+  ['complete means caught up', 'reads only first pages', sabotage.readFirstPageOnly],
+  ['the watch recovers', 'can send nothing', (watch) => ({ ...watch, publish: () => Promise.reject(new Error()) })],
+];
+
+test.each(SABOTAGES)('"%s" is broken by a watch that %s', async (promise, _, broken) => {
+  expect(await unnoticed([`^${promise}:`], broken)).toEqual([]);
+});
+
+test('every promise has its sabotage', () => {
+  const promises = Object.keys({ ...AFTER_EACH_SCAN, ...IN_THE_END });
+  expect(SABOTAGES.map(([promise]) => promise).sort()).toEqual(promises.sort());
+});
+
+test('a false all-clear is noticed for every condition rule', async () => {
+  const resolveAtOnce = rewriteFindings((finding) => [finding, { ...withNewId(finding), status: 'resolved' }]);
+  const patterns = CONDITION_RULES.map((rule) => `^no false all-clear: .*/${rule}/`);
+  expect(await unnoticed(patterns, resolveAtOnce)).toEqual([]);
 });

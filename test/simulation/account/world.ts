@@ -1,0 +1,80 @@
+// An account, with a record of every state that it has been in.
+import type { SimulatedClock } from '../../stand-in/clock';
+import { FakeScope, type RegisterOptions } from '../../stand-in/scope';
+import { History } from '../history';
+import { bodyOf, FAMILIES, type Family, type Meaning } from './definitions';
+import { type LauncherSpec, type Slot, SLOTS, WRITERS } from './launchers';
+
+function entryOf<Key, Value>(map: ReadonlyMap<Key, Value>, key: Key): Value {
+  const value = map.get(key);
+  if (value === undefined) throw new Error(`The simulated account has no ${JSON.stringify(key)}.`);
+  return value;
+}
+
+export class World {
+  readonly scope: FakeScope;
+  readonly #families = new Map(FAMILIES.map((name) => [name, new History<Family>([])]));
+  readonly #launchers = new Map(SLOTS.map((slot) => [slot, new History<LauncherSpec | undefined>(undefined)]));
+
+  constructor(private readonly clock: SimulatedClock) {
+    this.scope = new FakeScope(clock.now);
+  }
+
+  family(name: string): History<Family> {
+    return entryOf(this.#families, name);
+  }
+
+  launcher(slot: Slot): History<LauncherSpec | undefined> {
+    return entryOf(this.#launchers, slot);
+  }
+
+  register(family: string, meaning: Meaning, hasNoise: boolean, options: RegisterOptions): void {
+    this.#atOwnMoment((at) => {
+      const number = this.scope.register(family, bodyOf(meaning, hasNoise), options);
+      const arn = this.scope.revisionArn(family, number);
+      this.#record(family, [...this.family(family).current, { family, number, at, arn, meaning, status: 'ACTIVE' }]);
+    });
+  }
+
+  remove(family: string, number: number, status: 'INACTIVE' | 'DELETED'): void {
+    this.#atOwnMoment(() => {
+      this.scope.deregister(family, number);
+      if (status === 'DELETED') this.scope.delete(family, number);
+      this.#record(family, this.family(family).current);
+    });
+  }
+
+  setLauncher(slot: Slot, spec: LauncherSpec | undefined): void {
+    this.#atOwnMoment((at) => {
+      WRITERS[slot.kind](this.scope, slot, spec);
+      this.launcher(slot).set(spec, at);
+    });
+  }
+
+  /** A copy that later changes leave as it is. */
+  snapshot(): FakeScope {
+    const { scope } = this;
+    const copy = new FakeScope(this.clock.now);
+    for (const [name, revisions] of scope.families) {
+      copy.families.set(name, new Map([...revisions].map(([number, revision]) => [number, { ...revision }])));
+    }
+    for (const [name, pipe] of scope.pipes) copy.pipes.set(name, pipe);
+    for (const [arn, service] of scope.services) copy.services.set(arn, service);
+    copy.rules.push(...scope.rules);
+    copy.schedules.push(...scope.schedules);
+    return copy;
+  }
+
+  /** So that it is always clear whether a change came before or after something else. */
+  #atOwnMoment(change: (at: number) => void): void {
+    this.clock.advance(2);
+    change(this.clock.now());
+    this.clock.advance(2);
+  }
+
+  #record(name: string, revisions: Family): void {
+    const registered = this.scope.families.get(name);
+    const updated = revisions.map((one) => ({ ...one, status: registered?.get(one.number)?.status ?? one.status }));
+    this.family(name).set(updated, this.clock.now());
+  }
+}

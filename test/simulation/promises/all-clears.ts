@@ -1,0 +1,62 @@
+// The promises about conditions: an all-clear is true, what is wrong is known to be, and what is over is resolved.
+import { DAY } from '../../../core/util/time';
+import { type Message, type Run, scanThatFound } from '../watch/run';
+import { conditionOf, CONDITIONS, firingConditions, isOwed, wasFamilyDropped } from './conditions';
+import { allRevisions, isChangeEvent } from './revisions';
+
+const NOOP_PERIOD = 7 * DAY;
+
+/** A stale listing may truly show it as over, but only in a state from after the alert. */
+function knowledgeStart(run: Run, resolution: Message): number {
+  const { scan, finding, at } = resolution;
+  const alert = run.sent.findLast(
+    (one) => one.at <= at && one.finding.key === finding.key && one.finding.status === 'firing',
+  );
+  const foundAt = alert ? scanThatFound(run, alert).startedAt : -Infinity;
+  return Math.min(scan.startedAt, Math.max(scan.weather.stale?.at ?? Infinity, foundAt));
+}
+
+/** A resolution names the last no-op that the watch knows of. */
+function isNoopRecent(run: Run, { finding, at }: Message): boolean {
+  const named = allRevisions(run).find(({ arn }) => arn === finding.resource);
+  return named !== undefined && at < named.at + NOOP_PERIOD;
+}
+
+function isStillTrue(run: Run, resolution: Message): boolean {
+  const { finding, scan, at } = resolution;
+  if (finding.rule === 'revision-noop') return isNoopRecent(run, resolution);
+  if (finding.rule === 'scan-incomplete') return [...scan.failedActions].some((one) => finding.key.endsWith(one));
+  const condition = conditionOf(finding);
+  if (!condition) throw new Error(`The simulation knows no truth about ${finding.key}.`);
+  return condition.truths(run, knowledgeStart(run, resolution), at).every((truth) => truth === true);
+}
+
+export function noFalseAllClear(run: Run): string[] {
+  const resolutions = run.sent.filter(({ finding }) => finding.status === 'resolved' && !isChangeEvent(finding));
+  const untrue = resolutions.filter((resolution) => isStillTrue(run, resolution));
+  return untrue.map(({ finding, at }) => `${finding.key} was resolved while true, at ${at}`);
+}
+
+export function wrongIsLastWord(run: Run): string[] {
+  const firing = firingConditions(run.sent.map(({ finding }) => finding));
+  const now = run.scans.at(-1)?.startedAt ?? 0;
+  const untold = CONDITIONS.filter((condition) => !firing.has(condition) && isOwed(run, condition, now));
+  return untold.map(({ name }) => `${name} is true, and that is not the last word on it`);
+}
+
+/** A timeline ends with a calm week, after which no no-op is recent and no read fails. */
+function needsResolution(run: Run, alert: Message): boolean {
+  const { rule, family } = alert.finding;
+  const since = scanThatFound(run, alert).startedAt;
+  const condition = conditionOf(alert.finding);
+  if (!condition) return !wasFamilyDropped(run, rule, family, since);
+  const now = run.scans.at(-1)?.startedAt ?? 0;
+  return !condition.wasDropped(run, since) && condition.truths(run, now).every((truth) => truth === false);
+}
+
+export function firingGetsResolved(run: Run): string[] {
+  const lastWords = new Map(run.sent.map((message) => [message.finding.key, message]));
+  const open = [...lastWords.values()].filter(({ finding }) => finding.status === 'firing' && !isChangeEvent(finding));
+  const unresolved = open.filter((alert) => needsResolution(run, alert));
+  return unresolved.map(({ finding }) => `${finding.key} is over, and was never resolved`);
+}

@@ -1,0 +1,39 @@
+// "Complete" means caught up: all from before the status's lastCompleteScan has been sent, or is in an outbox.
+import type { AlertFinding } from '../../../core/findings/alert';
+import type { Revision } from '../account/definitions';
+import type { Run, Scan } from '../watch/run';
+import { CONDITIONS, firingConditions, isOwed } from './conditions';
+import { allRevisions, isChangeEvent, isInSight, isOwedChange, nameOf, wasMisled } from './revisions';
+
+/** One that is neither listed nor describable looks just like one that was deleted. */
+function seemedDeleted(run: Run, { weather }: Scan, revision: Revision): boolean {
+  const upToIt = run.world.family(revision.family).current.slice(0, revision.number);
+  return upToIt.some((one) => one.status !== 'ACTIVE' && weather.hidden.includes(nameOf(one)));
+}
+
+function missingChanges(run: Run, known: readonly AlertFinding[], since: number, scans: readonly Scan[]): string[] {
+  if (scans.some(wasMisled)) return [];
+  const arns = new Set(known.filter(isChangeEvent).map(({ resource }) => resource));
+  const missing = allRevisions(run).filter((revision) => {
+    if (arns.has(revision.arn) || revision.at >= since || !isInSight(run, revision, since)) return false;
+    return isOwedChange(run, revision) && !scans.some((scan) => seemedDeleted(run, scan, revision));
+  });
+  return missing.map(nameOf);
+}
+
+/** A listing that leaves out what the watch has never seen cannot be told from a true one. */
+function missingConditions(run: Run, known: readonly AlertFinding[], since: number, scans: readonly Scan[]): string[] {
+  if (scans.some(({ weather }) => weather.stale ?? weather.emptied)) return [];
+  const firing = firingConditions(known);
+  const missing = CONDITIONS.filter((one) => !one.hasGrace && !firing.has(one) && isOwed(run, one, since));
+  return missing.map(({ name }) => name);
+}
+
+export function completeMeansCaughtUp(run: Run): string[] {
+  const since = run.lastCompleteScan;
+  if (since === undefined) return [];
+  const scans = run.scans.filter(({ endedAt }) => endedAt >= since);
+  const known = [...run.sent.map(({ finding }) => finding), ...run.waiting()];
+  const missing = [...missingChanges(run, known, since, scans), ...missingConditions(run, known, since, scans)];
+  return missing.map((name) => `${name} is missing, although the scan at ${since} is called complete`);
+}

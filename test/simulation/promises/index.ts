@@ -1,0 +1,29 @@
+// What the watch promises. Each check gives the ways in which its promise was broken.
+import { SECRET } from '../../support/builders';
+import type { Run } from '../watch/run';
+import { firingGetsResolved, noFalseAllClear, wrongIsLastWord } from './all-clears';
+import { noChangeCalledNoop, noChangeLost, noHistoryReplayed, oneIdForAChange } from './changes';
+import { completeMeansCaughtUp } from './complete';
+import { noMoreThanCauses } from './floods';
+
+export type Promises = Readonly<Record<string, (run: Run) => string[]>>;
+
+const noSecret = ({ outputs }: Run): string[] =>
+  outputs.filter(({ text }) => text.includes(SECRET)).map(({ place }) => `a secret is in ${place}`);
+
+export const AFTER_EACH_SCAN: Promises = {
+  'no secret anywhere': noSecret,
+  'complete means caught up': completeMeansCaughtUp,
+};
+
+export const IN_THE_END: Promises = {
+  'no change is lost': noChangeLost,
+  'a change has one id': oneIdForAChange,
+  'no change is called a no-op': noChangeCalledNoop,
+  'no history is replayed': noHistoryReplayed,
+  'no false all-clear': noFalseAllClear,
+  'what is wrong is the last word': wrongIsLastWord,
+  'what fired is resolved': firingGetsResolved,
+  'no more messages than causes': noMoreThanCauses,
+  'the watch recovers': ({ isHealthy }) => (isHealthy ? [] : ['the last scan is incomplete, or left alerts unsent']),
+};

@@ -1,0 +1,57 @@
+// Ways to break the watch on purpose.
+import { deflateSync } from 'node:zlib';
+import type { AlertFinding } from '../../core/findings/alert';
+import { asObject, asObjects, type JsonObject } from '../../core/util/json';
+import { SECRET } from '../support/builders';
+import type { Sabotage } from './watch/harness';
+
+/** Sends these in place of each finding. */
+export function rewriteFindings(rewrite: (finding: AlertFinding) => AlertFinding[]): Sabotage {
+  return (watch) => ({
+    ...watch,
+    publish: (alert) => watch.publish({ ...alert, findings: alert.findings.flatMap(rewrite) }),
+  });
+}
+
+function rewriteAnswers(rewrite: (answer: JsonObject, now: number) => JsonObject): Sabotage {
+  return ({ account, ...watch }) => {
+    const read: typeof account.read = async (action, input) => {
+      const answer = await account.read(action, input);
+      return answer && rewrite(answer, account.clock.now());
+    };
+    return { ...watch, account: { ...account, read } };
+  };
+}
+
+function rewriteDefinitions(changes: (definition: JsonObject, now: number) => JsonObject): Sabotage {
+  return rewriteAnswers((answer, now) => {
+    if (!answer.taskDefinition) return answer;
+    const definition = asObject(answer.taskDefinition);
+    return { taskDefinition: { ...definition, ...changes(definition, now) } };
+  });
+}
+
+export const ignoreFailedSends: Sabotage = (watch) => ({
+  ...watch,
+  publish: (alert) => watch.publish(alert).catch(() => 'sent'),
+});
+
+export const takeFailedReadsAsGone: Sabotage = ({ account, ...watch }) => ({
+  ...watch,
+  account: { ...account, read: (action, input) => account.read(action, input).catch(() => undefined) },
+});
+
+export const ignoreCommands = rewriteDefinitions(({ containerDefinitions }) => ({
+  containerDefinitions: asObjects(containerDefinitions).map((container) => ({ ...container, command: [] })),
+}));
+
+export const takeAllAsNew = rewriteDefinitions((_, now) => ({ registeredAt: now / 1000 }));
+
+export const readFirstPageOnly = rewriteAnswers(({ nextToken, NextToken, ...page }) => page);
+
+export const keepSecretInIndex: Sabotage = ({ table, ...watch }) => {
+  const data = deflateSync(JSON.stringify([[SECRET, 'version']])).toString('base64');
+  const put: typeof table.put = (row, expected) =>
+    table.put(row.partition.startsWith('index#') ? { ...row, data } : row, expected);
+  return { ...watch, table: { ...table, put } };
+};

@@ -1,0 +1,40 @@
+// AWS's answers in bad weather: in tiny pages, empty, stale, or at odds with each other.
+import { asList, asObject, asText, byText, type Json, type JsonObject } from '../../../core/util/json';
+import { API, AwsError } from '../../stand-in/api';
+import type { FakeScope } from '../../stand-in/scope';
+import { LISTINGS, type Weather } from './weather';
+
+/** Sorts by name, and a family's revisions by number. */
+function sortKey(item: Json): string {
+  const name = asText(item) ?? asText(asObject(item).Name) ?? asText(asObject(item).Id) ?? '';
+  return name.replace(/:(\d+)$/, (_, number: string) => `:${number.padStart(6, '0')}`);
+}
+
+/** A token names the last item given, so that it stays good while items come and go. */
+function pageOf(whole: JsonObject, input: JsonObject, size: number): JsonObject {
+  const [itemsKey = '', tokenKey = ''] = Object.keys(whole);
+  const direction = input.sort === 'DESC' ? -1 : 1;
+  const after = asText(input[tokenKey]);
+  const sorted = asList(whole[itemsKey]).toSorted((a, b) => direction * byText(sortKey(a), sortKey(b)));
+  const rest = sorted.filter((item) => after === undefined || direction * byText(sortKey(item), after) > 0);
+  const items = rest.slice(0, size);
+  return { [itemsKey]: items, [tokenKey]: rest.length > size ? sortKey(items.at(-1) ?? '') : undefined };
+}
+
+function callApi(scope: FakeScope, action: string, input: JsonObject): JsonObject {
+  const call = API[action.replace(/.*:/, '')];
+  if (!call) throw new Error(`The stand-in has no ${action}.`);
+  return call(scope, input);
+}
+
+export function answer(scope: FakeScope, weather: Weather, action: string, input: JsonObject): JsonObject {
+  if (weather.hidden.includes(asText(input.taskDefinition) ?? '')) {
+    throw new AwsError('ClientException', 'Unable to describe task definition.');
+  }
+  if (!action.includes(':List')) return callApi(scope, action, input);
+
+  const source = LISTINGS.includes(action) ? (weather.stale?.scope ?? scope) : scope;
+  const whole = callApi(source, action, { ...input, nextToken: undefined, NextToken: undefined });
+  const [itemsKey = ''] = Object.keys(whole);
+  return action === weather.emptied ? { [itemsKey]: [] } : pageOf(whole, input, weather.pageSize);
+}

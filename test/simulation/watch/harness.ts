@@ -1,0 +1,140 @@
+// Runs the real watch against the simulated account, and records what it stores and sends.
+import { inflateSync } from 'node:zlib';
+import type { Alert, AlertFinding } from '../../../core/findings/alert';
+import { makePolicy } from '../../../core/settings/policy';
+import { explain } from '../../../core/util/errors';
+import { emailText } from '../../../lambda/notify/email';
+import { slackMessage } from '../../../lambda/notify/slack/message';
+import { readStatus } from '../../../lambda/on-demand/status';
+import type { AlertState } from '../../../lambda/state/rows';
+import { Superseded } from '../../../lambda/state/superseded';
+import type { Row } from '../../../lambda/state/table';
+import { stopWatching, type Watch, watchScope } from '../../../lambda/watch/watch-scope';
+import { SimulatedClock } from '../../stand-in/clock';
+import type { Gate } from '../../stand-in/memory';
+import { HOME } from '../../stand-in/scope';
+import { memoryTable, type Rows } from '../../stand-in/table';
+import { World } from '../account/world';
+import type { Dice } from '../dice';
+import { History } from '../history';
+import { Injected, Invocation } from './invocation';
+import type { Message, Run, Scan } from './run';
+import type { Setup } from './settings';
+import type { Weather } from './weather';
+
+/** Breaks the watch on purpose, to show that the simulation notices. */
+export type Sabotage = (watch: Watch) => Watch;
+
+const isIndex = ({ partition }: Row): boolean => partition.startsWith('index#');
+const textOf = (row: Row): string =>
+  isIndex(row) ? inflateSync(Buffer.from(row.data, 'base64')).toString() : row.data;
+
+function outboxOf(row: Row): AlertFinding[] {
+  if (isIndex(row) || row.data.includes('"outbox":[]')) return [];
+  return (JSON.parse(row.data) as AlertState).outbox.map(({ finding }) => finding);
+}
+
+export class Harness implements Run {
+  readonly clock = new SimulatedClock();
+  readonly world = new World(this.clock);
+  readonly setups = new History<Setup>({});
+  readonly scans: Scan[] = [];
+  readonly sent: Message[] = [];
+  readonly stored = new Map<string, Message>();
+  readonly outputs: Run['outputs'] = [];
+  lastCompleteScan?: number;
+  isHealthy = false;
+  readonly #rows: Rows = new Map();
+
+  constructor(
+    private readonly dice: Dice,
+    private readonly interfere: () => void,
+    private readonly sabotage: Sabotage,
+  ) {}
+
+  waiting(): AlertFinding[] {
+    return [...this.#rows.values()].flatMap(outboxOf);
+  }
+
+  output(place: string, value: unknown): void {
+    this.outputs.push({ place, text: JSON.stringify(value ?? null) });
+  }
+
+  /** Answers one message of the scan queue. */
+  async invoke(weather: Weather, requestedAt: number, hasTwin = false): Promise<void> {
+    const scan: Scan = {
+      startedAt: this.clock.now(),
+      setup: this.setups.current,
+      weather,
+      hasTwin,
+      failedActions: new Set(),
+      faults: 0,
+      wasInterrupted: false,
+      hasFinished: false,
+      hasReadDefinitions: false,
+      endedAt: Infinity,
+    };
+    this.scans.push(scan);
+    try {
+      await this.#scan(scan, requestedAt);
+    } catch (error) {
+      if (!(error instanceof Injected || error instanceof Superseded)) throw error;
+      scan.wasInterrupted = true;
+      this.output('the log', explain(error));
+    }
+    scan.endedAt = this.clock.now();
+  }
+
+  async askStatus(): Promise<void> {
+    const status = await readStatus(memoryTable(this.#rows), [HOME], {}, this.clock.now());
+    const [scope] = status.scopes;
+    this.output('the status', status);
+    this.lastCompleteScan = scope?.lastCompleteScan ? Date.parse(scope.lastCompleteScan) : undefined;
+    this.isHealthy = status.complete && scope?.undelivered === false;
+  }
+
+  async #scan(scan: Scan, requestedAt: number): Promise<void> {
+    const { dice, clock, world, interfere } = this;
+    const { account, gate } = new Invocation({ dice, clock, scope: world.scope, interfere }, scan);
+    const table = this.#recordingTable(gate, scan);
+    if (scan.setup === 'removed') {
+      await stopWatching(table, HOME, clock.now());
+      scan.hasFinished = true;
+      return;
+    }
+
+    const publish = (alert: Alert): Promise<'sent'> => gate('sns:Publish', () => this.#receive(alert, scan));
+    const watch = this.sabotage({ account, table, publish, policy: makePolicy(scan.setup), isHome: true });
+    const result = await watchScope(watch, requestedAt);
+    if (!result) return;
+    this.output('the log', result);
+    scan.hasFinished = true;
+    scan.hasReadDefinitions = !result.failures.some(({ part }) => part === 'account' || part === 'definitions');
+  }
+
+  #receive(alert: Alert, scan: Scan): 'sent' {
+    const at = this.clock.now();
+    this.output('an alert', [alert, emailText(alert), slackMessage(alert, at)]);
+    this.sent.push(...alert.findings.map((finding) => ({ finding, scan, at })));
+    return 'sent';
+  }
+
+  #recordingTable(gate: Gate, scan: Scan): Watch['table'] {
+    const table = memoryTable(this.#rows, gate);
+    const put = async (row: Row, expected: string | undefined): Promise<boolean> => {
+      this.outputs.push({ place: isIndex(row) ? 'the index' : 'a row', text: `${row.key} ${textOf(row)}` });
+      try {
+        return await table.put(row, expected);
+      } finally {
+        if (this.#rows.get(`${row.partition} ${row.key}`)?.token === row.token) this.#noteStored(row, scan);
+      }
+    };
+    return { ...table, put };
+  }
+
+  #noteStored(row: Row, scan: Scan): void {
+    for (const finding of outboxOf(row)) {
+      if (!this.stored.has(finding.id)) this.stored.set(finding.id, { finding, scan, at: this.clock.now() });
+    }
+  }
+}
