@@ -36,11 +36,6 @@ export const ignoreFailedSends: Sabotage = (watch) => ({
   publish: (alert) => watch.publish(alert).catch(() => 'sent'),
 });
 
-export const takeFailedReadsAsGone: Sabotage = ({ account, ...watch }) => ({
-  ...watch,
-  account: { ...account, read: (action, input) => account.read(action, input).catch(() => undefined) },
-});
-
 export const ignoreCommands = rewriteDefinitions(({ containerDefinitions }) => ({
   containerDefinitions: asObjects(containerDefinitions).map((container) => ({ ...container, command: [] })),
 }));

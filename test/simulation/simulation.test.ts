@@ -29,13 +29,14 @@ test('through 40 timelines of faults, the watch keeps every promise', async () =
 const { rewriteFindings } = sabotage;
 const dropping = (status) => rewriteFindings((finding) => (finding.status === status ? [] : [finding]));
 const withNewId = (finding) => ({ ...finding, id: `${finding.id}-again` });
+const resolveAtOnce = rewriteFindings((finding) => [finding, { ...withNewId(finding), status: 'resolved' }]);
 
 const SABOTAGES = [
   ['no change is lost', 'forgets what SNS did not take', sabotage.ignoreFailedSends],
   ['a change has one id', 'repeats alerts under new ids', rewriteFindings((one) => [one, withNewId(one)])],
   ['no change is called a no-op', 'ignores commands', sabotage.ignoreCommands],
   ['no history is replayed', 'takes every revision as new', sabotage.takeAllAsNew],
-  ['no false all-clear', 'takes what it cannot read as gone', sabotage.takeFailedReadsAsGone],
+  ['no false all-clear', 'resolves each alert at once', resolveAtOnce],
   ['what is wrong is the last word', 'sends only resolutions', dropping('firing')],
   ['what fired is resolved', 'sends no resolutions', dropping('resolved')],
   ['no secret anywhere', 'keeps a secret in its compressed index', sabotage.keepSecretInIndex],
@@ -54,7 +55,6 @@ test('every promise has its sabotage', () => {
 });
 
 test('a false all-clear is noticed for every condition rule', async () => {
-  const resolveAtOnce = rewriteFindings((finding) => [finding, { ...withNewId(finding), status: 'resolved' }]);
   const patterns = CONDITION_RULES.map((rule) => `^no false all-clear: .*/${rule}/`);
   expect(await unnoticed(patterns, resolveAtOnce)).toEqual([]);
 });

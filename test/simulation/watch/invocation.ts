@@ -46,11 +46,13 @@ export class Invocation {
   }
 
   /** For DynamoDB and SNS. A call that fails may have taken effect, although its answer never came. */
-  readonly gate: Gate = async (_, work) => {
+  readonly gate: Gate = async (action, work) => {
     const { dice } = this.around;
     await this.#begin();
-    if (!this.#isFaulty()) return work();
+    const isDown = action === 'sns:Publish' && this.scan.weather.isSnsDown;
+    if (!isDown && !this.#isFaulty()) return work();
     this.scan.wasInterrupted = true;
+    if (isDown) throw new Injected(SECRET);
     if (dice.chance(0.5)) work();
     if (dice.chance(0.3)) this.#crash();
     throw new Injected(SECRET);

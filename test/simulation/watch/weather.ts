@@ -15,6 +15,7 @@ export interface Weather {
   readonly pageSize: number;
   /** Every call of this action is denied. */
   readonly denied?: string;
+  readonly isSnsDown?: boolean;
   /** This listing is well formed, and empty. */
   readonly emptied?: string;
   /** The listings show this earlier state. */
@@ -66,6 +67,7 @@ export function randomWeather(dice: Dice, { climate, previous, earlier, fresh }:
   return {
     ...climate,
     denied: next(previous.denied, DENIABLE, 0.05),
+    isSnsDown: dice.chance(previous.isSnsDown ? 0.4 : 0.06),
     emptied: next(previous.emptied, LISTINGS, 0.15),
     stale: dice.chance(0.15) ? earlier : undefined,
     hidden: fresh.filter(() => dice.chance(0.1)),
