@@ -42,12 +42,15 @@ export async function listActiveFamilies(account: Account, token?: string): Prom
 
 /** The numbers of up to 100 of a family's revisions, newest first. */
 export async function listNewest(account: Account, family: string, status: 'ACTIVE' | 'INACTIVE'): Promise<number[]> {
-  let page: Page<ListedRevision> | undefined;
+  const numbers: number[] = [];
+  let token: string | undefined;
   do {
-    // Here familyPrefix is a whole name.
-    page = await listRevisions(account, { familyPrefix: family, status, sort: 'DESC' }, page?.token);
-  } while (page.items.length === 0 && page.token !== undefined);
-  return page.items.map(({ number }) => number).sort((a, b) => b - a);
+    // Here familyPrefix is a whole name. A page may be short although more follow.
+    const page = await listRevisions(account, { familyPrefix: family, status, sort: 'DESC' }, token);
+    numbers.push(...page.items.map(({ number }) => number));
+    token = page.token;
+  } while (numbers.length < PAGE_SIZE && token !== undefined);
+  return numbers.sort((a, b) => b - a).slice(0, PAGE_SIZE);
 }
 
 /** Undefined if there is no such revision. */

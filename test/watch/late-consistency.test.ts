@@ -1,5 +1,5 @@
 // AWS's answers may be empty, stale or at odds with each other. None of that is an all-clear, or hides a change.
-import { AwsError } from '../stand-in/api';
+import { API, AwsError } from '../stand-in/api';
 import { definition, ecsTarget, memoryInput, pipe, SIZES } from '../support/builders';
 import { failed, Timeline } from '../support/timeline';
 
@@ -96,6 +96,15 @@ test('no scan is complete while the launchers and the definitions can only be re
 });
 
 describe('a revision that cannot be described', () => {
+  test('makes the scan incomplete, even if it is listed after a short first page', async () => {
+    watch.tamper = (action, real, input) =>
+      action === 'ecs:ListTaskDefinitions' ? API.ListTaskDefinitions(scope, { ...input, maxResults: 1 }) : real;
+    for (const memory of [512, 640, 768, 896]) scope.register('web', definition({ memory }), { keep: true });
+    hide('web:4');
+    await watch.tick();
+    expect((await watch.status()).complete).toBe(false);
+  });
+
   test('does not resolve a stale pin', async () => {
     scope.putPipe('jobs', pipe('web:1', SIZES));
     scope.register('web', definition({ memory: 512 }), { keep: true });

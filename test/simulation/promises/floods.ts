@@ -3,7 +3,7 @@ import type { AlertFinding } from '../../../core/findings/alert';
 import { rank } from '../../../core/findings/finding';
 import { groupBy } from '../../../core/util/collections';
 import { DAY, HOUR } from '../../../core/util/time';
-import type { Revision } from '../account/definitions';
+import { FAMILIES, type Revision } from '../account/definitions';
 import { type Message, type Run, type Scan, scanThatFound } from '../watch/run';
 import { conditionOf } from './conditions';
 import { allRevisions, isChange } from './revisions';
@@ -25,6 +25,8 @@ function hadTrouble(run: Run, { key }: AlertFinding, scan: Scan): boolean {
     );
     return run.scans.slice(Math.max(0, lastFinished), run.scans.indexOf(scan) + 1).some(wasSlow);
   }
+  // A revision may be deleted between its listing and its description.
+  if (FAMILIES.some((name) => run.world.family(name).between(scan.startedAt, scan.endedAt).length > 1)) return true;
   const { stale, emptied, hidden } = scan.weather;
   return scan.faults + scan.failedActions.size + hidden.length > 0 || (stale ?? emptied) !== undefined;
 }
