@@ -106,8 +106,11 @@ export async function sendAll(context: WatchContext): Promise<Delivery> {
   const resolutions = [...context.resolutions].flatMap(([rowKey, findings]) =>
     findings.map((finding) => ({ rowKey, finding })),
   );
+  // A resolution that is sent again does not wait for the hour, and must not overtake its own alert.
+  const resolvedKeys = new Set(resolutions.map(({ finding }) => finding.key));
+  const isDue = ({ finding }: Outgoing): boolean => digestAt <= now || resolvedKeys.has(finding.key);
   const digest = [
-    ...waiting.filter((entry) => entry.digestAt !== undefined && digestAt <= now),
+    ...waiting.filter((entry) => entry.digestAt !== undefined && isDue(entry)),
     ...resolutions.filter(({ finding }) => isGathered(finding, policy)),
   ];
   return sendBatches(context, [

@@ -128,6 +128,23 @@ describe("the no-ops of CI's short-lived families", () => {
     expect([count('firing'), count('resolved')]).toEqual([37, 37]);
   });
 
+  test('never come after their own resolution, when a digest with both is sent again', async () => {
+    registerTwice('ci-first');
+    await watch.tick();
+    registerTwice('ci-second');
+    await watch.tick();
+    // The function dies after it has noted the digest's time, and before it has emptied the outbox.
+    const sentBefore = watch.alerts.length;
+    let writes = 0;
+    watch.fault = (action) =>
+      action === 'dynamodb:PutItem' && watch.alerts.length > sentBefore && ++writes > 1 && new Error('died');
+    await expect(watch.tick(8 * DAY)).rejects.toThrow('died');
+    watch.fault = () => false;
+    await watch.sentOver(15);
+    const about = watch.alerts.flatMap(({ findings }) => findings).filter(({ family }) => family === 'ci-second');
+    expect(about.at(-1).status).toBe('resolved');
+  });
+
   test("hold back neither an older family's no-op nor their own real changes", async () => {
     registerTwice('ci-first');
     await watch.tick();

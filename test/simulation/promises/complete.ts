@@ -5,18 +5,20 @@ import type { Run, Scan } from '../watch/run';
 import { CONDITIONS, firingConditions, isOwed } from './conditions';
 import { allRevisions, isChangeEvent, isInSight, isOwedChange, nameOf, wasMisled } from './revisions';
 
-/** One that is neither listed nor describable looks just like one that was deleted. */
-function seemedDeleted(run: Run, { weather }: Scan, revision: Revision): boolean {
-  const upToIt = run.world.family(revision.family).current.slice(0, revision.number);
-  return upToIt.some((one) => one.status !== 'ACTIVE' && weather.hidden.includes(nameOf(one)));
+/** A revision that is neither listed nor describable looks just like one that was deleted. */
+function seeminglyDeleted(run: Run, scans: readonly Scan[]): Revision[] {
+  const hidden = scans.flatMap(({ weather }) => weather.hidden);
+  return allRevisions(run).filter((revision) => revision.status !== 'ACTIVE' && hidden.includes(nameOf(revision)));
 }
 
 function missingChanges(run: Run, known: readonly AlertFinding[], since: number, scans: readonly Scan[]): string[] {
   if (scans.some(wasMisled)) return [];
+  const unseen = seeminglyDeleted(run, scans);
   const arns = new Set(known.filter(isChangeEvent).map(({ resource }) => resource));
   const missing = allRevisions(run).filter((revision) => {
     if (arns.has(revision.arn) || revision.at >= since || !isInSight(run, revision, since)) return false;
-    return isOwedChange(run, revision) && !scans.some((scan) => seemedDeleted(run, scan, revision));
+    const followsGap = unseen.some(({ family, number }) => family === revision.family && number <= revision.number);
+    return !followsGap && isOwedChange(run, revision);
   });
   return missing.map(nameOf);
 }
@@ -26,7 +28,8 @@ function missingConditions(run: Run, known: readonly AlertFinding[], since: numb
   if (scans.some(({ weather }) => weather.stale ?? weather.emptied)) return [];
   const firing = firingConditions(known);
   const missing = CONDITIONS.filter((one) => !one.hasGrace && !firing.has(one) && isOwed(run, one, since));
-  return missing.map(({ name }) => name);
+  const unseen = seeminglyDeleted(run, scans).map(nameOf);
+  return missing.filter((one) => !one.pins(run, since).some((pin) => unseen.includes(pin))).map(({ name }) => name);
 }
 
 export function completeMeansCaughtUp(run: Run): string[] {

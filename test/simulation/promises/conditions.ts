@@ -12,6 +12,8 @@ export interface Condition {
   readonly hasGrace: boolean;
   /** A launcher and its family are read at different moments, so this pairs every state of one with every state of the other. */
   truths(run: Run, start: number, end?: number): Truth[];
+  /** The revisions, as `family:number`, that its launcher has been pinned to since. */
+  pins(run: Run, since: number): string[];
   /** Whether the settings have asked for its alert all the time since. */
   isWanted(run: Run, since: number): boolean;
   /** Whether it has been muted, switched off or unwatched since, and so may have gone without a word. */
@@ -29,6 +31,10 @@ function launcherConditions(slot: Slot): Condition[] {
         const families = world.family(spec.family).between(start, end);
         return families.map((family) => launcherTruth(condition, spec, family));
       });
+    },
+    pins({ world }, since) {
+      const specs = world.launcher(slot).between(since);
+      return specs.flatMap((spec) => (spec?.pin === undefined ? [] : [`${spec.family}:${spec.pin}`]));
     },
     isWanted({ world, setups }, since) {
       const specs = world.launcher(slot).between(since);
@@ -60,6 +66,7 @@ function familyCondition(family: string): Condition {
   return {
     name: `${rule} of ${family}`,
     hasGrace: false,
+    pins: () => [],
     truths: ({ world }, start, end) => world.family(family).between(start, end).map(holdsPlaceholder),
     isWanted: ({ setups }, since) =>
       setups.between(since).every((setup) => watches(setup, family) && sends(setup, rule, 'critical')),
