@@ -87,6 +87,17 @@ export interface DriftWatchProps {
    */
   readonly reveal?: readonly string[];
   /**
+   * Globs of variable and label names that may change with the image in a plain deploy, beside the usual ones.
+   * @default - none
+   */
+  readonly deployStamps?: readonly string[];
+  /**
+   * Globs of the ARNs that register revisions. Their changes are info, unless they gain privilege, change a role or an
+   * image's source, or revert.
+   * @default - none
+   */
+  readonly trustedDeployers?: readonly string[];
+  /**
    * Kinds of launcher not to read, such as one that a region does not offer.
    * @default - none
    */

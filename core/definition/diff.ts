@@ -6,6 +6,7 @@ import { compareTrees, type Difference, type IgnoredDifference } from './compare
 import type { IgnoreCause, IgnoreReason } from './field';
 import { type DefinitionInput, toJson } from './input';
 import { credentialsIn } from './mask';
+import { findStamps } from './plain-deploy';
 import { HIDDEN, type RedactionPolicy, show } from './redact';
 
 export interface Change {
@@ -16,6 +17,8 @@ export interface Change {
   /** The value may be a secret, so `before` and `after` are left out. */
   readonly hidden?: true;
   readonly note?: string;
+  /** Part of a plain deploy: an image's new tag or digest, or a variable or label that stamps the new build. */
+  readonly stamp?: true;
 }
 
 /** A difference that was set aside. `before` and `after` are the values as written, where they are safe to show. */
@@ -39,6 +42,8 @@ export interface Diff {
 
 export interface DiffPolicy extends RedactionPolicy {
   readonly ignore: Matcher;
+  /** Names that stamp a build, beside the usual ones. */
+  readonly deployStamps?: Matcher;
   readonly terraform?: boolean;
 }
 
@@ -72,7 +77,7 @@ function changeKind({ before, after }: Difference): Change['kind'] {
 }
 
 /** An image's credentials are masked on both sides, so its values do not show that they changed. */
-export function changesCredentials({ name, before, after }: Difference): boolean {
+function changesCredentials({ name, before, after }: Difference): boolean {
   if (name !== 'image' || after.field.hidden) return false;
   return credentialsIn(before.meaning) !== credentialsIn(after.meaning);
 }
@@ -85,6 +90,14 @@ function toChange(difference: Difference, policy: RedactionPolicy): Change {
   const { note } = difference.after.field;
   if (note === undefined || kind === 'modified') return change;
   return { ...change, note };
+}
+
+function toChanges(differences: readonly Difference[], policy: DiffPolicy): Change[] {
+  const stamps = findStamps(differences, policy.deployStamps);
+  return differences.map((difference) => {
+    const change = toChange(difference, policy);
+    return stamps.has(difference) ? { ...change, stamp: true } : change;
+  });
 }
 
 function ignoredValues({ difference, why }: IgnoredDifference, policy: RedactionPolicy): ShownValues {
@@ -146,7 +159,7 @@ export function analyse(before: JsonObject, after: JsonObject, policy: DiffPolic
 
   let diff: Diff = {
     verdict: differences.length + unknown.length > 0 ? 'changed' : 'equivalent',
-    changes: differences.map((difference) => toChange(difference, policy)),
+    changes: toChanges(differences, policy),
     ignored: ignored.map((entry) => toIgnored(entry, policy)),
   };
   if (unknown.length > 0) diff = { ...diff, unknown: unknown.map(({ shownPath }) => shownPath) };

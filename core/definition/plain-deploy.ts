@@ -1,12 +1,15 @@
-import { asObjects, asText, type Json, type JsonObject } from '../util/json';
+// Finds the differences that every deploy brings: an image's new tag or digest, and the stamps of its build.
+import type { Matcher } from '../util/glob';
+import { asObjects, asText, type JsonObject } from '../util/json';
 import type { Difference } from './compare';
-import { type Analysis, changesCredentials } from './diff';
-import { maskImage } from './mask';
+import { haveSameSource, IMAGE_PATH, parseImage } from './image';
+import { credentialsIn, maskImage } from './mask';
+import { isDeployStamp } from './stamp-names';
 
-const IMAGE_PATH = /^containerDefinitions\[[^\]]*\]\.image$/;
 const VARIABLE_OR_LABEL_PATH = /^containerDefinitions\[[^\]]*\]\.(environment|dockerLabels)\[/;
 const VERSION_NAME = /version|sha|commit|tag|release|revision|build|image/i;
-const TAG_AND_DIGEST = /^[^:@]*(?::(?<tag>[^@]+))?(?:@(?:sha256:)?(?<digest>.+))?$/;
+/** The version of something that the application talks to, or is configured by. */
+const OTHER_VERSION_NAME = /(^|[^a-z])(db|database|api|schema|migrations?|protocol|config|engine|tls|key)([^a-z]|$)/i;
 const SMALL_NUMBER_OR_WORD = /^\d{0,6}$|^[a-z-]+$/;
 const COMMIT_HASH = /[0-9a-f]{7,}/;
 const MIN_DISTINCTIVE_LENGTH = 5;
@@ -25,14 +28,9 @@ export function imagesOf(canonical: JsonObject): [container: string, image: stri
   ]);
 }
 
-function tagAndDigestOf(image: Json | undefined): { readonly tag?: string; readonly digest?: string } {
-  const lastSegment = asText(image)?.split('/').at(-1) ?? '';
-  return TAG_AND_DIGEST.exec(lastSegment)?.groups ?? {};
-}
-
 function versionChangesOf(image: Difference): VersionChange[] {
-  const before = tagAndDigestOf(image.before.meaning);
-  const after = tagAndDigestOf(image.after.meaning);
+  const before = parseImage(asText(image.before.meaning) ?? '');
+  const after = parseImage(asText(image.after.meaning) ?? '');
   const changes: VersionChange[] = [];
   for (const part of ['tag', 'digest'] as const) {
     const from = before[part];
@@ -44,7 +42,7 @@ function versionChangesOf(image: Difference): VersionChange[] {
 
 /** WORKERS going from 1 to 2 beside an image going from :1 to :2 is a coincidence. */
 function looksLikeVersion(name: string, value: string): boolean {
-  if (VERSION_NAME.test(name)) return true;
+  if (VERSION_NAME.test(name) && !OTHER_VERSION_NAME.test(name)) return true;
   return value.length >= MIN_DISTINCTIVE_LENGTH && !SMALL_NUMBER_OR_WORD.test(value);
 }
 
@@ -61,10 +59,10 @@ function followsCommit(value: VersionChange, image: VersionChange): boolean {
   return value.from.startsWith(oldHash) && value.to.startsWith(newHash);
 }
 
-function followsImage({ path, name, before, after }: Difference, image: VersionChange): boolean {
+function followsImage({ name, before, after }: Difference, image: VersionChange): boolean {
   const from = asText(before.meaning);
   const to = asText(after.meaning);
-  if (!VARIABLE_OR_LABEL_PATH.test(path) || !from || !to) return false;
+  if (!from || !to) return false;
 
   const value = { from, to };
   if (looksLikeVersion(name, image.from) && containsChange(value, image)) return true;
@@ -72,11 +70,21 @@ function followsImage({ path, name, before, after }: Difference, image: VersionC
   return followsCommit(value, image);
 }
 
-/** Only images changed, and values that follow an image's tag, such as GIT_SHA or DD_VERSION. */
-export function isPlainDeploy({ differences }: Analysis): boolean {
+function keepsSource(image: Difference): boolean {
+  const before = asText(image.before.meaning);
+  const after = asText(image.after.meaning);
+  if (before === undefined || after === undefined) return false;
+  return credentialsIn(before) === credentialsIn(after) && haveSameSource(parseImage(before), parseImage(after));
+}
+
+/** Without a new image nothing is a stamp. `alsoStamps` matches the names of the `deployStamps` setting. */
+export function findStamps(differences: readonly Difference[], alsoStamps?: Matcher): Set<Difference> {
   const images = differences.filter(({ path }) => IMAGE_PATH.test(path));
-  if (images.length === 0 || images.some(changesCredentials)) return false;
+  if (images.length === 0) return new Set();
+
   const versionChanges = images.flatMap(versionChangesOf);
-  const others = differences.filter(({ path }) => !IMAGE_PATH.test(path));
-  return others.every((difference) => versionChanges.some((change) => followsImage(difference, change)));
+  const stampsBuild = (value: Difference): boolean =>
+    isDeployStamp(value.name, alsoStamps) || versionChanges.some((change) => followsImage(value, change));
+  const values = differences.filter(({ path }) => VARIABLE_OR_LABEL_PATH.test(path));
+  return new Set([...images.filter(keepsSource), ...values.filter(stampsBuild)]);
 }

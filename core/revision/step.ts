@@ -1,7 +1,6 @@
 // One step in a family's history: a revision, judged against what came before it.
 import { sameMeaning } from '../definition/canonical';
 import { analyse, type Analysis, type Diff, isNoop } from '../definition/diff';
-import { isPlainDeploy } from '../definition/plain-deploy';
 import { type PrivilegeGain, privilegeGains } from '../definition/privilege';
 import { redactGain } from '../definition/redact';
 import type { Comparison, ComparisonKind } from '../findings/report';
@@ -43,7 +42,7 @@ function kindOf(analysis: Analysis): ComparisonKind {
   if (isNoop(diff)) return 'noop';
   if (diff.verdict === 'equivalent') return 'ignored';
   if (diff.changes.length === 0) return 'unknown';
-  if (!diff.unknown && isPlainDeploy(analysis)) return 'deploy';
+  if (!diff.unknown && diff.changes.every(({ stamp }) => stamp)) return 'deploy';
   return 'change';
 }
 

@@ -10,14 +10,16 @@ import { DEFAULTS, type WatchSettings } from './settings';
 
 /** Raise this when `factsOf`, or the check of a listed definition rule, answers differently. */
 const ANALYSIS_VERSION = 2;
-/** Raise this when a diff hides more, so that stored changes are worded again. */
-const DIFF_VERSION = 2;
+/** Raise this when a diff hides or marks more, so that stored changes are worded again. */
+const DIFF_VERSION = 3;
 
 export interface Policy {
   readonly settings: WatchSettings;
   readonly rules: readonly Rule<RuleId>[];
   readonly minSeverity: Severity;
   readonly watches: Matcher;
+  /** Whether a revision's `registeredBy` is one of the `trustedDeployers`. */
+  readonly trusts: Matcher;
   /** A launcher whose family cannot be known is watched unless the settings name the families to include. */
   watchesLauncherOf(family: string | undefined): boolean;
   /** Changes whenever what is cached of a revision could, as when a definition rule is added. */
@@ -64,6 +66,7 @@ function compileApply(settings: WatchSettings): Policy['apply'] {
 export function makePolicy(settings: WatchSettings, rules: Policy['rules'] = RULES): Policy {
   const watches = familyFilter(settings.families);
   const reveal = globs(settings.reveal ?? []);
+  const deployStamps = globs(settings.deployStamps ?? []);
   const ignores = (settings.ignore ?? []).map(({ family, path }) => ({
     matchesFamily: optionalGlob(family),
     matchesPath: globs([path]),
@@ -74,11 +77,13 @@ export function makePolicy(settings: WatchSettings, rules: Policy['rules'] = RUL
     rules,
     minSeverity: settings.minSeverity ?? DEFAULTS.minSeverity,
     watches,
+    trusts: globs(settings.trustedDeployers ?? []),
     watchesLauncherOf: (family) => watches(family ?? '*'),
     analysisVersion: digest([ANALYSIS_VERSION, definitionRules], 8),
-    diffVersion: digest([DIFF_VERSION, settings.ignore, settings.reveal], 8),
+    diffVersion: digest([DIFF_VERSION, settings.ignore, settings.reveal, settings.deployStamps], 8),
     diffPolicy: (family) => ({
       reveal,
+      deployStamps,
       ignore: (path) => ignores.some((entry) => entry.matchesFamily(family) && entry.matchesPath(path)),
     }),
     apply: compileApply(settings),

@@ -86,6 +86,14 @@ const watchKeys = {
   mute: setting(z.array(muteEntry), 'Findings that are listed as muted and neither alert nor fail the command.'),
   rules: setting(z.strictObject(levels), 'Switches a rule off, or gives all its findings one severity.'),
   reveal: setting(z.array(glob), 'Globs of variable, label, option and field names whose values may be shown.'),
+  deployStamps: setting(
+    z.array(glob),
+    'Globs of variable and label names that may change with the image in a plain deploy, beside the usual ones.',
+  ),
+  trustedDeployers: setting(
+    z.array(glob),
+    "Globs of the ARNs that register revisions. Their changes are info, unless they gain privilege, change a role or an image's source, or revert.",
+  ),
   skipLaunchers: setting(
     z.array(
       z.strictObject({ kind: z.enum(LAUNCHER_KINDS), regions: setting(nonEmptyList(regionName), 'Default: all.') }),

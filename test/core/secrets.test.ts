@@ -76,7 +76,7 @@ describe('credentials in an image, and names that hold "="', () => {
   });
 
   test.each([`app${DIGEST}`, `example.com:5000/app:2${DIGEST}`])('%s is shown whole', (image) => {
-    const { comparison } = step(definition(), definition({ image }));
+    const { comparison } = step(definition({ image: image.replace(DIGEST, '') }), definition({ image }));
     expect(comparison).toMatchObject({ kind: 'deploy', changes: [{ after: image }] });
   });
 });
