@@ -8,7 +8,7 @@ import type { IFunction } from 'aws-cdk-lib/aws-lambda';
 import { RetentionDays } from 'aws-cdk-lib/aws-logs';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import { Construct } from 'constructs';
-import { SCAN_TIMEOUT_MINUTES } from '../core/settings/function-contract';
+import { EXPIRY_ATTRIBUTE, SCAN_TIMEOUT_MINUTES } from '../core/settings/function-contract';
 import { SCANNER_ROLE_PATH } from '../core/settings/member-role';
 import { DEFAULTS } from '../core/settings/settings';
 import { watchMetric } from './metrics';
@@ -158,6 +158,7 @@ export class DriftWatch extends Construct {
       partitionKey: { name: 'pk', type: AttributeType.STRING },
       sortKey: { name: 'sk', type: AttributeType.STRING },
       billingMode: BillingMode.PAY_PER_REQUEST,
+      timeToLiveAttribute: EXPIRY_ATTRIBUTE,
       pointInTimeRecoverySpecification: { pointInTimeRecoveryEnabled: true },
       encryption: encryptionKey ? TableEncryption.CUSTOMER_MANAGED : undefined,
       encryptionKey,

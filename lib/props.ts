@@ -98,6 +98,11 @@ export interface DriftWatchProps {
    */
   readonly trustedDeployers?: readonly string[];
   /**
+   * How many days the journal keeps each change, for `drift-watch changes`.
+   * @default 90
+   */
+  readonly journalDays?: number;
+  /**
    * Kinds of launcher not to read, such as one that a region does not offer.
    * @default - none
    */

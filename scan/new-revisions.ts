@@ -1,4 +1,5 @@
 // Reads the revisions after a family's cursor, and compares each with the one before it.
+import type { JudgedRevision } from '../core/journal/revision-entry';
 import { type Revision, type Trace, traceOf } from '../core/revision/revision';
 import { judgeAfterDeletion, judgeStep, RECENT, type Step } from '../core/revision/step';
 import { MINUTE } from '../core/util/time';
@@ -24,6 +25,8 @@ export interface WalkOptions {
 export interface Walk {
   readonly position?: Position;
   readonly steps: readonly Step[];
+  /** Every new revision, also those that give no step. */
+  readonly judged: readonly JudgedRevision[];
   /** A new revision with none before it. */
   readonly first?: Revision;
   /** A read failed, so another turn in this scan would be of no use. */
@@ -48,6 +51,7 @@ function startOf({ position, newest, watchedSince, historyEnd }: WalkOptions): P
 class Walker {
   position: Position;
   readonly steps: Step[] = [];
+  readonly judged: JudgedRevision[] = [];
   first?: Revision;
 
   constructor(
@@ -125,6 +129,7 @@ class Walker {
     if ((revision.registeredAt ?? Infinity) < this.options.watchedSince) return judged;
 
     const step = await this.#stepTo(revision, number, earlier);
+    this.judged.push({ revision, step });
     const awaitsPredecessor = position.retries.some((other) => other.number === number - 1);
     if (!step) {
       // One that is judged again has been handed over before.
@@ -165,5 +170,11 @@ export async function readNewRevisions(
 ): Promise<Walk> {
   const walker = new Walker(context, reader, options);
   const succeeded = await context.failures.attempt('definitions', () => walker.run().then(() => true));
-  return { position: walker.position, steps: walker.steps, first: walker.first, failed: !succeeded };
+  return {
+    position: walker.position,
+    steps: walker.steps,
+    judged: walker.judged,
+    first: walker.first,
+    failed: !succeeded,
+  };
 }

@@ -17,6 +17,9 @@ export const SLACK_RETRIES = { attempts: 30, minDelaySeconds: 120 } as const;
 
 export const SCAN_TIMEOUT_MINUTES = 4;
 
+/** The attribute by which DynamoDB removes the journal's entries. */
+export const EXPIRY_ATTRIBUTE = 'expiresAt';
+
 export const METRIC_NAMESPACE = 'DriftWatch';
 
 /** Each has the one dimension `service`, the watch's name: a dimension per scope would multiply the bill. */

@@ -94,6 +94,10 @@ const watchKeys = {
     z.array(glob),
     "Globs of the ARNs that register revisions. Their changes are info, unless they gain privilege, change a role or an image's source, or revert.",
   ),
+  journalDays: setting(
+    z.int().check(z.minimum(1), z.maximum(3653)),
+    'How many days the journal keeps each change, for drift-watch changes. Default: 90.',
+  ),
   skipLaunchers: setting(
     z.array(
       z.strictObject({ kind: z.enum(LAUNCHER_KINDS), regions: setting(nonEmptyList(regionName), 'Default: all.') }),
@@ -146,6 +150,7 @@ export type DeployedSettings = z.infer<typeof deployedSettingsSchema>;
 export const DEFAULTS = {
   memberRoleName: 'DriftWatchReader',
   intervalMinutes: 5,
+  journalDays: 90,
   readsPerSecond: 10,
   minSeverity: 'warning',
 } as const;

@@ -9,9 +9,10 @@ import {
   type QueryCommandInput,
   type QueryCommandOutput,
 } from '@aws-sdk/client-dynamodb';
+import { EXPIRY_ATTRIBUTE } from '../../core/settings/function-contract';
 import { collect } from '../../scan/concurrently';
 import { awsCall, CLIENT_CONFIG, required } from '../runtime/aws-call';
-import type { Address, Row, Table } from './table';
+import type { Address, KeyRange, Row, Table } from './table';
 
 type Item = Record<string, AttributeValue>;
 type WriteCondition = Pick<PutItemCommandInput, 'ConditionExpression' | 'ExpressionAttributeValues'>;
@@ -25,17 +26,22 @@ const toRow = (item: Item): Row => ({
   token: item.writeToken?.S ?? '',
   open: item.hasOpen?.BOOL ?? false,
   data: item.body?.S ?? '',
+  expiresAt: item[EXPIRY_ATTRIBUTE] && Number(item[EXPIRY_ATTRIBUTE].N),
 });
 
 const rowsOf = (page: QueryCommandOutput): Row[] => required(page.Items).map(toRow);
 
-const toItem = (row: Row): Item => ({
-  ...keyOf(row),
-  schemaVersion: { N: String(row.schemaVersion) },
-  writeToken: { S: row.token },
-  hasOpen: { BOOL: row.open },
-  body: { S: row.data },
-});
+function toItem(row: Row): Item {
+  const item: Item = {
+    ...keyOf(row),
+    schemaVersion: { N: String(row.schemaVersion) },
+    writeToken: { S: row.token },
+    hasOpen: { BOOL: row.open },
+    body: { S: row.data },
+  };
+  if (row.expiresAt !== undefined) item[EXPIRY_ATTRIBUTE] = { N: String(row.expiresAt) };
+  return item;
+}
 
 function queryInput(TableName: string, partition: string, only?: 'open'): QueryCommandInput {
   const values = { ':partition': { S: partition } };
@@ -45,6 +51,16 @@ function queryInput(TableName: string, partition: string, only?: 'open'): QueryC
     ...query,
     FilterExpression: 'hasOpen = :open',
     ExpressionAttributeValues: { ...values, ':open': { BOOL: true } },
+  };
+}
+
+function backwardsInput(TableName: string, partition: string, { from, to }: KeyRange): QueryCommandInput {
+  return {
+    TableName,
+    ConsistentRead: true,
+    ScanIndexForward: false,
+    KeyConditionExpression: 'pk = :partition AND sk BETWEEN :from AND :to',
+    ExpressionAttributeValues: { ':partition': { S: partition }, ':from': { S: from }, ':to': { S: to } },
   };
 }
 
@@ -87,6 +103,15 @@ async function nextRows(pages: AsyncIterator<QueryCommandOutput>): Promise<Row[]
   return page.done ? undefined : rowsOf(page.value);
 }
 
+async function* rowPages(client: DynamoDBClient, input: QueryCommandInput): AsyncIterable<Row[]> {
+  const pages = paginateQuery({ client }, input);
+  for (;;) {
+    const page = await awsCall('dynamodb:Query', nextRows(pages));
+    if (!page) return;
+    yield page;
+  }
+}
+
 export function dynamoTable(TableName: string): Table {
   const client = new DynamoDBClient(CLIENT_CONFIG);
   return {
@@ -98,13 +123,11 @@ export function dynamoTable(TableName: string): Table {
       const rows = collect(pages, rowsOf);
       return awsCall('dynamodb:Query', rows);
     },
-    async *queryPages(partition) {
-      const pages = paginateQuery({ client }, queryInput(TableName, partition));
-      for (;;) {
-        const page = await awsCall('dynamodb:Query', nextRows(pages));
-        if (!page) return;
-        yield page;
-      }
+    queryPages(partition) {
+      return rowPages(client, queryInput(TableName, partition));
+    },
+    queryBackwards(partition, range) {
+      return rowPages(client, backwardsInput(TableName, partition, range));
     },
     put(row, expected) {
       const command = new PutItemCommand({ TableName, Item: toItem(row), ...putCondition(row, expected) });

@@ -55,6 +55,8 @@ const scopeRow = z.object({
   subscribers: z.optional(z.object({ confirmed: number, since: time })),
   /** The families settings that have been in force, oldest first. Empty until the scope is read, and while it is removed. */
   periods: list(period),
+  /** Since when the scope's changes have gone into the journal, each to be kept for at least this many days. */
+  journal: z.optional(z.object({ since: time, days: number })),
   bookmarks,
   /** For each kind of launcher: the address after which unmodified ones are next read again. */
   rereadAfter: z.optional(z.partialRecord(launcherKind, text)),

@@ -11,6 +11,14 @@ export interface Row extends Address {
   readonly open: boolean;
   /** JSON, or for a shard of the index, compressed JSON. */
   readonly data: string;
+  /** In seconds since the epoch. DynamoDB removes the row some days after this time, and gives it out until then. */
+  readonly expiresAt?: number;
+}
+
+/** Both ends are included. */
+export interface KeyRange {
+  readonly from: string;
+  readonly to: string;
 }
 
 /**
@@ -23,6 +31,8 @@ export interface Table {
   query(partition: string, only?: 'open'): Promise<Row[]>;
   /** The same, a page at a time, for a partition that may not fit in memory. */
   queryPages(partition: string): AsyncIterable<Row[]>;
+  /** The rows in a range of keys, a page at a time, from the last key to the first. */
+  queryBackwards(partition: string, range: KeyRange): AsyncIterable<Row[]>;
   put(row: Row, expected: string | undefined): Promise<boolean>;
   remove(address: Address, expected: string): Promise<boolean>;
 }

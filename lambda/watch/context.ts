@@ -4,10 +4,13 @@ import type { ScanContext } from '../../scan/context';
 import type { Publish } from '../notify/send';
 import type { AlertState } from '../state/rows';
 import type { ScopeState } from '../state/scope-state';
+import type { Table } from '../state/table';
 import { applyEvaluation, type LifecycleContext, type RowEvaluation } from './lifecycle';
 
 export interface WatchContext extends ScanContext, LifecycleContext {
   readonly state: ScopeState;
+  /** For the journal. Every other row is written through `state`. */
+  readonly table: Table;
   readonly publish: Publish;
   /** Changes with the release, its rules and the settings. A row that was checked under another is checked again. */
   readonly version: string;

@@ -16,6 +16,7 @@ import { listingMark } from './checked';
 import { alertStateAfter, type WatchContext } from './context';
 import { familyRecheckAt, isRetired, loadFamily, openRecurrences, withRecurrences } from './family-row';
 import { historyStartOf } from './history-start';
+import { recordRevisions } from './journal';
 import { roomForEvents } from './outbox-size';
 import type { FamilyTask } from './plan';
 import { openReader } from './stale-listing';
@@ -42,7 +43,7 @@ async function walk(context: WatchContext, reader: FamilyReader, row: FamilyRow,
   const { state, now } = context;
   const { position, outbox } = row;
   const newest = reader.listed?.[0] ?? 0;
-  if (newest === 0 && !position) return { steps: [], failed: false };
+  if (newest === 0 && !position) return { steps: [], judged: [], failed: false };
   return readNewRevisions(context, reader, {
     position,
     newest,
@@ -67,7 +68,8 @@ export async function watchFamily(
   const { listed } = reader;
   if (!listed) return 'stuck';
 
-  const { position, steps, first, failed } = await walk(context, reader, row, isFirstTurn);
+  const { position, steps, judged, first, failed } = await walk(context, reader, row, isFirstTurn);
+  await recordRevisions(context, judged);
   const newest = listed[0] ?? 0;
   const caughtUp = isCaughtUp(position, newest);
   const affected = affectedBy(task.family, task.launchers, now);

@@ -14,6 +14,7 @@ import { evaluationVersion } from './checked';
 import type { WatchContext } from './context';
 import { settleRounds } from './coverage';
 import { periodsNow } from './history-start';
+import { journalNow } from './journal';
 import { type CountSubscribers, noteSubscribers, serveLateSubscribers } from './late-subscribers';
 import { sendAll, sendWaiting } from './outbox';
 import { planTasks } from './plan';
@@ -41,13 +42,14 @@ export interface WatchResult {
 
 const DIGEST_INTERVAL = HOUR;
 
-function makeContext({ account, policy, publish }: Watch, state: ScopeState, now: number): WatchContext {
+function makeContext({ account, policy, publish, table }: Watch, state: ScopeState, now: number): WatchContext {
   const { baseline, lastDigestAt = -DIGEST_INTERVAL } = state.own.row;
   return {
     account,
     policy,
     publish,
     state,
+    table,
     now,
     failures: new Failures(),
     version: evaluationVersion(policy),
@@ -81,9 +83,12 @@ async function scanAndSend(watch: Watch, state: ScopeState, now: number): Promis
   const context = makeContext(watch, state, now);
 
   // The start of history must be stored before anything is judged by it.
-  const { periods, version } = state.own.row;
+  const { periods, journal, version } = state.own.row;
   if (version !== context.version) state.forgetVersions();
-  await state.own.update({ periods: periodsNow(periods, policy.settings.families, now) });
+  await state.own.update({
+    periods: periodsNow(periods, policy.settings.families, now),
+    journal: journalNow(journal, policy.settings, now),
+  });
   const leftovers = await sendWaiting(context);
   if (countSubscribers) await serveLateSubscribers(context, countSubscribers, isHome);
 

@@ -22,7 +22,7 @@ test('the exports', () => {
 
 test('the settings and the rule ids', () => {
   expect(keysOf(schema.properties)).toBe(
-    '$schema accounts emails families ignore intervalMinutes kmsKeyArn launcherKeyArns logRetentionDays memberRoleName minSeverity mute readsPerSecond regions removalPolicy reveal rules skipLaunchers slack topicArn',
+    '$schema accounts emails families ignore intervalMinutes journalDays kmsKeyArn launcherKeyArns logRetentionDays memberRoleName minSeverity mute readsPerSecond regions removalPolicy reveal rules skipLaunchers slack topicArn',
   );
   expect(Object.keys(schema.properties.rules.properties)).toEqual([
     ...['revision-changed', 'revision-reverted', 'revision-noop', 'definition-unresolved-value'],

@@ -1,7 +1,7 @@
 // The state table in memory. test/watch/table-contract.test.ts holds it to what DynamoDB does.
 import { chunks, sum } from '../../core/util/collections';
 import { UserError } from '../../core/util/errors';
-import type { Address, Row, Table } from '../../lambda/state/table';
+import type { Address, KeyRange, Row, Table } from '../../lambda/state/table';
 import type { Gate } from './memory';
 
 export type Rows = Map<string, Row>;
@@ -19,7 +19,8 @@ const idOf = ({ partition, key }: Address): string => `${partition} ${key}`;
 const bytesOf = (text: string): number => Buffer.byteLength(text);
 
 /** DynamoDB orders strings by their UTF-8 bytes. */
-const byKey = (a: Row, b: Row): number => Buffer.compare(Buffer.from(a.key), Buffer.from(b.key));
+const compareKeys = (a: string, b: string): number => Buffer.compare(Buffer.from(a), Buffer.from(b));
+const byKey = (a: Row, b: Row): number => compareKeys(a.key, b.key);
 
 function isStorable({ partition, key, token, data }: Row): boolean {
   if (partition === '' || bytesOf(partition) > MAX_PARTITION_KEY_BYTES) return false;
@@ -31,6 +32,11 @@ export function memoryTable(rows: Rows = new Map(), gate = NO_FAULTS): Table {
   function query(partition: string, only?: 'open'): Row[] {
     const found = [...rows.values()].filter((row) => row.partition === partition).sort(byKey);
     return only === 'open' ? found.filter((row) => row.open) : found;
+  }
+
+  function queryRange(partition: string, { from, to }: KeyRange): Row[] {
+    if (compareKeys(from, to) > 0) throw new UserError('dynamodb:Query failed with ValidationException');
+    return query(partition).filter(({ key }) => compareKeys(from, key) <= 0 && compareKeys(key, to) <= 0);
   }
 
   function put(row: Row, expected: string | undefined): boolean {
@@ -54,6 +60,10 @@ export function memoryTable(rows: Rows = new Map(), gate = NO_FAULTS): Table {
     query: (partition, only) => gate('dynamodb:Query', () => query(partition, only)),
     async *queryPages(partition) {
       for (const page of chunks(query(partition), ROWS_PER_PAGE)) yield await gate('dynamodb:Query', () => page);
+    },
+    async *queryBackwards(partition, range) {
+      const found = await gate('dynamodb:Query', () => queryRange(partition, range));
+      yield* chunks(found.reverse(), ROWS_PER_PAGE);
     },
     put: (row, expected) => gate('dynamodb:PutItem', () => put(row, expected)),
     remove: (address, expected) => gate('dynamodb:DeleteItem', () => remove(address, expected)),

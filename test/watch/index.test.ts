@@ -32,7 +32,8 @@ test('a quiet scan of 300 services loads no row, even if each has an open findin
 
 test('deleted families and launchers leave nothing behind', async () => {
   await watch.tick();
-  const size = () => sum([...watch.rows.values()].map(({ data }) => data.length));
+  const size = () =>
+    sum([...watch.rows.values()].filter((row) => row.expiresAt === undefined).map(({ data }) => data.length));
   const before = size();
   times(700, (n) => [scope.register(`ci-${n}`, definition()), scope.putPipe(`ci-${n}`, pipe(`ci-${n}`, SIZES))]);
   await watch.tick();
@@ -58,7 +59,7 @@ test('a crash after a row is written loses nothing, even if the account changes 
 test('a second scan stays out while the first may still be writing', async () => {
   await watch.tick();
   scope.register('web', definition({ memory: 512 }));
-  watch.fault = (action) => action.startsWith('dynamodb') && watch.count('dynamodb:PutItem') > 1 && new Error('died');
+  watch.fault = (action) => action.startsWith('dynamodb') && watch.count('dynamodb:PutItem') > 2 && new Error('died');
   await expect(watch.tick()).rejects.toThrow('died');
   watch.fault = () => false;
   await expect(watch.tick(1)).rejects.toThrow('is running');
