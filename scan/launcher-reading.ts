@@ -57,7 +57,8 @@ export class LauncherReading {
   async #readBatch(kind: LauncherKind, batch: readonly LauncherResource[]): Promise<void> {
     const { account, failures } = this.context;
     for (const { address } of batch) this.#attempted.add(address);
-    const found = await failures.attempt(kind, () => LAUNCHER_SOURCES[kind].read(account, batch));
+    const names = batch.map(({ address }) => address.split(/[:/]/).at(-1)).join(', ');
+    const found = await failures.attempt(kind, () => LAUNCHER_SOURCES[kind].read(account, batch), names);
     if (!found) return;
     for (const { address, version } of batch) {
       const own = found.filter((read) => read.address === address);

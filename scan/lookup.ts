@@ -1,4 +1,5 @@
 // Reads what a person asks for by name: one revision, or a family's history.
+import { kindInWords } from '../core/launcher/launcher';
 import { parseReference, pointsInto, type Reference, referenceName, scopeName } from '../core/util/arn';
 import { UserError } from '../core/util/errors';
 import { clip } from '../core/format/words';
@@ -63,11 +64,12 @@ export async function readHistory(account: Account, family: string, limit: numbe
     ...(series.length > limit ? [`Only the newest ${limit} revisions are shown.`] : []),
     ...unshown.map(
       ({ kind, name, revision }) =>
-        `Also in use: ${kind} ${name} runs ${revision === 'newest' ? 'the newest ACTIVE revision' : `${family}:${revision}`}.`,
+        `Also in use: ${kindInWords(kind)} ${name} runs ${revision === 'newest' ? 'the newest ACTIVE revision' : `${family}:${revision}`}.`,
     ),
     ...failures.all
       .map(describeFailure)
       .map(({ problem, fix }) => `Some launchers may be missing, as ${problem}: ${fix}.`),
+    ...failures.notes,
   ];
   return { schemaVersion: 1, ...scope, family, complete: failures.all.length === 0, entries, notes };
 }

@@ -1,4 +1,5 @@
 // What text, Markdown and HTML all say about a report, a diff or a history. Everything returned is printable.
+import { kindInWords } from '../../core/launcher/launcher';
 import { groupBy, unique } from '../../core/util/collections';
 import { type Diff, type Ignored, ignoredBySetting } from '../../core/definition/diff';
 import { SEVERITIES } from '../../core/findings/finding';
@@ -111,7 +112,7 @@ export const entryKind = ({ kind, revisions }: HistoryEntry): string =>
 export function entryUse({ usedBy, revisions }: HistoryEntry): string {
   const users = usedBy.map(({ kind, name, revision }) => {
     const needsNumber = revisions.length > 1 && revision !== 'newest';
-    return needsNumber ? `${kind} ${name} (:${revision})` : `${kind} ${name}`;
+    return needsNumber ? `${kindInWords(kind)} ${name} (:${revision})` : `${kindInWords(kind)} ${name}`;
   });
   return printable(users.join(', '));
 }

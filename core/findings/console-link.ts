@@ -6,6 +6,7 @@ const CONSOLES: Readonly<Record<string, string>> = {
   'aws-us-gov': 'console.amazonaws-us-gov.com',
 };
 
+/** `@` stands for the region, and `%` for the whole ARN. */
 const PAGES: readonly (readonly [RegExp, string])[] = [
   [/^task-definition\/([\w-]+):(\d+)$/, 'ecs/v2/task-definitions/$1/$2/containers?region=@'],
   [/^service\/([\w-]+)\/([\w-]+)$/, 'ecs/v2/clusters/$1/services/$2/health?region=@'],
@@ -13,6 +14,7 @@ const PAGES: readonly (readonly [RegExp, string])[] = [
   [/^rule\/([\w.-]+)$/, 'events/home?region=@#/eventbus/default/rules/$1'],
   [/^rule\/([\w.-]+)\/([\w.-]+)$/, 'events/home?region=@#/eventbus/$1/rules/$2'],
   [/^schedule\/([\w.-]+)\/([\w.-]+)$/, 'scheduler/home?region=@#schedules/$1/$2'],
+  [/^stateMachine:[\w.-]+$/, 'states/home?region=@#/statemachines/view/%'],
 ];
 
 /** The AWS console's page for a revision or launcher. It holds only characters that no format needs escaped. */
@@ -21,5 +23,10 @@ export function consoleLink(arn: string): string | undefined {
   const host = home && Object.hasOwn(CONSOLES, home.partition) ? CONSOLES[home.partition] : undefined;
   const resource = arn.split(':').slice(5).join(':');
   const page = PAGES.find(([pattern]) => pattern.test(resource));
-  return home && host && page ? `https://${host}/${resource.replace(...page).replace('@', home.region)}` : undefined;
+  if (!home || !host || !page) return undefined;
+  const path = resource
+    .replace(...page)
+    .replace('@', home.region)
+    .replace('%', arn);
+  return `https://${host}/${path}`;
 }

@@ -1,4 +1,5 @@
 // The wording of a finding that every format shares. All of it is printable text, for each format to escape its own way.
+import { kindInWords } from '../launcher/launcher';
 import { principalName, type Scope, scopeName } from '../util/arn';
 import type { Affected, Finding, Severity } from '../findings/finding';
 import { changeLines } from './changes';
@@ -21,8 +22,8 @@ export function attribution({ by, at }: Pick<Finding, 'by' | 'at'>, now?: number
 }
 
 function affectedText({ kind, name, revision }: Affected): string {
-  if (revision === 'newest') return `${kind} ${name} (newest)`;
-  return `${kind} ${name} (:${revision})`;
+  if (revision === 'newest') return `${kindInWords(kind)} ${name} (newest)`;
+  return `${kindInWords(kind)} ${name} (:${revision})`;
 }
 
 function affectedLine(affected: readonly Affected[]): string {

@@ -20,14 +20,16 @@ export interface ResourceContext {
 
 export interface DeclaredLauncher {
   readonly launcher: Launcher;
-  /** Where the resource names this launcher's task definition, in camelCase. */
-  readonly definitionPath: Path;
+  /** Where the resource names this launcher's task definition, in camelCase. Absent if nothing there can. */
+  readonly definitionPath?: Path;
 }
 
 /** All that the file readers know of one kind of launcher. Properties may come in any spelling. */
 export interface LauncherDescriptor {
   /** As it starts a sentence. */
   readonly noun: string;
+  /** What a launcher's `targetId` names. Default: target. */
+  readonly targetNoun?: string;
   readonly types: {
     readonly cloudFormation: string;
     readonly terraform: Readonly<Record<Provider, string>>;
@@ -41,6 +43,8 @@ export interface LauncherDescriptor {
   readResource(properties: JsonObject, context: ResourceContext): DeclaredLauncher[];
   /** The launchers in saved AWS CLI output, or undefined if the output is not of this kind. */
   readCliOutput(output: JsonObject, identityOf: (object: Json) => Identity): Launcher[] | undefined;
+  /** Why a resource, or saved output of this kind, may hold launchers that cannot be read from it. */
+  whyUnread?(properties: JsonObject): string | undefined;
 }
 
 export function declaredAt(definitionPath: Path, launcher: Launcher | undefined): DeclaredLauncher[] {

@@ -5,7 +5,7 @@ import type { ContainerSizes, Facts, Size } from '../definition/facts';
 import type { Placeholder } from '../definition/placeholders';
 import { LAUNCHER_DESCRIPTORS } from './kinds';
 
-export const LAUNCHER_KINDS = ['pipe', 'rule', 'schedule', 'service'] as const;
+export const LAUNCHER_KINDS = ['pipe', 'rule', 'schedule', 'service', 'state-machine'] as const;
 export type LauncherKind = (typeof LAUNCHER_KINDS)[number];
 
 /** The sizes that a launcher overrides. Its variables and commands are dropped as it is read. */
@@ -20,8 +20,9 @@ export interface Overrides {
 export interface Launcher {
   readonly kind: LauncherKind;
   readonly name: string;
-  /** Its ARN (a rule target's is the rule's), or its address in a file. */
+  /** Its ARN (a rule target's is the rule's, a state's is its machine's), or its address in a file. */
   readonly resource: string;
+  /** A rule's target, or a state machine's state. */
   readonly targetId?: string;
   /** Set only to tell apart services from before 2021, whose ARN lacks the cluster and so can be the same. */
   readonly cluster?: string;
@@ -77,10 +78,14 @@ export interface Launch {
   readonly newest?: number;
 }
 
+/** The kind as it reads inside a sentence. */
+export const kindInWords = (kind: LauncherKind): string => kind.replace('-', ' ');
+
 export function launcherLabel({ kind, name, targetId, cluster }: Launcher): string {
-  const label = `${LAUNCHER_DESCRIPTORS[kind].noun} ${name}`;
+  const { noun, targetNoun = 'target' } = LAUNCHER_DESCRIPTORS[kind];
+  const label = `${noun} ${name}`;
   if (cluster !== undefined) return `${label} (cluster ${cluster})`;
-  return targetId === undefined ? label : `${label} (target ${targetId})`;
+  return targetId === undefined ? label : `${label} (${targetNoun} ${targetId})`;
 }
 
 export const hasEnded = ({ endsAt }: Launcher, now: number): boolean => endsAt !== undefined && endsAt <= now;

@@ -1,4 +1,4 @@
-import { launcherLabel } from '../launcher/launcher';
+import { kindInWords, launcherLabel } from '../launcher/launcher';
 import { type Rule, withDefinition } from './rule';
 
 export const launcherNetworkMismatch: Rule<'launcher-network-mismatch'> = {
@@ -19,8 +19,8 @@ export const launcherNetworkMismatch: Rule<'launcher-network-mismatch'> = {
           title: `${launcherLabel(launcher)} has ${hasNetwork ? '' : 'no '}network settings, but ${name} uses ${networkMode} mode`,
           evidence: ['ECS needs them in awsvpc mode and refuses them in any other, so no task starts.'],
           fix: hasNetwork
-            ? `remove the ${kind}'s network configuration`
-            : `give the ${kind} a network configuration with subnets and security groups`,
+            ? `remove the ${kindInWords(kind)}'s network configuration`
+            : `give the ${kindInWords(kind)} a network configuration with subnets and security groups`,
         },
       ];
     });

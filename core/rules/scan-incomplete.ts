@@ -34,6 +34,7 @@ const PARTS: Readonly<Record<ScanPart, string>> = {
   rule: 'all EventBridge rules',
   schedule: 'all schedules',
   service: 'all ECS services',
+  'state-machine': 'all state machines',
 };
 
 export function describeFailure({ part, action, cause, code }: Failure): { problem: string; fix: string } {
@@ -93,6 +94,20 @@ export function observeFailure(scope: Scope, failure: Failure): Observation {
       fix,
     },
   );
+}
+
+const MAX_NAMED_RESOURCES = 3;
+
+/** The note on an optional read that was refused. `names` are those of the resources concerned, where they are known. */
+export function optionalReadNote(scope: Scope, failure: Failure, names: readonly string[]): string {
+  const { problem, fix } = describeFailure(failure);
+  const shown = names.toSorted().slice(0, MAX_NAMED_RESOURCES).join(', ');
+  const more = names.length > MAX_NAMED_RESOURCES ? ` and ${names.length - MAX_NAMED_RESOURCES} more` : '';
+  const which = names.length > 0 ? ` (${shown}${more})` : '';
+  const note = `Could not read ${PARTS[failure.part]} in ${scopeName(scope)}, so findings may be missing: ${problem}${which}.`;
+  if (failure.cause === 'failed') return note;
+  const remedy = failure.action.startsWith('kms:') ? `add the key to "launcherKeyArns", or ${fix}` : fix;
+  return `${note} To read them, ${remedy}.`;
 }
 
 export const isAbout = ({ key }: Finding, part: ScanPart): boolean => key.includes(`/${scanIncomplete.id}/${part}/`);

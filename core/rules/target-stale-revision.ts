@@ -1,4 +1,4 @@
-import { launcherLabel } from '../launcher/launcher';
+import { kindInWords, launcherLabel } from '../launcher/launcher';
 import { MINUTE } from '../util/time';
 import { type Rule, withDefinition } from './rule';
 
@@ -27,7 +27,7 @@ export const targetStaleRevision: Rule<'target-stale-revision'> = {
           evidence: [],
           changes: newer.changes,
           omitted: newer.omitted,
-          fix: `point the ${launcher.kind} at ${newest}`,
+          fix: `point the ${kindInWords(launcher.kind)} at ${newest}`,
           grace: { duration: 30 * MINUTE, since: newer.registeredAt, about: name },
         },
       ];

@@ -1,9 +1,14 @@
 /**
- * Limits `kms:Decrypt` to what Pipes and Scheduler encrypted, so that a key's other uses stay closed. The guide to Pipes
- * spells its encryption context in both ways, and does not say that `kms:ViaService` is set.
+ * Limits `kms:Decrypt` to what Pipes, Scheduler and Step Functions encrypted, so that a key's other uses stay closed.
+ * The guide to Pipes spells its encryption context in both ways, and does not say that `kms:ViaService` is set.
  */
 export const LAUNCHER_DECRYPT_CONDITION = {
   'ForAnyValue:StringEquals': {
-    'kms:EncryptionContextKeys': ['aws:pipe:arn', 'aws:pipes:arn', 'aws:scheduler:schedule:arn'],
+    'kms:EncryptionContextKeys': [
+      'aws:pipe:arn',
+      'aws:pipes:arn',
+      'aws:scheduler:schedule:arn',
+      'aws:states:stateMachineArn',
+    ],
   },
 };

@@ -50,7 +50,8 @@ export function memberRoleTemplate(
       LauncherKeyArns: {
         Type: 'CommaDelimitedList',
         Default: launcherKeyArns.join(','),
-        Description: 'ARNs of the customer-managed keys that encrypt Pipes and schedules in this account, if any.',
+        Description:
+          'ARNs of the customer-managed keys that encrypt Pipes, schedules and state machines in this account, if any.',
       },
     },
     Conditions: {

@@ -1,5 +1,5 @@
-/** Every IAM action that a scan calls. All of them only read. */
-export const READ_ACTIONS = [
+/** A scan that is denied one of these is incomplete. */
+const REQUIRED_READ_ACTIONS = [
   'ecs:DescribeServices',
   'ecs:DescribeTaskDefinition',
   'ecs:ListClusters',
@@ -15,4 +15,12 @@ export const READ_ACTIONS = [
   'scheduler:ListSchedules',
 ] as const;
 
+/** Member roles and people's policies that were written for version 1.0 lack these, so a denial is only a note. */
+const OPTIONAL_READ_ACTIONS = ['states:DescribeStateMachine', 'states:ListStateMachines'] as const;
+
+/** Every IAM action that a scan calls. All of them only read. */
+export const READ_ACTIONS = [...REQUIRED_READ_ACTIONS, ...OPTIONAL_READ_ACTIONS] as const;
+
 export type ReadAction = (typeof READ_ACTIONS)[number];
+
+export const isOptionalRead = (action: ReadAction): boolean => OPTIONAL_READ_ACTIONS.some((one) => one === action);

@@ -64,7 +64,7 @@ export function readTemplate(template: JsonObject, file: string): Partial<Conten
       pending: true,
     });
     for (const { launcher, definitionPath } of declared) {
-      const definition = definitionNamedBy(expressionAt(properties, definitionPath), definitions);
+      const definition = definitionPath && definitionNamedBy(expressionAt(properties, definitionPath), definitions);
       launchers.push({ launcher, definition });
     }
   }

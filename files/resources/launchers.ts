@@ -90,7 +90,7 @@ export class LauncherReader {
     siblings: readonly DeclaredLauncher[],
     resource: Resource,
   ): FileDefinition | undefined {
-    if (launcher.reference) return undefined;
+    if (launcher.reference || !definitionPath) return undefined;
     // The tools give one list of sources for all of a resource's launchers, and do not say which is whose.
     const families = siblings.map((sibling) => sibling.launcher.reference?.family);
     const waiting = families.filter((family) => family === undefined).length;

@@ -39,7 +39,8 @@ export function settleRounds(context: WatchContext, { coverage, listing }: Surve
   const unfinished = settle('definitions', before.bookmarks.listing?.unfinished, listing?.unfinished);
   const plan = listing?.plan ?? before.bookmarks.listing?.plan;
 
-  const times = [...coverage.keys(), 'definitions'].map((part) => caughtUpAt[part] ?? -Infinity);
+  const allowedKinds = [...coverage.keys()].filter((kind) => !failures.wasRefused(kind));
+  const times = [...allowedKinds, 'definitions'].map((part) => caughtUpAt[part] ?? -Infinity);
   const earliest = Math.min(...times);
   const completeAt = hasReadAllItTried && earliest > -Infinity ? earliest : before.completeAt;
   return { bookmarks: { listing: { plan, unfinished }, launchers }, caughtUpAt, completeAt };

@@ -90,7 +90,7 @@ export async function runTasks(context: WatchContext, tasks: readonly Task[]): P
 }
 
 /** Notes the version of each listed resource whose launchers are all stored as they were read. */
-export function recordVersions({ state, policy }: WatchContext, { reading, coverage }: Survey): void {
+export function recordVersions({ state, policy, failures }: WatchContext, { reading, coverage }: Survey): void {
   for (const [address, { version, launchers }] of reading.resources) {
     const watched = launchers.filter(({ reference }) => policy.watchesLauncherOf(reference?.family));
     const isStored = watched.every(
@@ -101,7 +101,8 @@ export function recordVersions({ state, policy }: WatchContext, { reading, cover
     else if (launchers.length === 0) state.setVersion(address, undefined);
   }
 
-  const kinds = [...coverage.values()];
+  // A refusal may last for good, and must not keep the versions of what is gone.
+  const kinds = [...coverage].filter(([kind]) => !failures.wasRefused(kind)).map(([, covered]) => covered);
   if (!kinds.every(({ isWhole }) => isWhole)) return;
   const unlisted = [...state.versions.keys()].filter((address) => !kinds.some(({ listed }) => listed.has(address)));
   for (const address of unlisted) state.setVersion(address, undefined);

@@ -64,7 +64,8 @@ function surveyMemory({ own, summaries, versions }: ScopeState): SurveyMemory {
   for (const [key, { launcher }] of summaries) {
     if (launcher) owners.set(launcherIdOfKey(key), launcher.address);
   }
-  return { ...own.row.bookmarks, versions, owners };
+  const knownKinds = new Set([...summaries.values()].flatMap(({ launcher }) => launcher?.kind ?? []));
+  return { ...own.row.bookmarks, versions, owners, knownKinds };
 }
 
 /** Reads the account, and stores each family and launcher with the alerts that it raises. */

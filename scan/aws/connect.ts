@@ -7,10 +7,9 @@ import type { JsonObject } from '../../core/util/json';
 import type { Account } from '../account';
 import type { Clock } from '../clock';
 import { MAX_CONCURRENCY } from '../concurrently';
-import { ReadError } from '../failures';
 import { Breaker } from './breaker';
 import { memberCredentials } from './credentials';
-import { classify, isGone } from './errors';
+import { isGone, toReadError } from './errors';
 import { addPacing, addRawAnswers, type ReadCounts } from './middleware';
 import { Pacer } from './pacer';
 import { CLIENTS, paceFor, READ_CALLS } from './reads';
@@ -72,7 +71,7 @@ function connect(scope: Scope, access: Access): Connection {
       return answer;
     } catch (error) {
       if (isGone(error)) return undefined;
-      throw breaker.failed(action, error instanceof ReadError ? error : new ReadError(classify(error, action)));
+      throw breaker.failed(action, toReadError(error, action, scope));
     }
   }
 

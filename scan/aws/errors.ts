@@ -1,6 +1,9 @@
 // Sorts the SDK's errors. Their messages are read here and go no further, since they may quote data.
 import { asObject, asText } from '../../core/util/json';
 import type { Failure } from '../../core/rules/scan-incomplete';
+import { isOptionalRead, type ReadAction } from '../../core/settings/read-actions';
+import type { Scope } from '../../core/util/arn';
+import { OptionalReadError, ReadError } from '../failures';
 
 const messageOf = (error: unknown): string => asText(asObject(error).message) ?? '';
 
@@ -21,12 +24,18 @@ export function isGone(error: unknown): boolean {
   const code = codeOf(error);
   return (
     code.endsWith('NotFoundException') ||
+    code === 'StateMachineDoesNotExist' ||
     (code === 'ClientException' && /unable to describe task definition/i.test(messageOf(error)))
   );
 }
 
+/** A policy forbids the read, or the key of what it reads is disabled. Unlike an outage, that lasts until someone acts. */
+const isRefusal = ({ cause, code }: Omit<Failure, 'part'>): boolean =>
+  cause === 'denied' || code === 'KmsInvalidStateException';
+
 export function classify(error: unknown, action: string): Omit<Failure, 'part'> {
   const code = codeOf(error);
+  if (code === 'KmsAccessDeniedException') return { action: 'kms:Decrypt', cause: 'denied', code };
   if (/AccessDenied|Unauthorized|Forbidden|AuthorizationError/.test(code) || /not authorized/.test(messageOf(error))) {
     // The action that is lacking may be another, such as kms:Decrypt for an encrypted Pipe.
     return { action: /to perform: ([a-z-]+:[A-Z]\w+)/.exec(messageOf(error))?.[1] ?? action, cause: 'denied', code };
@@ -35,4 +44,10 @@ export function classify(error: unknown, action: string): Omit<Failure, 'part'> 
     return { action, cause: 'credentials', code };
   if (isThrottle(error)) return { action, cause: 'throttled', code };
   return { action, cause: /^E[A-Z_]+$|Timeout/.test(code) ? 'unreachable' : 'failed', code };
+}
+
+export function toReadError(error: unknown, action: ReadAction, scope: Scope): ReadError {
+  if (error instanceof ReadError) return error;
+  const failure = classify(error, action);
+  return isOptionalRead(action) && isRefusal(failure) ? new OptionalReadError(failure, scope) : new ReadError(failure);
 }

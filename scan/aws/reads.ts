@@ -3,6 +3,7 @@ import * as ecs from '@aws-sdk/client-ecs';
 import * as events from '@aws-sdk/client-eventbridge';
 import * as pipes from '@aws-sdk/client-pipes';
 import * as scheduler from '@aws-sdk/client-scheduler';
+import * as sfn from '@aws-sdk/client-sfn';
 import type { ReadAction } from '../../core/settings/read-actions';
 
 export const CLIENTS = {
@@ -10,6 +11,7 @@ export const CLIENTS = {
   events: events.EventBridgeClient,
   pipes: pipes.PipesClient,
   scheduler: scheduler.SchedulerClient,
+  sfn: sfn.SFNClient,
 };
 
 /** AWS's default quotas, in reads a second. Pipes has no published one, and is given ECS's. */
@@ -21,6 +23,8 @@ const QUOTAS = {
   events: 50,
   scheduleListing: 50,
   schedules: 250,
+  machineListing: 5,
+  machines: 20,
 };
 
 /** `readsPerSecond` is the share of ECS's quota. Every other quota is shared in the same proportion. */
@@ -51,4 +55,6 @@ export const READ_CALLS: Readonly<Record<ReadAction, ReadCall>> = {
   'pipes:ListPipes': { client: 'pipes', quota: 'pipes', Command: pipes.ListPipesCommand },
   'scheduler:GetSchedule': { client: 'scheduler', quota: 'schedules', Command: scheduler.GetScheduleCommand },
   'scheduler:ListSchedules': { client: 'scheduler', quota: 'scheduleListing', Command: scheduler.ListSchedulesCommand },
+  'states:DescribeStateMachine': { client: 'sfn', quota: 'machines', Command: sfn.DescribeStateMachineCommand },
+  'states:ListStateMachines': { client: 'sfn', quota: 'machineListing', Command: sfn.ListStateMachinesCommand },
 };

@@ -5,12 +5,14 @@ import { ruleSource } from './rules';
 import { scheduleSource } from './schedules';
 import { serviceSource } from './services';
 import type { LauncherSource } from './source';
+import { stateMachineSource } from './state-machines';
 
 export const LAUNCHER_SOURCES: Readonly<Record<LauncherKind, LauncherSource>> = {
   pipe: pipeSource,
   rule: ruleSource,
   schedule: scheduleSource,
   service: serviceSource,
+  'state-machine': stateMachineSource,
 };
 
 export function watchedKinds({ skipLaunchers = [] }: WatchSettings, region: string): LauncherKind[] {

@@ -5,7 +5,7 @@ import { MINUTE, parseTime } from '../../core/util/time';
 import type { Account } from '../account';
 import type { Page } from '../answers';
 
-/** A Pipe, rule, schedule or service. It holds any number of launchers: a rule has one for each ECS target. */
+/** A Pipe, rule, schedule, service or state machine. It holds any number of launchers: a rule has one for each ECS target. */
 export interface LauncherResource {
   /** All that is needed to read it: its ARN, with the cluster put in if an old service's lacks it. */
   readonly address: string;
@@ -30,6 +30,8 @@ export interface LauncherSource {
   read(account: Account, resources: readonly LauncherResource[]): Promise<ReadLauncher[]>;
   /** False for an address that says too little to be read. */
   readonly canRead?: (address: string) => boolean;
+  /** Version 1.0 did not call its service, so a network that was set up for that may not let the calls out. */
+  readonly isOptional?: true;
   /** Where the service is not known to be offered. It is still asked, in case it has arrived since. */
   isMissingFrom?(region: string): boolean;
 }

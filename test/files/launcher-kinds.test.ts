@@ -122,20 +122,24 @@ const FORMATS = {
   },
 };
 
-describe.each(LAUNCHER_KINDS)('a %s is judged against its definition', (kind) => {
-  const { cloudFormation, native } = KINDS[kind];
-  const expected = [{ rule: MISMATCH[0], title: expect.stringMatching(new RegExp(`^${kind} jobs`, 'i')) }];
+// A state machine holds its launchers in a document of their own: see state-machines.test.ts.
+describe.each(LAUNCHER_KINDS.filter((kind) => kind !== 'state-machine'))(
+  'a %s is judged against its definition',
+  (kind) => {
+    const { cloudFormation, native } = KINDS[kind];
+    const expected = [{ rule: MISMATCH[0], title: expect.stringMatching(new RegExp(`^${kind} jobs`, 'i')) }];
 
-  test('in a CloudFormation template', async () => {
-    expect((await checked(template(cloudFormation, native.make({ Ref: 'Task' })))).findings).toMatchObject(expected);
-  });
-
-  describe.each(['classic', 'native'])('of the %s provider', (provider) => {
-    test.each(Object.keys(FORMATS))('in a %s', async (format) => {
-      expect((await checked(FORMATS[format](KINDS[kind][provider]))).findings).toMatchObject(expected);
+    test('in a CloudFormation template', async () => {
+      expect((await checked(template(cloudFormation, native.make({ Ref: 'Task' })))).findings).toMatchObject(expected);
     });
-  });
-});
+
+    describe.each(['classic', 'native'])('of the %s provider', (provider) => {
+      test.each(Object.keys(FORMATS))('in a %s', async (format) => {
+        expect((await checked(FORMATS[format](KINDS[kind][provider]))).findings).toMatchObject(expected);
+      });
+    });
+  },
+);
 
 describe.each([
   [{ scheduleExpression: 'at(2024-03-01T10:00:00)' }, []],

@@ -8,7 +8,7 @@ import { SimulatedClock } from '../stand-in/clock';
 import { Cloud } from '../stand-in/cloud';
 import { HOME } from '../stand-in/scope';
 import { memoryTable } from '../stand-in/table';
-import { definition, ecsTarget, pipe, SIZES } from '../support/builders';
+import { definition, ecsTarget, pipe, runTaskState, SIZES, workflow } from '../support/builders';
 import { scanCloud } from '../support/scanning';
 
 let clock, cloud;
@@ -24,6 +24,7 @@ beforeEach(async () => {
   const newest = scope.revisionArn('web', 450);
   scope.putService('site', newest);
   scope.putPipe('jobs', pipe(newest, SIZES));
+  scope.putStateMachine('load', workflow({ Work: runTaskState(newest) }));
   scope.rules.push({
     rule: { Name: 'nightly', Arn: scope.arn('events', 'rule/nightly'), State: 'ENABLED' },
     targets: [ecsTarget(newest)],

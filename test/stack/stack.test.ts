@@ -84,7 +84,7 @@ test('each function has a role of its own, with only what it calls', () => {
   ]);
   expect(
     actionsOf(defaultTemplate, 'Scan').filter((action) =>
-      /^(ecs|pipes|events|scheduler|sts):(?!List|Describe|Get)/.test(action),
+      /^(ecs|pipes|events|scheduler|states|sts):(?!List|Describe|Get)/.test(action),
     ),
   ).toEqual([]);
 });
@@ -177,7 +177,12 @@ describe('the keys of launchers', () => {
     Action: 'kms:Decrypt',
     Condition: {
       'ForAnyValue:StringEquals': {
-        'kms:EncryptionContextKeys': ['aws:pipe:arn', 'aws:pipes:arn', 'aws:scheduler:schedule:arn'],
+        'kms:EncryptionContextKeys': [
+          'aws:pipe:arn',
+          'aws:pipes:arn',
+          'aws:scheduler:schedule:arn',
+          'aws:states:stateMachineArn',
+        ],
       },
     },
   };

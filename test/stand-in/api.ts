@@ -114,4 +114,15 @@ export const API: Readonly<Record<string, (scope: FakeScope, input: JsonObject) 
   },
   GetSchedule: (scope, input) =>
     found(scope.schedules.find((schedule) => schedule.Name === input.Name && groupOf(schedule) === groupOf(input))),
+  ListStateMachines: (scope, input) =>
+    page(
+      [...scope.stateMachines.values()].map(({ definition, roleArn, status, ...listed }) => listed),
+      input,
+      'stateMachines',
+    ),
+  DescribeStateMachine(scope, input) {
+    const machine = scope.stateMachines.get(asText(input.stateMachineArn) ?? '');
+    if (!machine) throw new AwsError('StateMachineDoesNotExist', 'State Machine Does Not Exist');
+    return machine;
+  },
 };

@@ -1,4 +1,4 @@
-// An HTTP server on loopback that the real SDK talks to: ECS, Pipes, EventBridge, Scheduler and STS.
+// An HTTP server on loopback that the real SDK talks to: ECS, Pipes, EventBridge, Scheduler, Step Functions and STS.
 // moto lacks their paging, ordering, throttling and registration times.
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';

@@ -1,10 +1,10 @@
 // An account without HTTP, for the demo and for simulations that run thousands of scans.
 import type { JsonObject } from '../../core/util/json';
 import type { Account } from '../../scan/account';
-import { classify, isGone } from '../../scan/aws/errors';
+import { isGone, toReadError } from '../../scan/aws/errors';
 import type { Clock } from '../../scan/clock';
 import { MAX_CONCURRENCY } from '../../scan/concurrently';
-import { outOfTime, ReadError } from '../../scan/failures';
+import { outOfTime } from '../../scan/failures';
 import { API, AwsError } from './api';
 import type { FakeScope } from './scope';
 
@@ -27,7 +27,7 @@ export function memoryAccount(scope: FakeScope, clock: Clock, gate = NO_FAULTS, 
       } catch (error) {
         if (!(error instanceof AwsError)) throw error;
         if (isGone(error)) return undefined;
-        throw new ReadError(classify(error, action));
+        throw toReadError(error, action, { account: scope.account, region: scope.region });
       }
     },
   };

@@ -29,6 +29,7 @@ export class FakeScope implements Scope {
   readonly rules: { rule: JsonObject; targets: JsonObject[] }[] = [];
   readonly schedules: JsonObject[] = [];
   readonly services = new Map<string, JsonObject>();
+  readonly stateMachines = new Map<string, JsonObject>();
   readonly #listings = new Map<string, string[]>();
 
   constructor(
@@ -167,6 +168,22 @@ export class FakeScope implements Scope {
       ...rest,
     });
     return serviceArn;
+  }
+
+  /** A definition that is text is stored as it is. */
+  putStateMachine(name: string, definition: JsonObject | string, rest: JsonObject = {}): string {
+    const stateMachineArn = this.arn('states', `stateMachine:${name}`);
+    this.stateMachines.set(stateMachineArn, {
+      stateMachineArn,
+      name,
+      type: 'STANDARD',
+      status: 'ACTIVE',
+      roleArn: `arn:aws:iam::${this.account}:role/states`,
+      creationDate: this.stateMachines.get(stateMachineArn)?.creationDate ?? Math.floor(this.now() / 1000),
+      definition: typeof definition === 'string' ? definition : JSON.stringify(definition),
+      ...rest,
+    });
+    return stateMachineArn;
   }
 
   #add(revision: Registered): void {

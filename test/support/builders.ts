@@ -69,3 +69,19 @@ export const times = <T>(count: number, make: (index: number) => T): T[] =>
 /** The input of a rule or schedule that overrides the container's memory. */
 export const memoryInput = (memory: number): string =>
   JSON.stringify({ containerOverrides: [{ name: 'app', memory }] });
+
+/** A Step Functions state that runs a task, with one container override. `request` is laid over its parameters. */
+export function runTaskState(TaskDefinition: string, override: JsonObject = {}, request: JsonObject = {}): JsonObject {
+  const Parameters = {
+    Cluster: 'main',
+    TaskDefinition,
+    LaunchType: 'FARGATE',
+    NetworkConfiguration: { AwsvpcConfiguration: { Subnets: ['subnet-1'] } },
+    Overrides: { ContainerOverrides: [{ Name: 'app', ...override }] },
+    ...request,
+  };
+  return { Type: 'Task', Resource: 'arn:aws:states:::ecs:runTask.sync', Parameters, End: true };
+}
+
+/** A state machine's definition, or a branch of one. */
+export const workflow = (States: JsonObject): JsonObject => ({ StartAt: Object.keys(States)[0], States });

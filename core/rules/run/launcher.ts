@@ -1,11 +1,11 @@
 // Runs the launcher rules.
 import { type Affected, worstFirst } from '../../findings/finding';
 import { plural } from '../../format/words';
-import { hasEnded, type Launch, type Launcher, launcherId } from '../../launcher/launcher';
+import { kindInWords, hasEnded, type Launch, type Launcher, launcherId } from '../../launcher/launcher';
 import type { Policy } from '../../settings/policy';
 import { unique } from '../../util/collections';
 import { leadingWithin } from '../../util/fit';
-import { byteSize } from '../../util/json';
+import { byteSize, equal } from '../../util/json';
 import { iso } from '../../util/time';
 import type { RuleId } from '..';
 import { type Evaluation, NOTHING_FOUND, type Observation, observe, type Subject } from '../observation';
@@ -27,7 +27,7 @@ function onePerPart(drafts: readonly Draft[]): Draft[] {
 
 function loweredIfDisabled(draft: Draft, { enabled, kind }: Launcher): Draft {
   if (enabled) return draft;
-  return { ...draft, severity: 'info', evidence: [...draft.evidence, `The ${kind} is switched off.`] };
+  return { ...draft, severity: 'info', evidence: [...draft.evidence, `The ${kindInWords(kind)} is switched off.`] };
 }
 
 /** Keeps each rule's first finding, so that no rule falls silent, and then the worst of the rest that fit. */
@@ -69,9 +69,13 @@ export function judgeLaunch(launch: Launch, policy: Policy, now: number): Evalua
 /** The launchers that run a family, and on which revision. */
 export function affectedBy(family: string, launchers: readonly Launcher[], now: number): Affected[] {
   const current = launchers.filter((launcher) => !hasEnded(launcher, now));
-  return current.flatMap(({ kind, name, resource, reference, alsoRuns = [] }) => {
+  const affected = current.flatMap(({ kind, name, resource, reference, alsoRuns = [] }) => {
     const ofFamily = [reference, ...alsoRuns].filter((run) => run?.family === family);
     const revisions = unique(ofFamily.map((run) => run?.revision ?? 'newest'));
     return revisions.map((revision): Affected => ({ kind, name, resource, revision }));
   });
+  // Several states of one machine may run the same revision.
+  const isRepeat = (entry: Affected, index: number): boolean =>
+    entry.kind === 'state-machine' && affected.findIndex((other) => equal({ ...other }, { ...entry })) < index;
+  return affected.filter((entry, index) => !isRepeat(entry, index));
 }

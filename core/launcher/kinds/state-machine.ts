@@ -1,0 +1,82 @@
+// A Step Functions state machine. Each of its states that runs an ECS task is a launcher.
+import { asObject, isObject, type JsonObject } from '../../util/json';
+import { isUnknown } from '../../util/unknown';
+import { declaredDefinition, markVariables, variablesIn, whyNoDefinition } from '../declared-machine';
+import type { DeclaredLauncher, Identity, LauncherDescriptor } from '../descriptor';
+import type { Launcher } from '../launcher';
+import { hasAll, knownText, type Path, pick } from '../loose';
+import { readOverrides } from '../overrides';
+import { readRunSettings, referenceAt } from '../run-settings';
+import { findRunTaskStates, isChosenAtRunTime, type RunTaskState } from '../states-language';
+
+function readState(machine: JsonObject, { name, request }: RunTaskState, identity: Identity): Launcher {
+  return {
+    kind: 'state-machine',
+    ...identity,
+    targetId: name,
+    reference: referenceAt(request, ['taskDefinition']),
+    ...readRunSettings(request),
+    // One that is being deleted starts no new execution. There is no other way to switch a machine off.
+    enabled: pick(machine, 'status') !== 'DELETING',
+    overrides: readOverrides(pick(request, 'overrides')),
+  };
+}
+
+/** `machine` is the answer of DescribeStateMachine, and `definition` its parsed definition. */
+export function readStateMachine(machine: JsonObject, definition: JsonObject, identity: Identity): Launcher[] {
+  return findRunTaskStates(definition).states.map((state) => readState(machine, state, identity));
+}
+
+/** Where the resource has an expression for the state's task definition, if it has one. */
+function definitionPathOf({ request, path }: RunTaskState): Path | undefined {
+  const written = asObject(request).TaskDefinition;
+  if (isChosenAtRunTime(written)) return undefined;
+  const [variable, ...others] = variablesIn(knownText(written) ?? '');
+  if (variable !== undefined && others.length === 0) return ['definitionSubstitutions', variable];
+  return isUnknown(written) ? ['definition', ...path, 'TaskDefinition'] : undefined;
+}
+
+function readDeclared(machine: JsonObject, identity: Identity): DeclaredLauncher[] {
+  const { states } = findRunTaskStates(declaredDefinition(machine) ?? {});
+  return states.map((state) => ({
+    launcher: readState(machine, { ...state, request: markVariables(state.request) }, identity),
+    definitionPath: definitionPathOf(state),
+  }));
+}
+
+/** A file of nothing but a definition counts as a machine without a name. */
+const asMachine = (object: JsonObject): JsonObject => (isBareDefinition(object) ? { definition: object } : object);
+const isBareDefinition = ({ StartAt, States }: JsonObject): boolean => StartAt !== undefined && isObject(States);
+
+export const stateMachineDescriptor: LauncherDescriptor = {
+  noun: 'State machine',
+  targetNoun: 'state',
+  types: {
+    cloudFormation: 'AWS::StepFunctions::StateMachine',
+    terraform: { classic: 'aws_sfn_state_machine', native: 'awscc_stepfunctions_state_machine' },
+    pulumi: { classic: 'aws:sfn/stateMachine:StateMachine', native: 'aws-native:stepfunctions:StateMachine' },
+  },
+
+  identify: (machine) => ({
+    name: pick(machine, 'stateMachineName') ?? pick(machine, 'name'),
+    arn: pick(machine, 'arn'),
+  }),
+
+  readResource: (machine, { identity }) => readDeclared(machine, identity),
+
+  readCliOutput(output, identityOf) {
+    const machine = asMachine(output);
+    const hasDefinition = pick(machine, 'definition', 'definitionString', 'definitionS3Location') !== undefined;
+    const isNamed =
+      hasAll(output, 'stateMachineArn') || hasAll(output, 'stateMachineName') || hasAll(output, 'roleArn');
+    if (!isBareDefinition(output) && !(hasDefinition && isNamed)) return undefined;
+    return readDeclared(machine, identityOf(machine)).map(({ launcher }) => launcher);
+  },
+
+  whyUnread(properties) {
+    const machine = asMachine(properties);
+    const definition = declaredDefinition(machine);
+    if (!definition) return whyNoDefinition(machine);
+    return findRunTaskStates(definition).hasGaps ? 'some of its states are known only after apply' : undefined;
+  },
+};

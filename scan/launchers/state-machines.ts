@@ -1,0 +1,41 @@
+// A machine's entry in the listing says neither what it launches nor when it changed, so every machine costs a read.
+import { readStateMachine } from '../../core/launcher/kinds/state-machine';
+import { hasStates } from '../../core/launcher/states-language';
+import { asObject, asText, tryParse } from '../../core/util/json';
+import { type ListRequest, PAGE_SIZE, readPage, readResource } from '../answers';
+import { OptionalReadError } from '../failures';
+import type { LauncherSource } from './source';
+
+const LISTING: ListRequest = {
+  action: 'states:ListStateMachines',
+  input: { maxResults: PAGE_SIZE },
+  itemsKey: 'stateMachines',
+  tokenKey: 'nextToken',
+};
+
+const DESCRIBE = 'states:DescribeStateMachine';
+
+export const stateMachineSource: LauncherSource = {
+  batchSize: 1,
+  isOptional: true,
+
+  async list(account, _, token) {
+    const page = await readPage(account, LISTING, token);
+    const items = page.items.map((listed) => ({ address: asText(asObject(listed).stateMachineArn) ?? '' }));
+    return { items, token: page.token };
+  },
+
+  async read(account, [resource]) {
+    const { scope } = account;
+    const address = resource?.address ?? '';
+    const machine = await readResource(account, DESCRIBE, { stateMachineArn: address }, 'definition');
+    if (!machine) return [];
+    const definition = tryParse(asText(machine.definition) ?? '');
+    if (!hasStates(definition)) {
+      throw new OptionalReadError({ action: DESCRIBE, cause: 'failed', code: 'UnreadableDefinition' }, scope);
+    }
+    const name = address.split(':').at(-1) ?? address;
+    const launchers = readStateMachine(machine, definition, { name, resource: address, scope });
+    return launchers.map((launcher) => ({ address, launcher }));
+  },
+};
