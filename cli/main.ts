@@ -1,5 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../package.json';
+import { addChanges } from './commands/changes';
 import { addCheck } from './commands/check';
 import { addDiff } from './commands/diff';
 import { addHistory } from './commands/history';
@@ -39,7 +40,7 @@ export async function main(argv: readonly string[]): Promise<number> {
         ),
     })
     .exitOverride();
-  for (const add of [addScan, addCheck, addDiff, addHistory, addRules, addMemberRole])
+  for (const add of [addScan, addCheck, addDiff, addHistory, addChanges, addRules, addMemberRole])
     add(program, (result) => (status = result));
 
   try {

@@ -54,11 +54,13 @@ export const formatOption = (...more: Format[]): Option =>
     .choices(['text', 'json', 'markdown', ...more])
     .default('text');
 
-export const withCommonOptions = (command: Command, ...moreFormats: Format[]): Command =>
+export const withSettingsOptions = (command: Command): Command =>
   command
-    .addOption(formatOption(...moreFormats))
     .option('--config <file>', `settings file (default: ${SETTINGS_FILE}, if it is there)`)
     .option('--reveal <glob>', 'show the values of these variables, labels or options; repeatable', repeatable());
+
+export const withCommonOptions = (command: Command, ...moreFormats: Format[]): Command =>
+  withSettingsOptions(command.addOption(formatOption(...moreFormats)));
 
 export const withReportOptions = (command: Command): Command =>
   withCommonOptions(command, 'html').addOption(

@@ -33,7 +33,7 @@ export class DriftWatch extends Construct {
   readonly alertTopic: ITopic;
   /** Alarms about the watch itself. */
   readonly alarmTopic: ITopic;
-  /** Takes the actions scan, diff, history, run, status and test-alert. */
+  /** Takes the actions scan, diff, history, changes, run, status and test-alert. */
   readonly onDemandFunction: IFunction;
   readonly #watchName: string;
 
@@ -93,7 +93,7 @@ export class DriftWatch extends Construct {
     const onDemand = new WatchFunction(this, 'OnDemand', {
       ...scannerProps,
       handler: 'on-demand',
-      description: 'ecs-drift-watch: scan, diff, history, run, status and test-alert, on request',
+      description: 'ecs-drift-watch: scan, diff, history, changes, run, status and test-alert, on request',
       environment: {
         TABLE_NAME: table.tableName,
         QUEUE_URL: queue.queueUrl,

@@ -7,7 +7,7 @@ import { makeReport, type Report } from '../../core/findings/report';
 import { watchedScopes } from '../../core/settings/scopes';
 import { withAccount } from '../../scan/aws/connect';
 import { DEFAULT_DEPTH, scanOnce } from '../../scan/scan-once';
-import { signIn } from '../aws';
+import { SCOPES_AT_ONCE, signIn } from '../aws';
 import {
   type AwsOptions,
   type Finish,
@@ -26,9 +26,6 @@ interface Options extends ReportOptions, AwsOptions {
   readonly family?: string[];
   readonly depth: number;
 }
-
-/** Each scope has quotas of its own. */
-const SCOPES_AT_ONCE = 8;
 
 function whyIncomplete({ findings }: Report): string {
   const [first, ...others] = findings.filter(({ rule }) => rule === 'scan-incomplete');

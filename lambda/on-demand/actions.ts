@@ -16,6 +16,7 @@ import { environment } from '../runtime/environment';
 import { queueScans } from '../runtime/queues';
 import { deployedTable } from '../state/deployed-table';
 import { withinLimit } from './answer-limit';
+import { readChanges } from './changes';
 import type { Payload, PayloadOf } from './payload';
 import { matchingScopes, singleScope } from './scopes';
 import { readStatus } from './status';
@@ -74,6 +75,11 @@ export async function onDemand(payload: Payload, context: Context): Promise<obje
       return diff(payload, invocation);
     case 'history':
       return history(payload, invocation);
+    case 'changes': {
+      const scopes = matchingScopes(config, payload);
+      const { deadline } = invocation;
+      return readChanges(payload, { table: deployedTable(), scopes, settings: config.settings, clock, deadline });
+    }
     case 'run': {
       const scopes = matchingScopes(config, payload);
       await queueScans(environment('QUEUE_URL'), scopes, context.awsRequestId, now);

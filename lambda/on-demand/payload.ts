@@ -4,11 +4,19 @@ import { validate } from '../../core/util/validate';
 
 const scope = { account: z.optional(accountId), region: z.optional(regionName) };
 const optionalCount = z.optional(z.int().check(z.minimum(1), z.maximum(1000)));
+const time = z.string('must be a duration such as "1h", or an ISO 8601 time, in quotes');
 
 const PAYLOADS = {
   scan: z.strictObject({ action: z.literal('scan'), ...scope, depth: optionalCount }),
   diff: z.strictObject({ action: z.literal('diff'), ...scope, before: z.string(), after: z.string() }),
   history: z.strictObject({ action: z.literal('history'), ...scope, family: z.string(), limit: optionalCount }),
+  changes: z.strictObject({
+    action: z.literal('changes'),
+    ...scope,
+    since: time,
+    until: z.optional(time),
+    family: z.optional(z.string().check(z.minLength(1), z.maxLength(1000))),
+  }),
   run: z.strictObject({ action: z.literal('run'), ...scope }),
   status: z.strictObject({ action: z.literal('status'), ...scope }),
   'test-alert': z.strictObject({ action: z.literal('test-alert'), ...scope }),

@@ -3,7 +3,7 @@ import { type Scope, scopeName } from '../../core/util/arn';
 import { UserError } from '../../core/util/errors';
 import type { WatchConfig } from '../runtime/config';
 
-function matches(scope: Scope, { account = scope.account, region = scope.region }: Partial<Scope>): boolean {
+export function isInScope(scope: Scope, { account = scope.account, region = scope.region }: Partial<Scope>): boolean {
   return account === scope.account && region === scope.region;
 }
 
@@ -14,7 +14,7 @@ function notWatched({ account = '*', region = '*' }: Partial<Scope>): UserError 
 
 /** An account or a region that is left out matches any. */
 export function matchingScopes({ scopes }: WatchConfig, requested: Partial<Scope>): Scope[] {
-  const found = scopes.filter((scope) => matches(scope, requested));
+  const found = scopes.filter((scope) => isInScope(scope, requested));
   if (found.length === 0) throw notWatched(requested);
   return found;
 }
@@ -22,7 +22,7 @@ export function matchingScopes({ scopes }: WatchConfig, requested: Partial<Scope
 /** An account or a region that is left out is that of the home scope. */
 export function singleScope({ scopes, home }: WatchConfig, requested: Partial<Scope>): Scope {
   const wanted = { account: requested.account ?? home.account, region: requested.region ?? home.region };
-  const found = scopes.find((scope) => matches(scope, wanted));
+  const found = scopes.find((scope) => isInScope(scope, wanted));
   if (!found) throw notWatched(wanted);
   return found;
 }

@@ -1,9 +1,8 @@
 // The journal in the table: a row for each entry, in the order of time, for all scopes together.
-import * as z from 'zod/mini';
-import { boundEntry, type JournalEntry, type JournalKind } from '../../core/journal/entry';
+import { boundEntry, type JournalEntry } from '../../core/journal/entry';
+import { entrySchema } from '../../core/journal/schemas';
 import { digest, tryParse } from '../../core/util/json';
 import { DAY } from '../../core/util/time';
-import { change, list, name, number, text } from './parts';
 import type { Row } from './table';
 
 const JOURNAL_VERSION = 1;
@@ -14,20 +13,6 @@ const JOURNAL_VERSION = 1;
  */
 const PARTITION_COUNT = 8;
 export const JOURNAL_PARTITIONS = Array.from({ length: PARTITION_COUNT }, (_, index) => `journal#${index}`);
-
-const storedEntry: z.ZodMiniType<JournalEntry> = z.object({
-  id: text,
-  at: text,
-  account: text,
-  region: text,
-  kind: name<JournalKind>(),
-  resource: text,
-  family: z.optional(text),
-  by: z.optional(text),
-  title: text,
-  changes: list(change),
-  omitted: z.optional(number),
-});
 
 /** The token comes from the id, so that writing an entry again replaces it. */
 export function encodeEntry(entry: JournalEntry, days: number): Row {
@@ -48,7 +33,7 @@ export function encodeEntry(entry: JournalEntry, days: number): Row {
 /** Undefined for an entry that is damaged, or that a newer release wrote. */
 export function decodeEntry({ schemaVersion, data }: Row): JournalEntry | undefined {
   if (schemaVersion > JOURNAL_VERSION) return undefined;
-  return storedEntry.safeParse(tryParse(data)).data;
+  return entrySchema.safeParse(tryParse(data)).data;
 }
 
 export const timeOfKey = (key: string): number => Date.parse(key.slice(0, key.indexOf('#')));

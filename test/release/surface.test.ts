@@ -42,6 +42,9 @@ test('the logical ids of the table, the topics and the named queues, and the out
     'WatchAlarmTopicEC87B9AF WatchAlertTopic46B75036',
     'WatchScansDeadLettersA1A3D3BD WatchScansQueueD449A231',
   ]);
+  template.hasResourceProperties('AWS::DynamoDB::Table', {
+    TimeToLiveSpecification: { AttributeName: 'expiresAt', Enabled: true },
+  });
   expect(keysOf(template.findOutputs('*'))).toBe(
     'AlarmTopicArn AlertTopicArn OnDemandFunctionName StatusCommand TestAlertCommand',
   );
@@ -52,6 +55,7 @@ test.each([
   ['check', 'config fail-on format reveal'],
   ['diff', 'account config format profile rate region reveal'],
   ['history', 'account config format limit profile rate region reveal'],
+  ['changes', 'account config family format function profile rate region reveal since stack until'],
   ['rules', 'format'],
   ['member-role', 'config hub-account'],
 ])('the flags of %s', async (name, flags) => {
@@ -70,10 +74,11 @@ test("the command's JSON", async () => {
     cloud.scope().register('web', definition(container));
   const json = async (...args) =>
     JSON.parse((await scratch.command([...args, '--format', 'json'], { endpoint: cloud.url })).out);
-  const [report, diff, history] = await Promise.all([
+  const [report, diff, history, changes] = await Promise.all([
     json('scan'),
     json('diff', 'web:1', 'web:2'),
     json('history', 'web'),
+    json('changes'),
   ]).finally(() => cloud.stop());
   expect(
     [
@@ -85,6 +90,8 @@ test("the command's JSON", async () => {
       report.findings[0],
       history,
       history.entries[0],
+      changes,
+      changes.entries[0],
     ].map(keysOf),
   ).toEqual([
     'changes ignored schemaVersion verdict',
@@ -96,6 +103,8 @@ test("the command's JSON", async () => {
     'account affected at by changes evidence family fix key link region resource rule severity title',
     'account complete entries family notes region schemaVersion',
     'active at by changes kind revisions usedBy',
+    'complete entries notes schemaVersion since until',
+    'account at by changes family id kind region resource title',
   ]);
 });
 

@@ -123,7 +123,7 @@ export class Cloud {
       const xml = `<ErrorResponse><Error><Code>${code}</Code><Message>${message}</Message></Error></ErrorResponse>`;
       response
         .writeHead(status, { 'x-amzn-errortype': code })
-        .end(['sts', 'sns'].includes(call.service) ? xml : JSON.stringify({ __type: code, message }));
+        .end(['sts', 'sns', 'cloudformation'].includes(call.service) ? xml : JSON.stringify({ __type: code, message }));
     }
   }
 }

@@ -154,6 +154,15 @@ describe.each([
     expect(keysOf(await table.query('scope', 'open'))).toEqual(['7']);
   });
 
+  test('lists a range of keys backwards, with both ends and their expiry, past a page of 1 MB', async () => {
+    const keys = ['1', '2', '3', '4', '5', '6', '7', '8'];
+    await insert(...keys.map((key) => row('a', { key, expiresAt: 1000, data: 'x'.repeat(300_000) })));
+    const found = [];
+    for await (const page of table.queryBackwards('scope', { from: '2', to: '7' })) found.push(...page);
+    expect(keysOf(found)).toEqual(['7', '6', '5', '4', '3', '2']);
+    expect(found[0].expiresAt).toBe(1000);
+  });
+
   test('takes an item just under 400 KB', async () => {
     await insert(row('a', { data: 'x'.repeat(400_000) }));
     expect((await table.get(ADDRESS)).data).toHaveLength(400_000);

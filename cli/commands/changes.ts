@@ -1,0 +1,104 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import pMap from 'p-map';
+import { type ChangeList, type ChangesPart, makeChangeList, type TimeWindow } from '../../core/journal/changes';
+import { changeListSchema } from '../../core/journal/schemas';
+import { type GivenTimes, parseWindow } from '../../core/journal/window';
+import { makePolicy } from '../../core/settings/policy';
+import { watchedScopes } from '../../core/settings/scopes';
+import { scopeName } from '../../core/util/arn';
+import { UserError } from '../../core/util/errors';
+import { globs } from '../../core/util/glob';
+import { withAccount } from '../../scan/aws/connect';
+import { readRecentChanges } from '../../scan/recent-changes';
+import { SCOPES_AT_ONCE, signIn } from '../aws';
+import { askWatch, type WatchOptions, withWatchOptions } from '../deployed-watch';
+import { STATUS, warn } from '../errors';
+import { changeListText } from '../format/change-list';
+import {
+  type AwsOptions,
+  type CommonOptions,
+  type Finish,
+  repeatable,
+  settingsFor,
+  withAwsOptions,
+  withSettingsOptions,
+} from '../options';
+import { hasColour, print, toJsonText } from '../output';
+import { startProgress } from '../progress';
+
+interface Options extends CommonOptions, AwsOptions, WatchOptions, GivenTimes {
+  readonly family?: string[];
+}
+
+function askJournal(options: Options): Promise<ChangeList> {
+  const { since, until, family = [], account = [], reveal } = options;
+  if (reveal) throw new UserError('the journal holds no hidden value: use --reveal without --stack or --function.');
+  if (account.length > 1) throw new UserError('give --account once, or leave it out for every watched account.');
+  const glob = family.length > 1 ? `{${family.join(',')}}` : family[0];
+  return askWatch(options, { action: 'changes', since, until, family: glob, account: account[0] }, changeListSchema);
+}
+
+/** A misspelt family must not pass for a quiet one. */
+function unmatchedFamilies(wanted: readonly string[], listed: readonly string[]): ChangesPart {
+  const unmatched = wanted.filter((glob) => !listed.some(globs([glob])));
+  const gaps = unmatched.map(
+    (glob) => `No family with an ACTIVE revision matches "${glob}": check the name, the region and the account.`,
+  );
+  return { gaps };
+}
+
+async function readAccounts(options: Options, window: TimeWindow): Promise<ChangeList> {
+  const given = await settingsFor(options);
+  const { region: regions = given.regions, account: accounts = given.accounts, family: wanted } = options;
+  const settings = { ...given, regions, accounts, families: wanted ? { include: wanted } : given.families };
+  const { own, access } = await signIn(regions?.[0], options, settings);
+
+  const policy = makePolicy(settings);
+  const listings: (readonly string[])[] = [];
+  const progress = startProgress();
+  const parts = await pMap(
+    watchedScopes(settings, own),
+    (scope) =>
+      withAccount(scope, access, (account) =>
+        readRecentChanges(account, policy, window, {
+          onProgress: (done, total) => progress.update(scopeName(scope), done, total),
+          onListed: (families) => listings.push(families),
+        }),
+      ),
+    { concurrency: SCOPES_AT_ONCE },
+  ).finally(() => progress.stop());
+
+  const list = makeChangeList(window, parts);
+  if (!list.complete || !wanted) return list;
+  return makeChangeList(window, [...parts, unmatchedFamilies(wanted, listings.flat())]);
+}
+
+async function changes(options: Options): Promise<number> {
+  const window = parseWindow(options, Date.now(), '--');
+  const hasWatch = options.stack !== undefined || options.function !== undefined;
+  const list = hasWatch ? await askJournal(options) : await readAccounts(options, window);
+
+  if (options.format === 'json') print(toJsonText(list));
+  else print(changeListText(list, { colour: hasColour(), now: Date.now() }));
+  if (list.complete) return STATUS.clean;
+  warn(`the list is incomplete. ${list.notes[0] ?? ''}`);
+  return STATUS.error;
+}
+
+function parseGlob(text: string): string {
+  if (text === '') throw new InvalidArgumentError("Give a family's name, or a glob such as 'web*'.");
+  return text;
+}
+
+export function addChanges(program: Command, finish: Finish): void {
+  const command = program
+    .command('changes')
+    .description("list what changed, newest first: from a watch's journal, or else from the account")
+    .option('--since <time>', 'a duration such as 90m or 2d, or an ISO 8601 time', '1h')
+    .option('--until <time>', 'the same (default: now)')
+    .option('--family <glob>', 'only these families and their launchers; repeatable', repeatable(parseGlob))
+    .addOption(new Option('--format <format>', 'how to print the result').choices(['text', 'json']).default('text'));
+  withSettingsOptions(withAwsOptions(withWatchOptions(command))).action(async (options: Options) =>
+    finish(await changes(options)),
+  );
+}

@@ -1,0 +1,43 @@
+// `changes` as text, for someone in an incident: a short block for each change, its time first.
+import { createColors } from 'picocolors';
+import { changeLines } from '../../core/format/changes';
+import { ago, plural, printable, timestamp } from '../../core/format/words';
+import type { ChangeList } from '../../core/journal/changes';
+import type { JournalEntry } from '../../core/journal/entry';
+import { principalName, scopeName } from '../../core/util/arn';
+import { unique } from '../../core/util/collections';
+import type { Terminal } from './text';
+
+const MAX_CHANGES_SHOWN = 8;
+
+/** With seconds, since the order of a deploy and an alarm may turn on them. */
+const exactTime = (at: string): string => `${at.slice(0, 19).replace('T', ' ')} UTC`;
+
+function entryBlock(entry: JournalEntry, showsScope: boolean, { colour, now }: Terminal): string {
+  const { bold, dim } = createColors(colour);
+  const about = [ago(entry.at, now)];
+  if (entry.by !== undefined) about.unshift(principalName(entry.by));
+  if (showsScope) about.unshift(scopeName(entry));
+  const heading = printable(`${exactTime(entry.at)}  ${entry.title}`);
+  const attribution = printable(`(${about.join(', ')})`);
+
+  const details = changeLines(entry.changes.slice(0, MAX_CHANGES_SHOWN));
+  const more = Math.max(0, entry.changes.length - MAX_CHANGES_SHOWN) + (entry.omitted ?? 0);
+  if (more > 0) details.push(`and ${plural(more, 'more change')}`);
+  return [`${bold(heading)}  ${dim(attribution)}`, ...details.map((line) => `    ${line}`)].join('\n');
+}
+
+function summaryLine({ entries, complete, since, until }: ChangeList, scopes: readonly string[]): string {
+  const count = entries.length === 0 ? 'No changes' : plural(entries.length, 'change');
+  const place = scopes.length === 1 ? ` in ${scopes.join()}` : '';
+  const found = `${count} found${place} from ${timestamp(since)} to ${timestamp(until)}`;
+  return complete ? `${found}.` : `INCOMPLETE: ${found}, but not everything could be seen.`;
+}
+
+export function changeListText(list: ChangeList, terminal: Terminal): string {
+  const scopes = unique(list.entries.map(scopeName));
+  const blocks = list.entries.map((entry) => entryBlock(entry, scopes.length > 1, terminal));
+  const summary = [summaryLine(list, scopes), ...list.notes].map(printable).join('\n');
+  // The summary comes first, so that `| head` cannot drop what was not seen.
+  return [summary, ...blocks].join('\n\n');
+}

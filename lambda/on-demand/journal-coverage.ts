@@ -1,0 +1,55 @@
+// What the journal cannot know of a window, going by the state of each scope.
+import { timestamp } from '../../core/format/words';
+import type { ChangesPart, TimeWindow } from '../../core/journal/changes';
+import { scopeName } from '../../core/util/arn';
+import { groupBy } from '../../core/util/collections';
+import { DAY } from '../../core/util/time';
+import type { ScopeHealth } from '../state/health';
+
+const MAX_SCOPES_NAMED = 10;
+
+const timeText = (time: number): string => timestamp(new Date(time).toISOString());
+
+/** The worst reason why the journal may lack some of this scope's changes. */
+function gapOf({ row, complete }: ScopeHealth, window: TimeWindow, now: number): string | undefined {
+  const watchedSince = row?.periods[0]?.from;
+  if (!row || watchedSince === undefined) return 'Not scanned yet, so its changes are missing';
+  if (!row.journal) return 'Not scanned by a release that keeps a journal yet, so its changes are missing';
+
+  const { completeAt, journal, periods } = row;
+  if (completeAt === undefined) return 'No scan has been complete yet, so changes may be missing';
+  if (!complete && completeAt < window.until) {
+    return `The last complete scan was at ${timeText(completeAt)}, so later changes may be missing`;
+  }
+
+  const start = Math.max(watchedSince, journal.since, now - journal.days * DAY);
+  if (window.since < start) return `The journal starts at ${timeText(start)}, so earlier changes may be missing`;
+  const filteredSince = periods.at(-1)?.from ?? start;
+  if (window.since < filteredSince) {
+    return `The "families" setting changed at ${timeText(filteredSince)}, so earlier changes may be missing`;
+  }
+  return undefined;
+}
+
+function namesOf(scopes: readonly ScopeHealth[]): string {
+  const names = scopes.slice(0, MAX_SCOPES_NAMED).map(scopeName).join(', ');
+  const more = scopes.length - MAX_SCOPES_NAMED;
+  return more > 0 ? `${names} and ${more} more` : names;
+}
+
+/** Even a healthy watch is up to one interval behind. */
+function freshnessNotes(scopes: readonly ScopeHealth[], window: TimeWindow): string[] {
+  const times = scopes.filter(({ complete }) => complete).map(({ row }) => row?.completeAt ?? Infinity);
+  const seenUntil = Math.min(...times);
+  if (seenUntil >= window.until) return [];
+  return [`Changes after the scan at ${timeText(seenUntil)} may not be listed yet.`];
+}
+
+export function journalCoverage(scopes: readonly ScopeHealth[], window: TimeWindow, now: number): ChangesPart {
+  const gaps: string[] = [];
+  for (const [gap, affected] of groupBy(scopes, (scope) => gapOf(scope, window, now))) {
+    if (gap !== undefined) gaps.push(`${namesOf(affected)}: ${gap}.`);
+  }
+  const unread = scopes.flatMap(({ row }) => row?.lastScan?.notes ?? []);
+  return { gaps, notes: [...freshnessNotes(scopes, window), ...unread] };
+}

@@ -1,0 +1,87 @@
+// What changed in a window, read from the account alone: as far as AWS dates things.
+import type { ChangesPart, TimeWindow } from '../core/journal/changes';
+import type { JournalEntry } from '../core/journal/entry';
+import { datedLauncherEntries } from '../core/journal/launcher-entries';
+import { revisionEntry } from '../core/journal/revision-entry';
+import type { Revision } from '../core/revision/revision';
+import { judgeSeries } from '../core/revision/step';
+import { describeFailure, type Failure } from '../core/rules/scan-incomplete';
+import type { Policy } from '../core/settings/policy';
+import { type Scope, scopeName } from '../core/util/arn';
+import type { Account } from './account';
+import { concurrently } from './concurrently';
+import type { ScanContext } from './context';
+import { Failures, listedButNotFound, outOfTime } from './failures';
+import { FamilyReader } from './family-reader';
+import { atOrBefore, isSettled, narrow, type SearchBounds } from './first-cursor';
+import type { ScanListeners } from './scan-once';
+import { surveyAccount, unfinishedParts } from './survey';
+
+const UNDATED_NOTE =
+  "AWS does not date changes to rules, a service's scaling, deletions, or any but a launcher's latest change, so these are not listed. Nor is a revision with no ACTIVE one at or after it. A watch's journal (--stack) has launcher changes in full.";
+
+/** The last revision that was registered by this time. It takes one read when that is the newest. */
+async function newestAt(reader: FamilyReader, newest: number, time: number): Promise<Revision | undefined> {
+  let bounds: SearchBounds = { history: 0, news: newest + 1 };
+  while (!isSettled(bounds)) bounds = await narrow(reader, bounds, newest, time);
+  return bounds.history > 0 ? atOrBefore(reader, bounds.history) : undefined;
+}
+
+async function revisionEntries(
+  context: ScanContext,
+  reader: FamilyReader,
+  window: TimeWindow,
+): Promise<JournalEntry[]> {
+  const { account, policy, failures } = context;
+  const newest = reader.listed?.[0];
+  if (newest === undefined) return [];
+  if (!(await reader.describe(newest))) failures.add('definitions', listedButNotFound());
+
+  const registered: Revision[] = [];
+  let earlier = await newestAt(reader, newest, window.until);
+  while (earlier && (earlier.registeredAt ?? -Infinity) >= window.since) {
+    registered.unshift(earlier);
+    earlier = await reader.before(earlier.number ?? 0);
+  }
+  if (registered.length === 0) return [];
+
+  const steps = judgeSeries(earlier ? [earlier, ...registered] : registered, policy);
+  const stepsByNumber = new Map(steps.map((step) => [step.revision.number, step]));
+  return registered.map((revision) => {
+    const step = stepsByNumber.get(revision.number);
+    return revisionEntry({ revision, step }, account.scope, window.until);
+  });
+}
+
+function failureNote(scope: Scope, failure: Failure): string {
+  const { problem, fix } = describeFailure(failure);
+  return `${scopeName(scope)}: ${problem}: ${fix}.`;
+}
+
+export async function readRecentChanges(
+  account: Account,
+  policy: Policy,
+  window: TimeWindow,
+  { onListed, onProgress }: ScanListeners = {},
+): Promise<ChangesPart> {
+  const failures = new Failures();
+  const context = { account, policy, failures };
+  const survey = await surveyAccount(context);
+  for (const part of survey ? unfinishedParts(survey) : []) failures.add(part, outOfTime());
+  const families = survey?.listing?.families ?? [];
+  onListed?.(families);
+
+  const read = survey?.reading.all.map(({ launcher }) => launcher) ?? [];
+  const launchers = read.filter(({ reference }) => policy.watchesLauncherOf(reference?.family));
+  const found = launchers.map((launcher) => datedLauncherEntries(launcher, account.scope, window));
+  let done = 0;
+  await concurrently(families, async (family) => {
+    const reader = new FamilyReader(account, family, survey?.listing?.active(family));
+    const entries = await failures.attempt('definitions', () => revisionEntries(context, reader, window));
+    found.push(entries ?? []);
+    onProgress?.(++done, families.length);
+  });
+
+  const gaps = failures.all.map((failure) => failureNote(account.scope, failure));
+  return { entries: found.flat(), gaps, notes: [UNDATED_NOTE, ...failures.notes] };
+}
