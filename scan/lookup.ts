@@ -12,6 +12,7 @@ import type { Account } from './account';
 import { Failures, outOfTime } from './failures';
 import { FamilyReader } from './family-reader';
 import { listNewest } from './definitions';
+import { judgeWithLookBack } from './look-back';
 import { surveyLaunchers, unfinishedParts } from './survey';
 
 export const DEFAULT_HISTORY = 20;
@@ -58,7 +59,8 @@ export async function readHistory(account: Account, family: string, limit: numbe
   const launchers = survey.reading.all.map(({ launcher }) => launcher);
   const here = launchers.filter(({ reference }) => pointsInto(scope, reference));
   const affected = affectedBy(family, here, account.clock.now());
-  const entries = foldHistory(series, limit, affected, policy);
+  const steps = await judgeWithLookBack(reader, series, policy);
+  const entries = foldHistory(series, steps, limit, affected);
   const unshown = affected.filter((user) => !entries.some(({ usedBy }) => usedBy.includes(user)));
   const notes = [
     ...(series.length > limit ? [`Only the newest ${limit} revisions are shown.`] : []),

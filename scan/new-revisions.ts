@@ -1,12 +1,14 @@
 // Reads the revisions after a family's cursor, and compares each with the one before it.
 import type { JudgedRevision } from '../core/journal/revision-entry';
+import { REVERT_WINDOW } from '../core/revision/revert';
 import { type Revision, type Trace, traceOf } from '../core/revision/revision';
-import { judgeAfterDeletion, judgeStep, RECENT, type Step } from '../core/revision/step';
+import { judgeAfterDeletion, judgeStep, type Step } from '../core/revision/step';
 import { MINUTE } from '../core/util/time';
 import type { ScanContext } from './context';
 import { listedButNotFound, ReadError } from './failures';
 import type { FamilyReader } from './family-reader';
 import { atOrBefore, isSettled, narrow } from './first-cursor';
+import { LookBack } from './look-back';
 import { cursorOf, type Following, type Position, type Retry, type Searching } from './position';
 
 export interface WalkOptions {
@@ -18,8 +20,8 @@ export interface WalkOptions {
   readonly historyEnd: number;
   /** How many revisions to read. The rest wait for the family's next turn. */
   readonly limit: number;
-  /** False in a scan's later turns, which do not try again what failed in its first. */
-  readonly retries: boolean;
+  /** A scan's later turns do not try again what failed in its first, and look back as far as it takes. */
+  readonly isFirstTurn: boolean;
 }
 
 export interface Walk {
@@ -36,6 +38,8 @@ export interface Walk {
 /** An unlisted revision that cannot be described for this long was deleted. */
 const RETRY_PERIOD = 30 * MINUTE;
 const MAX_RETRIES = 20;
+/** A longer look back waits until every other family has had its turn. */
+const MAX_LOOK_BACK_IN_FIRST_TURN = 5;
 
 /** ECS's answer for this one revision is broken, as opposed to a denial or a throttle, which hit them all. */
 const isOwnFault = (error: unknown): boolean => error instanceof ReadError && error.failure.cause === 'failed';
@@ -65,11 +69,15 @@ class Walker {
   async run(): Promise<void> {
     let position = this.position.state === 'searching' ? await this.#search(this.position) : this.position;
     const { newest, limit } = this.options;
-    const retries = this.options.retries ? position.retries.slice(0, limit) : [];
+    const retries = this.options.isFirstTurn ? position.retries.slice(0, limit) : [];
     for (const retry of retries) this.position = position = await this.#retry(position, retry);
 
     const end = Math.min(newest, position.cursor + limit - this.steps.length);
-    while (position.cursor < end) this.position = position = await this.#advance(position);
+    while (position.cursor < end) {
+      const { cursor } = position;
+      this.position = position = await this.#advance(position);
+      if (position.cursor === cursor) return;
+    }
   }
 
   async #search(start: Searching): Promise<Following> {
@@ -100,7 +108,7 @@ class Walker {
       this.context.failures.add('definitions', listedButNotFound());
     }
     if (!revision) return hasRoom ? toRetry : passed;
-    return this.#judge(passed, revision, { number, since: this.options.now });
+    return this.#judge(position, revision, { number, since: this.options.now });
   }
 
   async #retry(position: Following, retry: Retry): Promise<Following> {
@@ -113,35 +121,65 @@ class Walker {
       failures.add('definitions', error);
       return position;
     }
-    if (revision) return this.#judge(withoutRetry(position, retry.number), revision, retry);
+    if (revision) return this.#judge(position, revision, retry);
 
     if (this.reader.isListed(retry.number)) failures.add('definitions', listedButNotFound());
     else if (this.options.now - retry.since >= RETRY_PERIOD) return withoutRetry(position, retry.number);
     return position;
   }
 
+  /** `position` is the one from before this revision. It stays there until the look back has finished. */
   async #judge(position: Following, revision: Revision, retry: Retry): Promise<Following> {
     const { number } = retry;
-    const earlier = position.recent.filter((trace) => trace.number < number);
-    const later = position.recent.filter((trace) => trace.number > number);
-    const judged = { ...position, recent: [...earlier, traceOf(revision), ...later].slice(-RECENT) };
     // The first cursor lies at or below the newest listed revision, so there may be history after it.
-    if ((revision.registeredAt ?? Infinity) < this.options.watchedSince) return judged;
+    if ((revision.registeredAt ?? Infinity) < this.options.watchedSince) return withJudged(position, revision, number);
 
+    const earlier = position.recent.filter((trace) => trace.number < number);
     const step = await this.#stepTo(revision, number, earlier);
-    this.judged.push({ revision, step });
-    const awaitsPredecessor = position.retries.some((other) => other.number === number - 1);
-    if (!step) {
-      // One that is judged again has been handed over before.
-      if (retry.kind === undefined) this.first ??= revision;
-      return awaitsPredecessor ? withRetry(judged, { ...retry, kind: 'unknown' }) : judged;
-    }
+    if (step) return this.#lookBack(await this.#withPredecessor(position, step), step, retry);
 
+    this.judged.push({ revision });
+    // One that is judged again has been handed over before.
+    if (retry.kind === undefined) this.first ??= revision;
+    const judged = withJudged(position, revision, number);
+    return awaitsPredecessor(position, number) ? withRetry(judged, { ...retry, kind: 'unknown' }) : judged;
+  }
+
+  /** A row that was lost has a cursor and no traces. The look back then starts from the predecessor. */
+  async #withPredecessor(position: Following, { comparison }: Step): Promise<Following> {
+    if (position.recent.length > 0 || comparison.from === null) return position;
+    const before = await this.reader.describe(comparison.from);
+    return before ? { ...position, recent: [traceOf(before)] } : position;
+  }
+
+  async #lookBack(start: Following, step: Step, retry: Retry): Promise<Following> {
+    const isUrgent = step.gains.length > 0 || retry.number <= start.cursor;
+    const maxReads = this.options.isFirstTurn && !isUrgent ? MAX_LOOK_BACK_IN_FIRST_TURN : REVERT_WINDOW;
+    const lookBack = new LookBack(this.reader, { recent: start.recent, lookedBackTo: start.lookedBackTo });
+    try {
+      const judged = await lookBack.judge(step, maxReads);
+      const position = { ...start, ...lookBack.past };
+      return judged ? this.#record(position, judged, retry) : position;
+    } catch (error) {
+      const position = { ...start, ...lookBack.past };
+      this.position = position;
+      if (!isOwnFault(error) || withoutRetry(position, retry.number).retries.length >= MAX_RETRIES) throw error;
+      // One broken old revision must not block the family. The step counts as it is, and is judged again later.
+      this.context.failures.add('definitions', error);
+      const recorded = withoutRetry(this.#record(position, step, retry), retry.number);
+      return withRetry(recorded, { ...retry, kind: step.comparison.kind });
+    }
+  }
+
+  #record(position: Following, step: Step, retry: Retry): Following {
+    const { number } = retry;
+    const judged = withJudged(position, step.revision, number);
+    this.judged.push({ revision: step.revision, step });
     // A revision that was never read may have been a change that this one undoes.
     const { kind, from } = step.comparison;
     const mayHideChange = from !== number - 1;
     if (kind !== retry.kind && !(kind === 'noop' && mayHideChange)) this.steps.push(step);
-    const isFinal = kind === 'change' || kind === 'revert' || !mayHideChange || !awaitsPredecessor;
+    const isFinal = kind === 'change' || kind === 'revert' || !mayHideChange || !awaitsPredecessor(position, number);
     return isFinal ? judged : withRetry(judged, { ...retry, kind: kind === 'noop' ? 'unknown' : kind });
   }
 
@@ -153,6 +191,17 @@ class Walker {
     if (!last) return undefined;
     return judgeAfterDeletion(last, await this.reader.before(last.number), revision, earlier, policy);
   }
+}
+
+function awaitsPredecessor({ retries }: Following, number: number): boolean {
+  return retries.some((retry) => retry.number === number - 1);
+}
+
+function withJudged(position: Following, revision: Revision, number: number): Following {
+  const earlier = position.recent.filter((trace) => trace.number < number);
+  const later = position.recent.filter((trace) => trace.number > number);
+  const recent = [...earlier, traceOf(revision), ...later].slice(-REVERT_WINDOW);
+  return { ...withoutRetry(position, number), cursor: Math.max(position.cursor, number), recent };
 }
 
 function withRetry(position: Following, retry: Retry): Following {

@@ -1,9 +1,9 @@
 // How far the watch has come in a family's revisions.
 import type { ComparisonKind } from '../core/findings/report';
-import type { Trace } from '../core/revision/revision';
 import type { SearchBounds } from './first-cursor';
+import type { Past } from './look-back';
 
-/** A revision behind the cursor that is looked at again, since it, or the one before it, could not be read. */
+/** A revision behind the cursor that is looked at again, since it, or an earlier one, could not be read. */
 export interface Retry {
   readonly number: number;
   readonly since: number;
@@ -20,14 +20,12 @@ export interface Searching extends SearchBounds {
   readonly historyEnd: number;
 }
 
-export interface Following {
+export interface Following extends Past {
   readonly state: 'following';
   /** Absent until the first scan after an upgrade. */
   readonly watchedSince?: number;
   /** The last revision dealt with. It never falls. */
   readonly cursor: number;
-  /** Oldest first. */
-  readonly recent: readonly Trace[];
   readonly retries: readonly Retry[];
 }
 

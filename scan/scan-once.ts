@@ -2,7 +2,8 @@
 import { type Comparison, makeReport, type Report } from '../core/findings/report';
 import { plural } from '../core/format/words';
 import type { Launcher } from '../core/launcher/launcher';
-import { judgeSeries } from '../core/revision/step';
+import { judgeSeries, type Step } from '../core/revision/step';
+import { withUsage } from '../core/revision/usage';
 import { type Observation, toFindings } from '../core/rules/observation';
 import { affectedBy, judgeLaunch } from '../core/rules/run/launcher';
 import { judgeSteps } from '../core/rules/run/steps';
@@ -18,8 +19,9 @@ import { evaluateNewest, launchOf } from './evaluate';
 import { Failures, outOfTime } from './failures';
 import { FamilyReader } from './family-reader';
 import type { Listing } from './listing';
+import { judgeWithLookBack } from './look-back';
 import { RevisionCache } from './revision-cache';
-import { familyRunBy, surveyAccount, unfinishedParts, usersByFamily } from './survey';
+import { coversAllLaunchers, familyRunBy, surveyAccount, unfinishedParts, usersByFamily } from './survey';
 
 export const DEFAULT_DEPTH = 3;
 
@@ -31,6 +33,7 @@ export interface ScanListeners {
 interface OneScan extends ScanContext {
   readonly listing?: Listing;
   readonly users: ReadonlyMap<string, readonly Launcher[]>;
+  readonly hasAllLaunchers: boolean;
   readonly depth: number;
   readonly comparisons: Comparison[];
   readonly observations: Observation[];
@@ -43,19 +46,31 @@ async function judgeLaunchers(scan: OneScan, launchers: readonly Launcher[], cac
   }
 }
 
+/** If the look back fails, the steps are still reported, in a scan that is marked incomplete. */
+async function newestSteps(
+  { policy, failures, depth }: OneScan,
+  reader: FamilyReader,
+  newest: number,
+): Promise<Step[]> {
+  const series = await failures.attempt('definitions', () => reader.series(newest, depth + 1));
+  if (!series) return [];
+  const steps = await failures.attempt('definitions', () => judgeWithLookBack(reader, series, policy));
+  return steps ?? judgeSeries(series, policy);
+}
+
 async function scanFamily(scan: OneScan, family: string, launchers: readonly Launcher[]): Promise<void> {
-  const { account, policy, failures, listing, depth } = scan;
+  const { account, policy, listing } = scan;
   const reader = new FamilyReader(account, family, listing?.active(family));
   const cache = new RevisionCache(reader, [], policy);
   await judgeLaunchers(scan, launchers, cache);
 
   const newest = reader.listed?.[0];
   if (newest === undefined) return;
-  const series = await failures.attempt('definitions', () => reader.series(newest, depth + 1));
-  const steps = judgeSeries(series ?? [], policy);
+  const steps = await newestSteps(scan, reader, newest);
   const affected = affectedBy(family, scan.users.get(family) ?? [], account.clock.now());
   const { conditions } = await evaluateNewest(scan, cache, affected);
-  scan.observations.push(...judgeSteps(steps, affected, policy), ...conditions);
+  const explained = withUsage(steps, { affected, isComplete: scan.hasAllLaunchers, newest });
+  scan.observations.push(...judgeSteps(explained, affected, policy), ...conditions);
   scan.comparisons.push(...steps.map((step) => step.comparison));
 }
 
@@ -93,6 +108,7 @@ export async function scanOnce(
     failures,
     listing: survey?.listing,
     users: usersByFamily(read, account.scope),
+    hasAllLaunchers: survey !== undefined && coversAllLaunchers(survey),
     depth,
     comparisons: [],
     observations: [],

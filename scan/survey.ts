@@ -1,5 +1,5 @@
 // The first half of every scan: reads the launchers, and lists the families. It says what it covered.
-import { type Launcher, type LauncherKind, launchersByFamily } from '../core/launcher/launcher';
+import { type Launcher, LAUNCHER_KINDS, type LauncherKind, launchersByFamily } from '../core/launcher/launcher';
 import type { ScanPart } from '../core/rules/scan-incomplete';
 import { pointsInto, type Scope } from '../core/util/arn';
 import { timeAfterShare } from './account';
@@ -71,6 +71,11 @@ export async function surveyAccount(context: ScanContext, memory: SurveyMemory =
 export function unfinishedParts({ coverage, listing }: Survey): ScanPart[] {
   const parts: ScanPart[] = [...coverage].filter(([, { unfinished }]) => unfinished).map(([kind]) => kind);
   return listing?.unfinished ? [...parts, 'definitions'] : parts;
+}
+
+/** Whether every launcher that there is was listed, and no read of one failed. */
+export function coversAllLaunchers({ coverage }: LauncherSurvey): boolean {
+  return LAUNCHER_KINDS.every((kind) => coverage.get(kind)?.isWhole);
 }
 
 /** The family that a launcher runs in this scope. Undefined if it is chosen for each event, or lies in another scope. */

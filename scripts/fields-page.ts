@@ -1,6 +1,7 @@
 // The manual's page on what counts as a change, from the field table.
 import { defaultText, type Field, isScalar, type ListField, type ObjectField } from '../core/definition/field';
 import { CONTAINERS, TASK_DEFINITION } from '../core/definition/fields';
+import { STAMP_LABELS, STAMP_NAMES, STAMP_PREFIXES } from '../core/definition/stamp-names';
 
 function orderNote({ order, key, orderCountsWhen }: ListField): string {
   if (order === 'sequence') return 'order counts';
@@ -63,6 +64,13 @@ function section(title: string, field: Field): string {
   ].join('\n');
 }
 
+const codeList = (names: readonly string[]): string => names.map((name) => `\`${name}\``).join(', ');
+
+function stampRows(): string {
+  const rows = Object.entries(STAMP_NAMES).map(([what, names]) => `| ${what} | ${codeList(names)} |`);
+  return rows.join('\n');
+}
+
 export const fieldsPage = (): string => `# What counts as a change
 
 <!-- Generated from core/definition/fields.ts by npm run generate. -->
@@ -74,6 +82,31 @@ Everything is compared, and only the noise on this page is set aside. When in do
 - Images are opaque: \`nginx\` is not \`nginx:latest\`. An unchanged definition can still deploy new code, if its tag has moved.
 - A field that is not on this page counts as a change, and its text is hidden.
 - A hidden value is never shown, stored or sent, unless [\`reveal\`](settings.md) names it.
+
+## Plain deploys
+
+A plain deploy is info. It changes the tag or digest of one or more images, and nothing else but build stamps.
+
+- Each image keeps its registry and repository. \`nginx\` and \`docker.io/library/nginx\` have the same ones. An image that moves is a warning.
+- A build stamp is a variable or label that is changed, added or removed together with an image. Alone, it is an ordinary change.
+- A stamp has one of the names below or in [\`deployStamps\`](settings.md), or its value follows the image's tag. \`DB_VERSION\`, \`API_VERSION\` and \`SCHEMA_VERSION\` are not on the list.
+- In JSON, these changes have \`"stamp": true\`.
+
+| Stamp | Names |
+| --- | --- |
+${stampRows()}
+
+The names are globs. They match in any case, and with dots, hyphens or camel case for the underscores. Each may follow one of these prefixes and an underscore: ${codeList(STAMP_PREFIXES)}. These labels are stamps too: ${codeList(STAMP_LABELS)}.
+
+## Reverts
+
+A [revert](rules.md#revision-reverted) is recognised across 100 revisions by the watch, \`scan\` and \`history\`. Older revisions are read only when a role changes what another role registered, and only until the answer is known. If no image changed, that is as far back as the images stay the same.
+
+The watch remembers hashes of what it has read, so it reads each old revision once. A revision whose look back runs out of time is judged in a later scan. Deleted revisions count only if the watch saw them.
+
+## Whether a revision runs
+
+In the watch and \`scan\`, a change or a revert lists the launchers of its family, each with its revision. It says "Nothing runs it yet." only if every kind of launcher was read and none names this revision or a later one. Tasks that are started by hand, or by a launcher that picks its definition for each event, are not seen.
 
 ${section('Task', TASK_DEFINITION)}
 

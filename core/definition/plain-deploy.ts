@@ -70,7 +70,8 @@ function followsImage({ name, before, after }: Difference, image: VersionChange)
   return followsCommit(value, image);
 }
 
-function keepsSource(image: Difference): boolean {
+/** The image comes from the same registry and repository, with the same credentials. */
+export function keepsSource(image: Difference): boolean {
   const before = asText(image.before.meaning);
   const after = asText(image.after.meaning);
   if (before === undefined || after === undefined) return false;

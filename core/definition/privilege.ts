@@ -14,6 +14,28 @@ export type PrivilegeGain =
 
 const HOST_NAMESPACES: readonly HostNamespace[] = ['networkMode', 'pidMode', 'ipcMode'];
 
+/** Every container has these unless it drops them, so adding one back is part of hardening. */
+const DEFAULT_CAPABILITIES = [
+  'AUDIT_WRITE',
+  'CHOWN',
+  'DAC_OVERRIDE',
+  'FOWNER',
+  'FSETID',
+  'KILL',
+  'MKNOD',
+  'NET_BIND_SERVICE',
+  'NET_RAW',
+  'SETFCAP',
+  'SETGID',
+  'SETPCAP',
+  'SETUID',
+  'SYS_CHROOT',
+];
+
+/** The time zone and the CA certificates, which are the same on every host. */
+const PUBLIC_HOST_PATH =
+  /^\/(etc\/(localtime|timezone|ssl\/certs|pki\/ca-trust)|usr\/share\/(zoneinfo|ca-certificates))(\/\w[\w.+-]*)*\/?$/;
+
 const label = (value: Json | undefined): string => asText(value) ?? '?';
 const containerName = ({ name }: JsonObject): string => maskName(label(name));
 const namesIn = (list: Json | undefined): string[] => asObjects(list).map(({ name }) => label(name));
@@ -98,4 +120,17 @@ export function privilegeGains(before: JsonObject, after: JsonObject): Privilege
     gains.push(...exposedSecrets(previous, container), ...capabilitiesNoLongerDropped(previous, container));
   }
   return gains;
+}
+
+function exceedsOrdinaryContainer(privilege: PrivilegeGain): boolean {
+  // A volume gives nothing until a container mounts it, and the mount is listed by itself.
+  if (privilege.kind === 'host-volume') return false;
+  if (privilege.kind === 'host-read') return !PUBLIC_HOST_PATH.test(privilege.hostPath);
+  if (privilege.kind === 'capability-added') return !DEFAULT_CAPABILITIES.includes(privilege.capability);
+  return true;
+}
+
+/** What a canonical definition with no predecessor may do that an ordinary container may not. */
+export function startingPrivileges(definition: JsonObject): PrivilegeGain[] {
+  return privilegesOf(definition).filter(exceedsOrdinaryContainer);
 }

@@ -1,6 +1,6 @@
 // The wording of a finding that every format shares. All of it is printable text, for each format to escape its own way.
 import { kindInWords } from '../launcher/launcher';
-import { principalName, type Scope, scopeName } from '../util/arn';
+import { parseReference, principalName, type Scope, scopeName } from '../util/arn';
 import type { Affected, Finding, Severity } from '../findings/finding';
 import { changeLines } from './changes';
 import { ago, printable, timestamp } from './words';
@@ -26,10 +26,21 @@ function affectedText({ kind, name, revision }: Affected): string {
   return `${kindInWords(kind)} ${name} (:${revision})`;
 }
 
-function affectedLine(affected: readonly Affected[]): string {
+function affectedList(affected: readonly Affected[]): string {
   const parts = affected.slice(0, MAX_AFFECTED_SHOWN).map(affectedText);
   if (affected.length > MAX_AFFECTED_SHOWN) parts.push(`and ${affected.length - MAX_AFFECTED_SHOWN} more`);
-  return `Run by ${parts.join(', ')}.`;
+  return parts.join(', ');
+}
+
+/** Where `resource` is a revision, the launchers that are pinned to an older one are named apart. */
+function affectedLine(affected: readonly Affected[], resource: string): string {
+  const number = parseReference(resource)?.revision ?? 0;
+  const behind = affected.filter(({ revision }) => revision !== 'newest' && revision < number);
+  const others = affected.filter((launcher) => !behind.includes(launcher));
+  const sentences: string[] = [];
+  if (others.length > 0) sentences.push(`Run by ${affectedList(others)}.`);
+  if (behind.length > 0) sentences.push(`Still on an older revision: ${affectedList(behind)}.`);
+  return sentences.join(' ');
 }
 
 function mutedLine({ until, reason }: NonNullable<Finding['muted']>): string {
@@ -39,9 +50,9 @@ function mutedLine({ until, reason }: NonNullable<Finding['muted']>): string {
   return `${line}.`;
 }
 
-export function detailLines({ changes = [], evidence, affected = [], omitted, muted }: Finding): string[] {
+export function detailLines({ changes = [], evidence, affected = [], resource, omitted, muted }: Finding): string[] {
   const sentences = [...evidence];
-  if (affected.length > 0) sentences.push(affectedLine(affected));
+  if (affected.length > 0) sentences.push(affectedLine(affected, resource));
   if (omitted) sentences.push(`and ${omitted} more, left out for size; drift-watch scan or diff shows all.`);
   if (muted) sentences.push(mutedLine(muted));
   return [...changeLines(changes), ...sentences.map(printable)];

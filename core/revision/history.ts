@@ -1,10 +1,9 @@
 import type { Scope } from '../util/arn';
 import type { Change } from '../definition/diff';
 import type { Affected } from '../findings/finding';
-import type { Policy } from '../settings/policy';
 import type { ComparisonKind } from '../findings/report';
 import type { Revision } from './revision';
-import { judgeSeries } from './step';
+import type { Step } from './step';
 import { iso } from '../util/time';
 
 /** One revision, or a run of no-ops. Who and when are those of the newest. */
@@ -33,11 +32,11 @@ export interface History extends Scope {
 /** The newest `limit` of the revisions. Any older one only serves as a predecessor. */
 export function foldHistory(
   oldestFirst: readonly Revision[],
+  steps: readonly Step[],
   limit: number,
   affected: readonly Affected[],
-  policy: Policy,
 ): HistoryEntry[] {
-  const comparisons = new Map(judgeSeries(oldestFirst, policy).map((step) => [step.revision, step.comparison]));
+  const comparisons = new Map(steps.map((step) => [step.revision, step.comparison]));
   const newestActive = oldestFirst.findLast(({ active }) => active);
   const entries: HistoryEntry[] = [];
   for (const revision of oldestFirst.slice(-limit).reverse()) {

@@ -2,6 +2,9 @@
 import { sameMeaning } from '../definition/canonical';
 import { type Revision, type Trace, traceOf } from './revision';
 
+/** How many revisions back a revert is recognised. */
+export const REVERT_WINDOW = 100;
+
 export interface Revert {
   readonly what: 'definition' | 'image';
   readonly backTo: number;
@@ -17,12 +20,15 @@ function firstOfLatestRun(earlier: readonly Trace[], test: (trace: Trace) => boo
 const imagesOnlyIn = (trace: Trace, other: Trace): string[] =>
   trace.images.filter((image) => !other.images.includes(image));
 
+const hasAll = (trace: Trace, images: readonly string[]): boolean =>
+  images.every((image) => trace.images.includes(image));
+
 function findImageRevert(current: Trace, previous: Trace, earlier: readonly Trace[]): Revert | undefined {
   const added = imagesOnlyIn(current, previous);
   const removed = imagesOnlyIn(previous, current);
   if (removed.length === 0) return undefined;
   const backTo = earlier.findLast((trace) => added.some((image) => trace.images.includes(image)));
-  const undone = firstOfLatestRun(earlier, (trace) => removed.every((image) => trace.images.includes(image)));
+  const undone = firstOfLatestRun(earlier, (trace) => hasAll(trace, removed));
   if (!backTo || !undone) return undefined;
   return { what: 'image', backTo: backTo.number, undone };
 }
@@ -45,4 +51,33 @@ export function findRevert(revision: Revision, earlier: readonly Trace[]): Rever
   const revert = findAnyRevert(current, previous, earlier);
   if (!revert?.undone.role || !current.role) return undefined;
   return revert.undone.role === current.role ? undefined : revert;
+}
+
+/** Whether what `current` replaces may be the work of another role, as far as the traces show. */
+function mayUndoAnotherRole(current: Trace, previous: Trace, earlier: readonly Trace[]): boolean {
+  const removed = imagesOnlyIn(previous, current);
+  const replacesImage = removed.length > 0 && !hasAll(previous, current.images);
+  const first = replacesImage
+    ? firstOfLatestRun(earlier, (trace) => hasAll(trace, removed))
+    : firstOfLatestRun(earlier, (trace) => trace.fingerprint === previous.fingerprint);
+  if (!first) return false;
+
+  const isByAnotherRole = ({ role }: Trace): boolean => role !== undefined && role !== current.role;
+  const mayStartEarlier = first === earlier[0];
+  return mayStartEarlier ? earlier.some(isByAnotherRole) : isByAnotherRole(first);
+}
+
+/** Whether a revision older than all of `earlier` could change what `findRevert` answers. */
+export function mayRevertFurtherBack(current: Trace, earlier: readonly Trace[]): boolean {
+  const oldest = earlier[0];
+  const previous = earlier.at(-1);
+  if (!oldest || !previous || !current.role) return false;
+  if (!mayUndoAnotherRole(current, previous, earlier)) return false;
+
+  const revert = findAnyRevert(current, previous, earlier);
+  if (revert?.what === 'definition') return false;
+  // Only a copy of the whole definition is left to find, among the revisions that have its images.
+  if (revert) return hasAll(oldest, current.images);
+  if (hasAll(previous, current.images)) return earlier.every((trace) => hasAll(trace, current.images));
+  return true;
 }

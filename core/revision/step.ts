@@ -2,17 +2,16 @@
 import { sameMeaning } from '../definition/canonical';
 import { analyse, type Analysis, type Diff, isNoop } from '../definition/diff';
 import { type PrivilegeGain, privilegeGains } from '../definition/privilege';
+import { changesRoleOrSource } from '../definition/provenance';
 import { redactGain } from '../definition/redact';
 import type { Comparison, ComparisonKind } from '../findings/report';
 import type { Policy } from '../settings/policy';
 import { iso } from '../util/time';
-import { findRevert, type Revert } from './revert';
+import { findRevert, type Revert, REVERT_WINDOW } from './revert';
 import { type Revision, type Trace, traceOf } from './revision';
+import type { RunState } from './usage';
 
 export type { Revert };
-
-/** How many revisions back a revert is recognised. */
-export const RECENT = 10;
 
 export interface Step {
   readonly revision: Revision;
@@ -20,6 +19,10 @@ export interface Step {
   /** Their sensitive values are already hidden. */
   readonly gains: readonly PrivilegeGain[];
   readonly revert?: Revert;
+  /** It is known to keep the task's roles and the source of each image. */
+  readonly keepsRolesAndSources?: boolean;
+  /** Absent where the launchers are not at hand, as in a file. */
+  readonly runState?: RunState;
   /** The predecessor was deleted. The changes, if any are given, are against this older revision. */
   readonly detailsGone?: { readonly against?: number };
 }
@@ -60,6 +63,15 @@ function comparisonOf(from: number | undefined, after: Revision, diff: Diff, kin
   };
 }
 
+export const isChange = ({ comparison }: Step): boolean => ['deploy', 'change', 'revert'].includes(comparison.kind);
+
+/** A change, as a revert if the `earlier` traces show it to be one. */
+export function withRevert(step: Step, earlier: readonly Trace[]): Step {
+  const revert = findRevert(step.revision, earlier);
+  if (!revert) return step;
+  return { ...step, revert, comparison: { ...step.comparison, kind: 'revert' } };
+}
+
 /** `earlier` holds the traces of recent revisions up to `before`, oldest first. */
 export function judgeStep(before: Revision, after: Revision, earlier: readonly Trace[], policy: Policy): Step {
   const analysis = analyseRevisions(before, after, policy);
@@ -70,9 +82,9 @@ export function judgeStep(before: Revision, after: Revision, earlier: readonly T
 
   const sensitive = sensitiveValues(before, after);
   const gains = privilegeGains(analysis.before, analysis.after).map((gain) => redactGain(gain, sensitive));
-  const revert = findRevert(after, earlier);
-  const comparison = comparisonOf(before.number, after, analysis.diff, revert ? 'revert' : kind);
-  return { revision: after, comparison, gains, revert };
+  const comparison = comparisonOf(before.number, after, analysis.diff, kind);
+  const keepsRolesAndSources = !changesRoleOrSource(analysis);
+  return withRevert({ revision: after, comparison, gains, keepsRolesAndSources }, earlier);
 }
 
 const matchesTrace = (revision: Revision, trace: Trace): boolean =>
@@ -103,14 +115,13 @@ export function judgeAfterDeletion(
   const againstOlder = older && judgeStep(older, after, earlier, policy);
   const changes = againstOlder?.comparison.changes ?? [];
   const diff: Diff = { verdict: 'changed', changes, ignored: [] };
-  const revert = findRevert(after, earlier);
-  return {
+  const step: Step = {
     revision: after,
-    comparison: comparisonOf(deleted.number, after, diff, revert ? 'revert' : 'change'),
+    comparison: comparisonOf(deleted.number, after, diff, 'change'),
     gains: againstOlder?.gains ?? [],
-    revert,
     detailsGone: { against: changes.length > 0 ? older?.number : undefined },
   };
+  return withRevert(step, earlier);
 }
 
 /** Each revision against the one before it. */
@@ -120,7 +131,7 @@ export function judgeSeries(oldestFirst: readonly Revision[], policy: Policy): S
   for (const [index, after] of oldestFirst.entries()) {
     const before = oldestFirst[index - 1];
     if (!before) continue;
-    const earlier = traces.slice(Math.max(0, index - RECENT), index);
+    const earlier = traces.slice(Math.max(0, index - REVERT_WINDOW), index);
     steps.push(judgeStep(before, after, earlier, policy));
   }
   return steps;

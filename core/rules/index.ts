@@ -1,4 +1,5 @@
 import { definitionUnresolvedValue } from './definition-unresolved-value';
+import { familyCreated } from './family-created';
 import { launcherFailedState } from './launcher-failed-state';
 import { launcherNetworkMismatch } from './launcher-network-mismatch';
 import { overrideExceedsTask } from './override-exceeds-task';
@@ -22,6 +23,7 @@ export const RULES = [
   revisionChanged,
   revisionReverted,
   revisionNoop,
+  familyCreated,
   definitionUnresolvedValue,
   overrideZeroMemory,
   overrideZeroCpu,

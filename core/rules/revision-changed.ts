@@ -1,6 +1,7 @@
 import type { Severity } from '../findings/finding';
 import { revisionName } from '../revision/revision';
-import type { Step } from '../revision/step';
+import { isChange, type Step } from '../revision/step';
+import type { Policy } from '../settings/policy';
 import type { Draft, Rule } from './rule';
 import { changeEvidence } from './shared/step-wording';
 
@@ -8,25 +9,30 @@ export const revisionChanged: Rule<'revision-changed'> = {
   id: 'revision-changed',
   kind: 'event',
   severity: 'warning',
-  exceptions: 'info for a plain deploy; critical for a gain of privilege',
+  exceptions: 'info for a plain deploy, or a change by a trusted deployer; critical for a gain of privilege',
   meaning:
-    "A revision means something else than its predecessor. A plain deploy changes only images, and values that follow an image's tag, such as GIT_SHA. New credentials in an image are no plain deploy. A gain of privilege is privileged mode, an added capability or device, a host path, the host's network, PID or IPC namespace, or a secret turned into plain text.",
+    "A revision means something else than its predecessor. A plain deploy changes only the tags or digests of images, and build stamps such as GIT_SHA. Another registry, repository or credentials in an image are no plain deploy. A change by one of the trustedDeployers is info, unless it gains privilege, changes a role or an image's source, or reverts. A gain of privilege is privileged mode, an added capability or device, a host path, the host's network, PID or IPC namespace, or a secret turned into plain text.",
   why: "It is the one real change among a tool's noise, shown alone, with who made it and what runs the family.",
   howToFix:
-    'Nothing, if it was meant. Otherwise restore the setting at its source and deploy again. Put paths that change on every deploy into the "ignore" setting.',
+    'Nothing, if it was meant. Otherwise restore the setting at its source and deploy again. Put variables that change with every image into "deployStamps", and a pipeline whose changes are reviewed into "trustedDeployers".',
   idFromRevision: true,
   checkStep({ step, policy }) {
     // With its own rule off, a revert is still a change.
     const isReportedAsRevert = step.revert !== undefined && policy.settings.rules?.['revision-reverted'] !== 'off';
-    const isChange = ['deploy', 'change', 'revert'].includes(step.comparison.kind);
-    return isChange && !isReportedAsRevert ? [changeDraft(step)] : [];
+    return isChange(step) && !isReportedAsRevert ? [changeDraft(step, policy)] : [];
   },
 };
 
-function headline({ gains, comparison }: Step): { severity: Severity; verb: string } {
+function isTrusted({ revision, revert, keepsRolesAndSources }: Step, policy: Policy): boolean {
+  if (revert || !keepsRolesAndSources || revision.registeredBy === undefined) return false;
+  return policy.trusts(revision.registeredBy);
+}
+
+function headline(step: Step, policy: Policy): { severity: Severity; verb: string } {
+  const { gains, comparison } = step;
   if (gains.length > 0) return { severity: 'critical', verb: 'gained privilege' };
   if (comparison.kind === 'deploy') return { severity: 'info', verb: 'has a new image' };
-  return { severity: 'warning', verb: 'changed' };
+  return { severity: isTrusted(step, policy) ? 'info' : 'warning', verb: 'changed' };
 }
 
 function earlierSettings({ comparison, detailsGone }: Step): string {
@@ -34,8 +40,8 @@ function earlierSettings({ comparison, detailsGone }: Step): string {
   return `the settings of ${comparison.family}:${comparison.from}`;
 }
 
-function changeDraft(step: Step): Draft {
-  const { severity, verb } = headline(step);
+function changeDraft(step: Step, policy: Policy): Draft {
+  const { severity, verb } = headline(step, policy);
   return {
     severity,
     title: `${revisionName(step.revision)} ${verb}`,

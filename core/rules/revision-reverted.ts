@@ -9,16 +9,18 @@ export const revisionReverted: Rule<'revision-reverted'> = {
   severity: 'warning',
   exceptions: 'critical for a gain of privilege',
   meaning:
-    'An image, or the whole definition, goes back to that of one of the last 10 revisions, and another role registered it than the one whose revision it undoes. It is sent in place of revision-changed.',
+    'An image, or the whole definition, goes back to that of one of the last 100 revisions, those from before the watch included, and another role registered it than the one whose revision it undoes. It is sent in place of revision-changed.',
   why: 'Two tools own one family. Typically Terraform applies its own, older image over a deploy from CI, and old code goes live unnoticed.',
   howToFix:
-    'Deploy the undone revision again, and give the image one owner: have Terraform read the current image, or set track_latest or ignore_changes.',
+    'Unless it was a rollback, run the deploy that it undid again. Then give the image one owner: have Terraform take the image from the live definition, or ignore changes to it. track_latest alone does not stop this.',
   idFromRevision: true,
   checkStep: ({ step }) => (step.revert ? [revertDraft(step, step.revert)] : []),
 };
 
 function revertDraft(step: Step, { what, backTo, undone }: Revert): Draft {
   const { family } = step.revision;
+  // The undone revision may be INACTIVE, and lack later changes, so the advice is not to point anything at it.
+  const replaced = `${family}:${step.comparison.from ?? undone.number}`;
   return {
     severity: step.gains.length > 0 ? 'critical' : 'warning',
     changes: step.comparison.changes,
@@ -27,6 +29,6 @@ function revertDraft(step: Step, { what, backTo, undone }: Revert): Draft {
       `It undoes ${family}:${undone.number}, which ${undone.role ?? 'another role'} registered.`,
       ...changeEvidence(step),
     ],
-    fix: `if this was no rollback, deploy ${family}:${undone.number} again, and let only one tool set the ${what}`,
+    fix: `if this was no rollback, register and deploy the ${what} of ${replaced} again, and let only one tool set it\n(Terraform must take it from the live definition or ignore changes to it: track_latest alone is not enough)`,
   };
 }

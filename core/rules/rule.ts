@@ -33,6 +33,11 @@ export interface DefinitionInput {
   readonly facts: Facts;
 }
 
+export interface NewFamilyInput {
+  /** The family's first revision. Its body holds every secret. */
+  readonly revision: Revision;
+}
+
 export interface StepInput {
   readonly step: Step;
   readonly policy: Policy;
@@ -58,6 +63,8 @@ export interface Rule<Id extends string = string> {
 
   /** Judges a family's newest definition. The watch caches the answer, so it may depend on nothing else. */
   checkDefinition?(input: DefinitionInput): readonly Draft[];
+  /** Judges a family that was created while it was watched. Only the watch can know that. */
+  checkNewFamily?(input: NewFamilyInput): readonly Draft[];
   /** Judges a revision against the one before it. A condition lasts until no revision has raised it for a week. */
   checkStep?(input: StepInput): readonly Draft[];
   /** Judges a launcher with the definition that it runs. */

@@ -44,6 +44,7 @@ export const position: Schema<Position> = z.discriminatedUnion('state', [
     watchedSince: z.optional(time),
     cursor: number,
     recent: list(z.object({ number, fingerprint: text, images: list(text), role: z.optional(text) })),
+    lookedBackTo: z.optional(number),
     retries: list(z.object({ number, since: time, kind: z.optional(name<ComparisonKind>()) })),
   }),
 ]);

@@ -1,5 +1,6 @@
 // Works out, from the survey and the index, what a scan has to evaluate, and in which order.
 import type { Launcher } from '../../core/launcher/launcher';
+import type { Usage } from '../../core/revision/usage';
 import { groupBy, unique } from '../../core/util/collections';
 import type { ReadLauncher } from '../../scan/launchers/source';
 import { familyRunBy, type Survey, usersByFamily } from '../../scan/survey';
@@ -8,6 +9,7 @@ import type { Checked } from '../state/rows';
 import { hasChanged, launcherHash, listingMark, needsEvaluation } from './checked';
 import type { WatchContext } from './context';
 import { interleave, startAnywhere } from './turns';
+import { usageByFamily } from './usage';
 
 export interface FamilyTask {
   readonly type: 'family';
@@ -16,6 +18,8 @@ export interface FamilyTask {
   readonly active?: readonly number[];
   /** All that run it, of the launchers that were read. */
   readonly launchers: readonly Launcher[];
+  /** The same, with those that were not read. */
+  readonly usage: Usage;
   /** Those of them that need evaluating. */
   readonly due: readonly ReadLauncher[];
   /** The revision that each of its launchers is pinned to, read or not; undefined for one that follows the newest. */
@@ -63,6 +67,7 @@ function planFamily(
   reads: readonly ReadLauncher[],
   launchers: readonly Launcher[],
   otherPins: readonly (number | undefined)[],
+  usage: Usage,
 ): QueuedTask[] {
   const { state, version, now } = context;
   const summary = state.summaries.get(familyKey(family));
@@ -79,23 +84,21 @@ function planFamily(
   if (!isFamilyDue && due.length === 0) return [];
 
   const pins = new Set([...otherPins, ...reads.map(({ launcher }) => launcher.reference?.revision)]);
-  const task: Task = { type: 'family', family, active, launchers, due: due.map(({ read }) => read), pins };
+  const task: Task = { type: 'family', family, active, launchers, usage, due: due.map(({ read }) => read), pins };
   if (!summary) return [{ task, queue: reads.length > 0 ? 'new and in use' : 'new' }];
   const hasNewRevision = (active?.[0] ?? 0) > (summary.cursor ?? Infinity);
   const hasNews = hasNewRevision || due.some(({ stored, current }) => hasChanged(stored, current));
   return [{ task, queue: hasNews ? 'changed' : 'recheck' }];
 }
 
-function planFamilies(
-  context: WatchContext,
-  { listing, reading }: Survey,
-  watched: readonly ReadLauncher[],
-): QueuedTask[] {
+function planFamilies(context: WatchContext, survey: Survey, watched: readonly ReadLauncher[]): QueuedTask[] {
+  const { listing, reading } = survey;
   const { state, policy, now } = context;
   const byFamily = groupBy(watched, ({ launcher }) => familyRunBy(launcher, state.scope));
   const allRead = reading.all.map(({ launcher }) => launcher);
   const users = usersByFamily(allRead, state.scope);
   const otherPins = storedPins(context, new Set(watched.map(({ launcher }) => launcherKey(launcher))));
+  const usageOf = usageByFamily(context, survey);
   const launched = [...byFamily.keys()].filter((family) => family !== undefined);
   const stored = [...state.summaries.keys()].filter(isFamilyKey).map(familyOfKey).filter(policy.watches);
 
@@ -107,6 +110,7 @@ function planFamilies(
       byFamily.get(family) ?? [],
       users.get(family) ?? [],
       otherPins.get(family) ?? [],
+      usageOf(family),
     ),
   );
   const unresolvable = (byFamily.get(undefined) ?? []).filter(({ launcher }) =>

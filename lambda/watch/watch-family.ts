@@ -1,7 +1,7 @@
 // One family's part of a scheduled scan: its launchers, its new revisions and its newest definition.
+import { withUsage } from '../../core/revision/usage';
 import { definitionRuleIds } from '../../core/rules/run/definition';
-import { affectedBy } from '../../core/rules/run/launcher';
-import { checkSteps } from '../../core/rules/run/steps';
+import { checkNewFamily, checkSteps } from '../../core/rules/run/steps';
 import { DAY, MINUTE } from '../../core/util/time';
 import { concurrently } from '../../scan/concurrently';
 import { evaluateNewest } from '../../scan/evaluate';
@@ -50,7 +50,7 @@ async function walk(context: WatchContext, reader: FamilyReader, row: FamilyRow,
     now,
     ...historyStartOf(state.own.row, reader.family, now),
     limit: Math.min(MAX_REVISIONS_PER_TURN, roomForEvents(outbox)),
-    retries: isFirstTurn,
+    isFirstTurn,
   });
 }
 
@@ -72,9 +72,10 @@ export async function watchFamily(
   await recordRevisions(context, judged);
   const newest = listed[0] ?? 0;
   const caughtUp = isCaughtUp(position, newest);
-  const affected = affectedBy(task.family, task.launchers, now);
+  const { affected } = task.usage;
+  const explained = withUsage(steps, { ...task.usage, newest });
   const earlier = openRecurrences(row, caughtUp, now);
-  const { events, recurrences: raised } = checkSteps(steps, affected, policy, earlier);
+  const { events, recurrences: raised } = checkSteps(explained, affected, policy, earlier);
   const recurrences = withRecurrences(earlier, raised, now);
 
   const definition = await evaluateNewest(context, cache, affected);
@@ -82,7 +83,7 @@ export async function watchFamily(
   const mayReturn = absentSince !== undefined && now < absentSince + ABSENCE_GRACE;
   const createdAt = first ? now : row.createdAt;
   const alerts = alertStateAfter(context, key, row, {
-    events,
+    events: [...checkNewFamily(first, affected, policy), ...events],
     conditions: [...recurrences, ...definition.conditions],
     undecided: mayReturn ? definitionRuleIds(policy) : definition.undecided,
     isYoung: createdAt !== undefined && now < createdAt + YOUNG_AGE,

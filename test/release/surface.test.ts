@@ -22,10 +22,10 @@ test('the exports', () => {
 
 test('the settings and the rule ids', () => {
   expect(keysOf(schema.properties)).toBe(
-    '$schema accounts emails families ignore intervalMinutes journalDays kmsKeyArn launcherKeyArns logRetentionDays memberRoleName minSeverity mute readsPerSecond regions removalPolicy reveal rules skipLaunchers slack topicArn',
+    '$schema accounts deployStamps emails families ignore intervalMinutes journalDays kmsKeyArn launcherKeyArns logRetentionDays memberRoleName minSeverity mute readsPerSecond regions removalPolicy reveal rules skipLaunchers slack topicArn trustedDeployers',
   );
   expect(Object.keys(schema.properties.rules.properties)).toEqual([
-    ...['revision-changed', 'revision-reverted', 'revision-noop', 'definition-unresolved-value'],
+    ...['revision-changed', 'revision-reverted', 'revision-noop', 'family-created', 'definition-unresolved-value'],
     ...['override-zero-memory', 'override-zero-cpu', 'override-zero-memory-reservation', 'override-unknown-container'],
     ...['override-exceeds-task', 'override-invalid-fargate-size', 'override-reservation-above-memory'],
     ...['target-missing-revision', 'target-inactive-revision', 'target-stale-revision'],

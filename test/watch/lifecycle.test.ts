@@ -124,7 +124,7 @@ describe('after the first scan', () => {
     scope.register('web', definition());
     scope.delete('web', 3);
     expect(await watch.tick()).toMatchObject([
-      { rule: 'revision-changed', evidence: [expect.stringContaining('details are gone')] },
+      { rule: 'revision-changed', evidence: [expect.stringContaining('details are gone'), 'Nothing runs it yet.'] },
     ]);
   });
 

@@ -1,6 +1,6 @@
-// Runs the rules that judge a revision against the one before it.
+// Runs the rules that judge a revision against the one before it, or as the first of its family.
 import type { Affected, Finding } from '../../findings/finding';
-import { revisionName } from '../../revision/revision';
+import { type Revision, revisionName } from '../../revision/revision';
 import type { Step } from '../../revision/step';
 import type { Policy } from '../../settings/policy';
 import { DAY } from '../../util/time';
@@ -53,4 +53,18 @@ export function checkSteps(
 export function judgeSteps(steps: readonly Step[], affected: readonly Affected[], policy: Policy): Observation[] {
   const { events, recurrences } = checkSteps(steps, affected, policy);
   return [...events, ...recurrences];
+}
+
+/** `first` is a new revision with none before it. Unless it is number 1, the earlier ones were deleted. */
+export function checkNewFamily(
+  first: Revision | undefined,
+  affected: readonly Affected[],
+  policy: Policy,
+): EventObservation[] {
+  if (first?.number !== 1) return [];
+  const subject = { ...revisionSubject(first, revisionName(first)), affected };
+  return policy.rules.flatMap((rule) => {
+    const drafts = rule.checkNewFamily?.({ revision: first }) ?? [];
+    return drafts.map((draft) => observeEvent(rule, subject, draft));
+  });
 }

@@ -1,9 +1,31 @@
 // What the rules on a pair of revisions say alike.
-import { ignoredBySetting } from '../../definition/diff';
+import { type Change, ignoredBySetting } from '../../definition/diff';
+import { IMAGE_PATH, parseImage } from '../../definition/image';
 import { describeGain } from '../../format/privilege';
 import { noiseLine } from '../../format/changes';
 import { plural } from '../../format/words';
 import type { Step } from '../../revision/step';
+import type { RunState } from '../../revision/usage';
+
+/** The finding's `affected` names the launchers. These sentences name none, so that like findings read alike. */
+const RUN_STATE_NOTES: Readonly<Record<RunState, readonly string[]>> = {
+  running: [],
+  superseded: ['A later revision is in use.'],
+  'not running': ['Nothing runs it yet.'],
+  unknown: ['Some launchers were not read, so it may be in use.'],
+};
+
+/** Goes by the values as they are shown, so that a hidden image stays hidden. */
+function movedImageNotes({ path, before, after }: Change): string[] {
+  const container = IMAGE_PATH.exec(path)?.[1];
+  if (container === undefined || typeof before !== 'string' || typeof after !== 'string') return [];
+  const from = parseImage(before);
+  const to = parseImage(after);
+  const parts = (['registry', 'repository'] as const).filter((part) => from[part] !== to[part]);
+  return parts.map(
+    (part) => `The image of container ${container} comes from another ${part}: ${to[part]}, not ${from[part]}.`,
+  );
+}
 
 /** Says so when the revision was not compared with the one just before it. */
 export function gapNotes({ comparison, detailsGone }: Step): string[] {
@@ -19,9 +41,15 @@ export function gapNotes({ comparison, detailsGone }: Step): string[] {
 }
 
 export function changeEvidence(step: Step): string[] {
-  const { comparison, gains } = step;
-  const lines = [...gains.map((gain) => `Now ${describeGain(gain)}.`), ...gapNotes(step), ...noiseLine(comparison)];
+  const { comparison, gains, runState } = step;
+  const lines = [
+    ...gains.map((gain) => `Now ${describeGain(gain)}.`),
+    ...comparison.changes.flatMap(movedImageNotes),
+    ...gapNotes(step),
+    ...noiseLine(comparison),
+  ];
   const ignoredCount = ignoredBySetting(comparison).length;
   if (ignoredCount > 0) lines.push(`${plural(ignoredCount, 'change is', 'changes are')} ignored by the settings.`);
+  if (runState) lines.push(...RUN_STATE_NOTES[runState]);
   return lines;
 }

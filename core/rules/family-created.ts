@@ -1,0 +1,33 @@
+import { canonicalize } from '../definition/canonical';
+import { startingPrivileges } from '../definition/privilege';
+import { describeGain } from '../format/privilege';
+import { type Revision, revisionName } from '../revision/revision';
+import type { Draft, Rule } from './rule';
+
+export const familyCreated: Rule<'family-created'> = {
+  id: 'family-created',
+  kind: 'event',
+  severity: 'info',
+  exceptions: 'critical if it starts with a privilege',
+  meaning:
+    "Revision 1 of a family was registered while the family was watched. Only the watch raises it. A privilege is privileged mode, the host's network, PID or IPC namespace, a device, a capability that Docker does not grant by default, or a mounted host path. Reading the host's time zone or CA certificates is none.",
+  why: 'A first revision has no predecessor, so no comparison shows what it may do. A new privileged family is a way onto the host.',
+  howToFix:
+    'Nothing, if it was meant. Otherwise stop its tasks, deregister it and find out who registered it. Put the short-lived families of CI into "families.exclude".',
+  idFromRevision: true,
+  checkNewFamily: ({ revision }) => [createdDraft(revision)],
+};
+
+function createdDraft(revision: Revision): Draft {
+  const name = revisionName(revision);
+  const privileges = startingPrivileges(canonicalize(revision.body));
+  if (privileges.length === 0) {
+    return { title: `${name} starts a new family`, evidence: [], fix: 'if this was not meant, deregister it' };
+  }
+  return {
+    severity: 'critical',
+    title: `${name} starts a new family with privilege`,
+    evidence: privileges.map((privilege) => `From the start, ${describeGain(privilege)}.`),
+    fix: 'if this was not meant, stop its tasks and deregister it; put the short-lived families of CI into "families.exclude"',
+  };
+}
