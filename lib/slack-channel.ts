@@ -47,7 +47,7 @@ export class SlackChannel extends Construct {
     });
     // Slack takes about one message a second, and two is the least that Lambda can be held to.
     sender.consume(queue, deadLetters, 2);
-    sender.allow(['sqs:ChangeMessageVisibility'], queue.queueArn);
+    sender.allow(['sqs:ChangeMessageVisibility', 'sqs:SendMessage'], queue.queueArn);
     sender.allow(['secretsmanager:GetSecretValue'], ...possibleArns(secret));
     secret.encryptionKey?.grantDecrypt(sender.role);
   }

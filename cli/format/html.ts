@@ -2,8 +2,8 @@
 import { createHash } from 'node:crypto';
 import { groupBy } from '../../core/util/collections';
 import { noise } from '../../core/definition/diff';
-import type { Finding } from '../../core/findings/finding';
-import { attribution, detailLines, fixLines, labelOf, placeInFile, scopeText } from '../../core/format/finding';
+import { entriesOf, type Entry } from '../../core/format/entry';
+import { attribution, detailLines, fixLines, labelOf, nameList, scopeText, titleText } from '../../core/format/finding';
 import { plural, printable, timestamp } from '../../core/format/words';
 import type { Comparison, Report } from '../../core/findings/report';
 import { SCRIPT, STYLE } from './html-assets';
@@ -29,14 +29,13 @@ const markup = (strings: TemplateStringsArray, ...parts: Part[]): Markup =>
 const lines = (text: readonly string[], style = ''): Part =>
   text.length > 0 && markup`<pre class="${style}">${text.join('\n')}</pre>`;
 
-function findingCard(finding: Finding): Markup {
-  const label = labelOf(finding);
-  const about = [finding.rule, attribution(finding), scopeText(finding), placeInFile(finding)]
-    .filter(Boolean)
-    .join(' · ');
-  const link = finding.link !== undefined && markup` · <a href="${finding.link}" rel="noreferrer">AWS console</a>`;
-  return markup`<article data-item class="${label}"><h3><span class="tag">${label}</span> ${printable(finding.title)}</h3>
-<p class="faint">${printable(about)}${link}</p>${lines(detailLines(finding))}${lines(fixLines(finding), 'fix')}</article>`;
+function entryCard(entry: Entry): Markup {
+  const label = labelOf(entry);
+  const about = [...entry.rules, attribution(entry), scopeText(entry), ...entry.places].filter(Boolean).join(' · ');
+  const link = entry.link !== undefined && markup` · <a href="${entry.link}" rel="noreferrer">AWS console</a>`;
+  const names = entry.names.length > 0 && markup`<p>${nameList(entry).join(', ')}</p>`;
+  return markup`<article data-item class="${label}"><h3><span class="tag">${label}</span> ${titleText(entry)}</h3>
+<p class="faint">${printable(about)}${link}</p>${names}${lines(detailLines(entry))}${lines(fixLines(entry), 'fix')}</article>`;
 }
 
 function timelineStep(comparison: Comparison): Markup {
@@ -102,7 +101,7 @@ export function reportHtml(report: Report, now: number): string {
 ${noteLines(report).map((note) => markup`<p class="faint">${note}</p>`)}
 <input id="filter" type="search" aria-label="Filter" placeholder="Filter by family, rule, severity, field or person" hidden>
 <p id="nothing" hidden>Nothing matches the filter.</p>
-${report.findings.length > 0 && markup`<h2>Findings</h2>${report.findings.map(findingCard)}`}
+${report.findings.length > 0 && markup`<h2>Findings</h2>${entriesOf(report.findings).map(entryCard)}`}
 ${families.length > 0 && markup`<h2>Timelines</h2>${timelines}${churnTable(families)}`}
 <script>${new Markup(SCRIPT)}</script></body></html>`.text;
 }

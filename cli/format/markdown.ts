@@ -2,9 +2,17 @@
 import { scopeName } from '../../core/util/arn';
 import { largestFit } from '../../core/util/fit';
 import { type Diff, noise } from '../../core/definition/diff';
-import type { Finding } from '../../core/findings/finding';
 import { changeLines } from '../../core/format/changes';
-import { attribution, detailLines, fixLines, labelOf, placeInFile, scopeText } from '../../core/format/finding';
+import { entriesOf, type Entry } from '../../core/format/entry';
+import {
+  attribution,
+  detailLines,
+  fixLines,
+  labelOf,
+  nameLines,
+  scopeText,
+  titleText,
+} from '../../core/format/finding';
 import { clip, printable } from '../../core/format/words';
 import type { History } from '../../core/revision/history';
 import type { Report } from '../../core/findings/report';
@@ -56,21 +64,21 @@ const shortened = (lines: readonly string[]): string[] =>
     (line) => clip(line, 500),
   );
 
-function findingSection(finding: Finding): string {
-  const { title, rule, link } = finding;
-  const label = labelOf(finding);
-  const facts = [rule, attribution(finding), scopeText(finding), placeInFile(finding)];
+function entrySection(entry: Entry): string {
+  const { rules, places, link } = entry;
+  const label = labelOf(entry);
+  const facts = [...rules, attribution(entry), scopeText(entry), ...shortened(places)];
   const about = [`**${label}**`, ...facts.map((fact) => fact && code(fact)), link && `[AWS console](${link})`];
   return [
-    `### ${MARKS[label]} ${prose(title)}`,
+    `### ${MARKS[label]} ${prose(titleText(entry))}`,
     about.filter(Boolean).join(' · '),
-    ...block([...shortened(detailLines(finding)), ...shortened(fixLines(finding))]),
+    ...block([nameLines(entry), detailLines(entry), fixLines(entry)].flatMap(shortened)),
   ].join('\n\n');
 }
 
 export function reportMarkdown(report: Report): string {
   const sections = [
-    ...report.findings.map(findingSection),
+    ...entriesOf(report.findings).map(entrySection),
     ...remarks(report).map(({ title, lines }) => [`### ${prose(title)}`, ...block(shortened(lines))].join('\n\n')),
   ];
   const notes = shortened(noteLines(report))

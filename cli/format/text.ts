@@ -2,9 +2,9 @@ import { createColors } from 'picocolors';
 import { scopeName } from '../../core/util/arn';
 import { unique } from '../../core/util/collections';
 import { type Diff, noise } from '../../core/definition/diff';
-import type { Finding } from '../../core/findings/finding';
 import { changeLines, columns } from '../../core/format/changes';
-import { attribution, detailLines, findingText, headline, type Paint, scopeText } from '../../core/format/finding';
+import { entriesOf, type Entry } from '../../core/format/entry';
+import { attribution, entryText, type Paint, scopeText } from '../../core/format/finding';
 import { printable } from '../../core/format/words';
 import type { History } from '../../core/revision/history';
 import type { Report } from '../../core/findings/report';
@@ -34,26 +34,22 @@ const paragraphs = (...parts: (readonly string[])[]): string =>
     .map((lines) => lines.join('\n'))
     .join('\n\n');
 
-function findingLines(finding: Finding, { colour, now }: Terminal): string[] {
+function entryLines(entry: Entry, { colour, now }: Terminal): string[] {
   const { red, yellow, blue, bold, dim } = createColors(colour);
-  const hue = finding.muted ? dim : { critical: red, warning: yellow, info: blue }[finding.severity];
+  const hue = entry.muted ? dim : { critical: red, warning: yellow, info: blue }[entry.severity];
   const paint: Paint = { label: (text) => bold(hue(text)), strong: bold, faint: dim };
   // Plain deploys are most of a scan, and need no fix.
-  const isRoutine = finding.rule === 'revision-changed' && finding.severity === 'info' && !finding.muted;
-  return isRoutine
-    ? [headline(finding, 'info', now, paint), ...indent(detailLines(finding), 10)]
-    : [findingText(finding, now, paint)];
+  const isBrief = entry.rule === 'revision-changed' && entry.severity === 'info' && !entry.muted;
+  return [entryText(entry, { now, paint, isBrief })];
 }
 
 export function reportText(report: Report, terminal: Terminal): string {
   const { bold, dim, cyan } = createColors(terminal.colour);
   const spansScopes = unique(report.findings.map(scopeText).filter(Boolean)).length > 1;
-  const placed = (finding: Finding): Finding =>
-    spansScopes && scopeText(finding)
-      ? { ...finding, evidence: [...finding.evidence, `In ${scopeText(finding)}.`] }
-      : finding;
+  const placed = (entry: Entry): Entry =>
+    spansScopes && scopeText(entry) ? { ...entry, evidence: [...entry.evidence, `In ${scopeText(entry)}.`] } : entry;
   return paragraphs(
-    ...report.findings.map((finding) => findingLines(placed(finding), terminal)),
+    ...entriesOf(report.findings).map((entry) => entryLines(placed(entry), terminal)),
     ...remarks(report).map(({ label, title, lines }) => [
       `${cyan(label.toUpperCase().padEnd(8))}  ${bold(title)}`,
       ...indent(lines, 10),

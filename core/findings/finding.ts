@@ -22,6 +22,8 @@ export interface Affected {
 export interface Finding {
   /** A condition's identity: scope, rule, family or launcher, target id and container. */
   readonly key: string;
+  /** The same for findings that say the same of different subjects. Findings of the first release have none. */
+  readonly group?: string;
   readonly rule: RuleId;
   readonly severity: Severity;
   /** An ARN, or an address in a file. */

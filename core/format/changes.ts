@@ -1,8 +1,9 @@
 import { type Change, type Diff, ignoredBySetting, noise } from '../definition/diff';
 import type { Json } from '../util/json';
+import { shortDigests } from './digests';
 import { clip, plural, printable } from './words';
 
-const MAX_VALUE_WIDTH = 160;
+export const MAX_VALUE_WIDTH = 160;
 const MAX_COLUMN_WIDTH = 36;
 
 /** `web  env LOG_LEVEL` for `containerDefinitions[web].environment[LOG_LEVEL]`: an alert is read on a phone. */
@@ -10,7 +11,10 @@ export const shortPath = (path: string): string =>
   path
     .replace(/^containerDefinitions\[([^\]]*)\]$/, 'container $1')
     .replace(/^containerDefinitions\[([^\]]*)\]\.environment\[(.*)\]$/s, '$1  env $2')
-    .replace(/^containerDefinitions\[([^\]]*)\]\./, '$1  ');
+    .replace(/^containerDefinitions\[([^\]]*)\]\./, '$1  ')
+    .replace(/^overrides\.containerOverrides\[([^\]]*)\]$/, 'container $1 (override)')
+    .replace(/^overrides\.containerOverrides\[([^\]]*)\]\.environment\[(.*)\]$/s, '$1  env $2 (override)')
+    .replace(/^overrides\.containerOverrides\[([^\]]*)\]\.(.*)$/s, '$1  $2 (override)');
 
 /** A single word is shown bare, and anything else as JSON. */
 function valueText(value: Json | undefined): string {
@@ -25,17 +29,26 @@ function withoutSharedRegistry(before: string, after: string): [string, string] 
   return [before.slice(registry.length), after.slice(registry.length)];
 }
 
+/** Drops the start of two ARNs, if they are of the same service, region and account. */
+function withoutSharedAccount(before: string, after: string): [string, string] {
+  const [prefix] = /^arn:(?:[^:]*:){4}/.exec(before) ?? [''];
+  if (!after.startsWith(prefix)) return [before, after];
+  return [before.slice(prefix.length), after.slice(prefix.length)];
+}
+
 function valuesText({ path, kind, before, after, hidden }: Change, width: number): string {
   if (kind !== 'modified') {
     if (hidden) return `${kind} (value hidden)`;
-    return `${kind} ${clip(valueText(after ?? before), width)}`;
+    return `${kind} ${clip(shortDigests(valueText(after ?? before)), width)}`;
   }
   if (hidden) return 'changed (value hidden)';
 
   let from = valueText(before);
   let to = valueText(after);
   if (path.endsWith('.image')) [from, to] = withoutSharedRegistry(from, to);
-  return `${clip(from, width)} -> ${clip(to, width)}`;
+  [from, to] = withoutSharedAccount(from, to);
+  const both = `${from} ${to}`;
+  return `${clip(shortDigests(from, both), width)} -> ${clip(shortDigests(to, both), width)}`;
 }
 
 /** `2048 -> 512`, `added 30` or `changed (value hidden)`. `width` bounds each value. */

@@ -2,10 +2,14 @@
 import { kindInWords } from '../launcher/launcher';
 import { parseReference, principalName, type Scope, scopeName } from '../util/arn';
 import type { Affected, Finding, Severity } from '../findings/finding';
+import { isResolved } from '../findings/group';
 import { changeLines } from './changes';
-import { ago, printable, timestamp } from './words';
+import { shortDigests } from './digests';
+import type { Entry } from './entry';
+import { ago, joinInLines, printable, timestamp } from './words';
 
 const MAX_AFFECTED_SHOWN = 5;
+const NAMES_WIDTH = 100;
 
 export const labelOf = ({ muted, severity }: Finding): Severity | 'muted' => (muted ? 'muted' : severity);
 
@@ -50,13 +54,30 @@ function mutedLine({ until, reason }: NonNullable<Finding['muted']>): string {
   return `${line}.`;
 }
 
-export function detailLines({ changes = [], evidence, affected = [], resource, omitted, muted }: Finding): string[] {
-  const sentences = [...evidence];
+export const titleText = ({ title }: Finding): string => printable(shortDigests(title));
+
+/** The subjects of an entry that stands for many: at most `maxNames`, and then a count of the others. */
+export function nameList({ names }: Entry, maxNames = Infinity): string[] {
+  const shown = names.slice(0, maxNames).map(printable);
+  return names.length > shown.length ? [...shown, `and ${names.length - shown.length} more`] : shown;
+}
+
+/** What a finding says beyond its changes. */
+export function sentenceLines({ evidence, affected = [], resource, omitted, muted }: Finding): string[] {
+  const sentences = evidence.map((line) => shortDigests(line, evidence.join(' ')));
   if (affected.length > 0) sentences.push(affectedLine(affected, resource));
   if (omitted) sentences.push(`and ${omitted} more, left out for size; drift-watch scan or diff shows all.`);
   if (muted) sentences.push(mutedLine(muted));
-  return [...changeLines(changes), ...sentences.map(printable)];
+  return sentences.map(printable);
 }
+
+export const detailLines = (finding: Finding): string[] => [
+  ...changeLines(finding.changes ?? []),
+  ...sentenceLines(finding),
+];
+
+export const nameLines = (entry: Entry, maxNames?: number): string[] =>
+  joinInLines(nameList(entry, maxNames), NAMES_WIDTH);
 
 export function fixLines({ fix }: Finding): string[] {
   const [first = '', ...rest] = fix.split('\n').map(printable);
@@ -81,19 +102,30 @@ export interface Paint {
 const PLAIN: Paint = { label: String, strong: String, faint: String };
 const INDENT = ' '.repeat(10);
 
-export function headline(finding: Finding, label: string, now: number, paint = PLAIN): string {
-  const parts = [paint.label(label.toUpperCase().padEnd(8)), paint.strong(printable(finding.title))];
-  const whoAndWhen = attribution(finding, now);
-  if (whoAndWhen) parts.push(`(${whoAndWhen})`);
-  parts.push(paint.faint(`[${finding.rule}]`));
+export interface TextOptions {
+  readonly now: number;
+  readonly paint?: Paint;
+  readonly maxNames?: number;
+  /** Leaves out the fix and the link. */
+  readonly isBrief?: boolean;
+}
+
+function headline(entry: Entry, { now, paint = PLAIN }: TextOptions): string {
+  const label = isResolved(entry) ? 'resolved' : labelOf(entry);
+  const parts = [paint.label(label.toUpperCase().padEnd(8)), paint.strong(titleText(entry))];
+  const whoAndWhen = attribution(entry, now);
+  if (whoAndWhen && !isResolved(entry)) parts.push(`(${whoAndWhen})`);
+  parts.push(paint.faint(`[${entry.rules.join(', ')}]`));
   return parts.join('  ');
 }
 
-/** A finding for the terminal and for email. */
-export function findingText(finding: Finding, now: number, paint = PLAIN): string {
-  const body = [...detailLines(finding), ...fixLines(finding)];
-  const place = placeInFile(finding);
-  if (place) body.push(paint.faint(place));
-  if (finding.link) body.push(paint.faint(printable(finding.link)));
-  return [headline(finding, labelOf(finding), now, paint), ...body.map((line) => INDENT + line)].join('\n');
+/** An entry for the terminal and for email. */
+export function entryText(entry: Entry, options: TextOptions): string {
+  const { paint = PLAIN, maxNames, isBrief } = options;
+  const body = [...nameLines(entry, maxNames), ...detailLines(entry)];
+  if (!isBrief) {
+    body.push(...fixLines(entry), ...entry.places.map(paint.faint));
+    if (entry.link) body.push(paint.faint(printable(entry.link)));
+  }
+  return [headline(entry, options), ...body.map((line) => INDENT + line)].join('\n');
 }

@@ -9,6 +9,23 @@ export function clip(text: string, length: number): string {
   return `${start}…`;
 }
 
+/** Joins items with commas, and starts a new line rather than pass `width`. */
+export function joinInLines(items: readonly string[], width: number): string[] {
+  const lines: string[] = [];
+  let line = '';
+  for (const item of items) {
+    if (line === '') {
+      line = item;
+    } else if (`${line}, ${item},`.length <= width) {
+      line += `, ${item}`;
+    } else {
+      lines.push(`${line},`);
+      line = item;
+    }
+  }
+  return line === '' ? lines : [...lines, line];
+}
+
 /** Spells out control and direction characters, so that a name cannot break a line or drive a terminal. */
 export const printable = (text: string): string =>
   text.replace(

@@ -1,6 +1,7 @@
 // Turns a rule's draft into a whole finding.
 import { consoleLink } from '../findings/console-link';
 import type { Finding } from '../findings/finding';
+import { groupKey } from '../findings/group';
 import type { Policy } from '../settings/policy';
 import type { Scope } from '../util/arn';
 import { digest } from '../util/json';
@@ -50,7 +51,9 @@ export function observe(rule: Rule, subject: Subject, draft: Draft): Observation
     ...about,
     link: consoleLink(resource),
   };
-  return { finding, grace };
+  // Findings that share a digest are grouped whatever their evidence, to keep it short.
+  const group = groupKey(rule.gathered ? { ...finding, evidence: [] } : finding);
+  return { finding: { ...finding, group }, grace };
 }
 
 export function observeEvent(rule: Rule, subject: Subject, draft: Draft): EventObservation {

@@ -1,14 +1,15 @@
 // Puts findings into as few SNS messages as will hold them.
 import type { Alert, AlertFinding } from '../../core/findings/alert';
 import { worstFirst } from '../../core/findings/finding';
+import { type Cause, groupFindings, groupKeyOf } from '../../core/findings/group';
 import type { Scope } from '../../core/util/arn';
-import { chunks, groupBy, sum } from '../../core/util/collections';
+import { chunks, groupBy } from '../../core/util/collections';
 import { largestFit } from '../../core/util/fit';
 import { byteSize } from '../../core/util/json';
-import { emailEntry } from './email';
+import { emailText } from './email';
 
 /** SNS takes 262,144 bytes; the rest is for the envelope and the attributes. */
-const MAX_FINDINGS_BYTES = 256_000;
+const MAX_MESSAGE_BYTES = 258_000;
 const MAX_STUBS_PER_MESSAGE = 50;
 const MAX_STUB_TEXT_LENGTH = 500;
 
@@ -22,39 +23,42 @@ export function makeAlert(
   return { schemaVersion: 1, kind, severity, account, region, at: new Date(now).toISOString(), findings };
 }
 
-/** A message holds each finding twice, as JSON and as email text, and both inside JSON strings. */
-function messageBytes(findings: readonly AlertFinding[], now: number): number {
-  const asJson = findings.map((finding) => byteSize(JSON.stringify(finding)));
-  const asEmail = findings.map((finding, position) => byteSize(emailEntry(finding, position, now)));
-  return sum(asJson) + sum(asEmail);
-}
+/** A message holds an alert twice, as JSON and as email text, and both inside JSON strings. */
+const messageBytes = (alert: Alert): number => byteSize(JSON.stringify(alert)) + byteSize(emailText(alert));
 
-function splitBySize(findings: readonly AlertFinding[], now: number): AlertFinding[][] {
-  const batches: AlertFinding[][] = [];
-  const remaining = [...findings];
-  const fits = (count: number): boolean => messageBytes(remaining.slice(0, count), now) <= MAX_FINDINGS_BYTES;
+type MakeAlert = (causes: readonly Cause<AlertFinding>[]) => Alert;
+
+function splitBySize(causes: readonly Cause<AlertFinding>[], toAlert: MakeAlert): Alert[] {
+  const alerts: Alert[] = [];
+  const remaining = [...causes];
+  const fits = (count: number): boolean => messageBytes(toAlert(remaining.slice(0, count))) <= MAX_MESSAGE_BYTES;
   while (remaining.length > 0) {
-    // A finding that is too large by itself goes alone. If SNS refuses it, its stub is sent.
+    // A cause that is too large by itself goes alone. If SNS refuses it, its stubs are sent.
     const count = Math.max(1, largestFit(remaining.length, fits));
-    batches.push(remaining.splice(0, count));
+    alerts.push(toAlert(remaining.splice(0, count)));
   }
-  return batches;
+  return alerts;
 }
 
-/** The worst first. Only the baseline mixes severities, so that subscribers can filter the rest by theirs. */
+/**
+ * In the order to read them, so that the unusual findings are in the first message. Outside the baseline each severity
+ * has its own messages, for subscribers to filter by. A finding that shares its fix with a worse one goes with that.
+ */
 export function pack(kind: Alert['kind'], scope: Scope, findings: readonly AlertFinding[], now: number): Alert[] {
-  const sorted = findings.toSorted(worstFirst);
-  const groups = kind === 'baseline' ? [sorted] : [...groupBy(sorted, ({ severity }) => severity).values()];
-  const batches = groups.flatMap((group) => splitBySize(group, now));
-  return batches.map((batch) => makeAlert(kind, scope, batch, now));
+  const keyed = findings.map((finding) => ({ ...finding, group: groupKeyOf(finding) }));
+  const causes = groupFindings(keyed).flat();
+  const batches = kind === 'baseline' ? [causes] : [...groupBy(causes, ([worst]) => worst.severity).values()];
+  const toAlert: MakeAlert = (some) => makeAlert(kind, scope, some.flat(), now);
+  return batches.flatMap((batch) => splitBySize(batch, toAlert));
 }
 
 const shortAscii = (text: string): string => text.slice(0, MAX_STUB_TEXT_LENGTH).replace(/[^ -~]/g, '?');
 
-function stub({ id, status, key, rule, severity, resource, family, title }: AlertFinding): AlertFinding {
+function stub({ id, status, key, group, rule, severity, resource, family, title }: AlertFinding): AlertFinding {
   return {
     id,
     status,
+    group,
     rule,
     severity,
     family,

@@ -1,20 +1,13 @@
 // What email and Slack both say of an alert as a whole.
 import type { Alert } from '../../core/findings/alert';
-import { plural, timestamp } from '../../core/format/words';
+import type { Finding } from '../../core/findings/finding';
+import { timestamp } from '../../core/format/words';
 import { scopeName } from '../../core/util/arn';
 
-export function summary({ kind, severity, findings }: Alert): string {
-  if (kind === 'test') return 'Test alert: this channel works';
-  const count = plural(findings.length, 'finding');
-  if (kind === 'baseline') {
-    return findings.length > 0 ? `First scan done: ${count} already there` : 'First scan done: nothing to report';
-  }
-  const allResolved = findings.every(({ status }) => status === 'resolved');
-  const label = allResolved ? 'RESOLVED' : severity.toUpperCase();
-  const [first] = findings;
-  if (first && findings.length === 1) return `${label}: ${first.title}`;
-  return `${label}: ${count}`;
-}
+const MAX_NAMES = 50;
+
+/** How many of an entry's subjects are named. A critical one is never reduced to a count. */
+export const maxNames = ({ severity }: Finding): number => (severity === 'critical' ? Infinity : MAX_NAMES);
 
 export function introduction({ kind }: Alert): string | undefined {
   switch (kind) {

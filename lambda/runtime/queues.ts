@@ -15,6 +15,7 @@ import type { ScanRequest } from '../dispatch/scan-request';
 import { awsCall, CLIENT_CONFIG, required } from './aws-call';
 
 const MAX_MESSAGES_PER_BATCH = 10;
+const MAX_DELAY_SECONDS = 900;
 
 async function withClient<T>(work: (client: SQSClient) => Promise<T>): Promise<T> {
   const client = new SQSClient({ ...CLIENT_CONFIG, useQueueUrlAsEndpoint: false });
@@ -81,6 +82,16 @@ export async function deadLetter(QueueUrl: string, { body, messageId }: SQSRecor
   }
   await withClient((client) => {
     const sent = client.send(new SendMessageCommand(message)).then(({ MessageId }) => required(MessageId));
+    return awsCall('sqs:SendMessage', sent);
+  });
+}
+
+/** Adds a message to a standard queue, unseen for that long, or for as long as SQS allows. */
+export async function enqueue(QueueUrl: string, MessageBody: string, delaySeconds: number): Promise<void> {
+  const DelaySeconds = Math.min(Math.ceil(delaySeconds), MAX_DELAY_SECONDS);
+  const command = new SendMessageCommand({ QueueUrl, MessageBody, DelaySeconds });
+  await withClient((client) => {
+    const sent = client.send(command).then(({ MessageId }) => required(MessageId));
     return awsCall('sqs:SendMessage', sent);
   });
 }

@@ -63,8 +63,9 @@ async function sendBatches(context: WatchContext, batches: readonly Batch[]): Pr
   const { account, state, publish, now } = context;
   let sent = 0;
   for (const { kind, isDigest, outgoing } of batches) {
-    const rowKeys = new Map(outgoing.map(({ rowKey, finding }) => [finding, rowKey]));
-    for (const alert of pack(kind, state.scope, [...rowKeys.keys()], account.clock.now())) {
+    const rowKeys = new Map(outgoing.map(({ rowKey, finding }) => [finding.id, rowKey]));
+    const findings = outgoing.map(({ finding }) => finding);
+    for (const alert of pack(kind, state.scope, findings, account.clock.now())) {
       if (account.clock.now() > account.deadline + SENDING_TIME) return { sent, problem: 'the scan ran out of time' };
       const problem = await send(publish, alert);
       if (problem) return { sent, problem };
@@ -72,7 +73,7 @@ async function sendBatches(context: WatchContext, batches: readonly Batch[]): Pr
       if (isDigest) await state.own.update({ lastDigestAt: now });
       await removeSent(
         context,
-        groupBy(alert.findings, (finding) => rowKeys.get(finding) ?? ''),
+        groupBy(alert.findings, (finding) => rowKeys.get(finding.id) ?? ''),
       );
     }
   }

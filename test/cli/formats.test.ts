@@ -7,6 +7,7 @@ import { reportText } from '../../cli/format/text';
 import { toJsonText } from '../../cli/output';
 import { definition, NOISE, pipe } from '../support/builders';
 import { check, useScratch } from '../support/checking';
+import { distinctCriticals, fleet, oddOne } from '../support/findings';
 
 const scratch = useScratch();
 const HOSTILE = '<script>alert(1)</script><img src=x> @team [a](b) ``` \u001b[2J\u009b\u202e\n# x';
@@ -55,9 +56,17 @@ test("a launcher's finding gives its address in the plan", async () => {
 });
 
 test('Markdown fits a pull-request comment, and counts what it leaves out', () => {
-  const markdown = reportMarkdown({ ...report, findings: Array(1000).fill(report.findings[0]) });
+  const markdown = reportMarkdown({ ...report, findings: distinctCriticals(1000) });
   expect(markdown.length).toBeLessThan(65_536);
   expect(markdown.match(/^### /gm).length + Number(/And (\d+) more/.exec(markdown)[1])).toBe(1000);
+});
+
+test('every format shows the odd one first, and the rest once with their names', () => {
+  const many = { ...report, comparisons: [], findings: [...fleet(59), oddOne()] };
+  for (const output of [reportText(many, { colour: false, now: 0 }), reportMarkdown(many), reportHtml(many, 0)]) {
+    expect(output).toMatch(/role\/Admin[^]*59 families changed in the same way[^]*shop-58:60/);
+    expect(output.match(/memoryReservation/g)).toHaveLength(2);
+  }
 });
 
 function isExecutable(path) {

@@ -113,8 +113,16 @@ test.each([
   expect(rulesOf(judge(launcher, definition({}, { networkMode: 'bridge' })))).toEqual(['override-zero-memory']);
 });
 
-test('a zero gives the numbers to restate', () => {
-  expect(judge(fromPipe(ZEROS))[0].fix).toContain('cpu = 1024  memory = 2048');
+const IN_WORDS = 'in that override, set cpu to 1024 and memory to 2048';
+const WITH_HCL = `${IN_WORDS}. In Terraform:\n  cpu = 1024\n  memory = 2048`;
+
+test.each([
+  ['arn:aws:pipes:us-east-1:111122223333:pipe/jobs', WITH_HCL],
+  ['module.jobs.aws_pipes_pipe.this', WITH_HCL],
+  ['urn:pulumi:dev::app::aws:pipes/pipe:Pipe::jobs', IN_WORDS],
+  ['JobsPipe', IN_WORDS],
+])('a zero in %s gives the numbers to restate', (resource, fix) => {
+  expect(judge({ ...fromPipe(ZEROS), resource })[0].fix).toBe(fix);
 });
 
 test('an invalid Fargate size names the nearest valid ones', () => {

@@ -1,5 +1,8 @@
+import { makeAlert } from '../../lambda/notify/pack';
 import { AwsError } from '../stand-in/api';
+import { HOME } from '../stand-in/scope';
 import { SECRET_ARN_PREFIX, SECRET_SUFFIX } from '../stand-in/secrets';
+import { distinctCriticals } from '../support/findings';
 import { withHarness } from './harness';
 
 const RETURNED = { batchItemFailures: [{ itemIdentifier: 'm' }] };
@@ -16,6 +19,21 @@ test.concurrent.each([
     watch.slack.replies.push(...Array(3).fill({ status: 429, body: 'rate_limited', retryAfter }));
     expect((await watch.deliver()).result).toEqual(RETURNED);
     expect(watch.callsTo('ChangeMessageVisibility')).toMatchObject([{ input: { VisibilityTimeout: seconds } }]);
+  }),
+);
+
+test.concurrent('after a partial failure only the rest is queued, and each critical is posted once', () =>
+  withHarness(async (watch) => {
+    const findings = distinctCriticals(15);
+    watch.slack.replies.push({ status: 200, body: 'ok' }, { status: 429, body: 'rate_limited', retryAfter: 600 });
+    expect((await watch.deliver(makeAlert('findings', HOME, findings, 0))).result).toEqual({ batchItemFailures: [] });
+    const [{ input }] = watch.callsTo('SendMessage');
+    expect(input).toMatchObject({ QueueUrl: expect.stringMatching(/\/queue$/), DelaySeconds: 600 });
+
+    await watch.deliver(JSON.parse(input.MessageBody));
+    const titles = JSON.stringify(watch.slack.received).match(/tool-\d+:4 changed/g);
+    expect(titles).toEqual(findings.map(({ title }) => title));
+    expect(watch.callsTo('SendMessage')).toHaveLength(1);
   }),
 );
 

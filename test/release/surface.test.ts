@@ -100,7 +100,7 @@ test("the command's JSON", async () => {
     'cause path reason',
     'comparisons complete findings notes schemaVersion',
     'account at by changes family from ignored kind region resource to verdict',
-    'account affected at by changes evidence family fix key link region resource rule severity title',
+    'account affected at by changes evidence family fix group key link region resource rule severity title',
     'account complete entries family notes region schemaVersion',
     'active at by changes kind revisions usedBy',
     'complete entries notes schemaVersion since until',
@@ -116,7 +116,7 @@ test("the watch's JSON, and a condition's key", async () => {
   expect(finding.key).toBe(`111122223333/us-east-1/override-zero-memory/${arn}/app`);
   expect([watch.alerts[0], finding, status, status.scopes[0]].map(keysOf)).toEqual([
     'account at findings kind region schemaVersion severity',
-    'account at evidence family fix id key link region resource rule severity status title',
+    'account at evidence family fix group id key link region resource rule severity status title',
     'complete schemaVersion scopes summary',
     'account complete findings lastCompleteScan lastScan notes openCount region undelivered',
   ]);

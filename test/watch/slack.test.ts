@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { emailText } from '../../lambda/notify/email';
 import { makeAlert } from '../../lambda/notify/pack';
-import { slackMessage } from '../../lambda/notify/slack/message';
+import { slackPosts } from '../../lambda/notify/slack/message';
 import { parseOwnAlert } from '../../lambda/notify/slack/parse-alert';
 import { route } from '../../lambda/notify/slack/route';
 import { post, webhookUrl } from '../../lambda/notify/slack/webhook';
@@ -23,6 +23,8 @@ const finding = (rest) => ({
   ...rest,
 });
 const alertOf = (...findings) => makeAlert('findings', HOME, findings, 0);
+
+const slackMessage = (alert, now) => slackPosts(alert, now)[0].message;
 
 let slack, clock;
 beforeEach(async () => {
@@ -56,8 +58,9 @@ test("any alert stays within Slack's limits", async () => {
   );
 });
 
-test('past the limits it says how many more there are', () => {
-  const text = JSON.stringify(slackMessage(alertOf(...Array(1000).fill(finding())), 0));
+test('past the limits it says how many more warnings there are', () => {
+  const different = Array.from({ length: 1000 }, (_, index) => finding({ evidence: [`Reason ${index}.`] }));
+  const text = JSON.stringify(slackMessage(alertOf(...different), 0));
   expect(text.match(/WARNING {2}web:2/g).length + Number(/and (\d+) more/.exec(text)[1])).toBe(1000);
 });
 

@@ -42,9 +42,17 @@ function memoryLeftFor(container: ContainerSizes, { launcher }: Launch, facts: F
   return task && positive(task - sum(others));
 }
 
-function settingsLine(launcher: Launcher, settings: readonly SizeSetting[]): string {
-  if (launcher.kind !== 'pipe') return settings.map(({ field, size }) => `"${field}": ${size}`).join(', ');
-  return settings.map(({ field, size }) => `${TERRAFORM_NAMES[field]} = ${size}`).join('  ');
+/** A Pipe in an account may come from any tool, and most that have a zero come from Terraform. */
+function mayBeInTerraform({ kind, resource }: Launcher): boolean {
+  return kind === 'pipe' && /^arn:|\baws(cc)?_pipes_pipe\./.test(resource);
+}
+
+/** In words, since each tool spells the fields its own way. HCL takes one attribute a line. */
+function restatingFix(launcher: Launcher, settings: readonly SizeSetting[]): string {
+  const inWords = `in that override, set ${settings.map(({ field, size }) => `${field} to ${size}`).join(' and ')}`;
+  if (!mayBeInTerraform(launcher)) return inWords;
+  const attributes = settings.map(({ field, size }) => `  ${TERRAFORM_NAMES[field]} = ${size}`);
+  return [`${inWords}. In Terraform:`, ...attributes].join('\n');
 }
 
 /** The sizes that the override sets to 0, each with its value in `wanted`, where that has one. */
@@ -87,7 +95,7 @@ function containerDraft(launch: Launch, override: ContainerSizes, field: SizeFie
     title: `${launcherLabel(launcher)} ${verb} ${container} with ${ZERO_OF[field]}`,
     evidence: containerEvidence(launch, override, field),
     fix: restated.some((setting) => setting.field === field)
-      ? `in that override, set  ${settingsLine(launcher, restated)}`
+      ? restatingFix(launcher, restated)
       : "in that override, set cpu and memory to the container's sizes in the task definition, or remove the override",
   };
 }

@@ -1,7 +1,7 @@
 // Block Kit's pieces, within Slack's limits. Users' text goes only where Slack does not interpret it: plain text or a
 // code block.
 import type { ContextBlock, HeaderBlock, MrkdwnElement, PlainTextElement, SectionBlock } from '@slack/types';
-import { clip } from '../../../core/format/words';
+import { clip, joinInLines } from '../../../core/format/words';
 
 export type Block = HeaderBlock | SectionBlock | ContextBlock;
 
@@ -30,6 +30,10 @@ export const header = (text: string): HeaderBlock => ({ type: 'header', text: pl
 
 export const section = (text: string): SectionBlock => ({ type: 'section', text: plainText(text) });
 
+/** A list of any length, in as many sections as it needs. */
+export const listSections = (items: readonly string[]): SectionBlock[] =>
+  joinInLines(items, MAX_TEXT_LENGTH).map((line) => section(line));
+
 /** Small print. The link is shown only if it leads to a console and holds nothing that Slack would interpret. */
 export function context(text: string, consoleLink = ''): ContextBlock {
   const elements: ContextBlock['elements'] = [plainText(text)];
@@ -52,7 +56,14 @@ function codeLine(line: string): string {
   return clip(unpadded, MAX_CODE_LINE_LENGTH).replaceAll('`', 'ˋ');
 }
 
-export function codeSection(lines: readonly string[]): SectionBlock {
+function codeSection(lines: readonly string[]): SectionBlock {
   const code = firstLines(lines).map(codeLine).join('\n');
   return { type: 'section', text: markdown(CODE_FENCE + escapeText(code, MAX_CODE_LENGTH) + CODE_FENCE) };
+}
+
+/** Many changes are cut by themselves, so that they do not push out the sentences that say why they matter. */
+export function codeSections(changes: readonly string[], sentences: readonly string[]): SectionBlock[] {
+  const together = [...changes, ...sentences];
+  const parts = together.length <= MAX_CODE_LINES ? [together] : [changes, sentences];
+  return parts.filter((lines) => lines.length > 0).map(codeSection);
 }

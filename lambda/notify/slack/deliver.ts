@@ -3,16 +3,17 @@ import type { Alert } from '../../../core/findings/alert';
 import { SLACK_RETRIES } from '../../../core/settings/function-contract';
 import { UserError } from '../../../core/util/errors';
 import { systemClock as clock } from '../../../scan/clock';
-import { postpone } from '../../runtime/queues';
+import { enqueue, postpone } from '../../runtime/queues';
 import { Undeliverable } from '../../runtime/consume';
 import { loadConfig } from '../../runtime/config';
 import { deadlineOf } from '../../runtime/deadline';
 import { environment } from '../../runtime/environment';
 import { logger } from '../../runtime/telemetry';
-import { slackMessage } from './message';
+import { type SlackAlert, slackPosts } from './message';
+import { postAll, type PostProgress } from './post-all';
 import { route } from './route';
 import { readSecret } from './secret';
-import { post, webhookUrl } from './webhook';
+import { webhookUrl } from './webhook';
 
 /** All the attempts must fit into the four days for which the queue keeps a message, or it is lost unnoticed. */
 const MAX_DELAY_SECONDS = 3 * 60 * 60;
@@ -21,6 +22,13 @@ const MAX_DELAY_SECONDS = 3 * 60 * 60;
 function delaySeconds(retryAfterSeconds: number): number {
   const seconds = Math.max(retryAfterSeconds, SLACK_RETRIES.minDelaySeconds);
   return Math.min(seconds, MAX_DELAY_SECONDS);
+}
+
+/** Queues what is left as an alert of its own, so that what Slack has taken is not posted again. */
+async function queueRest(rest: SlackAlert, { result }: PostProgress): Promise<void> {
+  const retryAfterSeconds = result.outcome === 'retry' ? result.retryAfterSeconds : undefined;
+  await enqueue(environment('QUEUE_URL'), JSON.stringify(rest), retryAfterSeconds ?? 1);
+  logger.info('Sent part of an alert to Slack, and queued the rest', { findings: rest.findings.length });
 }
 
 /** Sends this webhook's part of an alert. Each webhook has its own queue and function, so none can hold up another. */
@@ -32,8 +40,14 @@ export async function deliverToSlack(alert: Alert, record: SQSRecord, context: C
 
   // Read for every alert, so that a replaced webhook takes effect at once.
   const url = webhookUrl(await readSecret(environment('SLACK_SECRET_ARN'), ownAccount));
-  const message = slackMessage(routed, clock.now());
-  const result = await post(url, message, { clock, deadline: deadlineOf(context, clock.now()) });
+  const posts = slackPosts(routed, clock.now());
+  const progress = await postAll(url, posts, { clock, deadline: deadlineOf(context, clock.now()) });
+  const { posted, result } = progress;
+  // The rest is always smaller than the alert, so this ends. Without progress, the queue counts the attempts.
+  if (posted > 0 && posted < posts.length) {
+    const findings = posts.slice(posted).flatMap((unsent) => unsent.findings);
+    return queueRest({ ...routed, findings, continued: true }, progress);
+  }
   switch (result.outcome) {
     case 'sent':
       logger.info('Sent to Slack', { findings: routed.findings.length });

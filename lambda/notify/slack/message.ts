@@ -1,12 +1,17 @@
-// An alert as one Block Kit message.
+// An alert as Block Kit messages: one, or as many as its critical findings need.
 import type { Alert, AlertFinding } from '../../../core/findings/alert';
-import { attribution, detailLines, fixLines } from '../../../core/format/finding';
+import { isResolved } from '../../../core/findings/group';
+import { subjectOf } from '../../../core/findings/subject';
+import { changeLines } from '../../../core/format/changes';
+import { entriesOf, type Entry } from '../../../core/format/entry';
+import { attribution, fixLines, nameList, sentenceLines, titleText } from '../../../core/format/finding';
 import { clip, printable } from '../../../core/format/words';
-import { unique } from '../../../core/util/collections';
+import { chunks, unique } from '../../../core/util/collections';
 import { largestFit } from '../../../core/util/fit';
 import { byteSize } from '../../../core/util/json';
-import { footer, introduction, summary } from '../wording';
-import { type Block, codeSection, context, escapeText, header, section } from './blocks';
+import { summary } from '../summary';
+import { footer, introduction, maxNames } from '../wording';
+import { type Block, codeSections, context, escapeText, header, listSections, section } from './blocks';
 
 /** The body of a post to an incoming webhook. */
 export interface SlackMessage {
@@ -17,60 +22,90 @@ export interface SlackMessage {
   readonly unfurl_links: false;
 }
 
-/** Slack allows 50 blocks; this leaves room for the closing ones. The size is kept low, to read well on a phone. */
+/** A message, and the findings that it accounts for. */
+export interface SlackPost {
+  readonly message: SlackMessage;
+  readonly findings: readonly AlertFinding[];
+}
+
+export interface SlackAlert extends Alert {
+  /** Its other findings have been posted already. */
+  readonly continued?: true;
+}
+
+type AlertEntry = Entry<AlertFinding>;
+
+/** Slack allows 50 blocks; this leaves room for the opening and closing ones. The size is kept low, to read well on a phone. */
 const MAX_BLOCKS = 46;
-const MAX_BYTES = 11_000;
+const MAX_BYTES = 10_500;
+const MAX_HEADLINE_LENGTH = 135;
 const MAX_NOTIFICATION_LENGTH = 300;
 const MAX_NAMES_LENGTH = 600;
 
 const MARKS = { critical: '🔴', warning: '🟠', info: '🔵', resolved: '✅' } as const;
 
-function titleSection(label: keyof typeof MARKS, title: string): Block {
-  return section(`${MARKS[label]} ${label.toUpperCase()}  ${printable(title)}`);
-}
+const findingsOf = (entries: readonly AlertEntry[]): AlertFinding[] => entries.flatMap(({ members }) => members.flat());
+const isCritical = ({ severity }: AlertEntry): boolean => severity === 'critical';
 
-function findingBlocks(finding: AlertFinding, now: number): Block[] {
-  const rule = printable(finding.rule);
-  if (finding.status === 'resolved') return [titleSection('resolved', finding.title), context(rule, finding.link)];
-
-  const blocks = [titleSection(finding.severity, finding.title)];
-  const details = detailLines(finding);
-  if (details.length > 0) blocks.push(codeSection(details));
-  blocks.push(section(fixLines(finding).join('\n')));
-  const facts = [rule, attribution(finding, now)].filter(Boolean);
-  blocks.push(context(facts.join(' · '), finding.link));
-  return blocks;
-}
-
-function openingBlocks(alert: Alert, headline: string): Block[] {
-  const opening = introduction(alert);
-  if (opening) return [header(headline), section(opening)];
-  // A single finding's title says all that the headline would.
-  return alert.findings.length > 1 ? [header(headline)] : [];
-}
-
-function overflowSection(omitted: readonly AlertFinding[]): Block {
-  const names = unique(omitted.map(({ family, resource }) => printable(family ?? resource)));
-  const list = clip(names.join(', '), MAX_NAMES_LENGTH);
-  return section(`and ${omitted.length} more, on ${list}. The email and drift-watch scan list them all.`);
-}
-
-const fitsOneMessage = (blocks: readonly Block[]): boolean =>
-  blocks.length <= MAX_BLOCKS && byteSize(blocks) <= MAX_BYTES;
-
-export function slackMessage(alert: Alert, now: number): SlackMessage {
-  const { findings } = alert;
-  const headline = printable(summary(alert));
-  const blocksShowing = (count: number): Block[] => [
-    ...openingBlocks(alert, headline),
-    ...findings.slice(0, count).flatMap((finding) => findingBlocks(finding, now)),
+function entryBlocks(entry: AlertEntry, now: number): Block[] {
+  const label = isResolved(entry) ? 'resolved' : entry.severity;
+  const blocks: Block[] = [
+    section(`${MARKS[label]} ${label.toUpperCase()}  ${titleText(entry)}`),
+    ...listSections(nameList(entry, maxNames(entry))),
+    ...codeSections(changeLines(entry.changes ?? []), sentenceLines(entry)),
   ];
-  const fitting = largestFit(findings.length, (count) => fitsOneMessage(blocksShowing(count)));
-  // The worst finding is shown even if it is too large.
-  const shown = Math.max(1, fitting);
+  const rules = printable(entry.rules.join(', '));
+  if (isResolved(entry)) return [...blocks, context(rules, entry.link)];
 
-  const blocks = blocksShowing(shown);
-  if (shown < findings.length) blocks.push(overflowSection(findings.slice(shown)));
-  blocks.push(context(printable(footer(alert))));
-  return { text: escapeText(headline, MAX_NOTIFICATION_LENGTH), blocks, mrkdwn: false, unfurl_links: false };
+  const facts = [rules, attribution(entry, now)].filter(Boolean);
+  return [...blocks, section(fixLines(entry).join('\n')), context(facts.join(' · '), entry.link)];
+}
+
+function fitsOneMessage(entries: readonly AlertEntry[], now: number): boolean {
+  const blocks = entries.flatMap((entry) => entryBlocks(entry, now));
+  return blocks.length <= MAX_BLOCKS && byteSize(blocks) <= MAX_BYTES;
+}
+
+/** Halves a group until each part's names fit a message. */
+function splitToFit(entry: AlertEntry, now: number): AlertEntry[] {
+  if (entry.names.length === 0 || fitsOneMessage([entry], now)) return [entry];
+  const halves = chunks(entry.members, Math.ceil(entry.members.length / 2));
+  return halves.flatMap((half) => entriesOf(half.flat())).flatMap((part) => splitToFit(part, now));
+}
+
+function overflowSection(omitted: readonly AlertEntry[]): Block {
+  const findings = findingsOf(omitted);
+  const names = unique(findings.map((finding) => printable(subjectOf(finding).name)));
+  const list = clip(names.join(', '), MAX_NAMES_LENGTH);
+  return section(`and ${findings.length} more, on ${list}. The email and drift-watch scan list them all.`);
+}
+
+function openingBlocks(alert: Alert, headline: string, isContinued: boolean): Block[] {
+  const opening = introduction(alert);
+  if (opening && !isContinued) return [header(headline), section(opening)];
+  // A single entry's title says all that the headline would.
+  return isContinued || entriesOf(alert.findings).length > 1 ? [header(headline)] : [];
+}
+
+export function slackPosts(alert: SlackAlert, now: number): SlackPost[] {
+  const remaining = entriesOf(alert.findings).flatMap((entry) => splitToFit(entry, now));
+  const line = printable(summary(alert, MAX_HEADLINE_LENGTH));
+  const posts: SlackPost[] = [];
+  do {
+    const fitting = largestFit(remaining.length, (count) => fitsOneMessage(remaining.slice(0, count), now));
+    // The first entry is shown even if it is too large.
+    const shown = remaining.splice(0, Math.max(1, fitting));
+    const omitted = remaining.some(isCritical) ? [] : remaining.splice(0);
+
+    const isContinued = posts.length > 0 || alert.continued === true;
+    const headline = isContinued ? `${line} (continued)` : line;
+    const blocks = [...openingBlocks(alert, headline, isContinued), ...shown.flatMap((one) => entryBlocks(one, now))];
+    if (omitted.length > 0) blocks.push(overflowSection(omitted));
+    blocks.push(context(printable(footer(alert))));
+
+    const text = escapeText(headline, MAX_NOTIFICATION_LENGTH);
+    const message: SlackMessage = { text, blocks, mrkdwn: false, unfurl_links: false };
+    posts.push({ message, findings: findingsOf([...shown, ...omitted]) });
+  } while (remaining.length > 0);
+  return posts;
 }

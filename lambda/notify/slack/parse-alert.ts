@@ -22,6 +22,7 @@ const findingSchema = z.looseObject({
   evidence: z.array(text),
   changes: z.optional(z.array(z.looseObject({ path: text, kind: text }))),
   affected: z.optional(z.array(z.looseObject({ kind: text, name: text }))),
+  group: z.optional(text),
   family: z.optional(text),
   by: z.optional(text),
   at: z.optional(time),

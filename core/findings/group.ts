@@ -1,0 +1,100 @@
+// Which findings a person reads as one, and in what order. Every format uses this.
+import { groupBy } from '../util/collections';
+import { digest } from '../util/json';
+import type { AlertFinding } from './alert';
+import { type Finding, worstFirst } from './finding';
+import { authorPattern, changePattern, textPattern, titlePattern } from './pattern';
+import { subjectOf } from './subject';
+
+/** A finding of a report, which has no status, or of an alert. */
+export type Groupable = Finding & Partial<Pick<AlertFinding, 'status'>>;
+
+/** One subject's findings that have one fix, the worst first. Most often there is just one. */
+export type Cause<F extends Groupable = Groupable> = readonly [F, ...F[]];
+
+/** Causes that say the same of different subjects. */
+export type Group<F extends Groupable = Groupable> = readonly [Cause<F>, ...Cause<F>[]];
+
+const KEY_LENGTH = 16;
+
+/** How much noise came with a change does not set it apart. */
+const isAboutNoise = (line: string): boolean => /^\d+ \w+ differences? means? nothing/.test(line);
+
+export const isResolved = ({ status }: Groupable): boolean => status === 'resolved';
+
+/** The same for findings that say the same. It must be taken before a finding is shortened. */
+export function groupKey(finding: Finding): string {
+  const { rule, severity, account, region, evidence, changes = [], fix, omitted, key } = finding;
+  const wording = {
+    title: titlePattern(finding),
+    evidence: evidence.filter((line) => !isAboutNoise(line)).map((line) => textPattern(line, finding)),
+    changes: changes.filter(({ stamp }) => !stamp).map((change) => changePattern(change, finding)),
+    fix: textPattern(fix, finding),
+  };
+  // What was left out may be what sets it apart.
+  const identity = omitted ? key : undefined;
+  const kind = subjectOf(finding).plural;
+  return digest({ rule, severity, account, region, kind, by: authorPattern(finding), wording, identity }, KEY_LENGTH);
+}
+
+/** Findings of the first release have no key. A resolution says only what has ended, and why. */
+export function groupKeyOf(finding: Groupable): string {
+  if (isResolved(finding)) return groupKey({ ...finding, fix: '', by: undefined, changes: [], omitted: 0 });
+  return finding.group ?? groupKey(finding);
+}
+
+/** `groupBy`, for a caller that needs to know that no list is empty. */
+function partition<T>(items: readonly T[], keyOf: (item: T) => unknown): [T, ...T[]][] {
+  return [...groupBy(items, (item) => JSON.stringify(keyOf(item))).values()] as [T, ...T[]][];
+}
+
+/** Without its rule, a key names the launcher and the container. */
+function causeKey({ key, rule, resource, fix, status, muted }: Groupable): unknown {
+  return [key.replace(rule, ''), resource, fix, status, muted];
+}
+
+function causesOf<F extends Groupable>(findings: readonly F[]): Cause<F>[] {
+  return partition(findings.toSorted(worstFirst), causeKey).flatMap((related): Cause<F>[] => {
+    const rules = new Set(related.map(({ rule }) => rule));
+    return rules.size === related.length ? [related] : related.map((finding) => [finding]);
+  });
+}
+
+/** The settings and the watch may set these after the key was taken. */
+function likeness(finding: Groupable): unknown {
+  const author = isResolved(finding) ? undefined : authorPattern(finding);
+  return [groupKeyOf(finding), finding.severity, finding.status, finding.muted, author];
+}
+
+/** The rule and the fields that changed, whatever their values. */
+function shapeOf([[finding]]: Group): string {
+  const changes = (finding.changes ?? []).filter(({ stamp }) => !stamp);
+  return JSON.stringify([finding.rule, changes.map((change) => changePattern(change, finding).path)]);
+}
+
+interface Ranked<F extends Groupable> {
+  readonly group: Group<F>;
+  /** How many groups changed the same fields. */
+  readonly sameShape: number;
+}
+
+function mostUrgentFirst(a: Ranked<Groupable>, b: Ranked<Groupable>): number {
+  const [[first]] = a.group;
+  const [[second]] = b.group;
+  return (
+    Number(Boolean(first.muted)) - Number(Boolean(second.muted)) ||
+    worstFirst(first, second) ||
+    Number(isResolved(first)) - Number(isResolved(second)) ||
+    a.group.length - b.group.length ||
+    a.sameShape - b.sameShape
+  );
+}
+
+/** Every finding is in exactly one group. The worst come first, and among those the smallest. */
+export function groupFindings<F extends Groupable>(findings: readonly F[]): Group<F>[] {
+  const groups = partition(causesOf(findings), (cause) => cause.map(likeness));
+  const ranked = partition(groups, shapeOf).flatMap((alike) =>
+    alike.map((group) => ({ group, sameShape: alike.length })),
+  );
+  return ranked.sort(mostUrgentFirst).map(({ group }) => group);
+}

@@ -1,0 +1,44 @@
+// Findings as the rules make them, for tests of grouping and wording.
+import { observe } from '../../core/rules/observation';
+import { HOME } from '../stand-in/scope';
+
+export const role = (name, account = HOME.account) => `arn:aws:iam::${account}:role/${name}`;
+export const session = (name) => `arn:aws:sts::${HOME.account}:assumed-role/${name}`;
+export const modified = (path, before, after, rest = {}) => ({ path, kind: 'modified', before, after, ...rest });
+export const SIDECAR = modified('containerDefinitions[agent].memoryReservation', 256, 384);
+
+function firing(rule, subject, draft) {
+  const { finding } = observe({ id: rule, severity: 'warning' }, { scope: HOME, ...subject }, draft);
+  return { ...finding, id: finding.key, status: 'firing' };
+}
+
+export function changed(family, changes = [SIDECAR], { by = 'terraform/apply', revision = 4, ...draft } = {}) {
+  const name = `${family}:${revision}`;
+  const resource = `arn:aws:ecs:${HOME.region}:${HOME.account}:task-definition/${name}`;
+  const fix = `restore the settings of ${family}:${revision - 1}`;
+  const subject = { id: name, resource, family, by: session(by) };
+  return firing('revision-changed', subject, { title: `${name} changed`, changes, evidence: [], fix, ...draft });
+}
+
+export function onService(name, says, { rule = 'launcher-changed', family = `${name}-task`, ...draft } = {}) {
+  const resource = `arn:aws:ecs:${HOME.region}:${HOME.account}:service/main/${name}`;
+  const wording = { title: `Service ${name} ${says}`, evidence: [], fix: 'undo it', ...draft };
+  return firing(rule, { id: resource, resource, family }, wording);
+}
+
+/** `count` families with the same change, each with its own revision number and image tag. */
+export const fleet = (count, draft = {}) =>
+  Array.from({ length: count }, (_, index) => {
+    const family = `shop-${index}`;
+    const images = [`registry.example/${family}:a${index}`, `registry.example/${family}:b${index}`];
+    const image = modified('containerDefinitions[app].image', ...images, { stamp: true });
+    return changed(family, [SIDECAR, image], { revision: index + 2, ...draft });
+  });
+
+export const oddOne = (family = 'odd', draft = {}) =>
+  changed(family, [SIDECAR, modified('taskRoleArn', role(family), role('Admin'))], draft);
+
+export const distinctCriticals = (count) =>
+  Array.from({ length: count }, (_, index) =>
+    changed(`tool-${index}`, [modified('memory', 256, 1000 + index)], { severity: 'critical' }),
+  );

@@ -1,0 +1,108 @@
+import { emailText, subjectLine } from '../../lambda/notify/email';
+import { pack } from '../../lambda/notify/pack';
+import { slackPosts } from '../../lambda/notify/slack/message';
+import { postAll } from '../../lambda/notify/slack/post-all';
+import { SimulatedClock } from '../stand-in/clock';
+import { HOME } from '../stand-in/scope';
+import { SlackServer } from '../stand-in/slack';
+import { definition, NOISE, pipe, SIZES, times, ZEROS } from '../support/builders';
+import { changed, distinctCriticals, fleet, oddOne, onService } from '../support/findings';
+import { Timeline } from '../support/timeline';
+
+const alertsOf = (findings) => pack('findings', HOME, findings, 0);
+const slackText = (alert) => JSON.stringify(slackPosts(alert, 0).map(({ message }) => message));
+const scaledDown = times(40, (n) => onService(`svc-${n}`, 'was scaled to zero'));
+
+test.each([
+  [[...fleet(59), oddOne()], 'terraform/apply changed 60 families, 1 unlike the rest'],
+  [[oddOne('a'), ...fleet(20), changed('b', [])], 'terraform/apply changed 22 families, 2 unlike the rest'],
+  [[changed('web')], 'terraform/apply changed web:4'],
+  [[changed('web'), changed('api', [], { by: 'other/run' })], '2 families changed in 2 ways'],
+  [scaledDown, 'Each of 40 services was scaled to zero'],
+  [[...scaledDown, onService('web', 'was deleted')], 'Service web was deleted, and 40 more'],
+  [[changed('web', [], { by: 'AWSReservedSSO_Admin_0123/on-call' })], 'Admin/on-call changed web:4'],
+])("the subject and Slack's notification name the account, who and what: %#", (findings, words) => {
+  const [alert] = alertsOf(findings);
+  expect(subjectLine(alert)).toBe(`[drift-watch] WARNING: 111122223333: ${words}`);
+  expect(slackPosts(alert, 0)[0].message.text).toBe(`WARNING: 111122223333: ${words}`);
+});
+
+test('a long author gives way to what happened', () => {
+  const by = `${'role'.repeat(16)}/alice`;
+  const subject = subjectLine(alertsOf([...fleet(59, { by }), oddOne('odd', { by })])[0]);
+  expect(subject).toMatch(/\/alice changed 60 families, 1 unlike the rest$/);
+  expect(subject.length).toBeLessThan(100);
+});
+
+test.each([59, 1000])('the odd one leads the first message, and %d others take few lines', (count) => {
+  const alerts = alertsOf([...fleet(count), oddOne()]);
+  const lines = emailText(alerts[0]).split('\n');
+  expect(lines.slice(0, 2).join('\n')).toMatch(/odd:4 changed.*\n.*role\/odd -> role\/Admin/);
+  expect(lines.length).toBeLessThan(25);
+  expect(slackText(alerts[0])).toContain('role/Admin');
+  expect(alerts.flatMap(({ findings }) => findings)).toHaveLength(count + 1);
+  for (const alert of alerts.slice(0, -1))
+    expect(JSON.stringify(JSON.stringify(alert)).length).toBeGreaterThan(250_000);
+});
+
+test("one Pipe's zeros are one entry with one fix, and so is their end", async () => {
+  const watch = new Timeline();
+  watch.scope.register('web', definition());
+  await watch.tick();
+  watch.scope.putPipe('jobs', pipe('web', ZEROS));
+  expect(await watch.tick()).toHaveLength(2);
+  watch.scope.putPipe('jobs', pipe('web', SIZES));
+  await watch.tick();
+  const [, opened, resolved, ...others] = watch.alerts.map(emailText);
+  expect(opened).toMatch(/^CRITICAL .* 0 MiB of memory and 0 CPU units .*\[override-zero-memory, override-zero-cpu\]/);
+  expect(opened.match(/Fix:/g)).toHaveLength(1);
+  expect(opened).toMatch(/^ +cpu = 1024\n +memory = 2048$/m);
+  expect([resolved.match(/RESOLVED/g).length, others]).toEqual([1, []]);
+});
+
+test('no-ops are one entry, however many each family had and whatever its noise', async () => {
+  const watch = new Timeline();
+  times(30, (n) => watch.scope.register(`shop-${n}`, definition()));
+  await watch.tick();
+  times(30, (n) => times(1 + (n % 3), () => watch.scope.register(`shop-${n}`, definition(n % 2 ? NOISE : {}))));
+  await watch.tick();
+  expect(emailText(watch.alerts[1]).match(/^WARNING.*/gm)).toEqual([
+    expect.stringContaining('Each of 30 families was registered'),
+  ]);
+});
+
+test('resolutions fold, and say why they ended', () => {
+  const ended = (finding, n) => ({ ...finding, group: `was-${n}`, status: 'resolved', evidence: ['It was deleted.'] });
+  const [alert] = alertsOf(scaledDown.map(ended));
+  for (const text of [emailText(alert), slackText(alert)]) {
+    expect(text).toMatch(/RESOLVED {2}Each of 40 services[^]*svc-39[^]*It was deleted/);
+  }
+});
+
+describe('criticals', () => {
+  let slack;
+  beforeEach(async () => (slack = await new SlackServer().start()));
+  afterEach(() => slack.stop());
+
+  const longNames = times(150, (n) => changed(`${'x'.repeat(100)}-${n}`, [], { severity: 'critical' }));
+
+  test.each([
+    ['all different', distinctCriticals(300)],
+    ['all alike', longNames],
+  ])('that are %s are all named in email and Slack, at one message a second', async (_, findings) => {
+    const clock = new SimulatedClock(0);
+    const alerts = alertsOf(findings);
+    const posts = alerts.flatMap((alert) => slackPosts(alert, 0));
+    await postAll(new URL(slack.url('hook')), posts, { clock, deadline: Infinity });
+    expect([slack.received.length, clock.now()]).toEqual([posts.length, (posts.length - 1) * 1000]);
+    for (const text of [JSON.stringify(slack.received), alerts.map(emailText).join()]) {
+      expect(findings.filter(({ family }) => !text.includes(`${family}:4`))).toEqual([]);
+    }
+  });
+
+  test('are left for later when time is up', async () => {
+    const posts = slackPosts(alertsOf(distinctCriticals(100))[0], 0);
+    const progress = await postAll(new URL(slack.url('hook')), posts, { clock: new SimulatedClock(0), deadline: 2500 });
+    expect(progress).toMatchObject({ posted: 3, result: { outcome: 'retry' } });
+  });
+});
