@@ -51,6 +51,8 @@ export function whyNoDefinition(machine: JsonObject): string {
   }
   const forms = writtenForms(machine);
   if (forms.includes('{}')) return 'its definition was left out; describe it without --included-data METADATA_ONLY';
-  if (forms.some(isUnknown)) return 'its definition is encrypted, or known only after apply';
+  const isOneVariable = (form: Json | undefined): boolean => knownText(form)?.replace(VARIABLE, '') === '';
+  if (forms.some(isUnknown) || forms.some(isOneVariable))
+    return 'its definition is encrypted, or known only after apply';
   return 'its definition is not JSON with "States" in it';
 }

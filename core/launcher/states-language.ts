@@ -1,14 +1,12 @@
 // Finds the states that run an ECS task in a definition written in the Amazon States Language.
 import { asObject, isObject, type Json, type JsonObject } from '../util/json';
-import { isUnknown, unknownFrom } from '../util/unknown';
-import { knownText, type Path } from './loose';
+import { UNKNOWN, unknownFrom } from '../util/unknown';
+import { knownText } from './loose';
 
 export interface RunTaskState {
   readonly name: string;
   /** The RunTask request. What is decided in each execution is unknown in it. */
   readonly request: Json;
-  /** Where the request is in the definition. */
-  readonly path: Path;
 }
 
 /** A template may leave the partition open. */
@@ -48,59 +46,43 @@ export function mapTexts(value: Json, change: (text: string) => Json): Json {
 const markJsonata = (text: string): string => (JSONATA_EXPRESSION.test(text) ? RUN_TIME + text : text);
 
 /** Only JSONata allows `Arguments` and only JSONPath `Parameters`, so the field tells the language. */
-function requestOf(state: JsonObject, path: Path): Omit<RunTaskState, 'name'> {
-  if (state.Arguments) return { request: mapTexts(state.Arguments, markJsonata), path: [...path, 'Arguments'] };
-  if (state.Parameters) return { request: markJsonPaths(state.Parameters), path: [...path, 'Parameters'] };
+function requestOf({ Arguments, Parameters }: JsonObject): Json {
+  if (Arguments) return mapTexts(Arguments, markJsonata);
+  if (Parameters) return markJsonPaths(Parameters);
   // The state's input is the request.
-  return { request: RUN_TIME, path };
+  return RUN_TIME;
 }
 
-function runsTask({ Type, Resource }: JsonObject, request: Json): boolean {
-  if (Type !== 'Task') return false;
-  const resource = knownText(Resource) ?? '';
+function runsTask(state: JsonObject): boolean {
+  if (state.Type !== 'Task') return false;
+  const resource = knownText(state.Resource) ?? '';
   if (resource.startsWith('arn:')) return RUN_TASK.test(resource);
   // A template may leave the whole ARN open, and then the request shows what it is for.
-  const { TaskDefinition, Cluster } = asObject(request);
-  return TaskDefinition !== undefined && Cluster !== undefined;
-}
-
-interface Workflow {
-  readonly body: Json | undefined;
-  readonly path: Path;
+  const { TaskDefinition, NetworkConfiguration, Overrides } = asObject(requestOf(state));
+  return TaskDefinition !== undefined && (NetworkConfiguration ?? Overrides) !== undefined;
 }
 
 /** The branches of a Parallel state, or the body of a Map state. */
-function workflowsIn(state: JsonObject, path: Path): Workflow[] {
-  const branches = Array.isArray(state.Branches) ? state.Branches : [state.Branches];
-  const workflows = [
-    ...branches.map((body, index) => ({ body, path: [...path, 'Branches', index] })),
-    { body: state.ItemProcessor, path: [...path, 'ItemProcessor'] },
-    { body: state.Iterator, path: [...path, 'Iterator'] },
-  ];
-  return workflows.filter(({ body }) => body !== undefined);
+function workflowsIn({ Branches, ItemProcessor, Iterator }: JsonObject): Json[] {
+  const branches = Array.isArray(Branches) ? Branches : [Branches];
+  return [...branches, ItemProcessor, Iterator].filter((workflow) => workflow !== undefined);
 }
 
-export interface FoundStates {
-  readonly states: RunTaskState[];
-  /** A file leaves a whole state or branch open, so there may be more. */
-  hasGaps: boolean;
+/** Every state with its name, which is unique in the whole machine. A branch with no states in it counts as one unknown state. */
+function statesIn(workflow: Json): [name: string, state: Json | undefined][] {
+  if (!hasStates(workflow)) return [['', UNKNOWN]];
+  const states = Object.entries(asObject(workflow.States));
+  const nested = states.flatMap(([, state]) => workflowsIn(asObject(state))).flatMap(statesIn);
+  return [...states, ...nested];
 }
 
-function collect({ body, path }: Workflow, found: FoundStates): void {
-  if (!hasStates(body)) found.hasGaps = true;
-  for (const [name, value] of Object.entries(asObject(asObject(body).States))) {
-    if (isUnknown(value)) found.hasGaps = true;
+export function findRunTaskStates(definition: JsonObject): RunTaskState[] {
+  return statesIn(definition).flatMap(([name, value]) => {
     const state = asObject(value);
-    const statePath = [...path, 'States', name];
-    const launch = requestOf(state, statePath);
-    if (runsTask(state, launch.request)) found.states.push({ name, ...launch });
-    for (const inner of workflowsIn(state, statePath)) collect(inner, found);
-  }
+    return runsTask(state) ? [{ name, request: requestOf(state) }] : [];
+  });
 }
 
-/** A state's name is unique in its whole machine, branches included. */
-export function findRunTaskStates(definition: JsonObject): FoundStates {
-  const found: FoundStates = { states: [], hasGaps: false };
-  collect({ body: definition, path: [] }, found);
-  return found;
-}
+/** A file may leave a whole state or branch open. */
+export const hasUnknownStates = (definition: JsonObject): boolean =>
+  statesIn(definition).some(([, state]) => !isObject(state));

@@ -6,7 +6,7 @@ import { dig, hasAll, pick } from '../../core/launcher/loose';
 import { toRevision } from '../../core/revision/revision';
 import { scopeOfArn } from '../../core/util/arn';
 import { asObject, asText, isObject, type Json, type JsonObject, tryParse } from '../../core/util/json';
-import { type Contents, joinRecognised } from '../parse/contents';
+import { type Contents, joinRecognised, unreadIn } from '../parse/contents';
 import { FileError } from '../parse/file-error';
 import { respellObject } from '../parse/respell';
 
@@ -26,8 +26,8 @@ function readDefinition(object: JsonObject, file: string, containersOnly = false
 }
 
 function identityOf(object: Json, file: string): Identity {
-  const arn = asText(pick(object, 'arn', 'serviceArn'));
-  const name = asText(pick(object, 'name', 'serviceName', 'rule')) ?? arn?.split('/').pop();
+  const arn = asText(pick(object, 'arn', 'serviceArn', 'stateMachineArn'));
+  const name = asText(pick(object, 'name', 'serviceName', 'stateMachineName', 'rule')) ?? arn?.split('/').pop();
   const address = name ? `${file}#${name}` : file;
   return { name: name ?? `in ${file}`, resource: arn ?? address, scope: scopeOfArn(arn), file };
 }
@@ -35,7 +35,9 @@ function identityOf(object: Json, file: string): Identity {
 function readLaunchers(output: JsonObject, file: string): Partial<Contents> | undefined {
   for (const descriptor of Object.values(LAUNCHER_DESCRIPTORS)) {
     const launchers = descriptor.readCliOutput(output, (object) => identityOf(object, file));
-    if (launchers) return { launchers: launchers.map((launcher) => ({ launcher })) };
+    if (!launchers) continue;
+    const unread = unreadIn(descriptor, output, identityOf(output, file).resource, file);
+    return { launchers: launchers.map((launcher) => ({ launcher })), unread };
   }
   return undefined;
 }

@@ -27,6 +27,7 @@ function watchedContents(contents: Contents, policy: Policy): Contents {
     replacements: contents.replacements.filter(({ after }) => policy.watches(after.family)),
     launchers: contents.launchers.filter(isWatched),
     serviceChanges: contents.serviceChanges.filter(isWatched),
+    unread: contents.unread,
   };
 }
 
@@ -80,6 +81,9 @@ function unknownContainerNotes({ definitions, replacements }: Contents): string[
   return unknown.map(({ resource }) => `Cannot tell what ${resource} holds: ${reason}.`);
 }
 
+const unreadNotes = ({ unread }: Contents): string[] =>
+  unread.map(({ resource, reason }) => `Cannot tell what ${resource} launches: ${reason}.`);
+
 /** What was read, and what was not. */
 function coverageNotes(read: ReadResult, definitionCount: number, launches: readonly Launch[], now: number): string[] {
   const found = `${plural(definitionCount, 'task definition')} and ${plural(launches.length, 'launcher')}`;
@@ -110,6 +114,7 @@ export function judgeFiles(read: ReadResult, policy: Policy, now: number): Repor
     judgeDefinitions(contents.definitions, launches, policy, now),
     judgePlan(contents, policy),
     { notes: unknownContainerNotes(contents) },
+    { notes: unreadNotes(contents) },
     { notes: coverageNotes(read, contents.definitions.length, launches, now) },
   ]);
   const findings = withoutDuplicates(toFindings(observations, policy, now));

@@ -1,18 +1,8 @@
 // CloudFormation's functions. What they give is known only at deploy time, unless all of it is literal.
-import {
-  asList,
-  asObject,
-  digest,
-  isObject,
-  type Json,
-  type JsonObject,
-  leaves,
-  mapValues,
-  own,
-} from '../../core/util/json';
+import { asObject, digest, isObject, type Json, type JsonObject, leaves, mapValues, own } from '../../core/util/json';
 import { unknownFrom } from '../../core/util/unknown';
 
-function callIn(value: Json | undefined): [name: string, argument: Json] | undefined {
+export function callIn(value: Json | undefined): [name: string, argument: Json] | undefined {
   if (!isObject(value)) return undefined;
   const [name, ...others] = Object.keys(value);
   if (name === undefined || others.length > 0) return undefined;
@@ -37,17 +27,18 @@ export function namesIn(expression: Json | undefined): string[] {
 /** Stands in text for a part that is not known, the way that an input template does. */
 const GAP = '<unknown>';
 
-/** The text that Fn::Join and Fn::Sub make, with a gap for each part that is not literal. */
-function textOf(value: Json | undefined): string {
-  if (value !== undefined && typeof value !== 'object') return String(value);
+/** The text that Fn::Join and Fn::Sub make, with what `gapFor` gives for each part that is not literal. */
+export function textOf(value: Json, gapFor: (expression: Json) => string): string {
+  if (typeof value !== 'object') return String(value);
   const [name, argument] = callIn(value) ?? [];
   const [first, second] = Array.isArray(argument) ? argument : [argument];
   if (name === 'Fn::Join' && typeof first === 'string' && Array.isArray(second))
-    return asList(second).map(textOf).join(first);
-  if (name !== 'Fn::Sub' || typeof first !== 'string') return GAP;
-  return first.replace(/\$\{([^}]*)\}/g, (_, variable: string) =>
-    variable.startsWith('!') ? `\${${variable.slice(1)}}` : textOf(own(asObject(second), variable)),
-  );
+    return second.map((part) => textOf(part, gapFor)).join(first);
+  if (name !== 'Fn::Sub' || typeof first !== 'string') return gapFor(value);
+  return first.replace(/\$\{([^}]*)\}/g, (_, variable: string) => {
+    if (variable.startsWith('!')) return `\${${variable.slice(1)}}`;
+    return textOf(own(asObject(second), variable) ?? { Ref: variable }, gapFor);
+  });
 }
 
 /** Launchers' properties that say something even with gaps in them. */
@@ -74,7 +65,7 @@ export function resolve(value: Json, template: JsonObject, key = ''): Json | und
   if (!isObject(value)) return value;
   if (!callIn(value)) return mapValues(value, (inner, name) => resolve(inner, template, name));
   if (isNoValue(value)) return undefined;
-  const text = textOf(value);
+  const text = textOf(value, () => GAP);
   if (!text.includes(GAP)) return text;
   if (text !== GAP && READ_WITH_GAPS.has(key)) return text;
   return unknownFrom(meaningOf(value, template));

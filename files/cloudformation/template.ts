@@ -2,17 +2,19 @@
 import { TASK_DEFINITION } from '../../core/definition/fields';
 import type { LauncherDescriptor } from '../../core/launcher/descriptor';
 import { LAUNCHER_DESCRIPTORS } from '../../core/launcher/kinds';
+import { stateMachineDescriptor } from '../../core/launcher/kinds/state-machine';
 import { knownText, type Path, pick } from '../../core/launcher/loose';
 import { toRevision } from '../../core/revision/revision';
 import { unique } from '../../core/util/collections';
 import { asList, asObject, isObject, type Json, type JsonObject, stableJson } from '../../core/util/json';
-import type { Contents, FileDefinition, FileLauncher } from '../parse/contents';
+import { type Contents, type FileDefinition, type FileLauncher, type Unread, unreadIn } from '../parse/contents';
 import { respellObject } from '../parse/respell';
 import { isNoValue, namesIn, resolve } from './intrinsics';
+import { withPlainDefinition } from './state-machine';
 
 const DESCRIPTORS_BY_TYPE = new Map<unknown, LauncherDescriptor>(
   Object.values(LAUNCHER_DESCRIPTORS).map((descriptor) => [descriptor.types.cloudFormation, descriptor]),
-);
+).set('AWS::Serverless::StateMachine', stateMachineDescriptor);
 
 export function isTemplate({ Resources }: JsonObject): boolean {
   if (!isObject(Resources)) return false;
@@ -53,12 +55,16 @@ function readDefinitions(template: JsonObject, file: string): Map<string, FileDe
 export function readTemplate(template: JsonObject, file: string): Partial<Contents> {
   const definitions = readDefinitions(template, file);
   const launchers: FileLauncher[] = [];
+  const unread: Unread[] = [];
   for (const [id, resource] of Object.entries(asObject(template.Resources))) {
     const descriptor = DESCRIPTORS_BY_TYPE.get(asObject(resource).Type);
     if (!descriptor) continue;
-    const properties = asObject(asObject(resource).Properties);
+    const written = asObject(asObject(resource).Properties);
+    const properties = descriptor === stateMachineDescriptor ? withPlainDefinition(written) : written;
+    const resolved = asObject(resolve(properties, template));
+    unread.push(...unreadIn(descriptor, resolved, id, file));
     const name = knownText(descriptor.identify(properties).name) ?? id;
-    const declared = descriptor.readResource(asObject(resolve(properties, template)), {
+    const declared = descriptor.readResource(resolved, {
       identity: { name, resource: id, file },
       provider: 'native',
       pending: true,
@@ -68,5 +74,5 @@ export function readTemplate(template: JsonObject, file: string): Partial<Conten
       launchers.push({ launcher, definition });
     }
   }
-  return { definitions: [...definitions.values()], launchers };
+  return { definitions: [...definitions.values()], launchers, unread };
 }

@@ -1,5 +1,6 @@
 // What a file holds, in the same terms whatever its form.
 import type { JsonObject } from '../../core/util/json';
+import type { LauncherDescriptor } from '../../core/launcher/descriptor';
 import type { Launcher } from '../../core/launcher/launcher';
 import type { Revision } from '../../core/revision/revision';
 import type { NoopPlan } from '../../core/rules/plan-noop';
@@ -36,11 +37,29 @@ export interface ServiceChange extends Pick<PlanReasons, 'unset' | 'cause'>, Fil
   readonly sensitive?: ReadonlySet<string>;
 }
 
+/** A resource that may hold launchers which the file does not show. */
+export interface Unread {
+  readonly resource: string;
+  readonly file: string;
+  readonly reason: string;
+}
+
+export function unreadIn(
+  descriptor: LauncherDescriptor,
+  properties: JsonObject,
+  resource: string,
+  file: string,
+): Unread[] {
+  const reason = descriptor.whyUnread?.(properties);
+  return reason === undefined ? [] : [{ resource, file, reason }];
+}
+
 export interface Contents {
   readonly definitions: readonly FileDefinition[];
   readonly launchers: readonly FileLauncher[];
   readonly replacements: readonly Replacement[];
   readonly serviceChanges: readonly ServiceChange[];
+  readonly unread: readonly Unread[];
 }
 
 export const joinContents = (parts: readonly Partial<Contents>[]): Contents => ({
@@ -48,6 +67,7 @@ export const joinContents = (parts: readonly Partial<Contents>[]): Contents => (
   launchers: parts.flatMap(({ launchers = [] }) => launchers),
   replacements: parts.flatMap(({ replacements = [] }) => replacements),
   serviceChanges: parts.flatMap(({ serviceChanges = [] }) => serviceChanges),
+  unread: parts.flatMap(({ unread = [] }) => unread),
 });
 
 /** Joins parts that were all recognised, and gives undefined if none was. A stranger among known parts is an error. */

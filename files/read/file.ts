@@ -85,7 +85,7 @@ const NEAR_MISSES: readonly (readonly [RegExp, string])[] = [
   ],
   [/"encrypted_data"/, 'this state is encrypted; run  tofu show -json'],
   [
-    /^\s*\{\s*"(taskDefinitionArns|families|Pipes|Rules|Schedules|serviceArns)"/,
+    /^\s*\{\s*"(taskDefinitionArns|families|Pipes|Rules|Schedules|serviceArns|stateMachines)"/,
     'a listing holds too little to judge; save the describe or get call of each entry',
   ],
 ];

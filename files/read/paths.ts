@@ -20,7 +20,7 @@ const SKIPPED_FOLDER = /^(node_modules|\.git|\.terraform|\.terragrunt-cache|asse
 const DATA_FILE = /\.(jsonc?|ya?ml|tfstate|template)$/i;
 const MAYBE_DATA_FILE = /\.(txt|out)$|^[^.]+$/i;
 const SIGN_OF_ECS =
-  /container_?definitions|"taskDefinition|"Ecs(Task)?Parameters"|"terraform_version"|urn:pulumi:|AWS::(ECS|Pipes)::|"(portMappings|essential|logConfiguration)"/i;
+  /container_?definitions|"taskDefinition|"Ecs(Task)?Parameters"|"terraform_version"|urn:pulumi:|:ecs:runTask|AWS::(ECS|Pipes)::|"(portMappings|essential|logConfiguration)"/i;
 
 /** In a folder, a broken file is an error only if it looks like one of ours: a chart's template is not. */
 async function readIfRelated(path: string): Promise<Contents | undefined> {

@@ -1,5 +1,12 @@
 // Turns the resources of a plan, preview or state into a file's contents.
-import type { Contents, FileDefinition, FileLauncher, Replacement, ServiceChange } from '../parse/contents';
+import {
+  type Contents,
+  type FileDefinition,
+  type FileLauncher,
+  type Replacement,
+  type ServiceChange,
+  unreadIn,
+} from '../parse/contents';
 import { definitionOf } from './definition';
 import { LauncherReader } from './launchers';
 import { replacementOf } from './replacement';
@@ -36,5 +43,8 @@ export function contentsOf(resources: readonly Resource[], file: string, tool: T
       if (change) serviceChanges.push(change);
     }
   }
-  return { definitions: [...definitions.values()], launchers, replacements, serviceChanges };
+  const unread = resources.flatMap(({ type, values, address }) =>
+    type.role === 'launcher' ? unreadIn(type.descriptor, values, address, file) : [],
+  );
+  return { definitions: [...definitions.values()], launchers, replacements, serviceChanges, unread };
 }

@@ -7,7 +7,7 @@ import type { Launcher } from '../launcher';
 import { hasAll, knownText, type Path, pick } from '../loose';
 import { readOverrides } from '../overrides';
 import { readRunSettings, referenceAt } from '../run-settings';
-import { findRunTaskStates, isChosenAtRunTime, type RunTaskState } from '../states-language';
+import { findRunTaskStates, hasUnknownStates, isChosenAtRunTime, type RunTaskState } from '../states-language';
 
 function readState(machine: JsonObject, { name, request }: RunTaskState, identity: Identity): Launcher {
   return {
@@ -24,20 +24,20 @@ function readState(machine: JsonObject, { name, request }: RunTaskState, identit
 
 /** `machine` is the answer of DescribeStateMachine, and `definition` its parsed definition. */
 export function readStateMachine(machine: JsonObject, definition: JsonObject, identity: Identity): Launcher[] {
-  return findRunTaskStates(definition).states.map((state) => readState(machine, state, identity));
+  return findRunTaskStates(definition).map((state) => readState(machine, state, identity));
 }
 
 /** Where the resource has an expression for the state's task definition, if it has one. */
-function definitionPathOf({ request, path }: RunTaskState): Path | undefined {
+function definitionPathOf({ request }: RunTaskState): Path | undefined {
   const written = asObject(request).TaskDefinition;
   if (isChosenAtRunTime(written)) return undefined;
   const [variable, ...others] = variablesIn(knownText(written) ?? '');
   if (variable !== undefined && others.length === 0) return ['definitionSubstitutions', variable];
-  return isUnknown(written) ? ['definition', ...path, 'TaskDefinition'] : undefined;
+  return isUnknown(written) ? ['definition'] : undefined;
 }
 
 function readDeclared(machine: JsonObject, identity: Identity): DeclaredLauncher[] {
-  const { states } = findRunTaskStates(declaredDefinition(machine) ?? {});
+  const states = findRunTaskStates(declaredDefinition(machine) ?? {});
   return states.map((state) => ({
     launcher: readState(machine, { ...state, request: markVariables(state.request) }, identity),
     definitionPath: definitionPathOf(state),
@@ -77,6 +77,6 @@ export const stateMachineDescriptor: LauncherDescriptor = {
     const machine = asMachine(properties);
     const definition = declaredDefinition(machine);
     if (!definition) return whyNoDefinition(machine);
-    return findRunTaskStates(definition).hasGaps ? 'some of its states are known only after apply' : undefined;
+    return hasUnknownStates(definition) ? 'some of its states are known only after apply' : undefined;
   },
 };

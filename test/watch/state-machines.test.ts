@@ -1,0 +1,76 @@
+// State machines over several scans, and what their optional reads do to the watch.
+import { AwsError } from '../stand-in/api';
+import { definition, runTaskState, times, workflow } from '../support/builders';
+import { Timeline } from '../support/timeline';
+
+const withMemory = (Memory) => workflow({ Work: runTaskState('worker', { Memory }) });
+const failing = (prefix, code) => (action) => action.startsWith(prefix) && new AwsError(code);
+
+async function watchWithZero() {
+  const watch = new Timeline();
+  watch.scope.register('worker', definition());
+  watch.scope.putStateMachine('load', withMemory(0));
+  expect(await watch.sentRules()).toEqual(['override-zero-memory']);
+  return watch;
+}
+
+test.each([
+  ['its state is fixed', (scope) => scope.putStateMachine('load', withMemory(2048))],
+  ['its state is removed', (scope) => scope.putStateMachine('load', workflow({ Done: { Type: 'Succeed' } }))],
+  ['it is deleted', (scope) => scope.stateMachines.clear()],
+])("a machine's condition resolves when %s", async (_, change) => {
+  const watch = await watchWithZero();
+  change(watch.scope);
+  expect(await watch.sentRules()).toContain('override-zero-memory resolved');
+});
+
+test.each([
+  ['all its reads are denied', (watch) => (watch.fault = failing('states:', 'AccessDeniedException'))],
+  ['its describe is denied', (watch) => (watch.fault = failing('states:Describe', 'AccessDeniedException'))],
+  ['its key is denied', (watch) => (watch.fault = failing('states:Describe', 'KmsAccessDeniedException'))],
+  ['its definition is {}', (watch) => watch.scope.putStateMachine('load', '{}')],
+])('while %s, its condition stays open and nobody is paged', async (_, hide) => {
+  const watch = await watchWithZero();
+  hide(watch);
+  expect(await watch.sentOver(12)).toEqual([]);
+  const [scope] = (await watch.status()).scopes;
+  expect(scope).toMatchObject({ complete: true, openCount: 1, lastCompleteScan: scope.lastScan });
+  expect(scope.notes).toEqual([expect.stringContaining('Could not read all state machines')]);
+  expect(await watch.isStale()).toBe(false);
+
+  watch.fault = () => false;
+  watch.scope.putStateMachine('load', withMemory(2048));
+  expect(await watch.sentRules()).toEqual(['override-zero-memory resolved']);
+  expect((await watch.status()).scopes[0].notes).toEqual([]);
+});
+
+test('an endpoint that never answered is a note', async () => {
+  const watch = new Timeline();
+  watch.fault = failing('states:', 'ETIMEDOUT');
+  expect(await watch.sentOver(8)).toEqual([]);
+  const [scope] = (await watch.status()).scopes;
+  expect(scope).toMatchObject({ complete: true, lastCompleteScan: scope.lastScan });
+  expect(scope.notes).toEqual([expect.stringContaining('got no answer')]);
+});
+
+test('an endpoint that stops answering is an outage', async () => {
+  const watch = await watchWithZero();
+  watch.fault = failing('states:', 'ETIMEDOUT');
+  expect(await watch.sentOver(2)).toEqual(['scan-incomplete']);
+});
+
+test('more machines than fit a scan are read over several, each once', async () => {
+  const watch = new Timeline();
+  watch.secondsPerScan = 20;
+  watch.scope.register('worker', definition());
+  times(300, (index) => watch.scope.putStateMachine(`idle-${index}`, workflow({ Done: { Type: 'Succeed' } })));
+  watch.scope.putStateMachine('load', withMemory(0));
+  const sent = [];
+  let describes = 0;
+  for (let scan = 0; scan < 3; scan++) {
+    sent.push(...(await watch.sentRules()));
+    describes += watch.count('states:DescribeStateMachine');
+  }
+  expect(sent).toEqual(['override-zero-memory']);
+  expect(describes).toBe(301);
+});
