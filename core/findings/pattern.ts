@@ -66,7 +66,7 @@ export function changePattern(change: Change, finding: Finding): Change {
     if (key === 'image') return withoutNames(withoutTag(text), names);
     const masked = withoutNames(text, names);
     // Anywhere else, the number in `web:8080` is no revision.
-    return /^(taskDefinition(Arn)?|family|revision)$/i.test(key) ? withoutRevisions(masked) : masked;
+    return key === 'taskDefinition' ? masked.replace(/:\d+$/, ':<n>') : masked;
   }
 
   const field = change.path.split('.').at(-1) ?? '';

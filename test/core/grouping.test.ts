@@ -28,6 +28,12 @@ test.each([
     pair((name, n) => changed(name, [SIDECAR], { evidence: [`${n + 1} other differences mean nothing.`] })),
   ],
   ["a pipeline's run", pair((name, n) => changed(name, [SIDECAR], { by: `deploy/run-100${n}` }))],
+  [
+    'the revision that they left',
+    pair((name, n) =>
+      onService(name, 'changed', { family: 'new', changes: [modified('taskDefinition', `${name}-old:${n}`, 'new:1')] }),
+    ),
+  ],
   ['the service', pair((name) => onService(name, 'was scaled to zero'))],
   [
     'the revisions of a rollback',
@@ -49,7 +55,7 @@ test.each([
   [
     'new family',
     pair((name, n) =>
-      onService(name, 'changed', { family: `new${n}`, changes: [modified('family', 'old', `new${n}`)] }),
+      onService(name, 'changed', { family: `new${n}`, changes: [modified('taskDefinition', 'old:1', `new${n}:1`)] }),
     ),
   ],
   ['severity', [changed('web'), { ...changed('api'), severity: 'critical' }]],
