@@ -2,10 +2,12 @@
 import { type Comparison, makeReport, type Report } from '../core/findings/report';
 import { plural } from '../core/format/words';
 import type { Launcher } from '../core/launcher/launcher';
+import type { Revision } from '../core/revision/revision';
 import { judgeSeries, type Step } from '../core/revision/step';
 import { withUsage } from '../core/revision/usage';
 import { type Observation, toFindings } from '../core/rules/observation';
-import { affectedBy, judgeLaunch } from '../core/rules/run/launcher';
+import { affectedBy } from '../core/rules/run/launcher';
+import { judgeLaunches, type LaunchInFamily } from '../core/rules/run/launcher-change';
 import { judgeSteps } from '../core/rules/run/steps';
 import { observeFailure } from '../core/rules/scan-incomplete';
 import type { Policy } from '../core/settings/policy';
@@ -21,6 +23,7 @@ import { FamilyReader } from './family-reader';
 import type { Listing } from './listing';
 import { judgeWithLookBack } from './look-back';
 import { RevisionCache } from './revision-cache';
+import { readRollbackRevisions } from './rollback';
 import { coversAllLaunchers, familyRunBy, surveyAccount, unfinishedParts, usersByFamily } from './survey';
 
 export const DEFAULT_DEPTH = 3;
@@ -39,34 +42,47 @@ interface OneScan extends ScanContext {
   readonly observations: Observation[];
 }
 
-async function judgeLaunchers(scan: OneScan, launchers: readonly Launcher[], cache?: RevisionCache): Promise<void> {
+async function judgeLaunchers(
+  scan: OneScan,
+  launchers: readonly Launcher[],
+  cache?: RevisionCache,
+  series: readonly Revision[] = [],
+): Promise<void> {
+  const launches: LaunchInFamily[] = [];
   for (const launcher of launchers) {
+    const { rollback, reference } = launcher;
     const launch = await launchOf(scan, launcher, cache);
-    scan.observations.push(...judgeLaunch(launch, scan.policy, scan.account.clock.now()).conditions);
+    const running = series.find(({ number }) => number === (reference?.revision ?? launch.newest));
+    const earlier = running ? series.slice(0, series.indexOf(running)) : [];
+    const around =
+      rollback && cache ? await readRollbackRevisions(scan, cache.reader, rollback, reference?.revision) : [];
+    launches.push({ ...launch, earlier, aroundRollback: around });
   }
+  scan.observations.push(...judgeLaunches(launches, scan.policy, scan.account.clock.now()));
 }
 
 /** If the look back fails, the steps are still reported, in a scan that is marked incomplete. */
 async function newestSteps(
-  { policy, failures, depth }: OneScan,
+  { policy, failures }: OneScan,
   reader: FamilyReader,
-  newest: number,
+  series: readonly Revision[] | undefined,
 ): Promise<Step[]> {
-  const series = await failures.attempt('definitions', () => reader.series(newest, depth + 1));
   if (!series) return [];
   const steps = await failures.attempt('definitions', () => judgeWithLookBack(reader, series, policy));
   return steps ?? judgeSeries(series, policy);
 }
 
 async function scanFamily(scan: OneScan, family: string, launchers: readonly Launcher[]): Promise<void> {
-  const { account, policy, listing } = scan;
+  const { account, policy, failures, listing, depth } = scan;
   const reader = new FamilyReader(account, family, listing?.active(family));
   const cache = new RevisionCache(reader, [], policy);
-  await judgeLaunchers(scan, launchers, cache);
-
   const newest = reader.listed?.[0];
+  const series =
+    newest === undefined ? [] : await failures.attempt('definitions', () => reader.series(newest, depth + 1));
+  await judgeLaunchers(scan, launchers, cache, series);
   if (newest === undefined) return;
-  const steps = await newestSteps(scan, reader, newest);
+
+  const steps = await newestSteps(scan, reader, series);
   const affected = affectedBy(family, scan.users.get(family) ?? [], account.clock.now());
   const { conditions } = await evaluateNewest(scan, cache, affected);
   const explained = withUsage(steps, { affected, isComplete: scan.hasAllLaunchers, newest });

@@ -4,6 +4,8 @@ import type { Change } from '../definition/diff';
 import type { ContainerSizes, Facts, Size } from '../definition/facts';
 import type { Placeholder } from '../definition/placeholders';
 import { LAUNCHER_DESCRIPTORS } from './kinds';
+import type { Rollback } from './rollback';
+import type { LauncherSettings } from './settings/settings';
 
 export const LAUNCHER_KINDS = ['pipe', 'rule', 'schedule', 'service', 'state-machine'] as const;
 export type LauncherKind = (typeof LAUNCHER_KINDS)[number];
@@ -44,7 +46,17 @@ export interface Launcher {
   readonly overrides: Overrides;
   /** Its zeros are not written anywhere yet: the provider will send them for sizes that are left out. */
   readonly zerosImplied?: boolean;
+  /** What is compared with its earlier self, beside `reference` and `enabled`. */
+  readonly settings?: LauncherSettings;
+  readonly createdAt?: number;
   readonly modifiedAt?: number;
+  /** A service's PRIMARY deployment, and when that was made. */
+  readonly deploymentId?: string;
+  readonly deployedAt?: number;
+  /** The latest rollback that a service's description shows. */
+  readonly rollback?: Rollback;
+  /** It will soon be gone: AWS is deleting it, or it is a schedule that deletes itself when it has finished. */
+  readonly deletion?: 'under way' | 'when finished';
 }
 
 export interface NewerRevision {
@@ -76,19 +88,25 @@ export interface Launch {
   readonly target: Target;
   /** The family's newest ACTIVE revision, where known. */
   readonly newest?: number;
+  /** The family's revisions that a service was rolled back from. */
+  readonly abandoned?: readonly number[];
 }
 
 /** The kind as it reads inside a sentence. */
 export const kindInWords = (kind: LauncherKind): string => kind.replace('-', ' ');
 
-export function launcherLabel({ kind, name, targetId, cluster }: Launcher): string {
+/** What tells a launcher from the others. */
+export type LauncherName = Pick<Launcher, 'kind' | 'name' | 'resource' | 'targetId' | 'cluster'>;
+
+export function launcherLabel({ kind, name, targetId, cluster }: LauncherName): string {
   const { noun, targetNoun = 'target' } = LAUNCHER_DESCRIPTORS[kind];
   const label = `${noun} ${name}`;
   if (cluster !== undefined) return `${label} (cluster ${cluster})`;
   return targetId === undefined ? label : `${label} (${targetNoun} ${targetId})`;
 }
 
-export const hasEnded = ({ endsAt }: Launcher, now: number): boolean => endsAt !== undefined && endsAt <= now;
+export const hasEnded = ({ endsAt }: Pick<Launcher, 'endsAt'>, now: number): boolean =>
+  endsAt !== undefined && endsAt <= now;
 
 /** The launchers that run each family. A service that is moving between families is listed under both. */
 export function launchersByFamily(launchers: readonly Launcher[]): Map<string, Launcher[]> {
@@ -105,7 +123,7 @@ export function launchersByFamily(launchers: readonly Launcher[]): Map<string, L
 }
 
 /** Tells one launcher from every other: a rule may have several targets. */
-export function launcherId({ resource, targetId, cluster }: Launcher): string {
+export function launcherId({ resource, targetId, cluster }: LauncherName): string {
   const qualifier = targetId ?? cluster;
   return qualifier === undefined ? resource : `${resource}#${qualifier}`;
 }

@@ -37,3 +37,13 @@ export function mergeContainers(facts: Facts, overrides: Overrides): MergedConta
 /** The memory that ECS sets aside for a container: its soft limit, or else its hard one. */
 export const reservedMemory = (container: ContainerSizes): Size | undefined =>
   container.memoryReservation ?? container.memory;
+
+/** Whether it sets any size above zero. */
+export function overridesSize({ overrides }: { readonly overrides: Overrides }): boolean {
+  const ofContainers = overrides.containers.flatMap(({ cpu, memory, memoryReservation }) => [
+    cpu,
+    memory,
+    memoryReservation,
+  ]);
+  return [overrides.cpu, overrides.memory, ...ofContainers].some((size) => positive(size) !== undefined);
+}

@@ -2,7 +2,7 @@ import { type ContainerSizes, literalName, sizeOf } from '../definition/facts';
 import { isSecretName, maskName } from '../definition/mask';
 import { limitPlaceholders, type Placeholder, placeholderIn } from '../definition/placeholders';
 import { isObject, type Json, tryParse } from '../util/json';
-import { isUnknown, UNKNOWN, unknownFrom } from '../util/unknown';
+import { isUnknown, unknownFrom } from '../util/unknown';
 import type { Overrides } from './launcher';
 import { entriesOf, knownText, pick } from './loose';
 
@@ -11,7 +11,9 @@ const STRING_OR_VARIABLE = /"[^"\\]*(?:\\.[^"\\]*)*"|<[^<>\s"]+>/g;
 /** Reads the JSON text of a rule's or schedule's input. A template's bare `<variables>` become unknown values. */
 export function parseInput(input: Json | undefined): Json | undefined {
   if (typeof input !== 'string' || isUnknown(input)) return input;
-  const json = input.replace(STRING_OR_VARIABLE, (token) => (token.startsWith('<') ? JSON.stringify(UNKNOWN) : token));
+  const json = input.replace(STRING_OR_VARIABLE, (token) =>
+    token.startsWith('<') ? JSON.stringify(unknownFrom(token)) : token,
+  );
   const parsed = tryParse(json);
   if (isObject(parsed)) return parsed;
   // A leaked placeholder often breaks the JSON around it, so the text is kept for it to be found.

@@ -1,9 +1,11 @@
 import { definitionUnresolvedValue } from './definition-unresolved-value';
 import { familyCreated } from './family-created';
+import { launcherChanged } from './launcher-changed';
 import { launcherFailedState } from './launcher-failed-state';
 import { launcherNetworkMismatch } from './launcher-network-mismatch';
 import { overrideExceedsTask } from './override-exceeds-task';
 import { overrideInvalidFargateSize } from './override-invalid-fargate-size';
+import { overrideMasksChange } from './override-masks-change';
 import { overrideReservationAboveMemory } from './override-reservation-above-memory';
 import { overrideUnknownContainer } from './override-unknown-container';
 import { overrideZeroCpu } from './override-zero-cpu';
@@ -14,6 +16,7 @@ import { revisionChanged } from './revision-changed';
 import { revisionNoop } from './revision-noop';
 import { revisionReverted } from './revision-reverted';
 import { scanIncomplete } from './scan-incomplete';
+import { serviceRolledBack } from './service-rolled-back';
 import { targetInactiveRevision } from './target-inactive-revision';
 import { targetMissingRevision } from './target-missing-revision';
 import { targetStaleRevision } from './target-stale-revision';
@@ -24,6 +27,9 @@ export const RULES = [
   revisionReverted,
   revisionNoop,
   familyCreated,
+  launcherChanged,
+  serviceRolledBack,
+  overrideMasksChange,
   definitionUnresolvedValue,
   overrideZeroMemory,
   overrideZeroCpu,

@@ -1,6 +1,7 @@
 // What a rule is, what it is given, and what it answers.
 import type { Facts } from '../definition/facts';
 import type { Finding, Severity } from '../findings/finding';
+import type { LauncherChange } from '../launcher/change';
 import type { FoundTarget, Launch, Target } from '../launcher/launcher';
 import type { Revision } from '../revision/revision';
 import type { Step } from '../revision/step';
@@ -69,6 +70,8 @@ export interface Rule<Id extends string = string> {
   checkStep?(input: StepInput): readonly Draft[];
   /** Judges a launcher with the definition that it runs. */
   checkLauncher?(launch: Launch): Verdict;
+  /** Judges what happened to a launcher. Its findings are events. */
+  checkLauncherChange?(change: LauncherChange): readonly Draft[];
 }
 
 /** Runs a check that needs the launcher's definition, if that was found. */

@@ -6,13 +6,13 @@ export const targetStaleRevision: Rule<'target-stale-revision'> = {
   id: 'target-stale-revision',
   kind: 'condition',
   severity: 'warning',
-  exceptions: 'info for a service',
+  exceptions: 'info for a service, and when a service was rolled back from the newest revision',
   meaning:
     'A launcher is pinned to an ACTIVE revision that means something else than the newest ACTIVE one, which is over 30 minutes old.',
   why: 'It runs old code or old settings, with no error anywhere.',
   howToFix:
     'Point the launcher at the newest revision, or at the family without a revision. Mute the rule for a pin that is deliberate.',
-  checkLauncher({ launcher, target }) {
+  checkLauncher({ launcher, target, abandoned = [] }) {
     const { family, revision } = launcher.reference ?? {};
     if (revision === undefined) return [];
     return withDefinition(target, ({ name, active, newer }) => {
@@ -20,14 +20,16 @@ export const targetStaleRevision: Rule<'target-stale-revision'> = {
       if (!active) return 'cannot tell';
       if (!newer) return [];
       const newest = `${family ?? ''}:${newer.number}`;
+      const isAbandoned = abandoned.includes(newer.number);
+      if (isAbandoned && launcher.kind === 'service') return [];
       return [
         {
-          severity: launcher.kind === 'service' ? 'info' : 'warning',
+          severity: launcher.kind === 'service' || isAbandoned ? 'info' : 'warning',
           title: `${launcherLabel(launcher)} runs ${name}, while ${newest} differs`,
-          evidence: [],
+          evidence: isAbandoned ? [`A service was rolled back from ${newest}.`] : [],
           changes: newer.changes,
           omitted: newer.omitted,
-          fix: `point the ${kindInWords(launcher.kind)} at ${newest}`,
+          fix: isAbandoned ? 'wait for a corrected revision' : `point the ${kindInWords(launcher.kind)} at ${newest}`,
           grace: { duration: 30 * MINUTE, since: newer.registeredAt, about: name },
         },
       ];

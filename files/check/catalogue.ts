@@ -2,7 +2,8 @@
 import { sameScope, type Scope, scopeName } from '../../core/util/arn';
 import { groupBy } from '../../core/util/collections';
 import { factsOf } from '../../core/definition/facts';
-import type { Launch, Launcher, NewerRevision } from '../../core/launcher/launcher';
+import type { Launcher, NewerRevision } from '../../core/launcher/launcher';
+import type { LaunchInFamily } from '../../core/rules/run/launcher-change';
 import type { Policy } from '../../core/settings/policy';
 import { revisionName } from '../../core/revision/revision';
 import { analyseRevisions } from '../../core/revision/step';
@@ -50,6 +51,11 @@ function newerThan(pin: FileDefinition, newest: FileDefinition | undefined, poli
   return changes.length > 0 ? { number: newest.number, registeredAt: newest.registeredAt, changes } : undefined;
 }
 
+/** Two definitions that are not registered yet are alternatives: neither comes before the other. */
+function revisionsBefore({ number = Infinity }: FileDefinition, family: readonly FileDefinition[]): FileDefinition[] {
+  return family.filter((other) => other.number !== undefined && other.number < number);
+}
+
 export class Catalogue {
   readonly #families: Map<string, FileDefinition[]>;
 
@@ -69,14 +75,17 @@ export class Catalogue {
   }
 
   /** A definition that is not in the files is unresolvable, not missing. */
-  launchOf({ launcher, definition: tied }: FileLauncher): Launch {
+  launchOf({ launcher, definition: tied }: FileLauncher): LaunchInFamily {
     const family = this.familyOf(launcher);
     const newest = family.findLast(({ active, number }) => active && number !== undefined);
     const found = tied ?? definitionRunBy(launcher, family);
-    if (!found) return { launcher, target: { state: 'unresolvable' } };
+    if (!found) return { launcher, target: { state: 'unresolvable' }, aroundRollback: family };
     const { active, deregisteredAt, body, terraform } = found;
+    const tiedLauncher = { ...launcher, reference: launcher.reference ?? { family: found.family } };
     return {
-      launcher: { ...launcher, reference: launcher.reference ?? { family: found.family } },
+      launcher: tiedLauncher,
+      earlier: revisionsBefore(found, this.familyOf(tiedLauncher)),
+      aroundRollback: family,
       newest: newest?.number,
       target: {
         state: 'found',

@@ -6,7 +6,8 @@ import { hasEnded, type Launch, launchersByFamily } from '../../core/launcher/la
 import { judgeSeries } from '../../core/revision/step';
 import { type Observation, toFindings } from '../../core/rules/observation';
 import { judgeDefinition } from '../../core/rules/run/definition';
-import { affectedBy, judgeLaunch } from '../../core/rules/run/launcher';
+import { affectedBy } from '../../core/rules/run/launcher';
+import { judgeLaunches, type LaunchInFamily } from '../../core/rules/run/launcher-change';
 import { judgeSteps } from '../../core/rules/run/steps';
 import type { Policy } from '../../core/settings/policy';
 import { isUnknown } from '../../core/util/unknown';
@@ -31,7 +32,7 @@ function watchedContents(contents: Contents, policy: Policy): Contents {
   };
 }
 
-function launchesOf({ definitions, replacements, launchers }: Contents, policy: Policy): Launch[] {
+function launchesOf({ definitions, replacements, launchers }: Contents, policy: Policy): LaunchInFamily[] {
   const replaced = replacements.map(({ before }) => ({ ...before, declared: true }));
   const catalogue = new Catalogue([...replaced, ...definitions], policy);
   return launchers.map((launcher) => catalogue.launchOf(launcher));
@@ -110,7 +111,7 @@ export function judgeFiles(read: ReadResult, policy: Policy, now: number): Repor
   const contents = watchedContents(read.contents, policy);
   const launches = launchesOf(contents, policy);
   const { comparisons, observations, notes } = joinVerdicts([
-    { observations: launches.flatMap((launch) => judgeLaunch(launch, policy, now).conditions) },
+    { observations: judgeLaunches(launches, policy, now) },
     judgeDefinitions(contents.definitions, launches, policy, now),
     judgePlan(contents, policy),
     { notes: unknownContainerNotes(contents) },

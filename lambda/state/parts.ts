@@ -51,12 +51,16 @@ export const position: Schema<Position> = z.discriminatedUnion('state', [
 
 const size = z.optional(z.union([number, z.literal('unknown')]));
 
-const facts: Schema<Facts> = z.object({
+export const sizes = {
   cpu: size,
   memory: size,
+  containers: list(z.object({ name: z.optional(text), cpu: size, memory: size, memoryReservation: size })),
+};
+
+const facts: Schema<Facts> = z.object({
+  ...sizes,
   networkMode: z.optional(text),
   windows: z.boolean(),
-  containers: list(z.object({ name: z.optional(text), cpu: size, memory: size, memoryReservation: size })),
   placeholders: list(z.object({ path: text, kind: name<PlaceholderKind>() })),
 });
 

@@ -1,6 +1,7 @@
 // What is stored, as of schema version 2. A row's state and its unsent findings are written together, or not at all.
 import * as z from 'zod/mini';
 import { condition } from './conditions';
+import { launcherMemory } from './launcher-memory';
 import {
   alertFinding,
   bookmarks,
@@ -76,6 +77,8 @@ const scopeRow = z.object({
   indexShards: z.optional(number),
   /** The `version` of the last scan that ended. */
   version: z.optional(text),
+  /** When the first scan under that version began. */
+  versionSince: z.optional(time),
 });
 
 const familyRow = z.object({
@@ -100,7 +103,13 @@ export const launcherPlace = {
   revision: z.optional(number),
 };
 
-const launcherRow = z.object({ type: z.literal('launcher'), ...alertState, ...evaluation, ...launcherPlace });
+const launcherRow = z.object({
+  type: z.literal('launcher'),
+  ...alertState,
+  ...evaluation,
+  ...launcherPlace,
+  memory: z.optional(launcherMemory),
+});
 
 export const rowSchema = z.discriminatedUnion('type', [scopeRow, familyRow, launcherRow]);
 

@@ -14,6 +14,8 @@ export const summarySchema = z.object({
   /** A family's cursor, which is kept even if someone deletes the row. */
   cursor: z.optional(number),
   launcher: z.optional(z.object(launcherPlace)),
+  /** The revision of its family that a service was rolled back from. */
+  abandoned: z.optional(number),
 });
 
 export type Summary = z.infer<typeof summarySchema>;
@@ -32,5 +34,5 @@ export function summarize(row: FamilyRow | LauncherRow): Summary {
   };
   if (row.type === 'family') return { ...common, cursor: cursorOf(row.position) };
   const { kind, address, family, revision } = row;
-  return { ...common, launcher: { kind, address, family, revision } };
+  return { ...common, launcher: { kind, address, family, revision }, abandoned: row.memory?.abandoned?.revision };
 }

@@ -1,5 +1,6 @@
 // Tells from the index whether a family or a launcher needs evaluating.
 import type { Launcher } from '../../core/launcher/launcher';
+import { SETTINGS_VERSION } from '../../core/launcher/settings/settings';
 import type { Policy } from '../../core/settings/policy';
 import { digest } from '../../core/util/json';
 import { version as release } from '../../package.json';
@@ -8,11 +9,27 @@ import type { Summary } from '../state/summary';
 
 const HASH_LENGTH = 11;
 
-/** Changes whenever the same account could give other conditions. */
-export function evaluationVersion({ settings, rules, analysisVersion }: Policy): string {
-  const { families, minSeverity, ignore, mute, rules: levels, reveal } = settings;
+/** Changes whenever the same account could give other conditions, and after a break in the watch. */
+export function evaluationVersion({ settings, rules, analysisVersion }: Policy, watchedSince: number): string {
+  const { families, skipLaunchers, minSeverity, ignore, mute, rules: levels, reveal } = settings;
   const ruleIds = rules.map(({ id }) => id);
-  return digest([release, analysisVersion, ruleIds, families, minSeverity, ignore, mute, levels, reveal], 6);
+  return digest(
+    [
+      release,
+      watchedSince,
+      analysisVersion,
+      SETTINGS_VERSION,
+      ruleIds,
+      families,
+      launchers,
+      minSeverity,
+      ignore,
+      mute,
+      levels,
+      reveal,
+    ],
+    6,
+  );
 }
 
 export const launcherHash = (launcher: Launcher): string => digest(launcher, HASH_LENGTH);

@@ -20,6 +20,8 @@ export interface RowEvaluation extends Evaluation {
   readonly undecidedKeys?: readonly string[];
   /** It is of a family so young that it may be one of CI's many. */
   readonly isYoung?: boolean;
+  /** What happened, in a sentence. A resolution gives it as its evidence. */
+  readonly cause?: string;
 }
 
 export interface LifecycleResult extends AlertState {
@@ -82,7 +84,7 @@ export function applyEvaluation(
     } else if (finding) {
       const { condition, alert } = updateCleared(finding, stored, isGathered(finding, policy) ? digestAt : 0, now);
       if (condition) conditions.push(condition);
-      if (alert) resolutions.push(alert);
+      if (alert) resolutions.push(evaluation.cause ? { ...alert, evidence: [evaluation.cause] } : alert);
     }
   }
 

@@ -30,8 +30,8 @@ export type Task =
   | FamilyTask
   // A launcher whose definition is out of sight.
   | { readonly type: 'launcher'; readonly read: ReadLauncher }
-  | { readonly type: 'deleted launcher'; readonly key: string }
-  | { readonly type: 'unwatched'; readonly key: string };
+  | { readonly type: 'deleted launcher'; readonly key: string; readonly siblings: readonly Launcher[] }
+  | { readonly type: 'unwatched'; readonly key: string; readonly launcher?: Launcher };
 
 /** Each gets an equal share of a scan that is short of time. */
 type Queue = 'changed' | 'new and in use' | 'new' | 'recheck';
@@ -125,18 +125,18 @@ function planFamilies(context: WatchContext, survey: Survey, watched: readonly R
 /** The rows of what is deleted or no longer watched. Only a resource that was read can be found deleted. */
 function planLeftovers(context: WatchContext, survey: Survey, watched: readonly ReadLauncher[]): QueuedTask[] {
   const { state, policy, version, now } = context;
-  const readKeys = new Set(survey.reading.all.map(({ launcher }) => launcherKey(launcher)));
+  const read = new Map(survey.reading.all.map(({ launcher }) => [launcherKey(launcher), launcher]));
   const watchedKeys = new Set(watched.map(({ launcher }) => launcherKey(launcher)));
   return [...state.summaries].flatMap(([key, summary]): QueuedTask[] => {
     const { launcher } = summary;
     if (watchedKeys.has(key)) return [];
     const isUnwatched = launcher
-      ? readKeys.has(key) || !survey.coverage.has(launcher.kind)
+      ? read.has(key) || !survey.coverage.has(launcher.kind)
       : !policy.watches(familyOfKey(key));
-    if (isUnwatched) return [{ queue: 'recheck', task: { type: 'unwatched', key } }];
-    const isDeleted = launcher !== undefined && survey.reading.resources.has(launcher.address);
-    if (!isDeleted || !needsEvaluation(summary, { version, launcher: DELETED }, now)) return [];
-    return [{ queue: 'changed', task: { type: 'deleted launcher', key } }];
+    if (isUnwatched) return [{ queue: 'recheck', task: { type: 'unwatched', key, launcher: read.get(key) } }];
+    const siblings = launcher && survey.reading.resources.get(launcher.address)?.launchers;
+    if (!siblings || !needsEvaluation(summary, { version, launcher: DELETED }, now)) return [];
+    return [{ queue: 'changed', task: { type: 'deleted launcher', key, siblings } }];
   });
 }
 

@@ -1,4 +1,5 @@
 // Works through a scan's tasks until they are done or time is up.
+import type { Launcher } from '../../core/launcher/launcher';
 import { concurrently } from '../../scan/concurrently';
 import { outboxFull, outOfTime } from '../../scan/failures';
 import type { Survey } from '../../scan/survey';
@@ -9,7 +10,7 @@ import { sendWaiting } from './outbox';
 import { roomForEvents } from './outbox-size';
 import type { FamilyTask, Task } from './plan';
 import { watchFamily } from './watch-family';
-import { watchDeletedLauncher, watchLauncher } from './watch-launcher';
+import { watchDeletedLauncher, watchDepartedLauncher, watchLauncher } from './watch-launcher';
 
 export interface Progress {
   /** Tasks for which there was no time at all. */
@@ -22,7 +23,9 @@ const isOutOfTime = ({ account, failures }: WatchContext): boolean =>
   account.clock.now() >= account.deadline || failures.ranOutOfTime('definitions');
 
 /** What is no longer watched goes without a word, once its unsent alerts are out. */
-async function dropUnwatched({ state }: WatchContext, key: string): Promise<void> {
+async function dropUnwatched(context: WatchContext, key: string, launcher: Launcher | undefined): Promise<void> {
+  const { state } = context;
+  if (launcher && (await watchDepartedLauncher(context, key, launcher))) return;
   const row = await state.load(key);
   if (!row || row.outbox.length === 0) await state.remove(key);
 }
@@ -36,10 +39,10 @@ async function runTask(context: WatchContext, task: Task, isFirstTurn: boolean):
       await watchLauncher(context, task.read);
       return false;
     case 'deleted launcher':
-      await watchDeletedLauncher(context, task.key);
+      await watchDeletedLauncher(context, task.key, task.siblings);
       return false;
     case 'unwatched':
-      await dropUnwatched(context, task.key);
+      await dropUnwatched(context, task.key, task.launcher);
       return false;
   }
 }

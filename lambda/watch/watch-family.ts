@@ -10,7 +10,7 @@ import type { FamilyReader } from '../../scan/family-reader';
 import { readNewRevisions, type Walk } from '../../scan/new-revisions';
 import { cursorOf, isCaughtUp } from '../../scan/position';
 import { RevisionCache } from '../../scan/revision-cache';
-import { familyKey } from '../state/keys';
+import { familyKey, launcherKey } from '../state/keys';
 import type { FamilyRow } from '../state/rows';
 import { listingMark } from './checked';
 import { alertStateAfter, type WatchContext } from './context';
@@ -32,11 +32,19 @@ const YOUNG_AGE = DAY;
 export type FamilyOutcome = 'done' | 'behind' | 'stuck';
 
 async function watchLaunchers(context: WatchContext, task: FamilyTask, cache: RevisionCache): Promise<void> {
-  const { account, failures } = context;
-  await concurrently(task.due, async (read) => {
-    if (account.clock.now() < account.deadline) await watchLauncher(context, read, cache);
-    else failures.add(read.launcher.kind, outOfTime());
-  });
+  const { account, failures, state } = context;
+  const services = task.launchers.filter(
+    ({ kind, reference }) => kind === 'service' && reference?.family === task.family,
+  );
+  // Services go first, so that nothing else is advised to run what they were rolled back from.
+  for (const isService of [true, false]) {
+    const abandoned = services.flatMap((service) => state.summaries.get(launcherKey(service))?.abandoned ?? []);
+    const due = task.due.filter(({ launcher }) => (launcher.kind === 'service') === isService);
+    await concurrently(due, async (read) => {
+      if (account.clock.now() < account.deadline) await watchLauncher(context, read, cache, abandoned);
+      else failures.add(read.launcher.kind, outOfTime());
+    });
+  }
 }
 
 async function walk(context: WatchContext, reader: FamilyReader, row: FamilyRow, isFirstTurn: boolean): Promise<Walk> {

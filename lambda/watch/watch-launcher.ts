@@ -1,15 +1,23 @@
 // One launcher's part of a scheduled scan.
-import { hasEnded, type Launch } from '../../core/launcher/launcher';
+import { hasEnded, type Launch, type Launcher } from '../../core/launcher/launcher';
 import { NOTHING_FOUND } from '../../core/rules/observation';
 import { judgeLaunch } from '../../core/rules/run/launcher';
 import { launchOf } from '../../scan/evaluate';
+import { outboxFull } from '../../scan/failures';
 import type { ReadLauncher } from '../../scan/launchers/source';
 import type { RevisionCache } from '../../scan/revision-cache';
 import { familyRunBy } from '../../scan/survey';
 import { launcherKey } from '../state/keys';
-import { NO_ALERTS } from '../state/rows';
-import { alertStateAfter, type WatchContext } from './context';
+import type { LauncherMemory } from '../state/launcher-memory';
+import { type AlertState, type LauncherRow, NO_ALERTS } from '../state/rows';
+import type { WatchContext } from './context';
+import { alertsAfter, compareLauncher, comparisonOf, memoryIn } from './launcher-events';
+import { deletionOf, isDoubtful, memoryAfter } from './launcher-memory';
+import { roomForEvents } from './outbox-size';
 import { DELETED, launcherChecked } from './plan';
+
+/** A change, a rollback and a hidden size. */
+const MAX_EVENTS_AT_ONCE = 3;
 
 /** Whether the listing of ACTIVE revisions would show any change to the launcher's target. */
 function listingTellsAll({ launcher, target }: Launch, active: readonly number[] | undefined): boolean {
@@ -28,15 +36,52 @@ function recheckTime(launch: Launch, active: readonly number[] | undefined, now:
   return listingTellsAll(launch, active) ? launch.launcher.endsAt : 0;
 }
 
-export async function watchLauncher(context: WatchContext, read: ReadLauncher, cache?: RevisionCache): Promise<void> {
+async function loadLauncher({ state }: WatchContext, key: string): Promise<LauncherRow | undefined> {
+  const row = await state.load(key);
+  return row?.type === 'launcher' ? row : undefined;
+}
+
+/** While alerts cannot be sent, a change waits in the launcher itself rather than be lost. */
+function hasRoom({ failures }: WatchContext, row: LauncherRow | undefined): boolean {
+  if (!row || roomForEvents(row.outbox) >= MAX_EVENTS_AT_ONCE) return true;
+  failures.add(row.kind, outboxFull());
+  return false;
+}
+
+/** What to go on remembering, if this read of it is not to be compared. */
+function heldMemory(
+  context: WatchContext,
+  launcher: Launcher,
+  row: LauncherRow | undefined,
+): LauncherMemory | undefined {
+  const memory = memoryIn(context, row);
+  if (!memory) return undefined;
+  if (isDoubtful(launcher, memory)) return { ...memory, doubted: true };
+  return launcher.deletion === 'under way' || !hasRoom(context, row) ? memory : undefined;
+}
+
+/** `abandoned` holds the revisions of its family that other services were rolled back from. */
+export async function watchLauncher(
+  context: WatchContext,
+  { launcher, address }: ReadLauncher,
+  cache?: RevisionCache,
+  abandoned: readonly number[] = [],
+): Promise<void> {
   const { account, state, policy } = context;
-  const { launcher, address } = read;
   const key = launcherKey(launcher);
-  const stored = await state.load(key);
+  const wasKnown = state.summaries.has(key) && state.summaries.get(key)?.checked?.launcher !== DELETED;
+  const stored = await loadLauncher(context, key);
   const launch = await launchOf(context, launcher, cache);
   // Read after the target, so that a schedule whose target was not read for having ended is judged as ended.
   const now = account.clock.now();
   const active = cache?.reader.listed;
+
+  const held = heldMemory(context, launcher, stored);
+  const past = { memory: memoryIn(context, stored), wasKnown };
+  const comparison = held ? undefined : await compareLauncher(context, launch, past, cache?.reader);
+  const memory = comparison ? memoryAfter(comparison.memory, launch, comparison.change, now) : held;
+  const own = memory?.abandoned?.revision;
+  const evaluation = judgeLaunch({ ...launch, abandoned: own ? [own, ...abandoned] : abandoned }, policy, now);
 
   await state.save(key, {
     type: 'launcher',
@@ -44,28 +89,49 @@ export async function watchLauncher(context: WatchContext, read: ReadLauncher, c
     address,
     family: familyRunBy(launcher, state.scope),
     revision: launcher.reference?.revision,
+    memory,
     checked: launcherChecked(context, launcher, active),
-    recheckAt: recheckTime(launch, active, now),
-    ...alertStateAfter(context, key, stored ?? NO_ALERTS, judgeLaunch(launch, policy, now)),
+    recheckAt: held ? 0 : recheckTime(launch, active, now),
+    ...(await alertsAfter(context, key, stored ?? NO_ALERTS, evaluation, comparison)),
   });
   state.release(key);
 }
 
-/** Its conditions resolve. Its row goes once nothing is left to send or to remember. */
-export async function watchDeletedLauncher(context: WatchContext, key: string): Promise<void> {
+/** Keeps the row of a launcher that is gone until nothing is left to send or to remember. */
+async function saveRemains(context: WatchContext, key: string, row: LauncherRow, alerts: AlertState): Promise<void> {
   const { state, version } = context;
-  const row = await state.load(key);
-  const alerts = alertStateAfter(context, key, row ?? NO_ALERTS, NOTHING_FOUND);
-  if (row?.type !== 'launcher' || alerts.conditions.length + alerts.outbox.length === 0) return state.remove(key);
-
+  if (alerts.conditions.length + alerts.outbox.length === 0) return state.remove(key);
   const { kind, address } = row;
   const recheckAt = alerts.conditions.length === 0 ? 0 : undefined;
-  await state.save(key, {
-    type: 'launcher',
-    kind,
-    address,
-    checked: { version, launcher: DELETED },
-    recheckAt,
-    ...alerts,
-  });
+  const checked = { version, launcher: DELETED };
+  await state.save(key, { type: 'launcher', kind, address, checked, recheckAt, ...alerts });
+}
+
+/** Its conditions resolve. `siblings` are the launchers that its resource still has. */
+export async function watchDeletedLauncher(
+  context: WatchContext,
+  key: string,
+  siblings: readonly Launcher[],
+): Promise<void> {
+  const { state, now } = context;
+  const row = await loadLauncher(context, key);
+  if (!row) return state.remove(key);
+  const memory = memoryIn(context, row);
+  if (memory && !hasRoom(context, row)) return;
+  const comparison = memory && comparisonOf(deletionOf(memory, siblings, now), memory, now);
+  await saveRemains(context, key, row, await alertsAfter(context, key, row, NOTHING_FOUND, comparison));
+}
+
+/** Reports a launcher that was pointed at a family that is not watched. Gives false if it is the settings that changed. */
+export async function watchDepartedLauncher(context: WatchContext, key: string, launcher: Launcher): Promise<boolean> {
+  const row = await loadLauncher(context, key);
+  const memory = memoryIn(context, row);
+  if (!row || !memory || !context.policy.watchesLauncherOf(memory.seen.reference?.family)) return false;
+  if (!hasRoom(context, row)) return true;
+  const launch: Launch = { launcher, target: { state: 'unresolvable' } };
+  const comparison = await compareLauncher(context, launch, { memory, wasKnown: true });
+  // Nobody knows whether its conditions are over, so they go without a resolution.
+  const before = { conditions: [], outbox: row.outbox };
+  await saveRemains(context, key, row, await alertsAfter(context, key, before, NOTHING_FOUND, comparison));
+  return true;
 }

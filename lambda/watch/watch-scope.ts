@@ -43,7 +43,7 @@ export interface WatchResult {
 const DIGEST_INTERVAL = HOUR;
 
 function makeContext({ account, policy, publish, table }: Watch, state: ScopeState, now: number): WatchContext {
-  const { baseline, lastDigestAt = -DIGEST_INTERVAL } = state.own.row;
+  const { baseline, periods, lastDigestAt = -DIGEST_INTERVAL } = state.own.row;
   return {
     account,
     policy,
@@ -52,7 +52,7 @@ function makeContext({ account, policy, publish, table }: Watch, state: ScopeSta
     table,
     now,
     failures: new Failures(),
-    version: evaluationVersion(policy),
+    version: evaluationVersion(policy, periodsNow(periods, policy.settings.families, now)[0]?.from ?? now),
     isBaseline: baseline === 'collecting',
     digestAt: lastDigestAt > now ? now : lastDigestAt + DIGEST_INTERVAL,
     resolutions: new Map(),
@@ -84,10 +84,12 @@ async function scanAndSend(watch: Watch, state: ScopeState, now: number): Promis
   const context = makeContext(watch, state, now);
 
   // The start of history must be stored before anything is judged by it.
-  const { periods, journal, version } = state.own.row;
-  if (version !== context.version) state.forgetVersions();
+  const { periods, journal, version, versionSince = now } = state.own.row;
+  const isNewVersion = version !== context.version;
+  if (isNewVersion) state.forgetVersions();
   await state.own.update({
     periods: periodsNow(periods, policy.settings.families, now),
+    versionSince: isNewVersion ? now : Math.min(versionSince, now),
     journal: journalNow(journal, policy.settings, now),
   });
   const leftovers = await sendWaiting(context);

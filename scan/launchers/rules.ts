@@ -69,7 +69,7 @@ export const ruleSource: LauncherSource = {
     if (targets.length === 0) return [];
     const rule = resource.listed ?? (await findRule(account, bus, name));
     return targets.flatMap((target) => {
-      const launcher = readRuleTarget(target, rule.State, { name, resource: address, scope: account.scope });
+      const launcher = readRuleTarget(target, rule, { name, resource: address, scope: account.scope });
       return launcher ? [{ address, launcher }] : [];
     });
   },

@@ -20,9 +20,9 @@ const judge = (launcher, body = definition()) =>
     0,
   ).conditions.map(({ finding }) => finding);
 const fromPipe = (sizes, rest) => readPipe(pipe('worker', sizes, rest), identity);
-const fromRule = (input) => readRuleTarget(ecsTarget('worker', { Input: JSON.stringify(input) }), 'ENABLED', identity);
+const fromRule = (input) => readRuleTarget(ecsTarget('worker', { Input: JSON.stringify(input) }), undefined, identity);
 const fromTemplate = (InputTemplate) =>
-  readRuleTarget(ecsTarget('worker', { InputTransformer: { InputTemplate } }), 'ENABLED', identity);
+  readRuleTarget(ecsTarget('worker', { InputTransformer: { InputTemplate } }), undefined, identity);
 const app = (sizes) => ({ containerOverrides: [{ name: 'app', ...sizes }] });
 const unsized = definition({ cpu: 0, memory: null });
 const windows = definition(

@@ -8,6 +8,7 @@ import type { Launcher } from '../launcher';
 import { dig, hasAll, isPresent, knownText, pick } from '../loose';
 import { freeTextOf, readOverrides } from '../overrides';
 import { readRunSettings, referenceAt } from '../run-settings';
+import { readSettings } from '../settings/settings';
 
 const PARAMETERS_PATH = ['targetParameters', 'ecsTaskParameters'];
 const DEFINITION_PATH = [...PARAMETERS_PATH, 'taskDefinitionArn'];
@@ -28,6 +29,13 @@ export function readPipe(pipe: Json, identity: Identity, sendsZeros = false): La
   const desiredState = knownText(pick(pipe, 'desiredState')) ?? 'RUNNING';
   const state = knownText(pick(pipe, 'currentState')) ?? '';
   const hasFailed = state.endsWith('_FAILED') || (state === 'STOPPED' && desiredState === 'RUNNING');
+  const source = {
+    task: parameters,
+    override,
+    trigger: pipe,
+    cluster: pick(pipe, 'target'),
+    role: pick(pipe, 'roleArn'),
+  };
   return {
     kind: 'pipe',
     ...identity,
@@ -38,6 +46,9 @@ export function readPipe(pipe: Json, identity: Identity, sendsZeros = false): La
     changing: CHANGING_STATES.includes(state),
     overrides: readOverrides(override, sendsZeros ? 0 : undefined),
     zerosImplied: sendsZeros,
+    settings: readSettings(source, identity),
+    deletion: desiredState === 'DELETED' ? 'under way' : undefined,
+    createdAt: parseTime(pick(pipe, 'creationTime')),
     modifiedAt: parseTime(pick(pipe, 'lastModifiedTime')),
   };
 }

@@ -10,9 +10,10 @@ import {
   type ResourceContext,
 } from '../descriptor';
 import type { Launcher } from '../launcher';
-import { dig, hasAll, knownText, type Path, pick } from '../loose';
+import { dig, hasAll, isPresent, knownText, type Path, pick } from '../loose';
 import { parseInput, readOverrides } from '../overrides';
 import { readRunSettings, referenceAt } from '../run-settings';
+import { readSettings } from '../settings/settings';
 import { launchesTasks } from '../target-arn';
 
 /** The classic provider has its own name for a target's ECS parameters. */
@@ -29,33 +30,47 @@ function inputOf(target: Json): Json | undefined {
   return input ?? template;
 }
 
-export function readRuleTarget(target: Json, ruleState: Json | undefined, identity: Identity): Launcher | undefined {
+function inputPathsOf(target: Json): Json | undefined {
+  const paths = pick(target, 'inputPath') ?? dig(target, 'inputTransformer', 'inputPathsMap');
+  return isPresent(paths) ? paths : undefined;
+}
+
+export function readRuleTarget(target: Json, rule: Json | undefined, identity: Identity): Launcher | undefined {
   const parameters = pick(target, parametersKey(target));
   if (!launchesTasks(parameters, pick(target, 'arn'))) return undefined;
+  const override = parseInput(inputOf(target));
+  const source = {
+    task: parameters,
+    override,
+    trigger: rule,
+    cluster: pick(target, 'arn'),
+    role: pick(target, 'roleArn') ?? pick(rule, 'roleArn'),
+    inputPaths: inputPathsOf(target),
+  };
   return {
     kind: 'rule',
     ...identity,
     reference: referenceAt(target, definitionPath(target)),
     ...readRunSettings(parameters),
     targetId: knownText(pick(target, 'targetId') ?? pick(target, 'id')),
-    enabled: ruleState !== 'DISABLED',
-    overrides: readOverrides(parseInput(inputOf(target))),
+    enabled: pick(rule, 'state') !== 'DISABLED' && pick(rule, 'isEnabled') !== false,
+    overrides: readOverrides(override),
+    settings: readSettings(source, identity),
   };
 }
 
 function readInlineTargets(rule: Json, identity: Identity): DeclaredLauncher[] {
   return asList(pick(rule, 'targets')).flatMap((target, index) => {
     if (!isObject(target)) return [];
-    const launcher = readRuleTarget(target, pick(rule, 'state'), identity);
+    const launcher = readRuleTarget(target, rule, identity);
     return declaredAt(['targets', index, ...definitionPath(target)], launcher);
   });
 }
 
 /** In the classic provider each target is a resource, and its rule is the parent. */
 function readTargetResource(target: JsonObject, { identity, parent }: ResourceContext): DeclaredLauncher[] {
-  const ruleState = pick(parent, 'isEnabled') === false ? 'DISABLED' : pick(parent, 'state');
   // Its `id` is the provider's own, not the target's.
-  const launcher = readRuleTarget({ ...target, id: null }, ruleState, identity);
+  const launcher = readRuleTarget({ ...target, id: null }, parent, identity);
   return declaredAt(definitionPath(target), launcher);
 }
 
@@ -84,7 +99,7 @@ export const ruleDescriptor: LauncherDescriptor = {
     if (Array.isArray(targets) && targets.every((target) => hasAll(target, 'id', 'arn'))) {
       const described = pick(output, 'rule');
       const rule = isObject(described) ? described : output;
-      return targets.flatMap((target) => listOf(readRuleTarget(target, pick(rule, 'state'), identityOf(rule))));
+      return targets.flatMap((target) => listOf(readRuleTarget(target, rule, identityOf(rule))));
     }
     const isLoneTarget = hasAll(output, 'id', 'ecsParameters');
     return isLoneTarget ? listOf(readRuleTarget(output, undefined, identityOf({}))) : undefined;

@@ -7,6 +7,7 @@ import { dig, hasAll, knownText, pick } from '../loose';
 import { parseInput, readOverrides } from '../overrides';
 import { readRunSettings, referenceAt } from '../run-settings';
 import { scheduleEnd } from '../schedule-end';
+import { readSettings } from '../settings/settings';
 import { isRunTask, launchesTasks } from '../target-arn';
 
 const INPUT_PATH = ['target', 'input'];
@@ -19,24 +20,32 @@ interface TaskRequest {
   readonly parameters: Json | undefined;
   readonly reference: Launcher['reference'];
   readonly override: Json | undefined;
+  readonly cluster: Json | undefined;
 }
 
 /** The input of a universal target is the whole RunTask request. That of an ECS target is only the override. */
 function taskRequestOf(schedule: Json): TaskRequest {
   const input = parseInput(dig(schedule, ...INPUT_PATH));
   if (isRunTask(targetArnOf(schedule))) {
-    return { parameters: input, reference: referenceAt(input, ['taskDefinition']), override: pick(input, 'overrides') };
+    return {
+      parameters: input,
+      reference: referenceAt(input, ['taskDefinition']),
+      override: pick(input, 'overrides'),
+      cluster: pick(input, 'cluster'),
+    };
   }
   return {
     parameters: dig(schedule, ...PARAMETERS_PATH),
     reference: referenceAt(schedule, DEFINITION_PATH),
     override: input,
+    cluster: targetArnOf(schedule),
   };
 }
 
 export function readSchedule(schedule: Json, identity: Identity): Launcher | undefined {
-  const { parameters, reference, override } = taskRequestOf(schedule);
+  const { parameters, reference, override, cluster } = taskRequestOf(schedule);
   if (!launchesTasks(parameters, targetArnOf(schedule))) return undefined;
+  const source = { task: parameters, override, trigger: schedule, cluster, role: dig(schedule, 'target', 'roleArn') };
   return {
     kind: 'schedule',
     ...identity,
@@ -45,6 +54,9 @@ export function readSchedule(schedule: Json, identity: Identity): Launcher | und
     enabled: pick(schedule, 'state') !== 'DISABLED',
     endsAt: scheduleEnd(schedule),
     overrides: readOverrides(override),
+    settings: readSettings(source, identity),
+    deletion: pick(schedule, 'actionAfterCompletion') === 'DELETE' ? 'when finished' : undefined,
+    createdAt: parseTime(pick(schedule, 'creationDate')),
     modifiedAt: parseTime(pick(schedule, 'lastModificationDate')),
   };
 }

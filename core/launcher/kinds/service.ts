@@ -1,14 +1,17 @@
 // An ECS service.
 import { sizeOf } from '../../definition/facts';
 import type { Reference } from '../../util/arn';
-import { asObjects, type Json } from '../../util/json';
+import { asObject, asObjects, type Json } from '../../util/json';
 import { parseTime } from '../../util/time';
 import { declaredAt, type Identity, type LauncherDescriptor, listOf } from '../descriptor';
 import { readFailureReason } from '../failure-reason';
 import type { Launcher } from '../launcher';
-import { dig, hasAll, pick } from '../loose';
+import { dig, hasAll, knownText, pick } from '../loose';
 import { readOverrides } from '../overrides';
+import { readRollback } from '../rollback';
 import { readRunSettings, referenceAt } from '../run-settings';
+import type { SettingsSource } from '../settings/fields';
+import { readSettings } from '../settings/settings';
 
 const DEFINITION_PATH = ['taskDefinition'];
 const LIVE_STATUSES = ['PRIMARY', 'ACTIVE', 'DRAINING'];
@@ -46,6 +49,17 @@ function hasNetwork(service: Json, current: Json): boolean | undefined {
   return found === true ? true : undefined;
 }
 
+function settingsSource(service: Json, current: Json): SettingsSource {
+  const task = { ...asObject(service), ...asObject(current) };
+  if (!holdsNetworkSettings(service)) {
+    // Whatever deploys such a service moves it to another target group each time.
+    task.loadBalancers = asObjects(task.loadBalancers).map((balancer) => ({ ...balancer, targetGroupArn: null }));
+  }
+  // On Windows, LATEST is 1.0.0.
+  if (knownText(task.platformFamily)?.toUpperCase().startsWith('WINDOWS')) task.platformVersion = null;
+  return { task, role: pick(service, 'roleArn') };
+}
+
 export function readService(service: Json, identity: Identity): Launcher | undefined {
   const status = pick(service, 'status');
   if (status === 'INACTIVE' || status === 'DRAINING') return undefined;
@@ -65,6 +79,15 @@ export function readService(service: Json, identity: Identity): Launcher | undef
     failure: rolloutFailure(primary),
     changing: pick(primary, 'rolloutState') === 'IN_PROGRESS',
     overrides: readOverrides(undefined),
+    settings: readSettings(settingsSource(service, current), identity),
+    createdAt: parseTime(pick(service, 'createdAt')),
+    deploymentId: knownText(pick(primary, 'id')),
+    deployedAt: parseTime(pick(primary, 'createdAt')),
+    rollback: readRollback(
+      service,
+      primary,
+      deployments.filter((deployment) => deployment !== primary),
+    ),
   };
 }
 

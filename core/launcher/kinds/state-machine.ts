@@ -1,5 +1,6 @@
 // A Step Functions state machine. Each of its states that runs an ECS task is a launcher.
 import { asObject, isObject, type JsonObject } from '../../util/json';
+import { parseTime } from '../../util/time';
 import { isUnknown } from '../../util/unknown';
 import { declaredDefinition, markVariables, variablesIn, whyNoDefinition } from '../declared-machine';
 import type { DeclaredLauncher, Identity, LauncherDescriptor } from '../descriptor';
@@ -7,9 +8,13 @@ import type { Launcher } from '../launcher';
 import { hasAll, knownText, type Path, pick } from '../loose';
 import { readOverrides } from '../overrides';
 import { readRunSettings, referenceAt } from '../run-settings';
+import { readSettings } from '../settings/settings';
 import { findRunTaskStates, hasUnknownStates, isChosenAtRunTime, type RunTaskState } from '../states-language';
 
 function readState(machine: JsonObject, { name, request }: RunTaskState, identity: Identity): Launcher {
+  const override = pick(request, 'overrides');
+  const isDeleting = pick(machine, 'status') === 'DELETING';
+  const source = { task: request, override, cluster: pick(request, 'cluster'), role: pick(machine, 'roleArn') };
   return {
     kind: 'state-machine',
     ...identity,
@@ -17,8 +22,11 @@ function readState(machine: JsonObject, { name, request }: RunTaskState, identit
     reference: referenceAt(request, ['taskDefinition']),
     ...readRunSettings(request),
     // One that is being deleted starts no new execution. There is no other way to switch a machine off.
-    enabled: pick(machine, 'status') !== 'DELETING',
-    overrides: readOverrides(pick(request, 'overrides')),
+    enabled: !isDeleting,
+    overrides: readOverrides(override),
+    settings: readSettings(source, identity),
+    deletion: isDeleting ? 'under way' : undefined,
+    createdAt: parseTime(pick(machine, 'creationDate')),
   };
 }
 

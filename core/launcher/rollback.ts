@@ -1,0 +1,89 @@
+// Finds in one description of a service that it has gone back to an earlier deployment.
+import type { Reference } from '../util/arn';
+import { asObjects, type Json } from '../util/json';
+import { parseTime } from '../util/time';
+import { readFailureReason } from './failure-reason';
+import { knownText, pick } from './loose';
+import { referenceAt } from './run-settings';
+
+export interface Rollback {
+  /** `unknown`: the service was found on an older revision, with no sign of who moved it. */
+  readonly by: 'ECS' | 'hand' | 'unknown';
+  /** The abandoned deployment and the event that told of it. Each is visible only for a while, and either identifies it. */
+  readonly ids: readonly string[];
+  /** The abandoned revision. ECS stops naming it once the rollback is over. */
+  readonly from?: Reference;
+  readonly at?: number;
+  readonly reason?: string;
+  /** The service has been deployed again since. */
+  readonly superseded?: boolean;
+}
+
+const ROLLING_BACK = /rolling back to deployment(?:Id)? ([\w/-]+)/;
+const FAILED = /\(deployment ([\w/-]+)\) deployment failed: (.*)/;
+
+const textIn = (holder: Json | undefined, name: string): string => knownText(pick(holder, name)) ?? '';
+const timeIn = (holder: Json | undefined, name: string): number | undefined => parseTime(pick(holder, name));
+const definitionOf = (deployment: Json | undefined): Reference | undefined =>
+  referenceAt(deployment, ['taskDefinition']);
+
+export function isOlderRevision(one: Reference | undefined, other: Reference | undefined): boolean {
+  if (one?.revision === undefined || other?.revision === undefined) return false;
+  return one.family === other.family && one.revision < other.revision;
+}
+
+function wasMadeAfter(deployment: Json | undefined, time: number | undefined): boolean {
+  return (timeIn(deployment, 'createdAt') ?? -Infinity) > (time ?? Infinity);
+}
+
+/** The latest rollback by ECS. It writes "deployment failed", and then "rolling back". */
+function rollbackInEvents(service: Json, primary: Json | undefined): Rollback | undefined {
+  const events = asObjects(pick(service, 'events'));
+  const newestFirst = events.toSorted((a, b) => (timeIn(b, 'createdAt') ?? 0) - (timeIn(a, 'createdAt') ?? 0));
+  const [latest, earlier] = newestFirst.filter((event) => ROLLING_BACK.test(textIn(event, 'message')));
+  if (!latest) return undefined;
+
+  const at = timeIn(latest, 'createdAt');
+  const isOfThisRollback = (event: Json): boolean =>
+    !wasMadeAfter(event, at) && (!earlier || wasMadeAfter(event, timeIn(earlier, 'createdAt')));
+  const failures = newestFirst.filter(isOfThisRollback).map((event) => FAILED.exec(textIn(event, 'message')));
+  const [, failedId = '', reason] = failures.find(Boolean) ?? [];
+  const [, restoredId] = ROLLING_BACK.exec(textIn(latest, 'message')) ?? [];
+  const isRestored = textIn(primary, 'id') === restoredId || ROLLING_BACK.test(textIn(primary, 'rolloutStateReason'));
+  return {
+    by: 'ECS',
+    ids: [failedId, textIn(latest, 'id') || `event at ${at ?? 0}`].filter(Boolean),
+    at,
+    reason: readFailureReason(reason),
+    superseded: !isRestored && wasMadeAfter(primary, at),
+  };
+}
+
+/** ECS makes an earlier deployment the PRIMARY one again. A person makes a new deployment of an older revision. */
+function rollbackFrom(other: Json, primary: Json): Rollback | undefined {
+  const hasFailed = pick(other, 'rolloutState') === 'FAILED';
+  const isRestored =
+    wasMadeAfter(other, timeIn(primary, 'createdAt')) || ROLLING_BACK.test(textIn(primary, 'rolloutStateReason'));
+  const isByEcs = hasFailed && isRestored;
+  const from = definitionOf(other);
+  if (!isByEcs && !isOlderRevision(definitionOf(primary), from)) return undefined;
+
+  const common = { ids: [textIn(other, 'id') || textIn(other, 'taskDefinition')], from };
+  if (!hasFailed) return { ...common, by: 'hand', at: isRestored ? undefined : timeIn(primary, 'createdAt') };
+  const reason = readFailureReason(pick(other, 'rolloutStateReason'));
+  const isByHand = !isRestored && wasMadeAfter(primary, timeIn(other, 'createdAt'));
+  if (isByHand) return { ...common, by: 'hand', at: timeIn(primary, 'createdAt'), reason };
+  return { ...common, by: 'ECS', reason };
+}
+
+/** `others` are the deployments beside the PRIMARY one that still have tasks, newest first. */
+export function readRollback(service: Json, primary: Json | undefined, others: readonly Json[]): Rollback | undefined {
+  const inEvents = rollbackInEvents(service, primary);
+  const [latest] = others;
+  const underWay = primary === undefined || latest === undefined ? undefined : rollbackFrom(latest, primary);
+  if (!underWay) return inEvents;
+
+  const isSameRollback = underWay.by === 'ECS' && inEvents !== undefined && !wasMadeAfter(latest, inEvents.at);
+  if (!isSameRollback) return underWay;
+  return { ...underWay, ids: [...new Set([...underWay.ids, ...inEvents.ids])], at: inEvents.at };
+}

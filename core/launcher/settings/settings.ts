@@ -1,0 +1,83 @@
+// A launcher's settings in the form that is stored and compared. It holds no hidden value.
+import type { Change } from '../../definition/diff';
+import { type Scope, sameScope, scopeOfArn } from '../../util/arn';
+import { groupBy, unique } from '../../util/collections';
+import { leadingWithin } from '../../util/fit';
+import { byteSize, byText, digest, equal, type Json, someLeaf } from '../../util/json';
+import { isUnknown } from '../../util/unknown';
+import type { Identity } from '../descriptor';
+import { dig } from '../loose';
+import { LAUNCHER_FIELDS, type LauncherField, type SettingsSource } from './fields';
+import { overrideEntries, type SettingEntry } from './override-entries';
+import { anySpelling } from './values';
+
+export type SettingValue = { readonly value: Json } | { readonly hash: string };
+
+/** By path. A setting that has its default is left out. */
+export type LauncherSettings = Readonly<Record<string, SettingValue>>;
+
+/** Raise this when the same launcher gives other settings, so that the stored ones are not compared with them. */
+export const SETTINGS_VERSION = 1;
+
+/** 36 bits: a change is all but sure to show, and a guess at a long value is not confirmed. */
+const HASH_LENGTH = 6;
+const MAX_SHOWN_BYTES = 1_000;
+const MAX_SETTINGS_BYTES = 30_000;
+const OVERFLOW_PATH = '(further settings)';
+
+const FIELDS_BY_PATH = new Map(LAUNCHER_FIELDS.map((field) => [field.path, field]));
+
+export const grantsAccess = ({ path }: Change): boolean => FIELDS_BY_PATH.get(path)?.grantsAccess === true;
+
+/** A cluster of the launcher's own scope may be given by name or by ARN. */
+function clusterName(cluster: Json | undefined, scope: Scope | undefined): Json | undefined {
+  const home = scopeOfArn(cluster);
+  if (typeof cluster !== 'string' || !home || !scope || !sameScope(home, scope)) return cluster;
+  return cluster.replace(/^[^/]*:cluster\//, '');
+}
+
+function fieldEntry(field: LauncherField, source: SettingsSource): SettingEntry {
+  const { path, from, hidden, form = anySpelling } = field;
+  const [part, ...way] = from;
+  const written = dig(source[part], ...way);
+  const value = written === undefined || written === null ? undefined : form(written);
+  return { path, hidden, value: equal(value, field.default) ? undefined : value };
+}
+
+/** The hash is salted with the launcher, so that it does not show where else a value is used. */
+function toSettingValue(entries: readonly SettingEntry[], salt: string): SettingValue {
+  const [{ path, value = null, hidden } = { path: '' }, ...repeats] = entries;
+  const isShown = !hidden && repeats.length === 0 && byteSize(value) <= MAX_SHOWN_BYTES && !someLeaf(value, isUnknown);
+  if (isShown) return { value };
+  return { hash: digest([salt, path, entries.map((entry) => entry.value)], HASH_LENGTH) };
+}
+
+export function readSettings(source: SettingsSource, { resource, scope }: Identity): LauncherSettings {
+  // An override that cannot be parsed is compared as a whole.
+  const override = isUnknown(source.override) ? undefined : source.override;
+  const named = { ...source, override, cluster: clusterName(source.cluster, scope) };
+  const listed = LAUNCHER_FIELDS.map((field) => fieldEntry(field, named));
+  const unlisted = overrideEntries(source.override).sort((a, b) => byText(a.path, b.path));
+  const present = [...listed, ...unlisted].filter(({ value }) => value !== undefined);
+  const byPath = [...groupBy(present, ({ path }) => path)];
+  const all = byPath.map(([path, entries]): [string, SettingValue] => [path, toSettingValue(entries, resource)]);
+
+  const kept = leadingWithin(all, MAX_SETTINGS_BYTES);
+  if (kept.length === all.length) return Object.fromEntries(all);
+  return Object.fromEntries([...kept, [OVERFLOW_PATH, { hash: digest(all.slice(kept.length), HASH_LENGTH) }]]);
+}
+
+function changeAt(path: string, before: SettingValue | undefined, after: SettingValue | undefined): Change {
+  const fallback = FIELDS_BY_PATH.get(path)?.default;
+  let kind: Change['kind'] = 'modified';
+  if (fallback === undefined && !before) kind = 'added';
+  if (fallback === undefined && !after) kind = 'removed';
+  if ((before && 'hash' in before) || (after && 'hash' in after)) return { path, kind, hidden: true };
+  return { path, kind, before: before?.value ?? fallback, after: after?.value ?? fallback };
+}
+
+export function diffSettings(before: LauncherSettings, after: LauncherSettings): Change[] {
+  const paths = unique([...Object.keys(after), ...Object.keys(before)]);
+  const changed = paths.filter((path) => !equal(before[path], after[path]));
+  return changed.map((path) => changeAt(path, before[path], after[path]));
+}

@@ -1,0 +1,60 @@
+// Runs the rules that judge what happened to a launcher.
+import { factsOf } from '../../definition/facts';
+import { abandonedNumber, findAbandoned } from '../../launcher/abandoned';
+import { type LauncherChange, sizedRevision, successionOf } from '../../launcher/change';
+import { hasEnded, type Launch } from '../../launcher/launcher';
+import { overridesSize } from '../../launcher/merge';
+import { type Revision, revisionName } from '../../revision/revision';
+import type { Policy } from '../../settings/policy';
+import { iso } from '../../util/time';
+import { type EventObservation, type Observation, observeEvent, type Subject } from '../observation';
+import { judgeLaunch, launcherSubject } from './launcher';
+
+export function judgeLauncherChange(change: LauncherChange, subject: Subject, policy: Policy): EventObservation[] {
+  return policy.rules.flatMap((rule) => {
+    const drafts = rule.checkLauncherChange?.(change) ?? [];
+    return drafts.map((draft) => observeEvent(rule, subject, draft));
+  });
+}
+
+/** A launch, with the revisions of its family that are at hand. */
+export interface LaunchInFamily extends Launch {
+  /** Those before the one that it runs, oldest first. */
+  readonly earlier?: readonly Revision[];
+  /** Those that a rollback may have been between. */
+  readonly aroundRollback?: readonly Revision[];
+}
+
+/** What one look at a launcher and its family shows of the past. */
+function evidentChange(launch: LaunchInFamily, policy: Policy): LauncherChange {
+  const { launcher, earlier = [], aroundRollback = [] } = launch;
+  const rollback = launcher.rollback?.superseded ? undefined : launcher.rollback;
+  const abandoned = launcher.rollback && findAbandoned(launcher.rollback, launcher.reference, aroundRollback, policy);
+  const sized = overridesSize(launcher)
+    ? earlier.map((one) => sizedRevision(revisionName(one), factsOf(one.body, one)))
+    : [];
+  return { launcher, rollback, abandoned, succession: successionOf(launch, sized) };
+}
+
+/** All that the launcher rules find, for a scan or check that keeps no state. */
+export function judgeLaunches(launches: readonly LaunchInFamily[], policy: Policy, now: number): Observation[] {
+  const current = launches.filter(({ launcher }) => !hasEnded(launcher, now));
+  const judged = current.map((launch) => ({ launch, change: evidentChange(launch, policy) }));
+  const abandoned = new Map<string | undefined, number[]>();
+  for (const { launch, change } of judged) {
+    const { reference } = launch.launcher;
+    const number = abandonedNumber(change.abandoned?.reference, reference);
+    if (number !== undefined) abandoned.set(reference?.family, [...(abandoned.get(reference?.family) ?? []), number]);
+  }
+
+  return judged.flatMap(({ launch, change }) => {
+    const { launcher } = launch;
+    const { conditions } = judgeLaunch(
+      { ...launch, abandoned: abandoned.get(launcher.reference?.family) },
+      policy,
+      now,
+    );
+    const subject = { ...launcherSubject(launcher), at: iso(change.rollback?.at) };
+    return [...conditions, ...judgeLauncherChange(change, subject, policy)];
+  });
+}

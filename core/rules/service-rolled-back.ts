@@ -1,0 +1,54 @@
+import type { Abandoned, LauncherChange } from '../launcher/change';
+import { launcherLabel } from '../launcher/launcher';
+import type { Rollback } from '../launcher/rollback';
+import { referenceName } from '../util/arn';
+import type { Draft, Rule } from './rule';
+
+export const serviceRolledBack: Rule<'service-rolled-back'> = {
+  id: 'service-rolled-back',
+  kind: 'event',
+  severity: 'warning',
+  exceptions: 'info when a person moves it between two revisions that mean the same',
+  meaning:
+    "A service goes back to an older revision, by hand or because ECS undid a deployment. The watch sees both. `scan` and `check` see a rollback by ECS until the next deployment, as long as the service's events hold it, and one by hand only while it is under way.",
+  why: 'The service looks healthy, but the release is not live, and the next apply will try it again.',
+  howToFix: 'Find out why the abandoned revision failed, and correct that at its source before the next deploy.',
+  checkLauncherChange: (change) => (change.rollback ? [rollbackDraft(change, change.rollback)] : []),
+};
+
+function titleOf({ launcher, abandoned }: LauncherChange, { by, superseded }: Rollback): string {
+  const words = [launcherLabel(launcher), 'was rolled back'];
+  if (by === 'ECS') words.push('by ECS');
+  if (abandoned?.isCertain) words.push(`from ${referenceName(abandoned.reference)}`);
+  if (superseded) return `${words.join(' ')}, and has been deployed again since`;
+  if (launcher.reference) words.push(`to ${referenceName(launcher.reference)}`);
+  return words.join(' ');
+}
+
+function abandonedLines(abandoned: Abandoned | undefined): string[] {
+  if (!abandoned) return ['ECS no longer says which revision failed.'];
+  const { reference, isCertain, changes } = abandoned;
+  const name = referenceName(reference);
+  const guess = isCertain ? [] : [`ECS no longer says which revision failed; ${name} was the newest at the time.`];
+  if (!changes) return guess;
+  if (changes.length === 0) return [...guess, `${name} means the same as the revision that runs now.`];
+  return [`That is what ${name} had changed.`, ...guess];
+}
+
+function rollbackDraft(change: LauncherChange, rollback: Rollback): Draft {
+  const { abandoned } = change;
+  const { by, reason } = rollback;
+  const reasonLines = reason === undefined ? [] : [`ECS says: ${reason}`];
+  const changesNothing = by !== 'ECS' && reason === undefined && abandoned?.changes?.length === 0;
+  const failed = abandoned ? referenceName(abandoned.reference) : 'the deployment';
+  return {
+    severity: changesNothing ? 'info' : 'warning',
+    title: titleOf(change, rollback),
+    changes: abandoned?.changes,
+    evidence: [...abandonedLines(abandoned), ...reasonLines],
+    fix:
+      by === 'ECS'
+        ? `see in the service's stopped tasks why ${failed} failed, and correct that before the next deploy`
+        : `if ${failed} was at fault, correct it at its source before the next deploy; CloudTrail shows who moved the service`,
+  };
+}

@@ -1,0 +1,52 @@
+// What the watch remembers of a launcher, to compare it with later. It holds no hidden value.
+import * as z from 'zod/mini';
+import type { LauncherSnapshot, SizedRevision } from '../../core/launcher/change';
+import type { Json } from '../../core/util/json';
+import { launcherKind, list, number, sizes, text, time } from './parts';
+
+const reference = z.object({
+  family: text,
+  revision: z.optional(number),
+  scope: z.optional(z.object({ account: text, region: text })),
+});
+
+const settingValue = z.union([z.object({ hash: text }), z.object({ value: z.custom<Json>() })]);
+
+const snapshot: z.ZodMiniType<LauncherSnapshot> = z.object({
+  kind: launcherKind,
+  name: text,
+  resource: text,
+  targetId: z.optional(text),
+  cluster: z.optional(text),
+  reference: z.optional(reference),
+  enabled: z.boolean(),
+  settings: z.optional(z.record(text, settingValue)),
+  endsAt: z.optional(time),
+  deletion: z.optional(z.enum(['under way', 'when finished'])),
+  modifiedAt: z.optional(time),
+  deploymentId: z.optional(text),
+  deployedAt: z.optional(time),
+});
+
+const sizedRevision: z.ZodMiniType<SizedRevision> = z.object({ name: text, sizes: z.object(sizes) });
+
+export const launcherMemory = z.object({
+  seen: snapshot,
+  settingsVersion: number,
+  /** When it was first seen, and how many changes it has had since. Together they identify its next change. */
+  since: time,
+  changeCount: number,
+  /** Absent if it is older than the watch, and AWS does not date it. */
+  createdAt: z.optional(time),
+  /** When it was last switched on again. */
+  offUntil: z.optional(time),
+  /** Of the rollbacks that have been dealt with, newest first. */
+  rollbackIds: z.optional(list(text)),
+  abandoned: z.optional(reference),
+  /** The revision that it last ran, if it overrides a size. */
+  ran: z.optional(sizedRevision),
+  /** The last read was older than `seen`, and was taken for a stale one. */
+  doubted: z.optional(z.literal(true)),
+});
+
+export type LauncherMemory = z.infer<typeof launcherMemory>;

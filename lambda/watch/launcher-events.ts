@@ -1,0 +1,133 @@
+// Finds what happened to a launcher since the last scan, and turns that into alerts and journal entries.
+import type { JournalEntry } from '../../core/journal/entry';
+import { findAbandoned } from '../../core/launcher/abandoned';
+import type { LauncherChange } from '../../core/launcher/change';
+import { type Launch, type Launcher, launcherId } from '../../core/launcher/launcher';
+import type { Evaluation, EventObservation, Subject } from '../../core/rules/observation';
+import { judgeLauncherChange } from '../../core/rules/run/launcher-change';
+import { digest } from '../../core/util/json';
+import { iso } from '../../core/util/time';
+import type { FamilyReader } from '../../scan/family-reader';
+import { readRollbackRevisions } from '../../scan/rollback';
+import type { LauncherMemory } from '../state/launcher-memory';
+import type { AlertState, LauncherRow } from '../state/rows';
+import { alertStateAfter, type WatchContext } from './context';
+import { recordInJournal } from './journal';
+import { changeSince, firstMemory, newRollback, timeOf } from './launcher-memory';
+import { applyEvaluation } from './lifecycle';
+
+/** One comparison of a launcher with its earlier self. */
+export interface Comparison {
+  readonly change: LauncherChange;
+  readonly memory: LauncherMemory;
+  /** Tells this change from the launcher's others. It is the same when a scan is repeated after a crash. */
+  readonly occurrence: string;
+  readonly at: number;
+  /** The first sight of a launcher that was there already raises nothing. */
+  readonly isSilent?: boolean;
+}
+
+/** What was remembered before a break in the watch is history, like the revisions of that time. */
+export function memoryIn({ state, now }: WatchContext, row: LauncherRow | undefined): LauncherMemory | undefined {
+  const watchedSince = state.own.row.periods[0]?.from ?? now;
+  return row?.memory && row.memory.since >= watchedSince ? row.memory : undefined;
+}
+
+export function comparisonOf(change: LauncherChange, memory: LauncherMemory, now: number): Comparison {
+  return { change, memory, occurrence: `${memory.since}-${memory.changeCount}`, at: timeOf(change, memory, now) };
+}
+
+/** When all launchers of its kind were last seen under today's settings. One that was not there then is new. */
+function lastSeenAll({ state }: WatchContext, { kind }: Launcher): number | undefined {
+  const { caughtUpAt, versionSince = Infinity } = state.own.row;
+  const time = caughtUpAt[kind];
+  return time !== undefined && time >= versionSince ? time : undefined;
+}
+
+function firstSight(context: WatchContext, launcher: Launcher, wasKnown: boolean): Comparison {
+  const { now } = context;
+  const absentAt = wasKnown ? undefined : lastSeenAll(context, launcher);
+  const memory = firstMemory(launcher, absentAt !== undefined, now);
+  const change: LauncherChange = { launcher, edit: { type: 'created' }, rollback: newRollback(launcher, undefined) };
+  const isDated = launcher.createdAt !== undefined && launcher.createdAt >= (absentAt ?? Infinity);
+  const at = isDated ? Math.min(launcher.createdAt, now) : now;
+  return { change, memory, occurrence: `after-${absentAt ?? 0}`, at, isSilent: absentAt === undefined };
+}
+
+async function withAbandoned(
+  context: WatchContext,
+  change: LauncherChange,
+  reader?: FamilyReader,
+): Promise<LauncherChange> {
+  const { rollback, launcher } = change;
+  if (!rollback) return change;
+  const revisions = reader ? await readRollbackRevisions(context, reader, rollback, launcher.reference?.revision) : [];
+  return { ...change, abandoned: findAbandoned(rollback, launcher.reference, revisions, context.policy) };
+}
+
+/** `wasKnown`: the watch had seen it, although it may not remember its settings. */
+export async function compareLauncher(
+  context: WatchContext,
+  launch: Launch,
+  past: { readonly memory?: LauncherMemory; readonly wasKnown: boolean },
+  reader?: FamilyReader,
+): Promise<Comparison> {
+  const { memory, wasKnown } = past;
+  const comparison = memory
+    ? comparisonOf(changeSince(memory, launch, context.now), memory, context.now)
+    : firstSight(context, launch.launcher, wasKnown);
+  return { ...comparison, change: await withAbandoned(context, comparison.change, reader) };
+}
+
+/** The conditions that are true, and that people have been told of. */
+function announced({ conditions }: AlertState): string {
+  const told = conditions.filter((condition) => condition.state === 'firing' && condition.lastAlert);
+  return told
+    .map(({ finding }) => finding.key)
+    .sort()
+    .join();
+}
+
+function subjectOf({ state }: WatchContext, { memory, change, occurrence, at }: Comparison): Subject {
+  const { launcher } = change;
+  // A launcher that is pointed elsewhere is still the business of whoever owns the family that it ran.
+  const family = (memory.seen.reference ?? launcher.reference)?.family;
+  return {
+    id: `${launcherId(launcher)}/${occurrence}`,
+    scope: state.scope,
+    resource: launcher.resource,
+    family,
+    at: iso(at),
+  };
+}
+
+function record(context: WatchContext, { at }: Comparison, events: readonly EventObservation[]): Promise<void> {
+  const entries = events.map(({ id, finding: { rule, resource, family, title, changes = [] } }): JournalEntry => ({
+    id: digest([id, title, changes]),
+    at: new Date(at).toISOString(),
+    ...context.state.scope,
+    kind: rule === 'service-rolled-back' ? 'rollback' : 'launcher',
+    resource,
+    family,
+    title,
+    changes,
+  }));
+  return recordInJournal(context, entries);
+}
+
+/** The row's conditions and outbox after the comparison, whose events are in the journal by then. */
+export async function alertsAfter(
+  context: WatchContext,
+  key: string,
+  before: AlertState,
+  evaluation: Evaluation,
+  comparison: Comparison | undefined,
+): Promise<AlertState> {
+  if (!comparison || comparison.isSilent) return alertStateAfter(context, key, before, evaluation);
+  const isExplained = announced(before) !== announced(applyEvaluation(before, evaluation, context));
+  const change = { ...comparison.change, isExplained };
+  const events = judgeLauncherChange(change, subjectOf(context, comparison), context.policy);
+  await record(context, comparison, events);
+  const cause = change.edit && events[0] ? `${events[0].finding.title}.` : undefined;
+  return alertStateAfter(context, key, before, { ...evaluation, events, cause });
+}

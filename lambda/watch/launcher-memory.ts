@@ -1,0 +1,145 @@
+// Compares a launcher with what is remembered of it, and gives what to remember next. Pure.
+import { abandonedNumber } from '../../core/launcher/abandoned';
+import {
+  type Edit,
+  type LauncherChange,
+  type LauncherSnapshot,
+  modificationOf,
+  sizedTarget,
+  snapshotOf,
+  type Succession,
+  successionOf,
+} from '../../core/launcher/change';
+import { hasEnded, type Launch, type Launcher } from '../../core/launcher/launcher';
+import { overridesSize } from '../../core/launcher/merge';
+import { isOlderRevision, type Rollback } from '../../core/launcher/rollback';
+import { SETTINGS_VERSION } from '../../core/launcher/settings/settings';
+import { unique } from '../../core/util/collections';
+import { equal } from '../../core/util/json';
+import { MINUTE } from '../../core/util/time';
+import type { LauncherMemory } from '../state/launcher-memory';
+
+const MAX_ROLLBACK_IDS = 8;
+const CLOCK_SKEW = MINUTE;
+
+const dateOf = ({ modifiedAt, deployedAt }: LauncherSnapshot): number | undefined => modifiedAt ?? deployedAt;
+
+/** Settings that another release wrote down differently would all look changed. */
+function lastSeen({ seen, settingsVersion }: LauncherMemory): LauncherSnapshot {
+  return settingsVersion === SETTINGS_VERSION ? seen : { ...seen, settings: undefined };
+}
+
+/** A rollback that the service shows or that its revision gives away, unless it has been dealt with. */
+export function newRollback(launcher: Launcher, memory: LauncherMemory | undefined): Rollback | undefined {
+  const { rollback, reference, kind } = launcher;
+  const isKnown = rollback?.ids.some((id) => memory?.rollbackIds?.includes(id)) ?? false;
+  const isHistory = (rollback?.at ?? Infinity) < (memory?.since ?? -Infinity) - CLOCK_SKEW;
+  const shown = isKnown || isHistory ? undefined : rollback;
+  if (!memory || kind !== 'service') return shown;
+
+  const { reference: before, deploymentId, deployedAt = Infinity } = memory.seen;
+  const ids = deploymentId === undefined ? [] : [deploymentId];
+  const wentBack = isOlderRevision(reference, before);
+  if (shown && !shown.superseded) {
+    const leftLastSeen = wentBack || ids.some((id) => shown.ids.includes(id));
+    return { ...shown, from: shown.from ?? (leftLastSeen ? before : undefined) };
+  }
+  if (!wentBack) return shown;
+  const isNewDeployment = (launcher.deployedAt ?? -Infinity) > deployedAt;
+  if (isNewDeployment) return { by: 'hand', ids, from: before, at: launcher.deployedAt };
+  return { by: 'unknown', ids, from: before };
+}
+
+/** A read that AWS dates before the remembered one may be stale. It is believed when the next scan finds the same. */
+export function isDoubtful(launcher: Launcher, memory: LauncherMemory): boolean {
+  const isOlder = (dateOf(launcher) ?? Infinity) < (dateOf(memory.seen) ?? -Infinity);
+  return isOlder && !memory.doubted && newRollback(launcher, memory)?.by !== 'ECS';
+}
+
+function newSuccession(launch: Launch, { ran, seen }: LauncherMemory, now: number): Succession | undefined {
+  const { launcher } = launch;
+  const isSameFamily = launcher.reference?.family === seen.reference?.family;
+  if (!ran || !isSameFamily || hasEnded(launcher, now)) return undefined;
+  return sizedTarget(launch)?.name === ran.name ? undefined : successionOf(launch, [ran]);
+}
+
+function editOf(launch: Launch, memory: LauncherMemory, now: number): Edit | undefined {
+  const modification = modificationOf(lastSeen(memory), launch);
+  if (!modification || memory.offUntil === undefined) return modification;
+  return { ...modification, offAgo: now - memory.offUntil };
+}
+
+export function changeSince(memory: LauncherMemory, launch: Launch, now: number): LauncherChange {
+  const { launcher } = launch;
+  return {
+    launcher,
+    edit: editOf(launch, memory, now),
+    rollback: newRollback(launcher, memory),
+    succession: newSuccession(launch, memory, now),
+  };
+}
+
+/** `siblings` are the launchers that its resource still has. */
+export function deletionOf(memory: LauncherMemory, siblings: readonly Launcher[], now: number): LauncherChange {
+  const { seen, createdAt } = memory;
+  const twin = siblings.find((launcher) => {
+    const modification = modificationOf(seen, { launcher, target: { state: 'unresolvable' } });
+    const isSameJob = !modification?.move || modification.move.direction === 'forward';
+    return isSameJob && launcher.enabled === seen.enabled && equal(launcher.settings, seen.settings);
+  });
+  const age = createdAt === undefined ? undefined : now - createdAt;
+  return { launcher: seen, edit: { type: 'deleted', age, hadEnded: hasEnded(seen, now), twin: twin?.targetId } };
+}
+
+/** When it happened: AWS's date for it if that is new, and otherwise now. */
+export function timeOf(
+  { launcher, edit, rollback }: LauncherChange,
+  memory: LauncherMemory | undefined,
+  now: number,
+): number {
+  const date = dateOf(launcher);
+  const isNewDate = edit !== undefined && date !== undefined && date > ((memory && dateOf(memory.seen)) ?? -Infinity);
+  return Math.min(rollback?.at ?? (isNewDate ? date : now), now);
+}
+
+export function firstMemory(launcher: Launcher, isNew: boolean, now: number): LauncherMemory {
+  const createdAt = launcher.createdAt ?? (isNew ? now : undefined);
+  return { seen: snapshotOf(launcher), settingsVersion: SETTINGS_VERSION, since: now, changeCount: 0, createdAt };
+}
+
+function ranAfter(launch: Launch, { ran, seen }: LauncherMemory): LauncherMemory['ran'] {
+  const { launcher } = launch;
+  if (!overridesSize(launcher)) return undefined;
+  // While its definition is missing or unread, the last one that it ran still counts.
+  return sizedTarget(launch) ?? (launcher.reference?.family === seen.reference?.family ? ran : undefined);
+}
+
+export function memoryAfter(
+  memory: LauncherMemory,
+  launch: Launch,
+  change: LauncherChange,
+  now: number,
+): LauncherMemory {
+  const { launcher } = launch;
+  const { since, createdAt, seen, changeCount } = memory;
+  const ids = unique([
+    ...(change.rollback?.ids ?? []),
+    ...(launcher.rollback?.ids ?? []),
+    ...(memory.rollbackIds ?? []),
+  ]);
+  // A service names no definition only while it has no task set.
+  const reference = launcher.kind === 'service' ? (launcher.reference ?? seen.reference) : launcher.reference;
+  const hasChanged = [change.edit, change.rollback, change.succession].some(Boolean);
+  const abandoned = change.abandoned?.reference ?? memory.abandoned;
+  return {
+    seen: { ...snapshotOf(launcher), reference },
+    settingsVersion: SETTINGS_VERSION,
+    since,
+    changeCount: hasChanged ? changeCount + 1 : changeCount,
+    createdAt,
+    offUntil: launcher.enabled && !seen.enabled ? now : memory.offUntil,
+    rollbackIds: ids.length > 0 ? ids.slice(0, MAX_ROLLBACK_IDS) : undefined,
+    abandoned: abandonedNumber(abandoned, launcher.reference) === undefined ? undefined : abandoned,
+    ran: ranAfter(launch, memory),
+  };
+}
