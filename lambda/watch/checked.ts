@@ -13,23 +13,8 @@ const HASH_LENGTH = 11;
 export function evaluationVersion({ settings, rules, analysisVersion }: Policy, watchedSince: number): string {
   const { families, skipLaunchers, minSeverity, ignore, mute, rules: levels, reveal } = settings;
   const ruleIds = rules.map(({ id }) => id);
-  return digest(
-    [
-      release,
-      watchedSince,
-      analysisVersion,
-      SETTINGS_VERSION,
-      ruleIds,
-      families,
-      launchers,
-      minSeverity,
-      ignore,
-      mute,
-      levels,
-      reveal,
-    ],
-    6,
-  );
+  const code = [release, analysisVersion, SETTINGS_VERSION, ruleIds];
+  return digest([code, watchedSince, families, skipLaunchers, minSeverity, ignore, mute, levels, reveal], 6);
 }
 
 export const launcherHash = (launcher: Launcher): string => digest(launcher, HASH_LENGTH);
