@@ -2,6 +2,7 @@
 import { defaultText, type Field, isScalar, type ListField, type ObjectField } from '../core/definition/field';
 import { CONTAINERS, TASK_DEFINITION } from '../core/definition/fields';
 import { STAMP_LABELS, STAMP_NAMES, STAMP_PREFIXES } from '../core/definition/stamp-names';
+import { LAUNCHER_FIELDS, type LauncherField } from '../core/launcher/settings/fields';
 
 function orderNote({ order, key, orderCountsWhen }: ListField): string {
   if (order === 'sequence') return 'order counts';
@@ -71,9 +72,30 @@ function stampRows(): string {
   return rows.join('\n');
 }
 
+function launcherRow({ path, default: fallback, note = 'exactly', hidden }: LauncherField): string {
+  const defaultText = fallback === undefined ? '' : `\`${JSON.stringify(fallback)}\``;
+  return `| \`${path}\` | ${defaultText} | ${note} | ${hidden ? 'hidden' : 'shown'} |`;
+}
+
+const launcherSection = (): string => `## Launchers
+
+The watch compares each launcher with what it saw last: the definition that it names, whether it is switched on (for a
+service, whether its desired count is above zero), and the settings below. Anything else, such as a description, a tag or
+a deployment's progress, is no change. The spacing and the key case of JSON input never count.
+
+| Setting | Default | Compared | Value |
+| --- | --- | --- | --- |
+${LAUNCHER_FIELDS.map(launcherRow).join('\n')}
+| \`overrides.containerOverrides[NAME]\`: \`cpu\`, \`memory\`, \`memoryReservation\` |  | as numbers | shown |
+| the same: \`environment\` |  | by name, in any order | hidden |
+| the same: \`command\`, and anything else in an override |  | exactly | hidden |
+
+Of a hidden value the watch keeps only a hash, so \`reveal\` cannot show it. The \`ignore\` setting applies to definitions
+only: mute \`launcher-changed\` for a launcher that changes all the time.`;
+
 export const fieldsPage = (): string => `# What counts as a change
 
-<!-- Generated from core/definition/fields.ts by npm run generate. -->
+<!-- Generated from core/definition/fields.ts and core/launcher/settings/fields.ts by npm run generate. -->
 
 Everything is compared, and only the noise on this page is set aside. When in doubt, the verdict is "changed".
 
@@ -111,4 +133,6 @@ In the watch and \`scan\`, a change or a revert lists the launchers of its famil
 ${section('Task', TASK_DEFINITION)}
 
 ${section('Container', CONTAINERS.item)}
+
+${launcherSection()}
 `;

@@ -13,7 +13,8 @@ const identity = { name: 'job', resource: 'arn:aws:events:us-east-1:111122223333
 const service = (settings) => readService({ taskDefinition: 'web:1', desiredCount: 2, ...settings }, identity);
 const network = (settings) => service({ networkConfiguration: { awsvpcConfiguration: settings } });
 const target = (settings, rule = {}) => readRuleTarget(ecsTarget('web', settings), rule, identity);
-const container = (settings) => target({ Input: JSON.stringify({ containerOverrides: [{ name: 'app', ...settings }] }) });
+const container = (settings) =>
+  target({ Input: JSON.stringify({ containerOverrides: [{ name: 'app', ...settings }] }) });
 const variables = (...pairs) => container({ environment: pairs.map(([name, value]) => ({ name, value })) });
 const template = (InputTemplate, InputPathsMap = {}) => target({ InputTransformer: { InputTemplate, InputPathsMap } });
 const pattern = (value) => target({}, { EventPattern: JSON.stringify(value, null, Object.keys(value).length) });
@@ -28,14 +29,19 @@ const state = (Parameters) => {
 };
 const balancer = (targetGroupArn, rest = {}) => [{ targetGroupArn, containerName: 'app', containerPort: 80, ...rest }];
 const blueGreen = (one, other) => balancer(one, { advancedConfiguration: { alternateTargetGroupArn: other } });
-const byCodeDeploy = (group) => service({ deploymentController: { type: 'CODE_DEPLOY' }, loadBalancers: balancer(group) });
+const byCodeDeploy = (group) =>
+  service({ deploymentController: { type: 'CODE_DEPLOY' }, loadBalancers: balancer(group) });
 const providers = (...strategy) => service({ capacityProviderStrategy: strategy });
 
 const changesBetween = (before, after) => diffSettings(before.settings, after.settings);
 
 test.each([
   ['the order of subnets', network({ subnets: ['a', 'b'] }), network({ subnets: ['b', 'a'], securityGroups: [] })],
-  ['a default that is written out', network({ subnets: ['a'] }), network({ subnets: ['a'], assignPublicIp: 'DISABLED' })],
+  [
+    'a default that is written out',
+    network({ subnets: ['a'] }),
+    network({ subnets: ['a'], assignPublicIp: 'DISABLED' }),
+  ],
   ['autoscaling', service({}), service({ desiredCount: 9, runningCount: 3, events: [{ id: '1' }] })],
   ['a forced deployment', service({}), service({ deployments: [{ id: '2', status: 'PRIMARY' }] })],
   ['LATEST resolved', service({ platformVersion: 'LATEST' }), service({ platformVersion: '1.4.0', loadBalancers: [] })],
@@ -46,14 +52,26 @@ test.each([
     providers({ capacityProvider: 'a', weight: 1 }, { capacityProvider: 'b', weight: 2 }),
     providers({ capacityProvider: 'b', weight: 2, base: 0 }, { capacityProvider: 'a', weight: 1 }),
   ],
-  ['the spacing of an input', container({ cpu: 1 }), target({ Input: '{ "ContainerOverrides": [{ "Cpu": "1", "Name": "app" }] }' })],
+  [
+    'the spacing of an input',
+    container({ cpu: 1 }),
+    target({ Input: '{ "ContainerOverrides": [{ "Cpu": "1", "Name": "app" }] }' }),
+  ],
   ['an override that sets nothing', target({}), container({ command: [], environment: [] })],
   ['the order of variables', variables(['A', '1'], ['B', '2']), variables(['B', '2'], ['A', '1'])],
   ['the order in a pattern', pattern({ source: ['a', 'b'], id: [1] }), pattern({ id: [1], source: ['b', 'a'] })],
   ['the order of filters', filters('{"a":[1]}', '{"b":[2]}'), filters('{ "b": [2] }', '{"a":[1]}')],
-  ['the spelling of a rate', schedule({ ScheduleExpression: 'rate(1 day)' }), schedule({ ScheduleExpression: 'rate( 1  days )' })],
+  [
+    'the spelling of a rate',
+    schedule({ ScheduleExpression: 'rate(1 day)' }),
+    schedule({ ScheduleExpression: 'rate( 1  days )' }),
+  ],
   ['a description', schedule({}), schedule({ Description: 'new', ScheduleExpressionTimezone: 'UTC' })],
-  ['a cluster by ARN', state({ Cluster: 'main' }), state({ Cluster: 'arn:aws:ecs:us-east-1:111122223333:cluster/main' })],
+  [
+    'a cluster by ARN',
+    state({ Cluster: 'main' }),
+    state({ Cluster: 'arn:aws:ecs:us-east-1:111122223333:cluster/main' }),
+  ],
 ])('%s is no change', (_, before, after) => {
   expect(changesBetween(before, after)).toEqual([]);
 });
@@ -67,7 +85,11 @@ test.each([
   ['platformVersion', service({}), service({ platformVersion: '1.3.0' })],
   ['launchType', service({ launchType: 'FARGATE' }), service({ launchType: 'EC2' })],
   ['loadBalancers', service({ loadBalancers: balancer('a') }), service({ loadBalancers: balancer('b') })],
-  ['capacityProviders', providers({ capacityProvider: 'a', weight: 1 }), providers({ capacityProvider: 'a', weight: 3 })],
+  [
+    'capacityProviders',
+    providers({ capacityProvider: 'a', weight: 1 }),
+    providers({ capacityProvider: 'a', weight: 3 }),
+  ],
   ['role', target({ RoleArn: 'a' }), target({ RoleArn: 'b' })],
   ['cluster', state({ Cluster: 'main' }), state({ Cluster: 'arn:aws:ecs:us-east-1:999988887777:cluster/main' })],
   ['schedule', target({}, { ScheduleExpression: 'rate(1 day)' }), target({}, { ScheduleExpression: 'rate(1 hour)' })],

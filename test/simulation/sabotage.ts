@@ -1,7 +1,7 @@
 // Ways to break the watch on purpose.
 import { deflateSync } from 'node:zlib';
 import type { AlertFinding } from '../../core/findings/alert';
-import { asObject, asObjects, type JsonObject } from '../../core/util/json';
+import { asObject, asObjects, isObject, type JsonObject } from '../../core/util/json';
 import { SECRET } from '../support/builders';
 import type { Sabotage } from './watch/harness';
 
@@ -39,6 +39,11 @@ export const ignoreFailedSends: Sabotage = (watch) => ({
 export const ignoreCommands = rewriteDefinitions(({ containerDefinitions }) => ({
   containerDefinitions: asObjects(containerDefinitions).map((container) => ({ ...container, command: [] })),
 }));
+
+export const ignoreInputs = rewriteAnswers((answer) => {
+  if (answer.Targets) return { ...answer, Targets: asObjects(answer.Targets).map(({ Input, ...target }) => target) };
+  return isObject(answer.Target) ? { ...answer, Target: { ...answer.Target, Input: undefined } } : answer;
+});
 
 export const takeAllAsNew = rewriteDefinitions((_, now) => ({ registeredAt: now / 1000 }));
 

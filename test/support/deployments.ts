@@ -31,7 +31,10 @@ export class DeployedService {
   rollBack(): this {
     const [failed, restored] = this.#deployments;
     this.#say(`rolling back to deployment ${restored.id}.`);
-    return this.#show([{ ...restored, status: 'PRIMARY', rolloutState: 'IN_PROGRESS' }, { ...failed, status: 'ACTIVE' }]);
+    return this.#show([
+      { ...restored, status: 'PRIMARY', rolloutState: 'IN_PROGRESS' },
+      { ...failed, status: 'ACTIVE' },
+    ]);
   }
 
   finish(): this {
@@ -51,7 +54,11 @@ export class DeployedService {
   }
 
   #say(message: string): void {
-    const event = { id: `event-${++this.#count}`, createdAt: this.#seconds(), message: `(service ${this.name}) ${message}` };
+    const event = {
+      id: `event-${++this.#count}`,
+      createdAt: this.#seconds(),
+      message: `(service ${this.name}) ${message}`,
+    };
     this.#events = [event, ...this.#events];
   }
 

@@ -47,19 +47,20 @@ test('deleted families and launchers leave nothing behind', async () => {
 test('a crash after a row is written loses nothing, even if the account changes back', async () => {
   scope.putPipe('jobs', pipe('web', SIZES));
   await watch.tick();
-  const healthy = scope.pipes.get('jobs');
   scope.putPipe('jobs', pipe('web', { ...SIZES, Memory: 0 }));
-  watch.fault = (action) => action.startsWith('dynamodb') && watch.count('dynamodb:PutItem') > 2 && new Error('died');
+  const isRowWritten = () => [...watch.rows.values()].some(({ data }) => data.includes('override-zero-memory'));
+  watch.fault = (action) => action.startsWith('dynamodb') && isRowWritten() && new Error('died');
   await expect(watch.tick()).rejects.toThrow('died');
   watch.fault = () => false;
-  scope.pipes.set('jobs', healthy);
+  scope.putPipe('jobs', pipe('web', SIZES));
   expect(await watch.sentRules()).toEqual(['override-zero-memory', 'override-zero-memory resolved']);
 });
 
 test('a second scan stays out while the first may still be writing', async () => {
   await watch.tick();
   scope.register('web', definition({ memory: 512 }));
-  watch.fault = (action) => action.startsWith('dynamodb') && watch.count('dynamodb:PutItem') > 2 && new Error('died');
+  const isRowWritten = () => [...watch.rows.values()].some(({ data }) => data.includes('override-zero-memory'));
+  watch.fault = (action) => action.startsWith('dynamodb') && isRowWritten() && new Error('died');
   await expect(watch.tick()).rejects.toThrow('died');
   watch.fault = () => false;
   await expect(watch.tick(1)).rejects.toThrow('is running');

@@ -10,7 +10,11 @@ let watch, scope;
 
 /** Everything is sent, so that a quiet change can be told from none. */
 async function start(setUp = () => undefined, settings = {}) {
-  watch = new Timeline({ minSeverity: 'info', rules: { 'revision-changed': 'off', 'target-stale-revision': 'off' }, ...settings });
+  watch = new Timeline({
+    minSeverity: 'info',
+    rules: { 'revision-changed': 'off', 'target-stale-revision': 'off' },
+    ...settings,
+  });
   scope = watch.scope;
   scope.register('web', definition());
   scope.register('other', definition());
@@ -20,7 +24,9 @@ async function start(setUp = () => undefined, settings = {}) {
 }
 
 const sent = async (minutes) =>
-  (await watch.tick(minutes)).map(({ status, severity, title }) => `${status === 'firing' ? severity : status} ${title}`);
+  (await watch.tick(minutes)).map(
+    ({ status, severity, title }) => `${status === 'firing' ? severity : status} ${title}`,
+  );
 const removeService = (name) => scope.services.delete(scope.arn('ecs', `service/main/${name}`));
 
 test('the first sight of a launcher tells nothing, and nor does an unchanged one', async () => {
@@ -46,7 +52,10 @@ test('a rule that loses an argument is a warning that shows and stores no value'
   await start(() => scope.putRule('purge', [ecsTarget('web', { Input: command('purge', '--dry-run', SECRET) })]));
   scope.putRule('purge', [ecsTarget('web', { Input: command('purge', SECRET) })]);
   const [finding] = await watch.tick();
-  expect(finding).toMatchObject({ severity: 'warning', changes: [{ path: expect.stringMatching(/command$/), hidden: true }] });
+  expect(finding).toMatchObject({
+    severity: 'warning',
+    changes: [{ path: expect.stringMatching(/command$/), hidden: true }],
+  });
   expect(JSON.stringify([finding, ...watch.rows.values()])).not.toMatch(new RegExp(`${SECRET}|dry-run`));
 });
 
@@ -79,7 +88,9 @@ test('moving forward is info; going back, or to another family, is a warning for
   point('web:1');
   expect(await sent()).toEqual(['warning Schedule report went back to an older revision']);
   point('other');
-  expect(await watch.tick()).toMatchObject([{ severity: 'warning', family: 'web', changes: [{ before: 'web:1', after: 'other' }] }]);
+  expect(await watch.tick()).toMatchObject([
+    { severity: 'warning', family: 'web', changes: [{ before: 'web:1', after: 'other' }] },
+  ]);
 });
 
 test('a launcher that is pointed at a family that is not watched is reported once', async () => {
@@ -179,7 +190,9 @@ describe('override-masks-change', () => {
   test('is sent once when a launcher that follows the family restates the old size', async () => {
     await start(() => scope.putPipe('jobs', pipe('web', SIZES)), warnings);
     resize(3072);
-    expect(await watch.tick()).toMatchObject([{ rule: 'override-masks-change', changes: [{ before: 2048, after: 3072 }] }]);
+    expect(await watch.tick()).toMatchObject([
+      { rule: 'override-masks-change', changes: [{ before: 2048, after: 3072 }] },
+    ]);
     resize(4096);
     expect(await watch.sentOver(2)).toEqual([]);
   });

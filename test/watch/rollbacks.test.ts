@@ -27,7 +27,12 @@ const scanFindings = async () => {
 };
 
 describe('a rollback by ECS is sent once, with what the abandoned revision had changed, whichever steps a scan sees', () => {
-  const steps = [() => service.deploy('web:2'), () => service.fail().rollBack(), () => service.finish(), () => service.forgetEvents()];
+  const steps = [
+    () => service.deploy('web:2'),
+    () => service.fail().rollBack(),
+    () => service.finish(),
+    () => service.forgetEvents(),
+  ];
 
   test.each(['0010', '0011', '0101', '0110', '0111', '1001', '1010', '1011', '1101', '1110', '1111'])(
     'scans after %s',
@@ -49,7 +54,9 @@ test('a rollback by hand is sent once, and so is each later one', async () => {
     service.deploy('web:2').finish();
     expect(await watch.tick()).toEqual([]);
     service.deploy('web:1');
-    expect(await watch.tick()).toMatchObject([{ title: 'Service web was rolled back from web:2 to web:1', changes: CUT }]);
+    expect(await watch.tick()).toMatchObject([
+      { title: 'Service web was rolled back from web:2 to web:1', changes: CUT },
+    ]);
     service.finish();
     expect(await watch.tick()).toEqual([]);
   }
@@ -63,7 +70,9 @@ test('a second failure of the same revision is sent too', async () => {
 test('a rollback to a deregistered revision still names the one that failed', async () => {
   scope.deregister('web', 1);
   service.deploy('web:2').fail().rollBack().finish();
-  expect(await watch.tick()).toContainEqual(expect.objectContaining({ rule: 'service-rolled-back', changes: [expect.objectContaining(CUT[0])] }));
+  expect(await watch.tick()).toContainEqual(
+    expect.objectContaining({ rule: 'service-rolled-back', changes: [expect.objectContaining(CUT[0])] }),
+  );
 });
 
 test('a rollback is sent although the revisions cannot be read', async () => {
@@ -74,7 +83,11 @@ test('a rollback is sent although the revisions cannot be read', async () => {
 
 test('a deploy, a forced deployment and a fix after a failure are no rollback', async () => {
   scope.register('web', definition({ memory: 1024 }), { keep: true });
-  const steps = [() => service.deploy('web:1'), () => service.deploy('web:2').fail().deploy('web:3'), () => service.finish()];
+  const steps = [
+    () => service.deploy('web:1'),
+    () => service.deploy('web:2').fail().deploy('web:3'),
+    () => service.finish(),
+  ];
   expect(await watch.sentOver(3, (scan) => steps[scan]())).toEqual([]);
 });
 
@@ -117,13 +130,15 @@ describe('scan', () => {
 describe('check, like scan,', () => {
   const saveAccount = () => [
     scratch.save('services.json', { services: [...scope.services.values()] }),
-    ...[1, 2].map((number) => scratch.save(`web-${number}.json`, { taskDefinition: scope.describe("web", number) })),
+    ...[1, 2].map((number) => scratch.save(`web-${number}.json`, { taskDefinition: scope.describe('web', number) })),
   ];
   const settings = { rules: { 'revision-changed': 'off' } };
 
   test('reports a rollback in saved output', async () => {
     service.deploy('web:2').fail().rollBack().finish();
-    expect((await check(saveAccount(), settings)).findings).toMatchObject([{ rule: 'service-rolled-back', changes: CUT }]);
+    expect((await check(saveAccount(), settings)).findings).toMatchObject([
+      { rule: 'service-rolled-back', changes: CUT },
+    ]);
   });
 
   test('reports an override that hides a new size', async () => {

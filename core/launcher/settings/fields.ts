@@ -39,7 +39,7 @@ export const LAUNCHER_FIELDS: readonly LauncherField[] = [
   { path: 'cluster', from: ['cluster'], default: 'default', note: 'by name or ARN' },
   { path: 'role', from: ['role'], grantsAccess: true },
   { path: 'taskCount', from: ['task', 'taskCount'], form: values.size, default: 1 },
-  { path: 'count', from: ['task', 'count'], form: values.size, default: 1, note: 'in a RunTask request' },
+  { path: 'count', from: ['task', 'count'], form: values.size, default: 1, note: 'as a number' },
   { path: 'launchType', from: ['task', 'launchType'] },
   {
     ...NO_ORDER,
@@ -52,7 +52,7 @@ export const LAUNCHER_FIELDS: readonly LauncherField[] = [
     from: ['task', 'platformVersion'],
     form: (version) => (version === '1.4.0' ? 'LATEST' : version),
     default: 'LATEST',
-    note: 'which is 1.4.0',
+    note: '1.4.0 is the same as LATEST',
   },
   { ...NO_ORDER, path: 'placementConstraints', from: ['task', 'placementConstraints'], hidden: true },
   { path: 'placementStrategy', from: ['task', 'placementStrategy'] },

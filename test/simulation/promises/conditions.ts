@@ -77,7 +77,7 @@ function familyCondition(family: string): Condition {
 export const CONDITIONS = [...SLOTS.flatMap(launcherConditions), ...FAMILIES.map(familyCondition)];
 const BY_NAME = new Map(CONDITIONS.map((condition) => [condition.name, condition]));
 
-function isAbout({ resource, key, family }: AlertFinding, { name, target, oldArnFamily }: Slot): boolean {
+export function isAbout({ resource, key, family }: AlertFinding, { name, target, oldArnFamily }: Slot): boolean {
   if (!resource.endsWith(`/${name}`)) return false;
   if (target !== undefined) return key.includes(`#${target}`);
   return oldArnFamily === undefined || oldArnFamily === family;

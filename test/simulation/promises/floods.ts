@@ -6,6 +6,7 @@ import { DAY, HOUR } from '../../../core/util/time';
 import { FAMILIES, type Revision } from '../account/definitions';
 import { type Message, type Run, type Scan, scanThatFound } from '../watch/run';
 import { conditionOf } from './conditions';
+import { hasOwnCause, isLauncherEvent } from './launchers';
 import { allRevisions, isChange } from './revisions';
 
 const knowsFrom = ({ startedAt, weather }: Scan): number => weather.stale?.at ?? startedAt;
@@ -46,6 +47,7 @@ function isTrue(run: Run, alert: Message): boolean {
   const { finding, scan } = run.stored.get(alert.finding.id) ?? alert;
   if (finding.rule === 'scan-incomplete') return hadTrouble(run, finding, scan);
   if (seemedMissing(finding, scan)) return true;
+  if (isLauncherEvent(alert)) return hasOwnCause(run, alert);
   const condition = conditionOf(finding);
   if (condition) return condition.truths(run, knowsFrom(scan), scan.endedAt).includes(true);
   const revision = allRevisions(run).find(({ arn }) => arn === finding.resource);

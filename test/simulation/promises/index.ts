@@ -5,6 +5,7 @@ import { firingGetsResolved, noFalseAllClear, wrongIsLastWord } from './all-clea
 import { noChangeCalledNoop, noChangeLost, noHistoryReplayed, oneIdForAChange } from './changes';
 import { completeMeansCaughtUp } from './complete';
 import { noMoreThanCauses } from './floods';
+import { noLauncherChangeLost } from './launchers';
 
 export type Promises = Readonly<Record<string, (run: Run) => string[]>>;
 
@@ -18,6 +19,7 @@ export const AFTER_EACH_SCAN: Promises = {
 
 export const IN_THE_END: Promises = {
   'no change is lost': noChangeLost,
+  'no launcher change is lost': noLauncherChangeLost,
   'a change has one id': oneIdForAChange,
   'no change is called a no-op': noChangeCalledNoop,
   'no history is replayed': noHistoryReplayed,

@@ -6,6 +6,7 @@ import { explain } from '../../../core/util/errors';
 import { emailText } from '../../../lambda/notify/email';
 import { slackMessage } from '../../../lambda/notify/slack/message';
 import { readStatus } from '../../../lambda/on-demand/status';
+import { decodeEntry } from '../../../lambda/state/journal-rows';
 import type { AlertState } from '../../../lambda/state/rows';
 import { Superseded } from '../../../lambda/state/superseded';
 import type { Row } from '../../../lambda/state/table';
@@ -41,6 +42,7 @@ export class Harness implements Run {
   readonly scans: Scan[] = [];
   readonly sent: Message[] = [];
   readonly stored = new Map<string, Message>();
+  readonly journal: Run['journal'] = [];
   readonly outputs: Run['outputs'] = [];
   lastCompleteScan?: number;
   isHealthy = false;
@@ -133,6 +135,8 @@ export class Harness implements Run {
   }
 
   #noteStored(row: Row, scan: Scan): void {
+    const entry = row.partition.startsWith('journal') ? decodeEntry(row) : undefined;
+    if (entry) this.journal.push({ entry, at: this.clock.now() });
     for (const finding of outboxOf(row)) {
       if (!this.stored.has(finding.id)) this.stored.set(finding.id, { finding, scan, at: this.clock.now() });
     }

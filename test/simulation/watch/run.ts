@@ -1,5 +1,6 @@
 // Everything that happened in one timeline. The promises are judged on this alone.
 import type { AlertFinding } from '../../../core/findings/alert';
+import type { JournalEntry } from '../../../core/journal/entry';
 import type { World } from '../account/world';
 import type { History } from '../history';
 import type { Setup } from './settings';
@@ -38,6 +39,8 @@ export interface Run {
   readonly sent: Message[];
   /** Each finding when it first entered an outbox, by id. */
   readonly stored: Map<string, Message>;
+  /** Each entry of the journal, with the time at which it was written. */
+  readonly journal: { readonly entry: JournalEntry; readonly at: number }[];
   /** All that has left the watch or been stored since the promises were last looked at. */
   readonly outputs: { readonly place: string; readonly text: string }[];
   /** The findings that are in an outbox now. */

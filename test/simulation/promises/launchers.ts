@@ -1,0 +1,87 @@
+// The promises about changes to launchers.
+import type { JournalEntry } from '../../../core/journal/entry';
+import { unique } from '../../../core/util/collections';
+import { stableJson } from '../../../core/util/json';
+import { type LauncherSpec, type Slot, slotName, SLOTS } from '../account/launchers';
+import { type Message, type Run, type Scan, scanThatFound } from '../watch/run';
+import { watches } from '../watch/settings';
+import { isAbout } from './conditions';
+
+const EVENT_RULES = ['launcher-changed', 'service-rolled-back', 'override-masks-change'];
+
+export const isLauncherEvent = ({ finding }: Message): boolean => EVENT_RULES.includes(finding.rule);
+
+/** A failure is a state, and no setting. */
+const meaningOf = (spec: LauncherSpec | undefined): string => stableJson(spec && { ...spec, hasFailed: false });
+
+function countSteps(specs: readonly (LauncherSpec | undefined)[], counts: (index: number) => boolean): number {
+  return specs.filter((_, index) => index > 0 && counts(index)).length;
+}
+
+/** How many events of a rule the launcher has given cause for. */
+function causes({ world }: Run, rule: string, slot: Slot, until: number): number {
+  const specs = world.launcher(slot).between(-Infinity, until);
+  if (rule === 'service-rolled-back') {
+    return countSteps(specs, (index) => {
+      const { family, pin = Infinity } = specs[index] ?? {};
+      return specs.slice(0, index).some((earlier) => earlier?.family === family && (earlier?.pin ?? 0) > pin);
+    });
+  }
+  const changes = countSteps(specs, (index) => meaningOf(specs[index]) !== meaningOf(specs[index - 1]));
+  if (rule === 'launcher-changed') return changes;
+  const families = unique(specs.flatMap((spec) => (spec?.override ? spec.family : [])));
+  return families.length === 0
+    ? 0
+    : changes + families.flatMap((name) => world.family(name).between(-Infinity, until)).length;
+}
+
+export function hasOwnCause(run: Run, message: Message): boolean {
+  const { finding } = message;
+  const slot = SLOTS.find((one) => isAbout(finding, one));
+  if (!slot) return false;
+  const { endedAt } = scanThatFound(run, message);
+  const soFar = run.sent.filter(
+    (other) =>
+      other.finding.rule === finding.rule &&
+      isAbout(other.finding, slot) &&
+      scanThatFound(run, other).endedAt <= endedAt,
+  );
+  return unique(soFar.map((other) => other.finding.id)).length <= causes(run, finding.rule, slot, endedAt);
+}
+
+function sawEverything({ hasFinished, faults, hasTwin, weather }: Scan): boolean {
+  const { latency, denied, stale, emptied } = weather;
+  return hasFinished && faults === 0 && !hasTwin && latency === 0 && !denied && !stale && !emptied;
+}
+
+const isEntryOf = ({ resource, title }: JournalEntry, { name, target }: Slot): boolean =>
+  resource.endsWith(`/${name}`) && (target === undefined || title.includes(`target ${target}`));
+
+/** Whether it was watched, and meant one thing in the first scan and another in the second. */
+function changedBetween({ world, setups }: Run, slot: Slot, first: Scan, second: Scan): boolean {
+  const [before, ...duringFirst] = world.launcher(slot).between(first.startedAt, first.endedAt);
+  const [after, ...duringSecond] = world.launcher(slot).between(second.startedAt, second.endedAt);
+  const [setup = 'removed', ...otherSetups] = setups.between(first.startedAt, second.endedAt);
+  if (!before || duringFirst.length + duringSecond.length + otherSetups.length > 0) return false;
+  return watches(setup, before.family, slot.kind) && meaningOf(before) !== meaningOf(after);
+}
+
+function unrecorded(run: Run, slot: Slot): string[] {
+  const clear = run.scans.filter(sawEverything);
+  return clear.flatMap((second, index) => {
+    const first = clear[index - 1];
+    if (!first || !changedBetween(run, slot, first, second)) return [];
+    const written = run.journal.filter(({ at }) => at >= first.endedAt && at <= second.endedAt);
+    if (written.some(({ entry }) => isEntryOf(entry, slot))) return [];
+    return [`${slotName(slot)} changed before ${second.startedAt}, and the journal lacks that`];
+  });
+}
+
+export function noLauncherChangeLost(run: Run): string[] {
+  const sentIds = new Set(run.sent.map(({ finding }) => finding.id));
+  const unsent = [...run.stored.values()].filter((one) => isLauncherEvent(one) && !sentIds.has(one.finding.id));
+  return [
+    ...unsent.map(({ finding }) => `${finding.key} was never sent`),
+    ...SLOTS.flatMap((slot) => unrecorded(run, slot)),
+  ];
+}
