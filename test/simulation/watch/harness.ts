@@ -4,7 +4,7 @@ import type { Alert, AlertFinding } from '../../../core/findings/alert';
 import { makePolicy } from '../../../core/settings/policy';
 import { explain } from '../../../core/util/errors';
 import { emailText } from '../../../lambda/notify/email';
-import { slackMessage } from '../../../lambda/notify/slack/message';
+import { slackPosts } from '../../../lambda/notify/slack/message';
 import { readStatus } from '../../../lambda/on-demand/status';
 import { decodeEntry } from '../../../lambda/state/journal-rows';
 import type { AlertState } from '../../../lambda/state/rows';
@@ -31,7 +31,7 @@ const textOf = (row: Row): string =>
   isIndex(row) ? inflateSync(Buffer.from(row.data, 'base64')).toString() : row.data;
 
 function outboxOf(row: Row): AlertFinding[] {
-  if (isIndex(row) || row.data.includes('"outbox":[]')) return [];
+  if (isIndex(row) || !row.data.includes('"outbox":[{')) return [];
   return (JSON.parse(row.data) as AlertState).outbox.map(({ finding }) => finding);
 }
 
@@ -116,7 +116,7 @@ export class Harness implements Run {
 
   #receive(alert: Alert, scan: Scan): 'sent' {
     const at = this.clock.now();
-    this.output('an alert', [alert, emailText(alert), slackMessage(alert, at)]);
+    this.output('an alert', [alert, emailText(alert), slackPosts(alert, at)]);
     this.sent.push(...alert.findings.map((finding) => ({ finding, scan, at })));
     return 'sent';
   }
