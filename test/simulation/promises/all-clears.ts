@@ -2,6 +2,7 @@
 import { DAY } from '../../../core/util/time';
 import { type Message, type Run, scanThatFound } from '../watch/run';
 import { conditionOf, CONDITIONS, firingConditions, isOwed, wasFamilyDropped } from './conditions';
+import { isLauncherEvent } from './launchers';
 import { allRevisions, isChangeEvent } from './revisions';
 
 const NOOP_PERIOD = 7 * DAY;
@@ -57,6 +58,6 @@ function needsResolution(run: Run, alert: Message): boolean {
 export function firingGetsResolved(run: Run): string[] {
   const lastWords = new Map(run.sent.map((message) => [message.finding.key, message]));
   const open = [...lastWords.values()].filter(({ finding }) => finding.status === 'firing' && !isChangeEvent(finding));
-  const unresolved = open.filter((alert) => needsResolution(run, alert));
+  const unresolved = open.filter((alert) => !isLauncherEvent(alert) && needsResolution(run, alert));
   return unresolved.map(({ finding }) => `${finding.key} is over, and was never resolved`);
 }
