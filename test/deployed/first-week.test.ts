@@ -151,6 +151,13 @@ test('on demand, scan, diff and history answer and send nothing', async () => {
   expect(await watch.drain()).toEqual([]);
 });
 
+test('the journal lists the revisions since the first scan, newest first, and says where it starts', async () => {
+  const { result } = await watch.onDemand({ action: 'changes', since: '1d', family: 'web' });
+  const revisions = result.entries.filter(({ resource }) => resource.includes(':task-definition/'));
+  expect(revisions.map(({ kind }) => kind)).toEqual(['change', 'noop']);
+  expect([result.complete, result.notes[0]]).toEqual([false, expect.stringContaining('The journal starts at')]);
+});
+
 test('the fixed Pipe resolves', async () => {
   scope.putPipe('jobs', pipe('web', SIZES));
   expect(findingsIn(await watch.tick()).map(({ status }) => status)).toEqual(['resolved', 'resolved']);
@@ -201,6 +208,7 @@ test('a scan request as the first release queued it is still taken', async () =>
 test.each([
   [{ action: 'staus' }, /did you mean "status"/],
   [{ action: 'diff', before: 'web:1' }, /after is missing/],
+  [{ action: 'changes', since: 'soon' }, /is not a time: give a duration/],
   [{ region: 'eu-west-1' }, /is not watched/],
 ])('the payload %j gets a clear error', async (payload, message) => {
   expect((await watch.onDemand(payload)).error).toMatch(message);
