@@ -4,7 +4,6 @@ import type { JournalEntry } from '../core/journal/entry';
 import { datedLauncherEntries } from '../core/journal/launcher-entries';
 import { revisionEntry } from '../core/journal/revision-entry';
 import type { Revision } from '../core/revision/revision';
-import { judgeSeries } from '../core/revision/step';
 import { describeFailure, type Failure } from '../core/rules/scan-incomplete';
 import type { Policy } from '../core/settings/policy';
 import { type Scope, scopeName } from '../core/util/arn';
@@ -14,6 +13,7 @@ import type { ScanContext } from './context';
 import { Failures, listedButNotFound, outOfTime } from './failures';
 import { FamilyReader } from './family-reader';
 import { atOrBefore, isSettled, narrow, type SearchBounds } from './first-cursor';
+import { judgeWithLookBack } from './look-back';
 import type { ScanListeners } from './scan-once';
 import { surveyAccount, unfinishedParts } from './survey';
 
@@ -45,7 +45,7 @@ async function revisionEntries(
   }
   if (registered.length === 0) return [];
 
-  const steps = judgeSeries(earlier ? [earlier, ...registered] : registered, policy);
+  const steps = await judgeWithLookBack(reader, earlier ? [earlier, ...registered] : registered, policy);
   const stepsByNumber = new Map(steps.map((step) => [step.revision.number, step]));
   return registered.map((revision) => {
     const step = stepsByNumber.get(revision.number);
