@@ -1,6 +1,6 @@
 // What a launcher's own description tells of its past: when something happened, and seldom what.
 import { type Launcher, launcherId, launcherLabel } from '../launcher/launcher';
-import type { Scope } from '../util/arn';
+import { referenceName, type Scope } from '../util/arn';
 import { isWithin, type TimeWindow } from './changes';
 import type { JournalEntry, JournalKind } from './entry';
 
@@ -10,9 +10,27 @@ interface DatedEvent {
   readonly what: string;
 }
 
-function datedEvents({ modifiedAt }: Launcher): DatedEvent[] {
-  if (modifiedAt === undefined) return [];
-  return [{ time: modifiedAt, kind: 'launcher', what: 'was modified; AWS does not say how' }];
+/** AWS dates a launcher's creation, and the modification or deployment that comes with it, moments apart. */
+const SAME_EVENT = 5_000;
+
+const isSameEvent = (time: number, other: number | undefined): boolean =>
+  other !== undefined && Math.abs(time - other) <= SAME_EVENT;
+
+function datedEvents({ createdAt, modifiedAt, deployedAt, rollback, reference }: Launcher): DatedEvent[] {
+  const events: DatedEvent[] = [];
+  if (createdAt !== undefined) events.push({ time: createdAt, kind: 'launcher', what: 'was created' });
+  if (modifiedAt !== undefined && !isSameEvent(modifiedAt, createdAt)) {
+    events.push({ time: modifiedAt, kind: 'launcher', what: 'was modified; AWS does not say how' });
+  }
+  if (rollback?.at !== undefined) {
+    const from = rollback.from ? ` from ${referenceName(rollback.from)}` : '';
+    events.push({ time: rollback.at, kind: 'rollback', what: `was rolled back${from}` });
+  }
+  if (deployedAt !== undefined && !isSameEvent(deployedAt, createdAt) && !isSameEvent(deployedAt, rollback?.at)) {
+    const revision = reference ? ` of ${referenceName(reference)}` : '';
+    events.push({ time: deployedAt, kind: 'launcher', what: `started a deployment${revision}` });
+  }
+  return events;
 }
 
 export function datedLauncherEntries(launcher: Launcher, scope: Scope, window: TimeWindow): JournalEntry[] {
