@@ -1,6 +1,6 @@
-import { kindInWords, launcherLabel } from '../launcher/launcher';
+import { kindInWords, type Launcher, launcherLabel, type NewerRevision } from '../launcher/launcher';
 import { MINUTE } from '../util/time';
-import { type Rule, withDefinition } from './rule';
+import { type Draft, type Rule, withDefinition } from './rule';
 
 export const targetStaleRevision: Rule<'target-stale-revision'> = {
   id: 'target-stale-revision',
@@ -26,13 +26,32 @@ export const targetStaleRevision: Rule<'target-stale-revision'> = {
         {
           severity: launcher.kind === 'service' || isAbandoned ? 'info' : 'warning',
           title: `${launcherLabel(launcher)} runs ${name}, while ${newest} differs`,
-          evidence: isAbandoned ? [`A service was rolled back from ${newest}.`] : [],
           changes: newer.changes,
           omitted: newer.omitted,
-          fix: isAbandoned ? 'wait for a corrected revision' : `point the ${kindInWords(launcher.kind)} at ${newest}`,
+          ...(isAbandoned ? adviceAfterRollback(newest) : advice(launcher, newer, newest)),
           grace: { duration: 30 * MINUTE, since: newer.registeredAt, about: name },
         },
       ];
     });
   },
 };
+
+type Advice = Pick<Draft, 'evidence' | 'fix'>;
+
+const adviceAfterRollback = (newest: string): Advice => ({
+  evidence: [`A service was rolled back from ${newest}.`],
+  fix: 'wait for a corrected revision',
+});
+
+function advice(
+  { kind, deployedAt = -Infinity }: Launcher,
+  { registeredAt = Infinity }: NewerRevision,
+  newest: string,
+): Advice {
+  if (deployedAt <= registeredAt) return { evidence: [], fix: `point the ${kindInWords(kind)} at ${newest}` };
+  // Once it is over, a rollback by hand looks just like a forced deployment.
+  return {
+    evidence: [`It was deployed after ${newest} was registered, so it may have been rolled back by hand.`],
+    fix: 'find out why the older revision was deployed, before you deploy a newer one',
+  };
+}

@@ -81,6 +81,13 @@ const APP = 'overrides.containerOverrides[app]';
 test.each([
   ['network.subnets', network({ subnets: ['a'] }), network({ subnets: ['a', 'b'] })],
   ['network.securityGroups', network({ securityGroups: ['a'] }), network({ securityGroups: ['b'] })],
+  [
+    'serviceConnect',
+    service({}),
+    service({
+      deployments: [{ status: 'PRIMARY', serviceConnectConfiguration: { enabled: true, namespace: SECRET } }],
+    }),
+  ],
   ['enableExecuteCommand', service({}), service({ enableExecuteCommand: true })],
   ['platformVersion', service({}), service({ platformVersion: '1.3.0' })],
   ['launchType', service({ launchType: 'FARGATE' }), service({ launchType: 'EC2' })],

@@ -121,6 +121,12 @@ describe('scan', () => {
     expect(await scanFindings()).toMatchObject([{ rule: 'service-rolled-back', severity: 'warning', changes: CUT }]);
   });
 
+  test('does not advise a revision that a person may have rolled back from', async () => {
+    service.deploy('web:2').finish().deploy('web:1').finish();
+    const evidence = [expect.stringContaining('may have been rolled back')];
+    expect(await scanFindings()).toMatchObject([{ evidence, fix: expect.not.stringContaining('web:2') }]);
+  });
+
   test('passes over a rollback that a later deploy has ended', async () => {
     service.deploy('web:2').fail().rollBack().finish().deploy('web:2').finish();
     expect(await scanFindings()).toEqual([]);

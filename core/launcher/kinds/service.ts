@@ -49,8 +49,11 @@ function hasNetwork(service: Json, current: Json): boolean | undefined {
   return found === true ? true : undefined;
 }
 
-function settingsSource(service: Json, current: Json): SettingsSource {
+function settingsSource(service: Json, current: Json, primary: Json | undefined): SettingsSource {
   const task = { ...asObject(service), ...asObject(current) };
+  // ECS shows it on each deployment, and not on the service.
+  const serviceConnect = pick(primary, 'serviceConnectConfiguration');
+  if (pick(serviceConnect, 'enabled') === true) task.serviceConnectConfiguration = serviceConnect;
   if (!holdsNetworkSettings(service)) {
     // Whatever deploys such a service moves it to another target group each time.
     task.loadBalancers = asObjects(task.loadBalancers).map((balancer) => ({ ...balancer, targetGroupArn: null }));
@@ -79,7 +82,7 @@ export function readService(service: Json, identity: Identity): Launcher | undef
     failure: rolloutFailure(primary),
     changing: pick(primary, 'rolloutState') === 'IN_PROGRESS',
     overrides: readOverrides(undefined),
-    settings: readSettings(settingsSource(service, current), identity),
+    settings: readSettings(settingsSource(service, current, primary), identity),
     createdAt: parseTime(pick(service, 'createdAt')),
     deploymentId: knownText(pick(primary, 'id')),
     deployedAt: parseTime(pick(primary, 'createdAt')),

@@ -66,6 +66,7 @@ export const LAUNCHER_FIELDS: readonly LauncherField[] = [
     note: 'in any order; the swap of target groups in a blue/green deployment is no change',
   },
   { ...NO_ORDER, path: 'serviceRegistries', from: ['task', 'serviceRegistries'], form: values.serviceRegistries },
+  { path: 'serviceConnect', from: ['task', 'serviceConnectConfiguration'], hidden: true },
   { path: 'enableExecuteCommand', from: ['task', 'enableExecuteCommand'], default: false, grantsAccess: true },
 
   {

@@ -19,7 +19,7 @@ export type LauncherSettings = Readonly<Record<string, SettingValue>>;
 /** Raise this when the same launcher gives other settings, so that the stored ones are not compared with them. */
 export const SETTINGS_VERSION = 1;
 
-/** 36 bits: a change is all but sure to show, and a guess at a long value is not confirmed. */
+/** 36 bits are enough to show a change, and say as little as possible of the value. */
 const HASH_LENGTH = 6;
 const MAX_SHOWN_BYTES = 1_000;
 const MAX_SETTINGS_BYTES = 30_000;
