@@ -21,9 +21,10 @@ async function unnoticed(patterns, broken) {
 }
 
 test('through 40 timelines of faults, the watch keeps every promise', async () => {
-  const { broken, changes, faults, resolutions } = await simulateMany(40);
+  const { broken, changes, launcherChanges, faults, resolutions } = await simulateMany(40);
   expect(broken).toEqual([]);
   expect(Math.min(changes, faults, resolutions.length)).toBeGreaterThan(100);
+  expect(launcherChanges).toBeGreaterThan(20);
 });
 
 const { rewriteFindings } = sabotage;

@@ -1,8 +1,8 @@
 // Plays many timelines, and adds up what they held.
 import { sum } from '../../core/util/collections';
+import { isLauncherEvent } from './promises/launchers';
 import { allRevisions, isOwedChange } from './promises/revisions';
 import { Timeline } from './timeline';
-import type { Sabotage } from './watch/harness';
 
 export interface Outcome {
   /** As `seed N: promise: how`. */
@@ -13,12 +13,13 @@ export interface Outcome {
   changes: number;
   /** The rule of each resolution that was sent. */
   readonly resolutions: string[];
+  launcherChanges: number;
 }
 
-export async function simulateMany(count: number, sabotage?: Sabotage): Promise<Outcome> {
-  const total: Outcome = { broken: [], scans: 0, faults: 0, changes: 0, resolutions: [] };
-  for (let seed = 1; seed <= count; seed++) {
-    const timeline = new Timeline(seed, sabotage);
+export async function simulateMany(count: number, firstSeed = 1): Promise<Outcome> {
+  const total: Outcome = { broken: [], scans: 0, faults: 0, changes: 0, resolutions: [], launcherChanges: 0 };
+  for (let seed = firstSeed; seed < firstSeed + count; seed++) {
+    const timeline = new Timeline(seed);
     await timeline.play();
     const { run, broken } = timeline;
     const resolutions = run.sent.filter(({ finding }) => finding.status === 'resolved');
@@ -26,6 +27,7 @@ export async function simulateMany(count: number, sabotage?: Sabotage): Promise<
     total.scans += run.scans.length;
     total.faults += sum(run.scans.map(({ faults }) => faults));
     total.changes += allRevisions(run).filter((revision) => isOwedChange(run, revision)).length;
+    total.launcherChanges += run.sent.filter(isLauncherEvent).length;
     total.resolutions.push(...resolutions.map(({ finding }) => finding.rule));
   }
   return total;

@@ -58,7 +58,7 @@ function edited(world: World, dice: Dice, { kind }: Slot, spec: LauncherSpec): L
     { pin: randomPin(world, dice, spec.family) },
     { hasNetwork: !spec.hasNetwork },
   ];
-  if (kind !== 'rule') edits.push({ isEnabled: !spec.isEnabled });
+  if (kind !== 'rule' && kind !== 'state-machine') edits.push({ isEnabled: !spec.isEnabled });
   if (kind === 'pipe' || kind === 'service') edits.push({ hasFailed: !spec.hasFailed });
   if (kind !== 'service' && dice.chance(0.6)) return { ...spec, override: dice.pick(OVERRIDES) };
   return { ...spec, ...dice.pick(edits) };

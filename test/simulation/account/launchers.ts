@@ -2,13 +2,13 @@
 import type { LauncherKind } from '../../../core/launcher/launcher';
 import type { JsonObject } from '../../../core/util/json';
 import type { FakeScope } from '../../stand-in/scope';
-import { ecsTarget, SECRET } from '../../support/builders';
+import { ecsTarget, runTaskState, SECRET, workflow } from '../../support/builders';
 
 /** A place in the account where a launcher comes and goes. */
 export interface Slot {
   readonly kind: LauncherKind;
   readonly name: string;
-  /** A rule's target id. */
+  /** A rule's target id, or a machine's state. */
   readonly target?: string;
   /** A rule's bus, or a service's cluster. */
   readonly parent?: string;
@@ -44,6 +44,7 @@ export const SLOTS: readonly Slot[] = [
   { kind: 'rule', name: 'orders', parent: 'shop', target: 'task' },
   { kind: 'schedule', name: 'backup' },
   { kind: 'schedule', name: 'report' },
+  { kind: 'state-machine', name: 'load', target: 'Work' },
   { kind: 'service', name: 'shop', parent: 'main' },
   { kind: 'service', name: 'legacy', parent: 'main', oldArnFamily: 'web' },
   { kind: 'service', name: 'legacy', parent: 'other', oldArnFamily: 'api' },
@@ -124,9 +125,17 @@ const writeService: Write = (scope, { name, parent, oldArnFamily }, spec) => {
   return scope.putService(name, referenceOf(spec), service, parent);
 };
 
+const writeStateMachine: Write = (scope, { name, target = '' }, spec) => {
+  if (!spec) return scope.stateMachines.delete(scope.arn('states', `stateMachine:${name}`));
+  const { NetworkConfiguration } = parametersOf(spec);
+  const request = { NetworkConfiguration, Overrides: spec.override && pipeOverrides(spec.override) };
+  return scope.putStateMachine(name, workflow({ [target]: runTaskState(referenceOf(spec), {}, request) }));
+};
+
 export const WRITERS: Readonly<Record<LauncherKind, Write>> = {
   pipe: writePipe,
   rule: writeRuleTarget,
   schedule: writeSchedule,
   service: writeService,
+  'state-machine': writeStateMachine,
 };

@@ -60,6 +60,7 @@ export class World {
     }
     for (const [name, pipe] of scope.pipes) copy.pipes.set(name, pipe);
     for (const [arn, service] of scope.services) copy.services.set(arn, service);
+    for (const [arn, machine] of scope.stateMachines) copy.stateMachines.set(arn, machine);
     copy.rules.push(...scope.rules);
     copy.schedules.push(...scope.schedules);
     return copy;

@@ -1,8 +1,8 @@
 // The promises about conditions: an all-clear is true, what is wrong is known to be, and what is over is resolved.
+import { RULES } from '../../../core/rules';
 import { DAY } from '../../../core/util/time';
 import { type Message, type Run, scanThatFound } from '../watch/run';
 import { conditionOf, CONDITIONS, firingConditions, isOwed, wasFamilyDropped } from './conditions';
-import { isLauncherEvent } from './launchers';
 import { allRevisions, isChangeEvent } from './revisions';
 
 const NOOP_PERIOD = 7 * DAY;
@@ -55,9 +55,13 @@ function needsResolution(run: Run, alert: Message): boolean {
   return !condition.wasDropped(run, since) && condition.truths(run, now).every((truth) => truth === false);
 }
 
+const EVENT_RULES = RULES.filter(({ kind }) => kind === 'event').map(({ id }) => id);
+
 export function firingGetsResolved(run: Run): string[] {
   const lastWords = new Map(run.sent.map((message) => [message.finding.key, message]));
-  const open = [...lastWords.values()].filter(({ finding }) => finding.status === 'firing' && !isChangeEvent(finding));
-  const unresolved = open.filter((alert) => !isLauncherEvent(alert) && needsResolution(run, alert));
+  const open = [...lastWords.values()].filter(
+    ({ finding }) => finding.status === 'firing' && !EVENT_RULES.includes(finding.rule),
+  );
+  const unresolved = open.filter((alert) => needsResolution(run, alert));
   return unresolved.map(({ finding }) => `${finding.key} is over, and was never resolved`);
 }

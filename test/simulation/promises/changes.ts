@@ -44,7 +44,9 @@ function isHistory({ scans, setups }: Run, { family, at }: Revision): boolean {
 
 export function noHistoryReplayed(run: Run): string[] {
   const findings = run.sent.map(({ finding }) => finding);
-  const judged = findings.filter((finding) => isChangeEvent(finding) || finding.rule === 'revision-noop');
+  const judged = findings.filter(
+    (finding) => isChangeEvent(finding) || ['revision-noop', 'family-created'].includes(finding.rule),
+  );
   const sent = allRevisions(run).filter(({ arn }) => judged.some(({ resource }) => resource === arn));
   return sent.filter((revision) => isHistory(run, revision)).map((one) => `${nameOf(one)} is history, and was sent`);
 }

@@ -78,7 +78,7 @@ export const CONDITIONS = [...SLOTS.flatMap(launcherConditions), ...FAMILIES.map
 const BY_NAME = new Map(CONDITIONS.map((condition) => [condition.name, condition]));
 
 export function isAbout({ resource, key, family }: AlertFinding, { name, target, oldArnFamily }: Slot): boolean {
-  if (!resource.endsWith(`/${name}`)) return false;
+  if (resource.split(/[/:]/).at(-1) !== name) return false;
   if (target !== undefined) return key.includes(`#${target}`);
   return oldArnFamily === undefined || oldArnFamily === family;
 }

@@ -52,6 +52,7 @@ function isTrue(run: Run, alert: Message): boolean {
   if (condition) return condition.truths(run, knowsFrom(scan), scan.endedAt).includes(true);
   const revision = allRevisions(run).find(({ arn }) => arn === finding.resource);
   if (!revision) return false;
+  if (finding.rule === 'family-created') return revision.number === 1;
   if (finding.rule === 'revision-noop') return isChange(run, revision) !== true;
   return isChange(run, revision) !== false || differsFromNamed(run, finding, revision);
 }

@@ -55,7 +55,7 @@ function sawEverything({ hasFinished, faults, hasTwin, weather }: Scan): boolean
 }
 
 const isEntryOf = ({ resource, title }: JournalEntry, { name, target }: Slot): boolean =>
-  resource.endsWith(`/${name}`) && (target === undefined || title.includes(`target ${target}`));
+  resource.split(/[/:]/).at(-1) === name && (target === undefined || title.includes(` ${target})`));
 
 /** Whether it was watched, and meant one thing in the first scan and another in the second. */
 function changedBetween({ world, setups }: Run, slot: Slot, first: Scan, second: Scan): boolean {

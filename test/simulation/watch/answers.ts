@@ -6,8 +6,9 @@ import { LISTINGS, type Weather } from './weather';
 
 /** Sorts by name, and a family's revisions by number. */
 function sortKey(item: Json): string {
-  const name = asText(item) ?? asText(asObject(item).Name) ?? asText(asObject(item).Id) ?? '';
-  return name.replace(/:(\d+)$/, (_, number: string) => `:${number.padStart(6, '0')}`);
+  const { Name, Id, name } = asObject(item);
+  const key = [item, Name, Id, name].map(asText).find(Boolean) ?? '';
+  return key.replace(/:(\d+)$/, (_, number: string) => `:${number.padStart(6, '0')}`);
 }
 
 /** A token names the last item given, so that it stays good while items come and go. */

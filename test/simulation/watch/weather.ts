@@ -36,6 +36,7 @@ export const LISTINGS = [
   'events:ListEventBuses',
   'events:ListRules',
   'scheduler:ListSchedules',
+  'states:ListStateMachines',
 ];
 
 const DENIABLE = [...LISTINGS, 'sts:AssumeRole', 'ecs:DescribeTaskDefinition', 'pipes:DescribePipe'];
