@@ -10,9 +10,6 @@ import { stsRegion } from '../scan/aws/sts-region';
 import { systemClock } from '../scan/clock';
 import type { AwsOptions } from './options';
 
-/** Each scope has quotas of its own. */
-export const SCOPES_AT_ONCE = 8;
-
 /** The AWS CLI reads AWS_DEFAULT_REGION, and the SDK does not. */
 const regionFromEnvironment = (): string | undefined => process.env.AWS_REGION ?? process.env.AWS_DEFAULT_REGION;
 

@@ -12,9 +12,9 @@ const rulesPage = (): string => `# Rules
 An **event** is told once. A **condition** opens, stays quiet, and is told again when it resolves; a critical one is
 repeated daily. Findings alert from \`warning\` up, unless [\`minSeverity\`](settings.md) says otherwise.
 
-A **launcher** is whatever runs a task definition: a Pipe, an EventBridge rule target, a Scheduler schedule or an ECS
-service. Findings on one that was switched off on purpose are \`info\`. A value that is resolved for each event, such as
-\`$.body\` or \`<name>\`, raises nothing.
+A **launcher** is whatever runs a task definition: a Pipe, an EventBridge rule target, a Scheduler schedule, an ECS
+service, or a state of a Step Functions state machine. Conditions on one that was switched off on purpose are \`info\`. A
+value that is resolved for each event, such as \`$.body\` or \`<name>\`, raises no condition.
 
 A schedule that has finished raises nothing and does not count as running its revision: a one-time schedule after its time
 and flexible window, a recurring one after its end date. A service is judged by its PRIMARY task set (or else its newest

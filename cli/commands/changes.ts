@@ -1,30 +1,22 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import pMap from 'p-map';
-import { type ChangeList, type ChangesPart, makeChangeList, type TimeWindow } from '../../core/journal/changes';
+import { type ChangeList, makeChangeList, type TimeWindow } from '../../core/journal/changes';
 import { changeListSchema } from '../../core/journal/schemas';
 import { type GivenTimes, parseWindow } from '../../core/journal/window';
-import { makePolicy } from '../../core/settings/policy';
-import { watchedScopes } from '../../core/settings/scopes';
-import { scopeName } from '../../core/util/arn';
 import { UserError } from '../../core/util/errors';
-import { globs } from '../../core/util/glob';
-import { withAccount } from '../../scan/aws/connect';
 import { readRecentChanges } from '../../scan/recent-changes';
-import { SCOPES_AT_ONCE, signIn } from '../aws';
 import { askWatch, type WatchOptions, withWatchOptions } from '../deployed-watch';
 import { STATUS, warn } from '../errors';
+import { inEveryScope } from '../every-scope';
 import { changeListText } from '../format/change-list';
 import {
   type AwsOptions,
   type CommonOptions,
   type Finish,
   repeatable,
-  settingsFor,
   withAwsOptions,
   withSettingsOptions,
 } from '../options';
 import { hasColour, print, toJsonText } from '../output';
-import { startProgress } from '../progress';
 
 interface Options extends CommonOptions, AwsOptions, WatchOptions, GivenTimes {
   readonly family?: string[];
@@ -38,39 +30,12 @@ function askJournal(options: Options): Promise<ChangeList> {
   return askWatch(options, { action: 'changes', since, until, family: glob, account: account[0] }, changeListSchema);
 }
 
-/** A misspelt family must not pass for a quiet one. */
-function unmatchedFamilies(wanted: readonly string[], listed: readonly string[]): ChangesPart {
-  const unmatched = wanted.filter((glob) => !listed.some(globs([glob])));
-  const gaps = unmatched.map(
-    (glob) => `No family with an ACTIVE revision matches "${glob}": check the name, the region and the account.`,
-  );
-  return { gaps };
-}
-
 async function readAccounts(options: Options, window: TimeWindow): Promise<ChangeList> {
-  const given = await settingsFor(options);
-  const { region: regions = given.regions, account: accounts = given.accounts, family: wanted } = options;
-  const settings = { ...given, regions, accounts, families: wanted ? { include: wanted } : given.families };
-  const { own, access } = await signIn(regions?.[0], options, settings);
-
-  const policy = makePolicy(settings);
-  const listings: (readonly string[])[] = [];
-  const progress = startProgress();
-  const parts = await pMap(
-    watchedScopes(settings, own),
-    (scope) =>
-      withAccount(scope, access, (account) =>
-        readRecentChanges(account, policy, window, {
-          onProgress: (done, total) => progress.update(scopeName(scope), done, total),
-          onListed: (families) => listings.push(families),
-        }),
-      ),
-    { concurrency: SCOPES_AT_ONCE },
-  ).finally(() => progress.stop());
-
-  const list = makeChangeList(window, parts);
-  if (!list.complete || !wanted) return list;
-  return makeChangeList(window, [...parts, unmatchedFamilies(wanted, listings.flat())]);
+  const { results, unmatched } = await inEveryScope(options, (account, policy, listeners) =>
+    readRecentChanges(account, policy, window, listeners),
+  );
+  const list = makeChangeList(window, results);
+  return list.complete ? makeChangeList(window, [...results, { gaps: unmatched }]) : list;
 }
 
 async function changes(options: Options): Promise<number> {

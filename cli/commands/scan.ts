@@ -1,25 +1,17 @@
 import type { Command } from 'commander';
-import pMap from 'p-map';
-import { scopeName } from '../../core/util/arn';
-import { globs } from '../../core/util/glob';
-import { makePolicy } from '../../core/settings/policy';
 import { makeReport, type Report } from '../../core/findings/report';
-import { watchedScopes } from '../../core/settings/scopes';
-import { withAccount } from '../../scan/aws/connect';
 import { DEFAULT_DEPTH, scanOnce } from '../../scan/scan-once';
-import { SCOPES_AT_ONCE, signIn } from '../aws';
+import { inEveryScope } from '../every-scope';
 import {
   type AwsOptions,
   type Finish,
   parseCount,
   repeatable,
   type ReportOptions,
-  settingsFor,
   withAwsOptions,
   withReportOptions,
 } from '../options';
 import { showReport } from '../output';
-import { startProgress } from '../progress';
 import { warn } from '../errors';
 
 interface Options extends ReportOptions, AwsOptions {
@@ -35,32 +27,11 @@ function whyIncomplete({ findings }: Report): string {
 }
 
 async function scan(options: Options): Promise<number> {
-  const given = await settingsFor(options);
-  const { region: regions = given.regions, account: accounts = given.accounts, family: wanted } = options;
-  const settings = { ...given, regions, accounts, families: wanted ? { include: wanted } : given.families };
-  const { own, access } = await signIn(regions?.[0], options, settings);
-
-  const policy = makePolicy(settings);
-  const listings: (readonly string[])[] = [];
-  const progress = startProgress();
-  const reports = await pMap(
-    watchedScopes(settings, own),
-    (scope) =>
-      withAccount(scope, access, (account) =>
-        scanOnce(account, policy, options.depth, {
-          onProgress: (done, total) => progress.update(scopeName(scope), done, total),
-          onListed: (families) => listings.push(families),
-        }),
-      ),
-    { concurrency: SCOPES_AT_ONCE },
-  ).finally(() => progress.stop());
-
-  const scanned = makeReport(reports);
-  // A misspelt family must not pass for a healthy one.
-  const unmatched = scanned.complete ? (wanted ?? []).filter((glob) => !listings.flat().some(globs([glob]))) : [];
-  const problems = unmatched.map(
-    (glob) => `No family with an ACTIVE revision matches "${glob}": check the name, the region and the account.`,
+  const { results, policy, unmatched } = await inEveryScope(options, (account, policy, listeners) =>
+    scanOnce(account, policy, options.depth, listeners),
   );
+  const scanned = makeReport(results);
+  const problems = scanned.complete ? unmatched : [];
   if (!scanned.complete) warn(whyIncomplete(scanned));
   for (const problem of problems) warn(problem);
   return showReport(

@@ -17,7 +17,7 @@ import { changeSince, firstMemory, newRollback, timeOf } from './launcher-memory
 import { applyEvaluation } from './lifecycle';
 
 /** One comparison of a launcher with its earlier self. */
-export interface Comparison {
+export interface LauncherComparison {
   readonly change: LauncherChange;
   readonly memory: LauncherMemory;
   /** Tells this change from the launcher's others. It is the same when a scan is repeated after a crash. */
@@ -33,7 +33,7 @@ export function memoryIn({ state, now }: WatchContext, row: LauncherRow | undefi
   return row?.memory && row.memory.since >= watchedSince ? row.memory : undefined;
 }
 
-export function comparisonOf(change: LauncherChange, memory: LauncherMemory, now: number): Comparison {
+export function comparisonOf(change: LauncherChange, memory: LauncherMemory, now: number): LauncherComparison {
   return { change, memory, occurrence: `${memory.since}-${memory.changeCount}`, at: timeOf(change, memory, now) };
 }
 
@@ -44,7 +44,7 @@ function lastSeenAll({ state }: WatchContext, { kind }: Launcher): number | unde
   return time !== undefined && time >= versionSince ? time : undefined;
 }
 
-function firstSight(context: WatchContext, launcher: Launcher, wasKnown: boolean): Comparison {
+function firstSight(context: WatchContext, launcher: Launcher, wasKnown: boolean): LauncherComparison {
   const { now } = context;
   const absentAt = wasKnown ? undefined : lastSeenAll(context, launcher);
   const memory = firstMemory(launcher, absentAt !== undefined, now);
@@ -71,7 +71,7 @@ export async function compareLauncher(
   launch: Launch,
   past: { readonly memory?: LauncherMemory; readonly wasKnown: boolean },
   reader?: FamilyReader,
-): Promise<Comparison> {
+): Promise<LauncherComparison> {
   const { memory, wasKnown } = past;
   const comparison = memory
     ? comparisonOf(changeSince(memory, launch, context.now), memory, context.now)
@@ -88,7 +88,7 @@ function announced({ conditions }: AlertState): string {
     .join();
 }
 
-function subjectOf({ state }: WatchContext, { memory, change, occurrence, at }: Comparison): Subject {
+function eventSubject({ state }: WatchContext, { memory, change, occurrence, at }: LauncherComparison): Subject {
   const { launcher } = change;
   // A launcher that is pointed elsewhere is still the business of whoever owns the family that it ran.
   const family = (memory.seen.reference ?? launcher.reference)?.family;
@@ -101,7 +101,7 @@ function subjectOf({ state }: WatchContext, { memory, change, occurrence, at }: 
   };
 }
 
-function record(context: WatchContext, { at }: Comparison, events: readonly EventObservation[]): Promise<void> {
+function record(context: WatchContext, { at }: LauncherComparison, events: readonly EventObservation[]): Promise<void> {
   const entries = events.map(({ id, finding: { rule, resource, family, title, changes = [] } }): JournalEntry => ({
     id: digest([id, title, changes]),
     at: new Date(at).toISOString(),
@@ -121,12 +121,12 @@ export async function alertsAfter(
   key: string,
   before: AlertState,
   evaluation: Evaluation,
-  comparison: Comparison | undefined,
+  comparison: LauncherComparison | undefined,
 ): Promise<AlertState> {
   if (!comparison || comparison.isSilent) return alertStateAfter(context, key, before, evaluation);
   const isExplained = announced(before) !== announced(applyEvaluation(before, evaluation, context));
   const change = { ...comparison.change, isExplained };
-  const events = judgeLauncherChange(change, subjectOf(context, comparison), context.policy);
+  const events = judgeLauncherChange(change, eventSubject(context, comparison), context.policy);
   await record(context, comparison, events);
   const cause = change.edit && events[0] ? `${events[0].finding.title}.` : undefined;
   return alertStateAfter(context, key, before, { ...evaluation, events, cause });

@@ -59,7 +59,7 @@ test('a crash after a row is written loses nothing, even if the account changes 
 test('a second scan stays out while the first may still be writing', async () => {
   await watch.tick();
   scope.register('web', definition({ memory: 512 }));
-  const isRowWritten = () => [...watch.rows.values()].some(({ data }) => data.includes('override-zero-memory'));
+  const isRowWritten = () => [...watch.rows.values()].some(({ data }) => data.includes('revision-changed'));
   watch.fault = (action) => action.startsWith('dynamodb') && isRowWritten() && new Error('died');
   await expect(watch.tick()).rejects.toThrow('died');
   watch.fault = () => false;

@@ -3,7 +3,9 @@ import { RULES } from '../../../core/rules';
 import { DAY } from '../../../core/util/time';
 import { type Message, type Run, scanThatFound } from '../watch/run';
 import { conditionOf, CONDITIONS, firingConditions, isOwed, wasFamilyDropped } from './conditions';
-import { allRevisions, isChangeEvent } from './revisions';
+import { allRevisions } from './revisions';
+
+const EVENT_RULES = RULES.filter(({ kind }) => kind === 'event').map(({ id }) => id);
 
 const NOOP_PERIOD = 7 * DAY;
 
@@ -33,7 +35,9 @@ function isStillTrue(run: Run, resolution: Message): boolean {
 }
 
 export function noFalseAllClear(run: Run): string[] {
-  const resolutions = run.sent.filter(({ finding }) => finding.status === 'resolved' && !isChangeEvent(finding));
+  const resolutions = run.sent.filter(
+    ({ finding }) => finding.status === 'resolved' && !EVENT_RULES.includes(finding.rule),
+  );
   const untrue = resolutions.filter((resolution) => isStillTrue(run, resolution));
   return untrue.map(({ finding, at }) => `${finding.key} was resolved while true, at ${at}`);
 }
@@ -54,8 +58,6 @@ function needsResolution(run: Run, alert: Message): boolean {
   const now = run.scans.at(-1)?.startedAt ?? 0;
   return !condition.wasDropped(run, since) && condition.truths(run, now).every((truth) => truth === false);
 }
-
-const EVENT_RULES = RULES.filter(({ kind }) => kind === 'event').map(({ id }) => id);
 
 export function firingGetsResolved(run: Run): string[] {
   const lastWords = new Map(run.sent.map((message) => [message.finding.key, message]));

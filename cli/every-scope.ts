@@ -1,0 +1,55 @@
+// For commands that read every account and region that the flags and the settings name.
+import pMap from 'p-map';
+import { makePolicy, type Policy } from '../core/settings/policy';
+import { watchedScopes } from '../core/settings/scopes';
+import { scopeName } from '../core/util/arn';
+import { globs } from '../core/util/glob';
+import type { Account } from '../scan/account';
+import { withAccount } from '../scan/aws/connect';
+import type { ScanListeners } from '../scan/scan-once';
+import { signIn } from './aws';
+import { type AwsOptions, type CommonOptions, settingsFor } from './options';
+import { startProgress } from './progress';
+
+/** Each scope has quotas of its own. */
+const SCOPES_AT_ONCE = 8;
+
+type Options = AwsOptions & CommonOptions & { readonly family?: string[] };
+
+export interface ScopeResults<T> {
+  readonly results: T[];
+  readonly policy: Policy;
+  /** A sentence for each `--family` that matched nothing. A misspelt family must not pass for a healthy one. */
+  readonly unmatched: string[];
+}
+
+export async function inEveryScope<T>(
+  options: Options,
+  work: (account: Account, policy: Policy, listeners: ScanListeners) => Promise<T>,
+): Promise<ScopeResults<T>> {
+  const given = await settingsFor(options);
+  const { region: regions = given.regions, account: accounts = given.accounts, family: wanted } = options;
+  const settings = { ...given, regions, accounts, families: wanted ? { include: wanted } : given.families };
+  const { own, access } = await signIn(regions?.[0], options, settings);
+
+  const policy = makePolicy(settings);
+  const listings: (readonly string[])[] = [];
+  const progress = startProgress();
+  const results = await pMap(
+    watchedScopes(settings, own),
+    (scope) =>
+      withAccount(scope, access, (account) =>
+        work(account, policy, {
+          onProgress: (done, total) => progress.update(scopeName(scope), done, total),
+          onListed: (families) => listings.push(families),
+        }),
+      ),
+    { concurrency: SCOPES_AT_ONCE },
+  ).finally(() => progress.stop());
+
+  const listed = listings.flat();
+  const unmatched = (wanted ?? [])
+    .filter((glob) => !listed.some(globs([glob])))
+    .map((glob) => `No family with an ACTIVE revision matches "${glob}": check the name, the region and the account.`);
+  return { results, policy, unmatched };
+}
