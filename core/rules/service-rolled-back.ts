@@ -1,3 +1,4 @@
+import type { Change } from '../definition/diff';
 import type { Abandoned, LauncherChange } from '../launcher/change';
 import { launcherLabel } from '../launcher/launcher';
 import type { Rollback } from '../launcher/rollback';
@@ -32,8 +33,11 @@ function abandonedLines(abandoned: Abandoned | undefined): string[] {
   const guess = isCertain ? [] : [`ECS no longer says which revision failed; ${name} was the newest at the time.`];
   if (!changes) return guess;
   if (changes.length === 0) return [...guess, `${name} means the same as the revision that runs now.`];
-  return [`That is what ${name} had changed.`, ...guess];
+  return [`These were the changes of ${name}.`, ...guess];
 }
+
+/** Under the title of a rollback, a bare `old -> new` would be read as what has just happened. */
+const markUndone = (change: Change): Change => ({ ...change, note: 'now undone' });
 
 function rollbackDraft(change: LauncherChange, rollback: Rollback): Draft {
   const { abandoned } = change;
@@ -44,7 +48,7 @@ function rollbackDraft(change: LauncherChange, rollback: Rollback): Draft {
   return {
     severity: changesNothing ? 'info' : 'warning',
     title: titleOf(change, rollback),
-    changes: abandoned?.changes,
+    changes: abandoned?.changes?.map(markUndone),
     evidence: [...abandonedLines(abandoned), ...reasonLines],
     fix:
       by === 'ECS'

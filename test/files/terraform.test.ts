@@ -273,3 +273,18 @@ test('rule targets and schedules in a state are judged, and a disabled rule make
     { rule: 'override-unknown-container', severity: 'info', resource: 'aws_cloudwatch_event_target.a' },
   ]);
 });
+
+test.each([
+  [2048, ['override-masks-change']],
+  [512, []],
+])("a plan that cuts memory from 2048 to 512, beside a Pipe's override of %d", async (memory, rules) => {
+  const plan = edited('real-change-a.json', ({ after: { family } }, { resource_changes }) => {
+    const container_override = [{ name: 'gateway', cpu: 64, memory, memory_reservation: 64 }];
+    const ecs_task_parameters = [{ task_definition_arn: family, overrides: [{ container_override }] }];
+    const after = { name: 'jobs', target_parameters: [{ ecs_task_parameters }] };
+    const change = { actions: ['no-op'], before: after, after };
+    resource_changes.push({ address: 'aws_pipes_pipe.jobs', mode: 'managed', type: 'aws_pipes_pipe', change });
+  });
+  const raised = rulesOf((await checked(plan)).findings);
+  expect(raised.filter((rule) => rule === 'override-masks-change')).toEqual(rules);
+});

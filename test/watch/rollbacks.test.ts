@@ -43,7 +43,9 @@ describe('a rollback by ECS is sent once, with what the abandoned revision had c
         if (scans[index] === '1') findings.push(...(await watch.tick()));
       }
       findings.push(...(await watch.tick(60)));
-      expect(findings).toMatchObject([{ rule: 'service-rolled-back', severity: 'warning', changes: CUT }]);
+      expect(findings).toMatchObject([
+        { rule: 'service-rolled-back', severity: 'warning', changes: [{ ...CUT[0], note: 'now undone' }] },
+      ]);
       expect([findings[0].title, ...findings[0].evidence].join(' ')).toMatch(/web:1.*web:2/);
     },
   );
