@@ -56,7 +56,10 @@ test('the first scan sends one baseline, and no history', async () => {
   watchName = alerts[0]?.watch;
   expect(alerts).toMatchObject([{ schemaVersion: 1, kind: 'baseline', ...HOME, findings: [] }]);
   expect(watchName).toMatch(/^DriftWatch-/);
-  expect(posted()).toEqual(['all: First scan done: nothing to report', 'payments: First scan done: nothing to report']);
+  expect(posted()).toEqual([
+    'all: First scan done: nothing to report in 111122223333',
+    'payments: First scan done: nothing to report in 111122223333',
+  ]);
 });
 
 test('a test alert goes down every channel', async () => {
@@ -101,7 +104,7 @@ test('an alert that the first release queued, or that is redriven from its dead 
   const QueueUrl = watch.physicalId('WatchSlack0AlertsQueue');
   await watch.sqs.send(new SendMessageCommand({ QueueUrl, MessageBody: RELEASED_ALERT }));
   await watch.runConsumers();
-  expect(posted()).toEqual(['all: First scan done: nothing to report']);
+  expect(posted()).toEqual(['all: First scan done: nothing to report in 111122223333']);
 });
 
 test('re-applying an unchanged definition is reported, unless it is muted', async () => {
@@ -109,7 +112,7 @@ test('re-applying an unchanged definition is reported, unless it is muted', asyn
   expect(findingsIn(await watch.tick())).toMatchObject([{ rule: 'revision-noop', family: 'web' }]);
   expect([watch.staleScopes, posted()]).toEqual([
     0,
-    ['all: WARNING: web:3 was registered with its definition unchanged'],
+    ['all: WARNING: 111122223333: deployer/run-3: web:3 was registered with its definition unchanged'],
   ]);
 });
 
@@ -121,7 +124,7 @@ test('halved memory is reported after SNS has been down', async () => {
   expect(findingsIn(await watch.tick())).toMatchObject([
     { resource: scope.revisionArn('web', 4), changes: [{ before: 2048, after: 1024 }, { hidden: true }] },
   ]);
-  expect([watch.staleScopes, posted()]).toEqual([1, ['all: WARNING: web:4 changed']]);
+  expect([watch.staleScopes, posted()]).toEqual([1, ['all: WARNING: 111122223333: deployer/run-4 changed web:4']]);
 });
 
 test('a zeroed Pipe is reported by a scan on request', async () => {
@@ -130,9 +133,11 @@ test('a zeroed Pipe is reported by a scan on request', async () => {
   expect(await watch.drain()).toMatchObject([
     {
       severity: 'critical',
-      findings: [{ rule: 'override-zero-memory', fix: expect.stringContaining('memory = 1024') }],
+      findings: [
+        { rule: 'override-zero-memory', fix: expect.stringContaining('memory = 1024') },
+        { rule: 'override-zero-cpu', severity: 'warning' },
+      ],
     },
-    { severity: 'warning', findings: [{ rule: 'override-zero-cpu' }] },
   ]);
 });
 
@@ -161,14 +166,14 @@ test('the journal lists the revisions since the first scan, newest first, and sa
 test('the fixed Pipe resolves', async () => {
   scope.putPipe('jobs', pipe('web', SIZES));
   expect(findingsIn(await watch.tick()).map(({ status }) => status)).toEqual(['resolved', 'resolved']);
-  expect(posted()).toHaveLength(4);
+  expect(posted()).toEqual([expect.stringContaining('CRITICAL'), expect.stringContaining('RESOLVED')]);
 });
 
 test('a revoked webhook sends its message to the dead letters, and troubles no other', async () => {
   await secrets.send(new PutSecretValueCommand({ SecretId: hooks.all, SecretString: slack.url(`revoked/${SECRET}`) }));
   cloud.scope(MEMBER).register('payments', definition({ privileged: true }));
   await watch.tick();
-  expect(posted()).toEqual(['payments: CRITICAL: payments:2 gained privilege']);
+  expect(posted()).toEqual(['payments: CRITICAL: 444455556666: deployer/run-2: payments:2 gained privilege']);
   expect(await slackDeadLetters()).toEqual([expect.stringContaining('payments:2')]);
 });
 
