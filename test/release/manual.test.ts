@@ -37,7 +37,9 @@ test('every setting, script and IAM action is as the manual says', () => {
 
 test("every link and source path, and each alarm's runbook entry, leads somewhere", () => {
   const links = PAGES.flatMap((page) =>
-    [...read(page).matchAll(/\]\(([^)]+)\)/g)].map(([, target]) => join(dirname(page), target)),
+    [...read(page).matchAll(/\]\(([^)]+)\)/g)].map(([, target]) =>
+      target.startsWith('#') ? page + target : join(dirname(page), target),
+    ),
   );
   const entries = [...read('lib/monitoring.ts').matchAll(/runbook\('([\w-]+)'\)/g)].map(
     ([, entry]) => `docs/runbook.md#${entry}`,
