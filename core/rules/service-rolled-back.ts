@@ -1,5 +1,5 @@
 import type { Change } from '../definition/diff';
-import type { Abandoned, LauncherChange } from '../launcher/change';
+import type { LauncherChange } from '../launcher/change';
 import { launcherLabel } from '../launcher/launcher';
 import type { Rollback } from '../launcher/rollback';
 import { referenceName } from '../util/arn';
@@ -17,19 +17,29 @@ export const serviceRolledBack: Rule<'service-rolled-back'> = {
   checkLauncherChange: (change) => (change.rollback ? [rollbackDraft(change, change.rollback)] : []),
 };
 
-function titleOf({ launcher, abandoned }: LauncherChange, { by, superseded }: Rollback): string {
+/** A forced deployment, or one that changed only the service's own settings. */
+function keptRevision({ launcher, abandoned }: LauncherChange): boolean {
+  if (!abandoned || !launcher.reference) return false;
+  return referenceName(abandoned.reference) === referenceName(launcher.reference);
+}
+
+function titleOf(change: LauncherChange, { by, superseded }: Rollback): string {
+  const { launcher, abandoned } = change;
   const words = [launcherLabel(launcher), 'was rolled back'];
   if (by === 'ECS') words.push('by ECS');
+  if (keptRevision(change)) return `${words.join(' ')} to its previous deployment`;
   if (abandoned?.isCertain) words.push(`from ${referenceName(abandoned.reference)}`);
   if (superseded) return `${words.join(' ')}, and has been deployed again since`;
   if (launcher.reference) words.push(`to ${referenceName(launcher.reference)}`);
   return words.join(' ');
 }
 
-function abandonedLines(abandoned: Abandoned | undefined): string[] {
+function abandonedLines(change: LauncherChange): string[] {
+  const { abandoned } = change;
   if (!abandoned) return ['ECS no longer says which revision failed.'];
   const { reference, isCertain, changes } = abandoned;
   const name = referenceName(reference);
+  if (keptRevision(change)) return [`Both deployments run ${name}.`];
   const guess = isCertain ? [] : [`ECS no longer says which revision failed; ${name} was the newest at the time.`];
   if (!changes) return guess;
   if (changes.length === 0) return [...guess, `${name} means the same as the revision that runs now.`];
@@ -44,12 +54,12 @@ function rollbackDraft(change: LauncherChange, rollback: Rollback): Draft {
   const { by, reason } = rollback;
   const reasonLines = reason === undefined ? [] : [`ECS says: ${reason}`];
   const changesNothing = by !== 'ECS' && reason === undefined && abandoned?.changes?.length === 0;
-  const failed = abandoned ? referenceName(abandoned.reference) : 'the deployment';
+  const failed = abandoned && !keptRevision(change) ? referenceName(abandoned.reference) : 'the deployment';
   return {
     severity: changesNothing ? 'info' : 'warning',
     title: titleOf(change, rollback),
     changes: abandoned?.changes?.map(markUndone),
-    evidence: [...abandonedLines(abandoned), ...reasonLines],
+    evidence: [...abandonedLines(change), ...reasonLines],
     fix:
       by === 'ECS'
         ? `see in the service's stopped tasks why ${failed} failed, and correct that before the next deploy`

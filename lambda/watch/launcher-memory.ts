@@ -114,6 +114,12 @@ function ranAfter(launch: Launch, { ran, seen }: LauncherMemory): LauncherMemory
   return sizedTarget(launch) ?? (launcher.reference?.family === seen.reference?.family ? ran : undefined);
 }
 
+/** A service may go back in several steps. Advice is about the newest revision, so that is the one to remember. */
+function newestAbandoned({ abandoned }: LauncherMemory, change: LauncherChange): LauncherMemory['abandoned'] {
+  const latest = change.abandoned?.reference;
+  return latest === undefined || isOlderRevision(latest, abandoned) ? abandoned : latest;
+}
+
 export function memoryAfter(
   memory: LauncherMemory,
   launch: Launch,
@@ -130,7 +136,7 @@ export function memoryAfter(
   // A service names no definition only while it has no task set.
   const reference = launcher.kind === 'service' ? (launcher.reference ?? seen.reference) : launcher.reference;
   const hasChanged = [change.edit, change.rollback, change.succession].some(Boolean);
-  const abandoned = change.abandoned?.reference ?? memory.abandoned;
+  const abandoned = newestAbandoned(memory, change);
   return {
     seen: { ...snapshotOf(launcher), reference },
     settingsVersion: SETTINGS_VERSION,

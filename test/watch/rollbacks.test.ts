@@ -113,6 +113,33 @@ test('nothing advises the abandoned revision, even once the events are gone, unt
   expect((await watch.tick(60)).map(({ fix }) => fix)).toContain('point the service at web:3');
 });
 
+test('a launcher whose revision is deregistered is not pointed at the abandoned one', async () => {
+  scope.putSchedule('report', ecsTarget('web:1'));
+  scope.deregister('web', 1);
+  service.deploy('web:2').fail().rollBack().finish();
+  const findings = [...(await watch.tick(60)), ...(await watch.tick(60)), ...(await scanFindings())];
+  const fixes = findings.filter(({ rule }) => rule === 'target-inactive-revision').map(({ fix }) => fix);
+  expect(fixes).toEqual(Array(4).fill(expect.stringMatching(/^register a working revision.*rolled back from web:2$/)));
+});
+
+test('after two steps back, nothing advises the revision that was abandoned first', async () => {
+  scope.register('web', definition({ memory: 128 }), { keep: true });
+  scope.putSchedule('report', ecsTarget('web:1'));
+  const sent = await watch.sentOver(3, (scan) => service.deploy(`web:${3 - scan}`).finish());
+  expect(sent).toEqual(['service-rolled-back', 'service-rolled-back']);
+  expect(await watch.tick(60)).toEqual([]);
+});
+
+test('a forced deployment that fails does not blame the revision', async () => {
+  service.deploy('web:1').fail().rollBack();
+  expect(await watch.tick()).toMatchObject([
+    {
+      title: 'Service web was rolled back by ECS to its previous deployment',
+      fix: expect.stringContaining('why the deployment failed'),
+    },
+  ]);
+});
+
 describe('scan', () => {
   test.each([
     ['under way', () => service.deploy('web:2').fail().rollBack()],

@@ -6,15 +6,20 @@ import type { Draft } from '../rule';
 
 export const SERVICE_EXCEPTION = 'warning for a service, which keeps running';
 
-export function deadTarget({ launcher, newest }: Launch, since?: number): Pick<Draft, 'severity' | 'fix' | 'grace'> {
-  const { family = '', revision } = launcher.reference ?? {};
+function advice({ launcher, newest, abandoned = [] }: Launch): string {
+  const { family = '' } = launcher.reference ?? {};
   const kind = kindInWords(launcher.kind);
+  if (newest === undefined) return `register a revision of ${family} and point the ${kind} at it`;
+  if (!abandoned.includes(newest)) return `point the ${kind} at ${family}:${newest}`;
+  return `register a working revision of ${family} and point the ${kind} at that; a service was rolled back from ${family}:${newest}`;
+}
+
+export function deadTarget(launch: Launch, since?: number): Pick<Draft, 'severity' | 'fix' | 'grace'> {
+  const { launcher } = launch;
+  const { family = '', revision } = launcher.reference ?? {};
   return {
     severity: launcher.kind === 'service' ? 'warning' : 'critical',
-    fix:
-      newest === undefined
-        ? `register a revision of ${family} and point the ${kind} at it`
-        : `point the ${kind} at ${family}:${newest}`,
+    fix: advice(launch),
     // Terraform deregisters, registers and only then updates the launcher.
     grace: { duration: 10 * MINUTE, since, about: referenceName({ family, revision }) },
   };
