@@ -9,6 +9,8 @@ export interface Revert {
   readonly what: 'definition' | 'image';
   readonly backTo: number;
   readonly undone: Trace;
+  /** `undone` had itself gone back to an earlier image, so this may be the repair. */
+  readonly undoesRevert?: boolean;
 }
 
 /** The first of the unbroken run of newest revisions that pass the test. Later ones only kept its change. */
@@ -30,7 +32,8 @@ function findImageRevert(current: Trace, previous: Trace, earlier: readonly Trac
   const backTo = earlier.findLast((trace) => added.some((image) => trace.images.includes(image)));
   const undone = firstOfLatestRun(earlier, (trace) => hasAll(trace, removed));
   if (!backTo || !undone) return undefined;
-  return { what: 'image', backTo: backTo.number, undone };
+  const firstWith = (images: readonly string[]): number => earlier.findIndex((trace) => hasAll(trace, images));
+  return { what: 'image', backTo: backTo.number, undone, undoesRevert: firstWith(removed) < firstWith(added) };
 }
 
 function findAnyRevert(current: Trace, previous: Trace, earlier: readonly Trace[]): Revert | undefined {
@@ -40,7 +43,7 @@ function findAnyRevert(current: Trace, previous: Trace, earlier: readonly Trace[
   const undone =
     imageRevert?.undone ?? firstOfLatestRun(earlier, (trace) => trace.fingerprint === previous.fingerprint);
   if (!undone) return undefined;
-  return { what: 'definition', backTo: sameDefinition.number, undone };
+  return { ...imageRevert, what: 'definition', backTo: sameDefinition.number, undone };
 }
 
 /** `earlier` is oldest first. A role that goes back on its own change is rolling back, which is no revert. */

@@ -17,18 +17,25 @@ export const revisionReverted: Rule<'revision-reverted'> = {
   checkStep: ({ step }) => (step.revert ? [revertDraft(step, step.revert)] : []),
 };
 
-function revertDraft(step: Step, { what, backTo, undone }: Revert): Draft {
+function revertDraft(step: Step, { what, backTo, undone, undoesRevert }: Revert): Draft {
   const { family } = step.revision;
   // The undone revision may be INACTIVE, and lack later changes, so the advice is not to point anything at it.
   const replaced = `${family}:${step.comparison.from ?? undone.number}`;
+  const repairNotes = undoesRevert
+    ? ['That revision had itself gone back to an earlier image, so this may be the repair.']
+    : [];
+  const action = undoesRevert
+    ? 'check that this is the right image'
+    : `if this was no rollback, register and deploy the ${what} of ${replaced} again`;
   return {
     severity: step.gains.length > 0 ? 'critical' : 'warning',
     changes: step.comparison.changes,
     title: `${revisionName(step.revision)} goes back to the ${what} of ${family}:${backTo}`,
     evidence: [
       `It undoes ${family}:${undone.number}, which ${undone.role ?? 'another role'} registered.`,
+      ...repairNotes,
       ...changeEvidence(step),
     ],
-    fix: `if this was no rollback, register and deploy the ${what} of ${replaced} again, and let only one tool set it\n(Terraform must take it from the live definition or ignore changes to it: track_latest alone is not enough)`,
+    fix: `${action}, and let only one tool set it\n(Terraform must take it from the live definition or ignore changes to it: track_latest alone is not enough)`,
   };
 }

@@ -98,3 +98,11 @@ test('a broken old revision blocks nothing, and the revert is sent once it can b
   const sent = await watch.sentOver(3);
   expect(sent.filter((rule) => rule.startsWith('revision'))).toEqual(['revision-reverted']);
 });
+
+test('the deploy that repairs a revert is not advised to bring the old image back', async () => {
+  await startAfter(3);
+  register('terraform', 'first');
+  expect(await watch.tick()).toMatchObject([{ fix: expect.stringContaining('deploy the definition of web:4 again') }]);
+  register('ci', 'build-2');
+  expect(await watch.tick()).toMatchObject([{ fix: expect.stringMatching(/^check that this is the right image/) }]);
+});
