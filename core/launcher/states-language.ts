@@ -25,12 +25,16 @@ export function hasStates(definition: Json | undefined): definition is JsonObjec
   return Object.keys(asObject(asObject(definition).States)).length > 0;
 }
 
+/** Drops the spaces around the commas of an intrinsic function, outside its quoted strings. */
+const withPlainCommas = (expression: string): string =>
+  expression.replace(/('(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*")|\s*,\s*/g, (_, quoted?: string) => quoted ?? ',');
+
 function markJsonPaths(value: Json): Json {
   if (Array.isArray(value)) return value.map(markJsonPaths);
   if (!isObject(value)) return value;
   const entries = Object.entries(value).map(([key, inner = null]): [string, Json] => {
     if (!key.endsWith(JSONPATH_SUFFIX)) return [key, markJsonPaths(inner)];
-    return [key.slice(0, -JSONPATH_SUFFIX.length), RUN_TIME + JSON.stringify(inner)];
+    return [key.slice(0, -JSONPATH_SUFFIX.length), RUN_TIME + JSON.stringify(mapTexts(inner, withPlainCommas))];
   });
   return Object.fromEntries(entries);
 }
@@ -43,7 +47,11 @@ export function mapTexts(value: Json, change: (text: string) => Json): Json {
   return Object.fromEntries(Object.entries(value).map(([key, inner = null]) => [key, mapTexts(inner, change)]));
 }
 
-const markJsonata = (text: string): string => (JSONATA_EXPRESSION.test(text) ? RUN_TIME + text : text);
+function markJsonata(text: string): string {
+  if (!JSONATA_EXPRESSION.test(text)) return text;
+  const expression = text.trim().slice('{%'.length, -'%}'.length).trim();
+  return `${RUN_TIME}{% ${expression} %}`;
+}
 
 /** Only JSONata allows `Arguments` and only JSONPath `Parameters`, so the field tells the language. */
 function requestOf({ Arguments, Parameters }: JsonObject): Json {

@@ -226,3 +226,15 @@ describe('override-masks-change', () => {
     expect(await watch.sentRules()).toEqual(['launcher-changed']);
   });
 });
+
+test("the order of Service Connect's services is no change, but the loss of one is", async () => {
+  const connect = (...names) => {
+    const serviceConnectConfiguration = { enabled: true, services: names.map((portName) => ({ portName })) };
+    scope.putService('web', 'web:1', { deployments: [{ status: 'PRIMARY', serviceConnectConfiguration }] });
+  };
+  await start(() => connect('http', 'grpc'));
+  connect('grpc', 'http');
+  expect(await sent()).toEqual([]);
+  connect('grpc');
+  expect(await sent()).toEqual(['warning Service web changed']);
+});

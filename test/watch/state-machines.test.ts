@@ -74,3 +74,24 @@ test('more machines than fit a scan are read over several, each once', async () 
   expect(sent).toEqual(['override-zero-memory']);
   expect(describes).toBe(301);
 });
+
+const withCommand = (command) => runTaskState('worker', { 'Command.$': command });
+const withArguments = (Overrides) => ({
+  ...runTaskState('worker'),
+  Arguments: { ...(runTaskState('worker').Parameters as object), Overrides },
+  Parameters: undefined,
+});
+
+test.each([
+  [withCommand("States.Array('a', $.x)"), withCommand("States.Array('a',$.x)"), []],
+  [withCommand("States.Array('a, b')"), withCommand("States.Array('a,b')"), ['launcher-changed']],
+  [withArguments('{% $states.input %}'), withArguments('{%$states.input%}'), []],
+  [withArguments('{% $states.input %}'), withArguments('{% $other %}'), ['launcher-changed']],
+])("an expression's spacing is no change, but its text is: %#", async (before, after, sent) => {
+  const watch = new Timeline();
+  watch.scope.register('worker', definition());
+  watch.scope.putStateMachine('load', workflow({ Work: before }));
+  await watch.tick();
+  watch.scope.putStateMachine('load', workflow({ Work: after }));
+  expect(await watch.sentRules()).toEqual(sent);
+});

@@ -66,7 +66,13 @@ export const LAUNCHER_FIELDS: readonly LauncherField[] = [
     note: 'in any order; the swap of target groups in a blue/green deployment is no change',
   },
   { ...NO_ORDER, path: 'serviceRegistries', from: ['task', 'serviceRegistries'], form: values.serviceRegistries },
-  { path: 'serviceConnect', from: ['task', 'serviceConnectConfiguration'], hidden: true },
+  {
+    ...NO_ORDER,
+    path: 'serviceConnect',
+    from: ['task', 'serviceConnectConfiguration'],
+    form: values.serviceConnect,
+    hidden: true,
+  },
   { path: 'enableExecuteCommand', from: ['task', 'enableExecuteCommand'], default: false, grantsAccess: true },
 
   {

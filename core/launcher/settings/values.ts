@@ -55,6 +55,12 @@ export function eventPattern(value: Json): Json {
   return withUnorderedLists(parsed ?? value);
 }
 
+/** Its services, aliases and secret options have no order. */
+export function serviceConnect(value: Json): Json | undefined {
+  const spelt = anySpelling(value);
+  return spelt === undefined ? undefined : withUnorderedLists(spelt);
+}
+
 export function pipeFilters(value: Json): Json | undefined {
   const patterns = asObjects(value).map((filter) => eventPattern(pick(filter, 'pattern') ?? null));
   return patterns.length > 0 ? sorted(patterns) : undefined;
