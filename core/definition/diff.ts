@@ -17,7 +17,7 @@ export interface Change {
   /** The value may be a secret, so `before` and `after` are left out. */
   readonly hidden?: true;
   readonly note?: string;
-  /** Part of a plain deploy: an image's new tag or digest, or a variable or label that stamps the new build. */
+  /** Part of a plain deploy: an image's new tag or digest, a stamp of the build, or a launcher's move to a later revision. */
   readonly stamp?: true;
 }
 

@@ -1,6 +1,7 @@
 // Which findings a person reads as one, and in what order. Every format uses this.
+import { isAboutRunState } from '../format/run-state';
 import { groupBy } from '../util/collections';
-import { digest } from '../util/json';
+import { digest, stableJson } from '../util/json';
 import type { AlertFinding } from './alert';
 import { type Finding, worstFirst } from './finding';
 import { authorPattern, changePattern, textPattern, titlePattern } from './pattern';
@@ -20,6 +21,9 @@ const KEY_LENGTH = 16;
 /** How much noise came with a change does not set it apart. */
 const isAboutNoise = (line: string): boolean => /^\d+ \w+ differences? means? nothing/.test(line);
 
+/** Nor does how far a rollout has got. */
+const setsApart = (line: string): boolean => !isAboutNoise(line) && !isAboutRunState(line);
+
 export const isResolved = ({ status }: Groupable): boolean => status === 'resolved';
 
 /** The same for findings that say the same. It must be taken before a finding is shortened. */
@@ -27,7 +31,7 @@ export function groupKey(finding: Finding): string {
   const { rule, severity, account, region, evidence, changes = [], fix, omitted, key } = finding;
   const wording = {
     title: titlePattern(finding),
-    evidence: evidence.filter((line) => !isAboutNoise(line)).map((line) => textPattern(line, finding)),
+    evidence: evidence.filter(setsApart).map((line) => textPattern(line, finding)),
     changes: changes.filter(({ stamp }) => !stamp).map((change) => changePattern(change, finding)),
     fix: textPattern(fix, finding),
   };
@@ -66,6 +70,21 @@ function likeness(finding: Groupable): unknown {
   return [groupKeyOf(finding), finding.severity, finding.status, finding.muted, author];
 }
 
+/** Undefined unless the group's changes are whole, and the same to the letter in all its findings. */
+function literalLikeness(group: Group): unknown {
+  const findings = group.flat();
+  if (findings.some(({ omitted, changes = [] }) => omitted !== undefined || changes.length === 0)) return undefined;
+  const written = new Set(findings.map(({ changes = [] }) => stableJson(changes.filter(({ stamp }) => !stamp))));
+  if (written.size > 1) return undefined;
+  return [...written, group[0].map((finding) => likeness({ ...finding, changes: [], group: undefined }))];
+}
+
+/** A family that is named like a container of the others has a placeholder where they have none, and so another key. */
+function joinLiteralMatches<F extends Groupable>(groups: readonly Group<F>[]): Group<F>[] {
+  const matches = partition([...groups.entries()], ([index, group]) => literalLikeness(group) ?? index);
+  return matches.map(([[, first], ...others]) => [...first, ...others.flatMap(([, group]) => group)]);
+}
+
 /** The rule and the fields that changed, whatever their values. */
 function shapeOf([[finding]]: Group): string {
   const changes = (finding.changes ?? []).filter(({ stamp }) => !stamp);
@@ -92,7 +111,7 @@ function mostUrgentFirst(a: Ranked<Groupable>, b: Ranked<Groupable>): number {
 
 /** Every finding is in exactly one group. The worst come first, and among those the smallest. */
 export function groupFindings<F extends Groupable>(findings: readonly F[]): Group<F>[] {
-  const groups = partition(causesOf(findings), (cause) => cause.map(likeness));
+  const groups = joinLiteralMatches(partition(causesOf(findings), (cause) => cause.map(likeness)));
   const ranked = partition(groups, shapeOf).flatMap((alike) =>
     alike.map((group) => ({ group, sameShape: alike.length })),
   );

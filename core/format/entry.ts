@@ -9,6 +9,7 @@ import { groupBy, unique } from '../util/collections';
 import { stableJson } from '../util/json';
 import { changeText, MAX_VALUE_WIDTH, shortPath } from './changes';
 import { placeInFile } from './finding';
+import { isAboutRunState } from './run-state';
 
 /** Reads like a finding, and stands for one or more. */
 export interface Entry<F extends Groupable = Groupable> extends Groupable {
@@ -20,6 +21,7 @@ export interface Entry<F extends Groupable = Groupable> extends Groupable {
 }
 
 const MAX_NAMES_IN_TITLE = 3;
+const MAX_NAMES_IN_LINE = 5;
 
 /** `Pipe a starts with 0 MiB` and `Pipe a starts with 0 CPU units` give `Pipe a starts with 0 MiB and 0 CPU units`. */
 function joinTitles(titles: readonly string[]): string {
@@ -51,12 +53,15 @@ export function countOf(findings: readonly Finding[]): string {
   return `${subjects.length} ${noun ?? 'findings'}`;
 }
 
+/** Placeholders on both sides say nothing. */
+const withoutMove = (title: string): string => title.replace(' from <name>:<n> to <name>:<n>', '');
+
 /** What `first` says, said of all the findings. */
 export function sharedTitle(first: Finding, findings: readonly Finding[]): string {
   const count = countOf(findings);
   const withSubject = ({ title }: Finding, label: string): string => title.replace(label, SUBJECT);
   const titles = unique(findings.map((finding) => withSubject(finding, subjectOf(finding).label)));
-  const title = titles.length === 1 ? withSubject(first, subjectOf(first).label) : titlePattern(first);
+  const title = titles.length === 1 ? withSubject(first, subjectOf(first).label) : withoutMove(titlePattern(first));
   if (title === `${SUBJECT} changed`) return `${count} changed in the same way`;
   if (title.startsWith(SUBJECT)) return title.replace(SUBJECT, `Each of ${count}`);
   if (title.includes(SUBJECT)) return title.replace(SUBJECT, `each of ${count}`);
@@ -98,6 +103,17 @@ function stampLines(findings: readonly Finding[], shown: readonly Change[]): str
   });
 }
 
+/** Names the revisions that nothing runs, where that is not true of them all. */
+function runStateLines(findings: readonly Finding[]): string[] {
+  const notes = unique(findings.flatMap(({ evidence }) => evidence.filter(isAboutRunState)));
+  return notes.flatMap((note) => {
+    const names = findings.filter(({ evidence }) => evidence.includes(note)).map((one) => subjectOf(one).listName);
+    if (names.length === findings.length) return [];
+    const rest = names.length > MAX_NAMES_IN_LINE ? ` and ${names.length - MAX_NAMES_IN_LINE} more` : '';
+    return [`For ${names.slice(0, MAX_NAMES_IN_LINE).join(', ')}${rest}: ${note}`];
+  });
+}
+
 function sharedAuthor(findings: readonly Finding[]): string | undefined {
   const [author, ...others] = unique(findings.map(({ by }) => by));
   return author !== undefined && others.length > 0 ? roleOf(author) : author;
@@ -115,7 +131,7 @@ function fold(first: Groupable, findings: readonly Groupable[]): Groupable & Pic
     title: fitsTitle ? `${title}: ${names.join(', ')}` : title,
     names: fitsTitle ? [] : names,
     changes,
-    evidence: [...stampLines(findings, changes), ...sharedEvidence(first, findings)],
+    evidence: [...stampLines(findings, changes), ...sharedEvidence(first, findings), ...runStateLines(findings)],
     fix: hasOneFix ? first.fix : `(for ${subjectOf(first).listName}, and likewise the others) ${first.fix}`,
     by: sharedAuthor(findings),
     at: times.sort().at(-1),

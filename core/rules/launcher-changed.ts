@@ -1,3 +1,4 @@
+import type { Change } from '../definition/diff';
 import type { Severity } from '../findings/finding';
 import type { Deletion, LauncherChange, LauncherSnapshot, Modification } from '../launcher/change';
 import { launcherLabel } from '../launcher/launcher';
@@ -90,6 +91,12 @@ function whatHappened(launcher: LauncherSnapshot, { before, changes, move }: Mod
   return parts.join(' and ');
 }
 
+/** Every deploy moves a launcher forward, so that does not set it apart from others with the same change. */
+function moveChanges({ move }: Modification): Change[] {
+  if (!move) return [];
+  return [move.direction === 'forward' ? { ...move.change, stamp: true } : move.change];
+}
+
 function modifiedDrafts(change: LauncherChange, modification: Modification): Draft[] {
   const { launcher, rollback } = change;
   // service-rolled-back reports that move.
@@ -100,7 +107,7 @@ function modifiedDrafts(change: LauncherChange, modification: Modification): Dra
     {
       severity: severityOf(change, edit),
       title: `${launcherLabel(launcher)} ${happened}`,
-      changes: edit.move ? [edit.move.change, ...edit.changes] : edit.changes,
+      changes: [...moveChanges(edit), ...edit.changes],
       evidence: [],
       fix: 'if this was not meant, restore it at its source; CloudTrail shows who changed it',
     },

@@ -1,4 +1,5 @@
 import type { Change } from '../../core/definition/diff';
+import { accessFirst } from '../../core/findings/access';
 import type { Finding } from '../../core/findings/finding';
 import { clip } from '../../core/format/words';
 import { largestFit } from '../../core/util/fit';
@@ -32,7 +33,7 @@ function keepFirst<F extends Finding>(finding: F, count: number): F {
     ...finding,
     title: clip(finding.title, MAX_TITLE_LENGTH),
     fix: clip(finding.fix, MAX_FIX_LENGTH),
-    changes: changes.slice(0, count).map(clipChange),
+    changes: accessFirst(changes).slice(0, count).map(clipChange),
     evidence: evidence.slice(0, count).map((line) => clip(line, MAX_VALUE_LENGTH)),
     affected: affected.slice(0, Math.floor(count / 2)),
   };

@@ -1,5 +1,6 @@
 import { emailText, subjectLine } from '../../lambda/notify/email';
 import { pack } from '../../lambda/notify/pack';
+import { shorten } from '../../lambda/notify/shorten';
 import { slackPosts } from '../../lambda/notify/slack/message';
 import { postAll } from '../../lambda/notify/slack/post-all';
 import { SimulatedClock } from '../stand-in/clock';
@@ -7,6 +8,7 @@ import { HOME } from '../stand-in/scope';
 import { SlackServer } from '../stand-in/slack';
 import { definition, NOISE, pipe, SIZES, times, ZEROS } from '../support/builders';
 import { changed, distinctCriticals, fleet, oddOne, onService } from '../support/findings';
+import { DeployedService } from '../support/deployments';
 import { Timeline } from '../support/timeline';
 
 const alertsOf = (findings) => pack('findings', HOME, findings, 0);
@@ -104,5 +106,74 @@ describe('criticals', () => {
     const posts = slackPosts(alertsOf(distinctCriticals(100))[0], 0);
     const progress = await postAll(new URL(slack.url('hook')), posts, { clock: new SimulatedClock(0), deadline: 2500 });
     expect(progress).toMatchObject({ posted: 3, result: { outcome: 'retry' } });
+  });
+});
+
+describe('among many changed variables', () => {
+  const variables = (value) => times(30, (n) => ({ name: `V${n}`, value }));
+  async function alertFor(container, task = {}) {
+    const watch = new Timeline();
+    watch.scope.register('web', definition({ environment: variables('a') }));
+    await watch.tick();
+    watch.scope.register('web', definition({ environment: variables('b'), ...container }, task));
+    await watch.tick();
+    return watch.alerts.at(-1);
+  }
+
+  test('a new role is cut neither from Slack nor from a shortened finding', async () => {
+    const alert = await alertFor({}, { taskRoleArn: 'arn:aws:iam::111122223333:role/Admin' });
+    expect(slackText(alert)).toMatch(/role\/Admin.*and 20 more/);
+    expect(JSON.stringify(shorten(alert.findings[0], 1500))).toContain('role/Admin');
+  });
+
+  test('Slack shows every privilege of a critical', async () => {
+    const devices = times(20, (n) => ({ hostPath: `/dev/disk${n}` }));
+    const text = slackText(await alertFor({ privileged: true, linuxParameters: { devices } }));
+    expect(text).toContain('privileged  false -&gt; true');
+    for (const { hostPath } of devices) expect(text).toContain(`has device ${hostPath}.`);
+  });
+});
+
+describe('a change to a fleet is one entry', () => {
+  const names = ['app', ...times(9, (n) => `svc-${n}`)];
+  async function entryAfter(change) {
+    const watch = new Timeline();
+    for (const name of names) {
+      watch.scope.register(name, definition());
+      watch.scope.putService(name, `${name}:1`);
+    }
+    await watch.tick();
+    for (const [index, name] of names.entries()) change(watch, name, index);
+    await watch.tick();
+    const text = emailText(watch.alerts.at(-1));
+    expect(text.match(/^WARNING /gm)).toHaveLength(1);
+    return text;
+  }
+  const newImage = definition({ image: 'example/app:2.0.0' });
+
+  test('although some are not deployed yet, and one is named like the container', async () => {
+    const text = await entryAfter(({ scope }, name, index) => {
+      scope.register(name, definition({ memory: 512 }));
+      if (index < 8) scope.putService(name, `${name}:2`);
+    });
+    expect(text).toMatch(/10 families changed in the same way.*app +memory +2048 -> 512/s);
+    expect(text).toContain('For svc-7:2, svc-8:2: Nothing runs it yet.');
+  });
+
+  test('although some services also moved to their next revision', async () => {
+    const networkConfiguration = { awsvpcConfiguration: { subnets: ['subnet-2'] } };
+    const text = await entryAfter(({ scope }, name, index) => {
+      const number = index < 4 ? scope.register(name, newImage) : 1;
+      scope.putService(name, `${name}:${number}`, { networkConfiguration });
+    });
+    expect(text).toContain('taskDefinition is new in 4 of them');
+  });
+
+  test('and so is its rollback', async () => {
+    const text = await entryAfter(({ scope, clock }, name) => {
+      scope.register(name, newImage, { keep: true });
+      new DeployedService(scope, clock.now, name).deploy(`${name}:1`).finish().deploy(`${name}:2`).fail().rollBack();
+    });
+    expect(text).toContain('Each of 10 services was rolled back by ECS  (');
   });
 });

@@ -3,17 +3,9 @@ import { type Change, ignoredBySetting } from '../../definition/diff';
 import { IMAGE_PATH, parseImage } from '../../definition/image';
 import { describeGain } from '../../format/privilege';
 import { noiseLine } from '../../format/changes';
+import { RUN_STATE_NOTES } from '../../format/run-state';
 import { plural } from '../../format/words';
 import type { Step } from '../../revision/step';
-import type { RunState } from '../../revision/usage';
-
-/** The finding's `affected` names the launchers. These sentences name none, so that like findings read alike. */
-const RUN_STATE_NOTES: Readonly<Record<RunState, readonly string[]>> = {
-  running: [],
-  superseded: ['A later revision is in use.'],
-  'not running': ['Nothing runs it yet.'],
-  unknown: ['Some launchers were not read, so it may be in use.'],
-};
 
 /** Goes by the values as they are shown, so that a hidden image stays hidden. */
 function movedImageNotes({ path, before, after }: Change): string[] {

@@ -2,6 +2,7 @@
 // code block.
 import type { ContextBlock, HeaderBlock, MrkdwnElement, PlainTextElement, SectionBlock } from '@slack/types';
 import { clip, joinInLines } from '../../../core/format/words';
+import { chunks } from '../../../core/util/collections';
 
 export type Block = HeaderBlock | SectionBlock | ContextBlock;
 
@@ -10,6 +11,8 @@ const MAX_HEADER_LENGTH = 150;
 const MAX_TEXT_LENGTH = 1_000;
 const MAX_CODE_LENGTH = 2_900;
 const MAX_CODE_LINES = 12;
+/** Two lists of this length take 40 of a message's 50 blocks. */
+const MAX_ESSENTIAL_LINES = 20 * MAX_CODE_LINES;
 const MAX_CODE_LINE_LENGTH = 240;
 
 const CODE_FENCE = '```';
@@ -43,9 +46,17 @@ export function context(text: string, consoleLink = ''): ContextBlock {
   return { type: 'context', elements };
 }
 
-function firstLines(lines: readonly string[]): readonly string[] {
-  if (lines.length <= MAX_CODE_LINES) return lines;
-  const shown = lines.slice(0, MAX_CODE_LINES - 1);
+/** Lines for a code block. */
+export interface CodeLines {
+  readonly lines: readonly string[];
+  /** How many of the first ones are shown even if they take more than one block. */
+  readonly essential: number;
+}
+
+function firstLines({ lines, essential }: CodeLines): readonly string[] {
+  const limit = Math.min(Math.max(MAX_CODE_LINES, essential + 1), MAX_ESSENTIAL_LINES);
+  if (lines.length <= limit) return lines;
+  const shown = lines.slice(0, limit - 1);
   return [...shown, `and ${lines.length - shown.length} more`];
 }
 
@@ -57,13 +68,13 @@ function codeLine(line: string): string {
 }
 
 function codeSection(lines: readonly string[]): SectionBlock {
-  const code = firstLines(lines).map(codeLine).join('\n');
+  const code = lines.map(codeLine).join('\n');
   return { type: 'section', text: markdown(CODE_FENCE + escapeText(code, MAX_CODE_LENGTH) + CODE_FENCE) };
 }
 
 /** Many changes are cut by themselves, so that they do not push out the sentences that say why they matter. */
-export function codeSections(changes: readonly string[], sentences: readonly string[]): SectionBlock[] {
-  const together = [...changes, ...sentences];
-  const parts = together.length <= MAX_CODE_LINES ? [together] : [changes, sentences];
-  return parts.filter((lines) => lines.length > 0).map(codeSection);
+export function codeSections(changes: CodeLines, sentences: CodeLines): SectionBlock[] {
+  const together = [...changes.lines, ...sentences.lines];
+  const parts = together.length <= MAX_CODE_LINES ? [together] : [firstLines(changes), firstLines(sentences)];
+  return parts.flatMap((lines) => chunks(lines, MAX_CODE_LINES)).map(codeSection);
 }

@@ -1,4 +1,5 @@
 // An alert as Block Kit messages: one, or as many as its critical findings need.
+import { accessFirst, affectsAccess } from '../../../core/findings/access';
 import type { Alert, AlertFinding } from '../../../core/findings/alert';
 import { isResolved } from '../../../core/findings/group';
 import { subjectOf } from '../../../core/findings/subject';
@@ -47,12 +48,22 @@ const MARKS = { critical: '🔴', warning: '🟠', info: '🔵', resolved: '✅'
 const findingsOf = (entries: readonly AlertEntry[]): AlertFinding[] => entries.flatMap(({ members }) => members.flat());
 const isCritical = ({ severity }: AlertEntry): boolean => severity === 'critical';
 
+/** What makes an entry critical is in its sentences and in its changes of access, so those are not cut. */
+function detailBlocks(entry: AlertEntry): Block[] {
+  const changes = accessFirst(entry.changes ?? []);
+  const sentences = sentenceLines(entry);
+  return codeSections(
+    { lines: changeLines(changes), essential: isCritical(entry) ? changes.filter(affectsAccess).length : 0 },
+    { lines: sentences, essential: isCritical(entry) ? sentences.length : 0 },
+  );
+}
+
 function entryBlocks(entry: AlertEntry, now: number): Block[] {
   const label = isResolved(entry) ? 'resolved' : entry.severity;
   const blocks: Block[] = [
     section(`${MARKS[label]} ${label.toUpperCase()}  ${titleText(entry)}`),
     ...listSections(nameList(entry, maxNames(entry))),
-    ...codeSections(changeLines(entry.changes ?? []), sentenceLines(entry)),
+    ...detailBlocks(entry),
   ];
   const rules = printable(entry.rules.join(', '));
   if (isResolved(entry)) return [...blocks, context(rules, entry.link)];
