@@ -35,6 +35,8 @@ const MAX_CHANGE_BYTES = 500;
 
 export class RevisionCache {
   readonly #used = new Map<number, CachedRevision>();
+  /** What ECS named as the newest revision, when the listing was wrong about it. */
+  #actualNewest?: number;
 
   constructor(
     readonly reader: FamilyReader,
@@ -45,7 +47,7 @@ export class RevisionCache {
   /** The newest revision and those in `pins`, as far as they fit. What is left out is read again when it is needed. */
   toStore(pins: ReadonlySet<number | undefined>): CachedRevision[] {
     const all = new Map([...this.stored, ...this.#used.values()].map((revision) => [revision.number, revision]));
-    const newest = this.reader.listed?.[0];
+    const newest = this.#actualNewest ?? this.reader.listed?.[0];
     const wanted = [...all.values()].filter(({ number }) => number === newest || pins.has(number));
     const kept: CachedRevision[] = [];
     let bytes = 0;
@@ -64,7 +66,9 @@ export class RevisionCache {
 
     // A listing that lags behind may still show a deregistered revision, or lack the only one.
     const actual = await this.reader.describe();
-    return actual?.active && actual.number !== undefined ? this.#get(actual.number, ({ active }) => active) : undefined;
+    if (!actual?.active || actual.number === undefined) return undefined;
+    this.#actualNewest = actual.number;
+    return this.#get(actual.number, ({ active }) => active);
   }
 
   /** The definition that a launcher runs. */

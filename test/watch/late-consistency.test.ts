@@ -75,6 +75,15 @@ test('a listing that still shows a deregistered revision raises nothing about it
   expect(await watch.sentRules()).toEqual(['override-zero-cpu', 'revision-changed']);
 });
 
+test('a condition that was found despite a stale listing is not resolved by empty ones', async () => {
+  scope.register('web', definition({ memory: 512 }));
+  scope.register('web', definition({ command: ['[object Object]'] }));
+  listOnly(2);
+  expect(await watch.sentRules()).toContain('definition-unresolved-value');
+  listOnly();
+  expect(await watch.sentOver(5)).not.toContain('definition-unresolved-value resolved');
+});
+
 test('an empty listing does not make a launcher that follows its family look broken', async () => {
   scope.register('api', definition());
   scope.putPipe('jobs', pipe('api', SIZES));
