@@ -111,7 +111,7 @@ A plain deploy is info. It changes the tag or digest of one or more images, and 
 
 - Each image keeps its registry and repository. \`nginx\` and \`docker.io/library/nginx\` have the same ones. An image that moves is a warning.
 - A build stamp is a variable or label that is changed, added or removed together with an image. Alone, it is an ordinary change.
-- A stamp has one of the names below or in [\`deployStamps\`](settings.md), or its value follows the image's tag. \`DB_VERSION\`, \`API_VERSION\` and \`SCHEMA_VERSION\` are not on the list.
+- A stamp has one of the names below or in [\`deployStamps\`](settings.md), or its value follows the image's tag. \`DB_VERSION\`, \`API_VERSION\` and \`SCHEMA_VERSION\` are none, unless they hold the commit that the image's tag names.
 - In JSON, these changes have \`"stamp": true\`.
 
 | Stamp | Names |

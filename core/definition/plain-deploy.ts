@@ -42,7 +42,7 @@ function versionChangesOf(image: Difference): VersionChange[] {
 
 /** WORKERS going from 1 to 2 beside an image going from :1 to :2 is a coincidence. */
 function looksLikeVersion(name: string, value: string): boolean {
-  if (VERSION_NAME.test(name) && !OTHER_VERSION_NAME.test(name)) return true;
+  if (VERSION_NAME.test(name)) return !OTHER_VERSION_NAME.test(name) || COMMIT_HASH.test(value);
   return value.length >= MIN_DISTINCTIVE_LENGTH && !SMALL_NUMBER_OR_WORD.test(value);
 }
 

@@ -69,6 +69,8 @@ describe('a build stamp', () => {
 
   test.each(['DB_VERSION', 'API_VERSION', 'SCHEMA_VERSION'])('%s is none when it counts along with the tag', (name) => {
     expect(lastFinding([build('14', { [name]: '14' }), build('15', { [name]: '15' })]).severity).toBe('warning');
+    const follows = (...tags) => lastFinding(tags.map((tag) => build(tag, { [name]: tag }))).severity;
+    expect([follows('1.2.3', '1.2.4'), follows('3f9a2c1', 'b71e04d')]).toEqual(['warning', 'info']);
   });
 
   test('may be named in deployStamps', () => {
