@@ -37,6 +37,7 @@ export interface Walk {
 
 /** An unlisted revision that cannot be described for this long was deleted. */
 const RETRY_PERIOD = 30 * MINUTE;
+const PREDECESSOR_PERIOD = 10 * MINUTE;
 const MAX_RETRIES = 20;
 /** A longer look back waits until every other family has had its turn. */
 const MAX_LOOK_BACK_IN_FIRST_TURN = 5;
@@ -142,7 +143,10 @@ class Walker {
     // One that is judged again has been handed over before.
     if (retry.kind === undefined) this.first ??= revision;
     const judged = withJudged(position, revision, number);
-    return awaitsPredecessor(position, number) ? withRetry(judged, { ...retry, kind: 'unknown' }) : judged;
+    // Its predecessors look deleted, but ECS may only be slow to show one.
+    const mayGetPredecessor = number > 1 && this.options.now - retry.since < PREDECESSOR_PERIOD;
+    const isFinal = !mayGetPredecessor && !awaitsPredecessor(position, number);
+    return isFinal ? judged : withRetry(judged, { ...retry, kind: 'unknown' });
   }
 
   /** A row that was lost has a cursor and no traces. The look back then starts from the predecessor. */

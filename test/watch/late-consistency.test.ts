@@ -84,6 +84,15 @@ test('a condition that was found despite a stale listing is not resolved by empt
   expect(await watch.sentOver(5)).not.toContain('definition-unresolved-value resolved');
 });
 
+test("a new family's second revision is compared, although its deregistered first one shows up late", async () => {
+  scope.register('api', definition(), { at: 0 });
+  scope.register('api', definition({ memory: 512 }));
+  watch.fault = (_, { taskDefinition }) => taskDefinition === 'api:1' && notFound();
+  expect(await watch.sentRules()).toEqual([]);
+  watch.fault = () => false;
+  expect(await watch.sentOver(3)).toEqual(['revision-changed']);
+});
+
 test('an empty listing does not make a launcher that follows its family look broken', async () => {
   scope.register('api', definition());
   scope.putPipe('jobs', pipe('api', SIZES));
