@@ -88,7 +88,7 @@ function whatHappened(launcher: LauncherSnapshot, { before, changes, move }: Mod
   if (move?.direction === 'back') parts.push('went back to an older revision');
   if (move?.direction === 'forward' && changes.length === 0) parts.push('moved forward in its family');
   if (changes.length > 0) parts.push('changed');
-  return parts.join(' and ');
+  return new Intl.ListFormat('en').format(parts);
 }
 
 /** Every deploy moves a launcher forward, so that does not set it apart from others with the same change. */

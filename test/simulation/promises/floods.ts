@@ -41,7 +41,8 @@ function differsFromNamed({ world }: Run, { evidence }: AlertFinding, revision: 
 
 /** A revision that ECS does not know yet cannot be told from one that has still not been registered. */
 const seemedMissing = ({ rule, title }: AlertFinding, { weather }: Scan): boolean =>
-  rule === 'target-missing-revision' && weather.hidden.some((name) => title.includes(`${name},`));
+  rule === 'target-missing-revision' &&
+  weather.hidden.some((name) => [name, name.replace(/:\d+$/, '')].some((pin) => title.includes(`runs ${pin},`)));
 
 function isTrue(run: Run, alert: Message): boolean {
   const { finding, scan } = run.stored.get(alert.finding.id) ?? alert;
