@@ -17,7 +17,9 @@ export async function openReader(context: WatchContext, task: FamilyTask, row: F
   const reader = new FamilyReader(account, family, active);
   const lastNewest = row.cached.find((revision) => revision.active)?.number ?? 0;
   const matters = row.conditions.length > 0 || pins.size > 0;
-  if (!active || !matters || lastNewest <= (active[0] ?? 0)) return reader;
+  const wouldResolveAll = active?.length === 0 && row.conditions.length > 0;
+  const seemsGone = wouldResolveAll || lastNewest > (active?.[0] ?? 0);
+  if (!active || !matters || !seemsGone) return reader;
 
   const newest = await failures.attempt('definitions', () => newestActive(reader));
   if (newest === undefined) return new FamilyReader(account, family);

@@ -93,6 +93,17 @@ test("a new family's second revision is compared, although its deregistered firs
   expect(await watch.sentOver(3)).toEqual(['revision-changed']);
 });
 
+test('an empty listing resolves nothing for a family that had no ACTIVE revision for a moment', async () => {
+  const broken = definition({ command: ['[object Object]'] });
+  scope.register('web', broken);
+  await watch.tick();
+  scope.deregister('web', 2);
+  await watch.tick();
+  scope.register('web', broken);
+  listOnly();
+  expect(await watch.sentOver(5)).not.toContain('definition-unresolved-value resolved');
+});
+
 test('an empty listing does not make a launcher that follows its family look broken', async () => {
   scope.register('api', definition());
   scope.putPipe('jobs', pipe('api', SIZES));

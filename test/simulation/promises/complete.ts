@@ -27,7 +27,10 @@ function missingChanges(run: Run, known: readonly AlertFinding[], since: number,
 function missingConditions(run: Run, known: readonly AlertFinding[], since: number, scans: readonly Scan[]): string[] {
   if (scans.some(({ weather }) => weather.stale ?? weather.emptied)) return [];
   const firing = firingConditions(known);
-  const missing = CONDITIONS.filter((one) => !one.hasGrace && !firing.has(one) && isOwed(run, one, since));
+  // Reading state machines is optional: a scan that cannot reach them is complete, and has a note.
+  const lacksMachines = scans.some(({ failedActions }) => failedActions.has('states:ListStateMachines'));
+  const readable = CONDITIONS.filter(({ name }) => !lacksMachines || !name.includes('state-machine/'));
+  const missing = readable.filter((one) => !one.hasGrace && !firing.has(one) && isOwed(run, one, since));
   const unseen = seeminglyDeleted(run, scans).map(nameOf);
   return missing.filter((one) => !one.pins(run, since).some((pin) => unseen.includes(pin))).map(({ name }) => name);
 }
