@@ -1,5 +1,6 @@
 // The usual names of the variables and labels that say which build is running. The manual lists them.
 import { globs, type Matcher } from '../util/glob';
+import { lazy } from '../util/lazy';
 
 export const STAMP_NAMES = {
   commit: [
@@ -46,8 +47,11 @@ export const STAMP_LABELS = [
   'com.datadoghq.tags.version',
 ] as const;
 
-const isUsualName = globs(Object.values(STAMP_NAMES).flat());
-const isUsualLabel = globs(STAMP_LABELS);
+// Compiling these takes milliseconds, and most scans see no deploy.
+const usual = lazy(() => ({
+  isUsualName: globs(Object.values(STAMP_NAMES).flat()),
+  isUsualLabel: globs(STAMP_LABELS),
+}));
 
 /** `GIT_SHA` for `gitSha`, `git-sha` and `git.sha`. */
 function inUpperSnakeCase(name: string): string {
@@ -57,6 +61,7 @@ function inUpperSnakeCase(name: string): string {
 
 /** `alsoStamps` matches the names of the `deployStamps` setting. */
 export function isDeployStamp(name: string, alsoStamps?: Matcher): boolean {
+  const { isUsualName, isUsualLabel } = usual();
   if (isUsualLabel(name) || alsoStamps?.(name)) return true;
   const spelt = inUpperSnakeCase(name);
   if (isUsualName(spelt)) return true;

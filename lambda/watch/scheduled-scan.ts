@@ -8,7 +8,7 @@ import { countSubscribers, topicPublisher } from '../notify/topic';
 import { loadConfig, type WatchConfig } from '../runtime/config';
 import { deadlineOf } from '../runtime/deadline';
 import { environment } from '../runtime/environment';
-import { lazy } from '../runtime/lazy';
+import { lazy } from '../../core/util/lazy';
 import { logger, publishMetric } from '../runtime/telemetry';
 import { deployedTable } from '../state/deployed-table';
 import { Superseded } from '../state/superseded';
