@@ -104,6 +104,18 @@ test('an empty listing resolves nothing for a family that had no ACTIVE revision
   expect(await watch.sentOver(5)).not.toContain('definition-unresolved-value resolved');
 });
 
+test("a stale listing resolves nothing after a scan that died between a launcher's row and its family's", async () => {
+  scope.putPipe('jobs', pipe('web', SIZES));
+  await watch.tick();
+  scope.register('web', definition({ name: 'renamed' }), { keep: true });
+  const isRowWritten = () => [...watch.rows.values()].some(({ data }) => data.includes('override-unknown-container'));
+  watch.fault = (action) => action.startsWith('dynamodb') && isRowWritten() && new Error('died');
+  await expect(watch.tick()).rejects.toThrow('died');
+  watch.fault = () => false;
+  listOnly(1);
+  expect(await watch.sentRules()).toEqual(['override-unknown-container', 'revision-changed']);
+});
+
 test('an empty listing does not make a launcher that follows its family look broken', async () => {
   scope.register('api', definition());
   scope.putPipe('jobs', pipe('api', SIZES));

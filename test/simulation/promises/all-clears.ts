@@ -1,8 +1,9 @@
 // The promises about conditions: an all-clear is true, what is wrong is known to be, and what is over is resolved.
 import { RULES } from '../../../core/rules';
+import { newestActive } from '../account/definitions';
 import { DAY } from '../../../core/util/time';
 import { type Message, type Run, scanThatFound } from '../watch/run';
-import { conditionOf, CONDITIONS, firingConditions, isOwed, wasFamilyDropped } from './conditions';
+import { type Condition, conditionOf, CONDITIONS, firingConditions, isOwed, wasFamilyDropped } from './conditions';
 import { allRevisions } from './revisions';
 
 const EVENT_RULES = RULES.filter(({ kind }) => kind === 'event').map(({ id }) => id);
@@ -42,11 +43,21 @@ export function noFalseAllClear(run: Run): string[] {
   return untrue.map(({ finding, at }) => `${finding.key} was resolved while true, at ${at}`);
 }
 
+/** A stale pin is only info while the newest revision is one that a service was rolled back from. */
+function pinsBeforeAbandoned(run: Run, condition: Condition, now: number): boolean {
+  const family = condition.pins(run, now)[0]?.replace(/:\d+$/, '');
+  if (family === undefined || !condition.name.startsWith('target-stale-revision')) return false;
+  const newest = newestActive(run.world.family(family).current);
+  return run.journal.some(({ entry }) => entry.title.includes(`rolled back from ${family}:${newest?.number ?? 0} `));
+}
+
 export function wrongIsLastWord(run: Run): string[] {
   const firing = firingConditions(run.sent.map(({ finding }) => finding));
   const now = run.scans.at(-1)?.startedAt ?? 0;
   const untold = CONDITIONS.filter((condition) => !firing.has(condition) && isOwed(run, condition, now));
-  return untold.map(({ name }) => `${name} is true, and that is not the last word on it`);
+  return untold
+    .filter((condition) => !pinsBeforeAbandoned(run, condition, now))
+    .map(({ name }) => `${name} is true, and that is not the last word on it`);
 }
 
 /** A timeline ends with a calm week, after which no no-op is recent and no read fails. */
