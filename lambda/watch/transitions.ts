@@ -93,6 +93,8 @@ function holdResolution(stored: OpenCondition, notBefore: number, now: number): 
 /** The next state of a condition that is over. Only one that was sent gets a resolution, and none before `notBefore`. */
 export function updateCleared(finding: Finding, stored: Condition, notBefore: number, now: number): Transition {
   if (stored.state === 'resolved') return now < stored.dueAt ? { condition: stored } : {};
+  // It came back too briefly to be sent, and is still flapping.
+  if (stored.state === 'pending' && stored.flapping) return { condition: markResolved(stored, now) };
   if (stored.state === 'pending' || !stored.lastAlert || finding.muted) return {};
   const held = isOpen(stored) ? holdResolution(stored, notBefore, now) : undefined;
   if (held) return { condition: held };

@@ -4,7 +4,7 @@ import { readHealth } from '../../lambda/state/health';
 import { HOME } from '../stand-in/scope';
 import { memoryTable } from '../stand-in/table';
 import { definition, NOISE, pipe, SIZES, times } from '../support/builders';
-import { denied, Timeline } from '../support/timeline';
+import { denied, failed, Timeline } from '../support/timeline';
 
 const DAY = 24 * 60;
 
@@ -207,4 +207,14 @@ describe('a condition that comes back too mild to send, after its resolution fai
     setPipe(0, 'RUNNING');
     expect(await watch.sentRules()).toEqual(['override-zero-memory']);
   });
+});
+
+test('a failure too brief to be sent does not make the watch forget that a read is flapping', async () => {
+  const flapping = new Timeline();
+  await flapping.tick();
+  const faults = [denied, undefined, failed, undefined, denied, undefined, undefined];
+  const sent = await flapping.sentOver(faults.length, (scan) => {
+    flapping.fault = (action) => action === 'pipes:ListPipes' && (faults[scan]?.(action) ?? false);
+  });
+  expect(sent).toEqual(['scan-incomplete', 'scan-incomplete resolved', 'scan-incomplete']);
 });
