@@ -45,12 +45,14 @@ test("every link and source path, and each alarm's runbook entry, leads somewher
     ([, entry]) => `docs/runbook.md#${entry}`,
   );
   const sources = read('docs/architecture.md').match(/(?<=`)\w+\/[\w/-]+\.(ts|json)/g);
-  const isThere = ([path, anchor]) =>
-    existsSync(join(ROOT, path)) &&
-    (!anchor ||
-      read(path)
+  const anchorsIn = (path) =>
+    [...read(path).matchAll(/^#+ (.*)$/gm)].map(([, heading]) =>
+      heading
         .toLowerCase()
-        .includes(`# ${anchor.replaceAll('-', ' ')}\n`));
+        .replaceAll(' ', '-')
+        .replace(/[^\w-]/g, ''),
+    );
+  const isThere = ([path, anchor]) => existsSync(join(ROOT, path)) && (!anchor || anchorsIn(path).includes(anchor));
   expect(new Set(entries).size).toBe(4);
   expect([...links, ...entries, ...sources].filter((link) => !isThere(link.split('#')))).toEqual([]);
 });
