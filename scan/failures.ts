@@ -1,5 +1,6 @@
-import { describeFailure, type Failure, optionalReadNote, type ScanPart } from '../core/rules/scan-incomplete';
+import { deniedDraft, describeFailure, type Failure, type ScanPart } from '../core/rules/scan-incomplete';
 import type { Scope } from '../core/util/arn';
+import { unique } from '../core/util/collections';
 import { UserError } from '../core/util/errors';
 
 /** A read that did not succeed, retries included. */
@@ -16,21 +17,8 @@ export class ReadError extends UserError {
   }
 }
 
-/** An optional read that was refused. It leaves a note, and the scan is still complete. */
-export class OptionalReadError extends ReadError {
-  constructor(
-    failure: Omit<Failure, 'part'>,
-    readonly scope: Scope,
-  ) {
-    super(failure);
-  }
-}
-
-interface Refusal {
-  readonly part: ScanPart;
-  readonly names: readonly string[];
-  readonly note: string;
-}
+/** An optional read that was denied. The scan is complete without it. */
+export class OptionalReadError extends ReadError {}
 
 export const outOfTime = (): ReadError => new ReadError({ action: '', cause: 'time', code: 'OutOfTime' });
 
@@ -43,10 +31,13 @@ export const malformedAnswer = (action: string): ReadError =>
 export const listedButNotFound = (): ReadError =>
   new ReadError({ action: 'ecs:DescribeTaskDefinition', cause: 'failed', code: 'ListedButNotFound' });
 
+const MAX_NAMES = 5;
+
 /** What one scan could not read, each kind of failure once. */
 export class Failures {
   readonly #failures = new Map<string, Failure>();
-  readonly #refusals = new Map<string, Refusal>();
+  /** The actions of the optional reads that were denied. */
+  readonly deniedActions = new Set<string>();
   /** What was left unread for a reason that needs no alert, for people. */
   readonly notes = new Set<string>();
 
@@ -62,29 +53,26 @@ export class Failures {
 
   /** Any error but a ReadError is a bug, and is thrown on. */
   add(part: ScanPart, error: unknown, name?: string): void {
-    if (error instanceof OptionalReadError) return this.#addRefusal(part, error, name);
     if (!(error instanceof ReadError)) throw error;
     const { failure } = error;
+    if (error instanceof OptionalReadError) this.deniedActions.add(failure.action);
     // Refused credentials are one problem, whichever reads run into it.
-    if (failure.cause === 'credentials') this.#failures.set('account', { ...failure, part: 'account' });
-    else this.#failures.set(`${part} ${failure.action}`, { ...failure, part });
+    else if (failure.cause === 'credentials') this.#failures.set('account', { ...failure, part: 'account' });
+    else this.report({ ...failure, part, names: name === undefined ? [] : [name] });
   }
 
-  /** For a failure that another function ran into. */
+  /** Also for a failure that another function ran into. */
   report(failure: Failure): void {
-    this.#failures.set(`${failure.part} ${failure.action}`, failure);
+    const key = `${failure.part} ${failure.action}`;
+    const names = unique([...(this.#failures.get(key)?.names ?? []), ...(failure.names ?? [])]);
+    this.#failures.set(key, { ...failure, names: names.sort().slice(0, MAX_NAMES) });
   }
 
-  /** Keeps one note for each reason, however many resources it concerns. */
-  #addRefusal(part: ScanPart, { failure, scope }: OptionalReadError, name: string | undefined): void {
-    const key = `${part} ${failure.action} ${failure.code}`;
-    const earlier = this.#refusals.get(key);
-    if (earlier) this.notes.delete(earlier.note);
-    const names = [...(earlier?.names ?? [])];
-    if (name !== undefined) names.push(name);
-    const note = optionalReadNote(scope, { ...failure, part }, names);
-    this.#refusals.set(key, { part, names, note });
-    this.notes.add(note);
+  /** What the scan did without, for people. */
+  notesIn(scope: Scope): string[] {
+    if (this.deniedActions.size === 0) return [...this.notes];
+    const { title, fix } = deniedDraft(scope, [...this.deniedActions]);
+    return [...this.notes, `${title}. To read them, ${fix}.`];
   }
 
   /** Those that make the scan incomplete. */
@@ -97,14 +85,8 @@ export class Failures {
     return this.all.some((failure) => failure.part === part && failure.cause === 'time');
   }
 
-  /** An optional read of this part was refused. */
-  wasRefused(part: ScanPart): boolean {
-    return [...this.#refusals.values()].some((refusal) => refusal.part === part);
-  }
-
-  /** Whether something of this part was not read, be it optional or not. */
+  /** Whether something of this part was not read. */
   affect(part: ScanPart): boolean {
-    if (this.wasRefused(part)) return true;
     return this.all.some((failure) => failure.part === part || failure.part === 'account');
   }
 }

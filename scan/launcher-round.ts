@@ -3,7 +3,7 @@ import { LAUNCHER_DESCRIPTORS } from '../core/launcher/kinds';
 import type { LauncherKind } from '../core/launcher/launcher';
 import type { Page } from './answers';
 import type { Round, ScanContext } from './context';
-import { OptionalReadError, ReadError } from './failures';
+import { ReadError } from './failures';
 import type { LauncherReading } from './launcher-reading';
 import { LAUNCHER_SOURCES } from './launchers';
 import type { LauncherResource } from './launchers/source';
@@ -20,8 +20,7 @@ export interface RoundOptions {
   readonly resume?: LauncherRound;
   /** The version at which each resource was last judged, by address. One that still has it is not read. */
   readonly versions?: ReadonlyMap<string, string>;
-  /** An earlier scan read a launcher of this kind, so the network lets its service be reached. */
-  readonly wasReached?: boolean;
+
   readonly stopAt: number;
 }
 
@@ -88,18 +87,9 @@ class KindRound {
     } catch (error) {
       const gotNoAnswer = error instanceof ReadError && ['unreachable', 'failed'].includes(error.failure.cause);
       this.isNotOffered = gotNoAnswer && source.isMissingFrom?.(account.scope.region) === true;
-      if (!this.isNotOffered) failures.add(this.kind, this.#optionalIfNeverReached(error));
+      if (!this.isNotOffered) failures.add(this.kind, error);
       return undefined;
     }
-  }
-
-  /** Silence from a service that has answered before is an outage. Otherwise the network may simply not allow it. */
-  #optionalIfNeverReached(error: unknown): unknown {
-    const { resume, wasReached } = this.options;
-    const hasAnswered = wasReached === true || resume !== undefined || this.listed.size > 0;
-    if (hasAnswered || !LAUNCHER_SOURCES[this.kind].isOptional) return error;
-    const isUnreachable = error instanceof ReadError && error.failure.cause === 'unreachable';
-    return isUnreachable ? new OptionalReadError(error.failure, this.context.account.scope) : error;
   }
 }
 

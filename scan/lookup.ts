@@ -1,17 +1,17 @@
 // Reads what a person asks for by name: one revision, or a family's history.
+import { clip } from '../core/format/words';
 import { kindInWords } from '../core/launcher/launcher';
+import { foldHistory, type History } from '../core/revision/history';
+import type { Revision } from '../core/revision/revision';
+import { affectedBy } from '../core/rules/run/launcher';
+import { describeFailure } from '../core/rules/scan-incomplete';
+import type { Policy } from '../core/settings/policy';
 import { parseReference, pointsInto, type Reference, referenceName, scopeName } from '../core/util/arn';
 import { UserError } from '../core/util/errors';
-import { clip } from '../core/format/words';
-import { foldHistory, type History } from '../core/revision/history';
-import { affectedBy } from '../core/rules/run/launcher';
-import type { Policy } from '../core/settings/policy';
-import type { Revision } from '../core/revision/revision';
-import { describeFailure } from '../core/rules/scan-incomplete';
 import type { Account } from './account';
+import { listNewest } from './definitions';
 import { Failures, outOfTime } from './failures';
 import { FamilyReader } from './family-reader';
-import { listNewest } from './definitions';
 import { judgeWithLookBack } from './look-back';
 import { surveyLaunchers, unfinishedParts } from './survey';
 
@@ -73,7 +73,7 @@ export async function readHistory(account: Account, family: string, limit: numbe
     ...failures.all
       .map(describeFailure)
       .map(({ problem, fix }) => `Some launchers may be missing, as ${problem}: ${fix}.`),
-    ...failures.notes,
+    ...failures.notesIn(account.scope),
   ];
   return { schemaVersion: 1, ...scope, family, complete: failures.all.length === 0, entries, notes };
 }

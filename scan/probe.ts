@@ -2,8 +2,8 @@
 import { unlistedFields } from '../core/definition/unlisted-fields';
 import type { LauncherKind } from '../core/launcher/launcher';
 import type { ScanPart } from '../core/rules/scan-incomplete';
-import type { Policy } from '../core/settings/policy';
 import { DEFAULTS } from '../core/settings/defaults';
+import type { Policy } from '../core/settings/policy';
 import { partitionOf, type Scope } from '../core/util/arn';
 import type { Account } from './account';
 import { concurrently } from './concurrently';
@@ -76,7 +76,7 @@ async function probeLaunchers(context: ScanContext, kind: LauncherKind): Promise
   }
 }
 
-async function probeTasks(context: ScanContext): Promise<void> {
+export async function probeTasks(context: ScanContext): Promise<void> {
   const { events = DEFAULTS.events } = context.policy.settings;
   if (!events) return;
   await askForNothing(context, 'tasks', () =>

@@ -83,5 +83,5 @@ export async function readRecentChanges(
   });
 
   const gaps = failures.all.map((failure) => failureNote(account.scope, failure));
-  return { entries: found.flat(), gaps, notes: [UNDATED_NOTE, ...failures.notes] };
+  return { entries: found.flat(), gaps, notes: [UNDATED_NOTE, ...failures.notesIn(account.scope)] };
 }

@@ -9,7 +9,7 @@ import { type Observation, toFindings } from '../core/rules/observation';
 import { affectedBy } from '../core/rules/run/launcher';
 import { judgeLaunches, type LaunchInFamily } from '../core/rules/run/launcher-change';
 import { judgeSteps } from '../core/rules/run/steps';
-import { observeFailure } from '../core/rules/scan-incomplete';
+import { observeFailures } from '../core/rules/scan-incomplete';
 import type { Policy } from '../core/settings/policy';
 import { scopeName } from '../core/util/arn';
 import { groupBy, unique } from '../core/util/collections';
@@ -131,12 +131,12 @@ export async function scanOnce(
   };
   await scanAll(scan, launchers, listeners);
 
-  const incomplete = failures.all.map((failure) => observeFailure(account.scope, failure));
+  const incomplete = observeFailures(account.scope, failures.all);
   const findings = toFindings([...scan.observations, ...incomplete], policy, account.clock.now());
   findings.sort((a, b) => byText(a.family ?? '', b.family ?? '') || byText(a.resource, b.resource));
   const comparisons = scan.comparisons.sort((a, b) => byText(a.family, b.family));
   const summary = `${scopeName(account.scope)}: read ${plural(families.length, 'family', 'families')} and ${plural(launchers.length, 'launcher')}.`;
   return makeReport([
-    { complete: incomplete.length === 0, comparisons, findings, notes: [summary, ...failures.notes] },
+    { complete: incomplete.length === 0, comparisons, findings, notes: [summary, ...failures.notesIn(account.scope)] },
   ]);
 }

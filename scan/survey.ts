@@ -22,8 +22,6 @@ export interface SurveyMemory extends Bookmarks {
   readonly versions?: ReadonlyMap<string, string>;
   /** The address behind each launcher's id. */
   readonly addressesById?: Map<string, string>;
-  /** The kinds of which a launcher is known. */
-  readonly knownKinds?: ReadonlySet<LauncherKind>;
 }
 
 export interface LauncherSurvey {
@@ -49,8 +47,7 @@ export async function surveyLaunchers(context: ScanContext, memory: SurveyMemory
   const stopAt = timeAfterShare(account, LAUNCHERS_SHARE_OF_TIME);
   const coverage = new Map<LauncherKind, KindCoverage>();
   await concurrently(watchedKinds(policy.settings, account.scope.region), async (kind) => {
-    const wasReached = memory.knownKinds?.has(kind);
-    const options = { reading, stopAt, wasReached, versions: memory.versions, resume: memory.launchers?.[kind] };
+    const options = { reading, stopAt, versions: memory.versions, resume: memory.launchers?.[kind] };
     coverage.set(kind, await readKind(context, kind, options));
   });
   return { reading, coverage };

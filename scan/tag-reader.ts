@@ -2,7 +2,6 @@
 import { pickTags, type Tags } from '../core/findings/tags';
 import type { Policy } from '../core/settings/policy';
 import { TAGS_ACTION } from '../core/settings/read-actions';
-import { scopeName } from '../core/util/arn';
 import type { Json, JsonObject } from '../core/util/json';
 import type { Account } from './account';
 import { type Failures, ReadError } from './failures';
@@ -41,9 +40,7 @@ export class TagReader {
     // If this works, it was the tags that were denied.
     const untagged = await readWithoutTags(account, action, input);
     this.#denied.add(action);
-    this.failures.notes.add(
-      `Could not read tags in ${scopeName(account.scope)}, so findings may not reach their owners: ${TAGS_ACTION} was denied. To read them, allow it for the role that scans.`,
-    );
+    this.failures.deniedActions.add(TAGS_ACTION);
     return untagged;
   }
 }

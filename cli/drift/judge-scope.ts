@@ -2,7 +2,7 @@
 import { makeReport, type Report } from '../../core/findings/report';
 import { plural } from '../../core/format/words';
 import { toFindings } from '../../core/rules/observation';
-import { observeFailure } from '../../core/rules/scan-incomplete';
+import { observeFailures } from '../../core/rules/scan-incomplete';
 import type { Policy } from '../../core/settings/policy';
 import { sameScope, scopeName } from '../../core/util/arn';
 import { groupBy } from '../../core/util/collections';
@@ -35,7 +35,7 @@ export async function judgeScope(account: Account, declarations: Declarations, p
   await concurrently(resources, (resource) => judgeResource(context, resource), concurrency);
 
   const { failures } = live;
-  const incomplete = failures.all.map((failure) => observeFailure(scope, failure));
+  const incomplete = observeFailures(scope, failures.all);
   const findings = toFindings([...results.observations, ...incomplete], policy, account.clock.now());
   const watched = pairs.filter(({ launcher }) => policy.watchesLauncherOf(launcher.reference?.family));
   const counts = `${plural(definitions.length, 'task definition')} and ${plural(watched.length, 'launcher')}`;

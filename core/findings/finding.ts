@@ -34,6 +34,10 @@ export interface Finding {
   readonly severity: Severity;
   /** An ARN, or an address in a file. */
   readonly resource: string;
+  /** The rule's target or the state machine's state, where the resource holds several launchers. */
+  readonly targetId?: string;
+  /** What it is about within its subject: a container, say, or the part of a scan that could not be read. */
+  readonly part?: string;
   readonly title: string;
   readonly evidence: readonly string[];
   readonly fix: string;

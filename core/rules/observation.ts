@@ -9,9 +9,9 @@ import type { RuleId } from '.';
 import type { Draft, GracePeriod, Rule } from './rule';
 
 /** What a finding is about. */
-export interface Subject extends Pick<Finding, 'resource' | 'family' | 'file' | 'by' | 'at' | 'affected'> {
-  /** Its part of a finding's key. */
-  readonly id: string;
+export interface Subject extends Pick<Finding, 'resource' | 'targetId' | 'family' | 'file' | 'by' | 'at' | 'affected'> {
+  /** Its part of a finding's key. A scope needs none. */
+  readonly id?: string;
   readonly scope?: Scope;
 }
 
@@ -46,6 +46,7 @@ export function observe(rule: Rule, subject: Subject, draft: Draft): Observation
     rule: rule.id as RuleId,
     severity,
     resource,
+    part,
     ...wording,
     ...scope,
     ...about,

@@ -1,16 +1,16 @@
-import { shortList } from '../format/words';
-import { type Scope, scopeName } from '../util/arn';
-import type { Finding } from '../findings/finding';
 import type { LauncherKind } from '../launcher/launcher';
+import { TAGS_ACTION } from '../settings/read-actions';
+import { type Scope, scopeName } from '../util/arn';
+import { groupBy, unique } from '../util/collections';
 import { type Observation, observe } from './observation';
-import type { Rule } from './rule';
+import type { Draft, Rule } from './rule';
 
 export const scanIncomplete: Rule<'scan-incomplete'> = {
   id: 'scan-incomplete',
   kind: 'condition',
   severity: 'warning',
   meaning:
-    'Something could not be read: a call was denied or kept failing, or scans have been running out of time for 30 minutes. A denied call alerts at once. Any other failure alerts if the next scan fails too. While this finding is muted, the stale-scopes alarm treats the scan as complete.',
+    'A part of a scope could not be read: a call was denied or kept failing, or scans have been running out of time for 30 minutes. A denied call alerts at once. Any other failure alerts if the next scan fails in that part too, or if three scans in a row fail anywhere. Stopped tasks and tags only add to a scan: if they are denied, this is raised, but the scope is still complete. While this finding is muted, the stale-scopes alarm treats that part as read.',
   why: 'Whatever could not be read is not being watched. Its open conditions stay open, and until this resolves, having no findings does not mean that all is well.',
   howToFix:
     "Allow the IAM action that the finding names, in the role's policy and in any permissions boundary or service control policy.",
@@ -26,6 +26,8 @@ export interface Failure {
   readonly cause: 'denied' | 'credentials' | 'throttled' | 'unreachable' | 'failed' | 'time' | 'unsent';
   /** AWS's name for the error. Never its message, which may quote data. */
   readonly code: string;
+  /** A few of the resources concerned, where the read named any. */
+  readonly names?: readonly string[];
 }
 
 const PARTS: Readonly<Record<ScanPart, string>> = {
@@ -70,6 +72,12 @@ function describeListingFailure({ action, cause, code }: Failure): Description {
 export function describeFailure(failure: Failure): Description {
   const { part, action, cause, code } = failure;
   if (part === 'organization') return describeListingFailure(failure);
+  if (cause === 'denied' && action.startsWith('kms:')) {
+    return {
+      problem: `${action} was denied`,
+      fix: `add the key to "launcherKeyArns", or allow ${action} for the role or user that scans`,
+    };
+  }
   switch (cause) {
     case 'denied':
       return {
@@ -114,35 +122,58 @@ export function describeFailure(failure: Failure): Description {
   }
 }
 
-export function observeFailure(scope: Scope, failure: Failure): Observation {
-  const { problem, fix } = describeFailure(failure);
-  const isListing = failure.part === 'organization';
+/** The `part` of the finding about the optional reads. */
+export const OPTIONAL_PART = 'optional';
+
+/** The `part` of a failure's finding. Being behind is a matter of its own. */
+export const findingPartOf = ({ part, cause }: Failure): string => (cause === 'time' ? `${part}/time` : part);
+
+function problemWithNames(failure: Failure): string {
+  const { problem } = describeFailure(failure);
+  const { names = [] } = failure;
+  return names.length > 0 ? `${problem} for ${names.join(', ')}` : problem;
+}
+
+const observeInScope = (scope: Scope, draft: Draft): Observation =>
+  observe(scanIncomplete, { scope, resource: scopeName(scope) }, draft);
+
+/** The finding about one part, whichever of its actions failed. */
+export function observeFailedPart(scope: Scope, failures: readonly [Failure, ...Failure[]]): Observation {
+  const [first] = failures;
+  const descriptions = failures.map(describeFailure);
+  const isListing = first.part === 'organization';
   const where = isListing ? '' : ` in ${scopeName(scope)}`;
   const effect = isListing
     ? 'The accounts that were last listed stay watched, but new ones are not found.'
     : 'What was not read was not checked, so findings may be missing.';
-  return observe(
-    scanIncomplete,
-    { id: failure.part, scope, resource: scopeName(scope) },
-    {
-      part: failure.cause === 'time' ? 'time' : failure.action,
-      title: `Could not read ${PARTS[failure.part]}${where}: ${problem}`,
-      evidence: [effect],
-      fix,
-    },
-  );
+  const named = failures.filter(({ names = [] }) => names.length > 0);
+
+  return observeInScope(scope, {
+    part: findingPartOf(first),
+    title: `Could not read ${PARTS[first.part]}${where}: ${unique(descriptions.map(({ problem }) => problem)).join(', and ')}`,
+    evidence: [effect, ...named.map((failure) => `${problemWithNames(failure)}.`)],
+    fix: unique(descriptions.map(({ fix }) => fix)).join('\n'),
+  });
 }
 
-const MAX_NAMED_RESOURCES = 3;
-
-/** The note on an optional read that was refused. `names` are those of the resources concerned, where they are known. */
-export function optionalReadNote(scope: Scope, failure: Failure, names: readonly string[]): string {
-  const { problem, fix } = describeFailure(failure);
-  const which = names.length > 0 ? ` (${shortList(names.toSorted(), MAX_NAMED_RESOURCES)})` : '';
-  const note = `Could not read ${PARTS[failure.part]} in ${scopeName(scope)}, so findings may be missing: ${problem}${which}.`;
-  if (failure.cause === 'failed') return note;
-  const remedy = failure.action.startsWith('kms:') ? `add the key to "launcherKeyArns", or ${fix}` : fix;
-  return `${note} To read them, ${remedy}.`;
+export function observeFailures(scope: Scope, failures: readonly Failure[]): Observation[] {
+  return [...groupBy(failures, findingPartOf).values()].map((ofPart) => observeFailedPart(scope, ofPart));
 }
 
-export const isAbout = ({ key }: Finding, part: ScanPart): boolean => key.includes(`/${scanIncomplete.id}/${part}/`);
+/** For the optional reads that were denied. */
+export function deniedDraft(scope: Scope, actions: readonly string[]): Draft {
+  const sorted = actions.toSorted();
+  const things = unique(sorted.map((action) => (action === TAGS_ACTION ? 'tags' : 'stopped tasks')));
+  const list = sorted.join(' and ');
+  return {
+    part: OPTIONAL_PART,
+    title: `Could not read ${things.join(' or ')} in ${scopeName(scope)}: ${list} ${sorted.length > 1 ? 'were' : 'was'} denied`,
+    evidence: things.map((thing) =>
+      thing === 'tags' ? 'Findings may not reach their owners.' : 'Tasks that fail are not reported.',
+    ),
+    fix: `allow ${list} for the role or user that scans`,
+  };
+}
+
+export const observeDenied = (scope: Scope, actions: readonly string[]): Observation =>
+  observeInScope(scope, deniedDraft(scope, actions));

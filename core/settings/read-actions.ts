@@ -13,10 +13,12 @@ const REQUIRED_READ_ACTIONS = [
   'pipes:ListPipes',
   'scheduler:GetSchedule',
   'scheduler:ListSchedules',
+  'states:DescribeStateMachine',
+  'states:ListStateMachines',
 ] as const;
 
-/** Member roles and people's policies that were written for version 1.0 lack these, so a denial is only a note. */
-const OPTIONAL_READ_ACTIONS = ['ecs:DescribeTasks', 'states:DescribeStateMachine', 'states:ListStateMachines'] as const;
+/** These only add to a scan, which is complete without them. */
+const OPTIONAL_READ_ACTIONS = ['ecs:DescribeTasks'] as const;
 
 /** Every IAM action that a scan calls. All of them only read. */
 export const READ_ACTIONS = [...REQUIRED_READ_ACTIONS, ...OPTIONAL_READ_ACTIONS] as const;

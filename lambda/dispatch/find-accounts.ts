@@ -32,14 +32,15 @@ function isListingDue(stored: AccountList, { organization, intervalMinutes, scop
 }
 
 function mergeAccounts(
-  before: readonly StoredAccount[],
+  before: readonly StoredAccount[] | undefined,
   listed: readonly ListedAccount[],
   now: number,
 ): StoredAccount[] {
-  const unlisted = new Map(before.map((account) => [account.id, account]));
+  const unlisted = new Map(before?.map((account) => [account.id, account]));
   const accounts: StoredAccount[] = [];
   for (const { id, name } of listed) {
-    accounts.push({ id, name, foundAt: Math.min(unlisted.get(id)?.foundAt ?? now, now) });
+    const known = unlisted.get(id) ?? { foundAt: now, joinedLater: before && (true as const) };
+    accounts.push({ id, name, foundAt: Math.min(known.foundAt, now), joinedLater: known.joinedLater });
     unlisted.delete(id);
   }
   for (const account of unlisted.values()) {
@@ -58,7 +59,7 @@ export function listAfter(
 ): AccountList {
   const tried = { source: sourceOf(organization), triedAt: now };
   if ('failure' in listing) return { ...tried, failure: listing.failure, listing: before?.listing };
-  const accounts = mergeAccounts(before?.listing?.accounts ?? [], listing.accounts, now);
+  const accounts = mergeAccounts(before?.listing?.accounts, listing.accounts, now);
   return { ...tried, listing: { at: now, accounts } };
 }
 

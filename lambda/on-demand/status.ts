@@ -38,7 +38,7 @@ function openFinding({ finding, openedAt }: OpenCondition, policy: Policy, now: 
 function notesOf(scope: ScopeHealth): string[] {
   const { row } = scope;
   if (!row) return [];
-  const notes = [...(row.lastScan?.notes ?? []), ...(row.taskNotes ?? [])];
+  const notes = [...(row.lastScan?.notes ?? [])];
   if (isWaitingForRole(row)) {
     notes.push(
       `Could not enter ${scopeName(scope)} yet. A new account has a day to get the member role before that is sent.`,

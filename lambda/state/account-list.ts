@@ -12,6 +12,8 @@ const storedAccount = z.object({
   id: text,
   name: z.optional(text),
   foundAt: time,
+  /** It was not in the watch's first listing. */
+  joinedLater: z.optional(z.literal(true)),
   /** Since when the listings have lacked it. It is no longer scanned. */
   missingSince: z.optional(time),
 });

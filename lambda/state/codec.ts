@@ -6,9 +6,10 @@ import { isOpen } from './conditions';
 import { rowSchema, type StateRow } from './rows';
 import type { ItemKey, Row } from './table';
 import { migrateVersion1 } from './version-1';
+import { migrateVersion2 } from './version-2';
 
 /** A released version's rows must open for ever, so a change to them needs a new version and a migration. */
-export const SCHEMA_VERSION = 2;
+export const SCHEMA_VERSION = 3;
 
 export function encode(address: ItemKey, row: StateRow): Row {
   const open = row.conditions.some(isOpen);
@@ -18,8 +19,10 @@ export function encode(address: ItemKey, row: StateRow): Row {
 /** Undefined for a row that is damaged, or that a newer release wrote. */
 export function tryDecode({ key, schemaVersion, data }: Row): StateRow | undefined {
   if (schemaVersion > SCHEMA_VERSION) return undefined;
-  const body = asObject(tryParse(data));
-  return rowSchema.safeParse(schemaVersion === 1 ? migrateVersion1(key, body) : body).data;
+  let body = asObject(tryParse(data));
+  if (schemaVersion < 2) body = migrateVersion1(key, body);
+  if (schemaVersion < 3) body = migrateVersion2(key, body);
+  return rowSchema.safeParse(body).data;
 }
 
 export function decode(item: Row): StateRow {

@@ -1,4 +1,4 @@
-// What is stored, as of schema version 2. A row's state and its unsent findings are written together, or not at all.
+// What is stored, as of schema version 3. A row's state and its unsent findings are written together, or not at all.
 import * as z from 'zod/mini';
 import { condition } from './conditions';
 import { launcherMemory } from './launcher-memory';
@@ -94,8 +94,8 @@ const scopeRow = z.object({
   lastEventAt: z.optional(time),
   /** When the last scan of the hints began. */
   hintsReadAt: z.optional(time),
-  /** Why failed tasks were last left unread. */
-  taskNotes: z.optional(list(text)),
+  /** An optional read was denied. Until they all work, each scheduled scan tries them. */
+  hasDeniedReads: z.optional(z.literal(true)),
   burst: z.optional(burst),
   lastDigestAt: z.optional(time),
   undelivered: z.optional(z.boolean()),
@@ -104,8 +104,7 @@ const scopeRow = z.object({
   indexShards: z.optional(number),
   /** The `version` of the last scan that ended. Absent once a scan has begun under another. */
   version: z.optional(text),
-  /** When the first scan under that version began. */
-  versionSince: z.optional(time),
+
   /** A hash of the mutes that were added with no deploy, as the open conditions were last held against them. */
   mutesVersion: z.optional(text),
 });
@@ -136,6 +135,8 @@ const launcherRow = z.object({
   family: z.optional(text),
   revision: z.optional(number),
   memory: z.optional(launcherMemory),
+  /** When it was found gone, and what it was until then. This is kept for a day, in case it is made again. */
+  deleted: z.optional(z.object({ at: time, memory: launcherMemory })),
 });
 
 export const rowSchema = z.discriminatedUnion('type', [scopeRow, familyRow, launcherRow]);

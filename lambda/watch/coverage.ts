@@ -4,6 +4,7 @@ import type { ScanPart } from '../../core/rules/scan-incomplete';
 import type { Round } from '../../scan/context';
 import { outOfTime } from '../../scan/failures';
 import type { LauncherRound } from '../../scan/launcher-round';
+import { watchedKinds } from '../../scan/launchers';
 import type { Survey } from '../../scan/survey';
 import type { ScopeRow } from '../state/rows';
 import type { WatchContext } from './context';
@@ -39,9 +40,14 @@ export function settleRounds(context: WatchContext, { coverage, listing }: Surve
   const unfinished = settle('definitions', before.bookmarks.listing?.unfinished, listing?.unfinished);
   const plan = listing?.plan ?? before.bookmarks.listing?.plan;
 
-  const allowedKinds = [...coverage.keys()].filter((kind) => !failures.wasRefused(kind));
-  const times = [...allowedKinds, 'definitions'].map((part) => caughtUpAt[part] ?? -Infinity);
+  const times = [...coverage.keys(), 'definitions'].map((part) => caughtUpAt[part] ?? -Infinity);
   const earliest = Math.min(...times);
   const completeAt = hasReadAllItTried && earliest > -Infinity ? earliest : before.completeAt;
   return { bookmarks: { listing: { plan, unfinished }, launchers }, caughtUpAt, completeAt };
+}
+
+/** The rows of a skipped kind are dropped. When it is watched again, its launchers must not be taken for new ones. */
+export function withoutSkippedKinds({ state, policy }: WatchContext): ScopeRow['caughtUpAt'] {
+  const parts: string[] = ['definitions', ...watchedKinds(policy.settings, state.scope.region)];
+  return Object.fromEntries(Object.entries(state.own.row.caughtUpAt).filter(([part]) => parts.includes(part)));
 }

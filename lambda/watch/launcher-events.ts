@@ -13,6 +13,7 @@ import type { LauncherMemory } from '../state/launcher-memory';
 import type { AlertState, LauncherRow } from '../state/rows';
 import { alertStateAfter, type WatchContext } from './context';
 import { withCaller } from './hints/caller';
+import { historyStartOf } from './history-start';
 import { recordInJournal } from './journal';
 import { changeSince, firstMemory, newRollback, timeOf } from './launcher-memory';
 import { applyEvaluation } from './lifecycle';
@@ -38,11 +39,11 @@ export function comparisonOf(change: LauncherChange, memory: LauncherMemory, now
   return { change, memory, occurrence: `${memory.since}-${memory.changeCount}`, at: timeOf(change, memory, now) };
 }
 
-/** When all launchers of its kind were last seen under today's settings. One that was not there then is new. */
-function lastSeenAll({ state }: WatchContext, { kind }: Launcher): number | undefined {
-  const { caughtUpAt, versionSince = Infinity } = state.own.row;
-  const time = caughtUpAt[kind];
-  return time !== undefined && time >= versionSince ? time : undefined;
+/** When all launchers of its kind were last seen, if its family has been watched since. One that was not there is new. */
+function lastSeenAll({ state, now }: WatchContext, { kind, reference }: Launcher): number | undefined {
+  const time = state.own.row.caughtUpAt[kind];
+  const { watchedSince } = historyStartOf(state.own.row, reference?.family ?? '*', now);
+  return time !== undefined && time >= watchedSince ? time : undefined;
 }
 
 function firstSight(context: WatchContext, launcher: Launcher, wasKnown: boolean): LauncherComparison {
@@ -106,6 +107,7 @@ function eventSubject({ state }: WatchContext, { memory, change, occurrence, at 
     id: `${launcherId(launcher)}/${occurrence}`,
     scope: state.scope,
     resource: launcher.resource,
+    targetId: launcher.targetId,
     family,
     by: change.by,
     at: iso(at),

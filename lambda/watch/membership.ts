@@ -1,6 +1,5 @@
 // How long an account of the organisation may be out of reach before that is reported.
 import type { GracePeriod } from '../../core/rules/rule';
-import { isAbout } from '../../core/rules/scan-incomplete';
 import { DEFAULTS } from '../../core/settings/defaults';
 import type { WatchSettings } from '../../core/settings/settings';
 import { DAY, MINUTE } from '../../core/util/time';
@@ -13,18 +12,19 @@ const NEW_ACCOUNT = 'new account';
 export interface Membership {
   /** When it was first listed. */
   readonly foundAt: number;
+  /** It was not in the watch's first listing. */
+  readonly joinedLater?: true;
 }
 
-/** A new account is listed before a StackSet has given it the member role. */
-const awaitsRole = ({ foundAt }: Membership, { caughtUpAt }: ScopeRow, now: number): boolean =>
-  now < foundAt + DAY && Object.keys(caughtUpAt).length === 0;
+const wasNeverRead = ({ caughtUpAt }: ScopeRow): boolean => Object.keys(caughtUpAt).length === 0;
 
-export function signInGrace(membership: Membership, row: ScopeRow, settings: WatchSettings, now: number): GracePeriod {
-  if (awaitsRole(membership, row, now)) return { duration: DAY, since: membership.foundAt, about: NEW_ACCOUNT };
+export function signInGrace(membership: Membership, row: ScopeRow, settings: WatchSettings): GracePeriod | undefined {
+  const { joinedLater, foundAt } = membership;
+  // An account that joins is listed before a StackSet has given it the member role.
+  if (wasNeverRead(row)) return joinedLater ? { duration: DAY, since: foundAt, about: NEW_ACCOUNT } : undefined;
   // It may have left the organisation. The accounts are listed again before its next scheduled scan.
   const { intervalMinutes = DEFAULTS.intervalMinutes } = settings;
-  const hasWaited = isWaitingForRole(row);
-  return { duration: hasWaited ? 0 : (intervalMinutes * MINUTE) / 2, about: 'failure' };
+  return { duration: (intervalMinutes * MINUTE) / 2, about: 'failure' };
 }
 
 export const isWaitingForRole = ({ conditions }: Pick<ScopeRow, 'conditions'>): boolean =>
@@ -33,5 +33,5 @@ export const isWaitingForRole = ({ conditions }: Pick<ScopeRow, 'conditions'>): 
 /** Since when its scans have been unable to enter the account, while that is still to be reported. */
 export function signInFailingSince({ conditions }: ScopeRow): number | undefined {
   const pending = conditions.filter((condition) => condition.state === 'pending');
-  return pending.find(({ finding, about }) => about !== NEW_ACCOUNT && isAbout(finding, 'account'))?.since;
+  return pending.find(({ finding, about }) => about !== NEW_ACCOUNT && finding.part === 'account')?.since;
 }

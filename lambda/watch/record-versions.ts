@@ -4,7 +4,7 @@ import { launcherHash } from './checked';
 import type { WatchContext } from './context';
 
 /** Notes the version of each listed resource whose launchers are all stored as they were read. */
-export function recordVersions({ state, policy, failures }: WatchContext, { reading, coverage }: Survey): void {
+export function recordVersions({ state, policy }: WatchContext, { reading, coverage }: Survey): void {
   for (const [address, { version, launchers }] of reading.resources) {
     // Most kinds have no version, and hashing their launchers would be wasted.
     if (version === undefined && !state.versions.has(address)) continue;
@@ -17,8 +17,7 @@ export function recordVersions({ state, policy, failures }: WatchContext, { read
     else if (launchers.length === 0) state.setVersion(address, undefined);
   }
 
-  // A refusal may last for good, and must not keep the versions of what is gone.
-  const kinds = [...coverage].filter(([kind]) => !failures.wasRefused(kind)).map(([, covered]) => covered);
+  const kinds = [...coverage.values()];
   if (!kinds.every(({ isWhole }) => isWhole)) return;
   const unlisted = [...state.versions.keys()].filter((address) => !kinds.some(({ listed }) => listed.has(address)));
   for (const address of unlisted) state.setVersion(address, undefined);

@@ -5,7 +5,7 @@ import type { AlertState, ScopeRow } from '../state/rows';
 import { alertStateAfter, type WatchContext } from './context';
 import type { Coverage } from './coverage';
 import { hasWaiting } from './outbox';
-import { evaluateFailures, isHealthy, isShrinking } from './scope-health';
+import { evaluateFailures, isHealthy, isShrinking, mayHideDenial } from './scope-health';
 
 /** A first scan that takes longer than this holds its findings back no more. */
 const MAX_BASELINE_WAIT = HOUR;
@@ -44,12 +44,15 @@ export function scopeRowAfter(context: WatchContext, outcome: ScanOutcome, isHom
   const alerts = alertStateAfter(context, SCOPE_KEY, before, evaluation);
   const baseline = baselineAfter(context, alerts, backlog, isHome);
   const hasAlerts = baseline === 'due' || alerts.outbox.length > 0 || hasWaiting(context);
+  const isDenied = failures.deniedActions.size > 0 || (before.hasDeniedReads && mayHideDenial(context));
+
   return {
     ...coverage,
     ...alerts,
     baseline,
     periods: isStillUnread(context) ? [] : before.periods,
-    lastScan: { at: now, complete: failures.all.length === 0, notes: [...failures.notes] },
+    lastScan: { at: now, complete: failures.all.length === 0, notes: failures.notesIn(state.scope) },
+    hasDeniedReads: isDenied ? true : undefined,
     healthyAt: isHealthy(context, alerts.conditions) ? now : before.healthyAt,
     smallestBacklog: backlog > 0 ? Math.min(backlog, before.smallestBacklog ?? Infinity) : undefined,
     // Set before sending and cleared after, so that a crash in between counts as undelivered too.

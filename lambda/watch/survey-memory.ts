@@ -8,6 +8,6 @@ export function surveyMemory({ own, summaries, versions }: ScopeState): SurveyMe
   for (const [key, { launcher }] of summaries) {
     if (launcher) addressesById.set(launcherIdOfKey(key), launcher.address);
   }
-  const knownKinds = new Set([...summaries.values()].flatMap(({ launcher }) => launcher?.kind ?? []));
-  return { ...own.row.bookmarks, versions, addressesById, knownKinds };
+
+  return { ...own.row.bookmarks, versions, addressesById };
 }

@@ -6,7 +6,7 @@ import type { StoredHint } from '../state/hint-rows';
 import { ScopeState } from '../state/scope-state';
 import type { Table } from '../state/table';
 import type { WatchContext } from './context';
-import { settleRounds } from './coverage';
+import { settleRounds, withoutSkippedKinds } from './coverage';
 import { isHolding } from './hints/burst';
 import { Inbox } from './hints/inbox';
 import { periodsNow } from './history-start';
@@ -18,6 +18,7 @@ import { planTasks } from './plan';
 import { recordVersions } from './record-versions';
 import { rereadLaunchers } from './reread';
 import { runTasks } from './run-tasks';
+import { retryDeniedReads } from './scope-health';
 import { type ScanOutcome, scopeRowAfter } from './scope-row';
 import { surveyMemory } from './survey-memory';
 import { makeContext, resultOf, type Watch, type WatchResult } from './watch';
@@ -29,6 +30,7 @@ async function scanAccount(context: WatchContext): Promise<ScanOutcome> {
   const rereadAfter = await rereadLaunchers(context, survey);
   const backlog = await runTasks(context, planTasks(context, survey));
   recordVersions(context, survey);
+  await retryDeniedReads(context, survey.listing?.families[0]);
   return { ...settleRounds(context, survey, backlog), rereadAfter, backlog };
 }
 
@@ -45,14 +47,14 @@ export async function scanAndSend(watch: Watch, state: ScopeState, now: number):
   const context = makeContext(watch, state, now, { hints, followed: [] });
 
   // The start of history must be stored before anything is judged by it.
-  const { periods, journal, version, versionSince = now } = state.own.row;
+  const { periods, journal, version } = state.own.row;
   const isNewVersion = version !== context.version;
   if (isNewVersion) state.forgetVersions();
   await state.own.update({
     periods: periodsNow(periods, policy.settings.families, now),
     // If this scan dies and the settings are then changed back, they must still count as new.
     version: isNewVersion ? undefined : version,
-    versionSince: isNewVersion ? now : Math.min(versionSince, now),
+    caughtUpAt: withoutSkippedKinds(context),
     journal: journalNow(journal, policy.settings, now),
   });
   await recheckMuted(context, watch.mutesVersion);

@@ -1,7 +1,7 @@
 // An account, read through the SDK.
 import type { AwsCredentialIdentityProvider, MiddlewareStack } from '@smithy/types';
-import type { ReadAction } from '../../core/settings/read-actions';
 import { DEFAULTS } from '../../core/settings/defaults';
+import type { ReadAction } from '../../core/settings/read-actions';
 import type { WatchSettings } from '../../core/settings/settings';
 import type { Scope } from '../../core/util/arn';
 import type { JsonObject } from '../../core/util/json';
@@ -79,7 +79,7 @@ function connect(scope: Scope, access: Access): Connection {
       return answer;
     } catch (error) {
       if (isGone(error)) return undefined;
-      throw breaker.failed(action, toReadError(error, action, scope));
+      throw breaker.failed(action, toReadError(error, action));
     }
   }
 

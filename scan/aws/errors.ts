@@ -1,8 +1,7 @@
 // Sorts the SDK's errors. Their messages are read here and go no further, since they may quote data.
-import { asObject, asText } from '../../core/util/json';
 import type { Failure } from '../../core/rules/scan-incomplete';
 import { isOptionalRead, type ReadAction } from '../../core/settings/read-actions';
-import type { Scope } from '../../core/util/arn';
+import { asObject, asText } from '../../core/util/json';
 import { OptionalReadError, ReadError } from '../failures';
 
 const messageOf = (error: unknown): string => asText(asObject(error).message) ?? '';
@@ -29,10 +28,6 @@ export function isGone(error: unknown): boolean {
   );
 }
 
-/** A policy forbids the read, or the key of what it reads is disabled. Unlike an outage, that lasts until someone acts. */
-const isRefusal = ({ cause, code }: Omit<Failure, 'part'>): boolean =>
-  cause === 'denied' || code === 'KmsInvalidStateException';
-
 export function classify(error: unknown, action: string): Omit<Failure, 'part'> {
   const code = codeOf(error);
   if (code === 'KmsAccessDeniedException') return { action: 'kms:Decrypt', cause: 'denied', code };
@@ -47,8 +42,8 @@ export function classify(error: unknown, action: string): Omit<Failure, 'part'> 
   return { action, cause: /^E[A-Z_]+$|Timeout/.test(code) ? 'unreachable' : 'failed', code };
 }
 
-export function toReadError(error: unknown, action: ReadAction, scope: Scope): ReadError {
+export function toReadError(error: unknown, action: ReadAction): ReadError {
   if (error instanceof ReadError) return error;
   const failure = classify(error, action);
-  return isOptionalRead(action) && isRefusal(failure) ? new OptionalReadError(failure, scope) : new ReadError(failure);
+  return isOptionalRead(action) && failure.cause === 'denied' ? new OptionalReadError(failure) : new ReadError(failure);
 }

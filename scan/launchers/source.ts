@@ -30,8 +30,7 @@ export interface LauncherSource {
   read(account: Account, resources: readonly LauncherResource[]): Promise<ReadLauncher[]>;
   /** False for an address that says too little to be read. */
   readonly canRead?: (address: string) => boolean;
-  /** Version 1.0 did not call its service, so a network that was set up for that may not let the calls out. */
-  readonly isOptional?: true;
+
   /** Where the service is not known to be offered. It is still asked, in case it has arrived since. */
   isMissingFrom?(region: string): boolean;
 }

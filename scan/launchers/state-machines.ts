@@ -4,7 +4,7 @@ import { hasStates } from '../../core/launcher/states-language';
 import { nameInArn } from '../../core/util/arn';
 import { asObject, asText, tryParse } from '../../core/util/json';
 import { type ListRequest, PAGE_SIZE, readPage, readResource } from '../answers';
-import { OptionalReadError } from '../failures';
+import { ReadError } from '../failures';
 import type { LauncherSource } from './source';
 
 const LISTING: ListRequest = {
@@ -18,7 +18,6 @@ const DESCRIBE = 'states:DescribeStateMachine';
 
 export const stateMachineSource: LauncherSource = {
   batchSize: 1,
-  isOptional: true,
 
   async list(account, _, token) {
     const page = await readPage(account, LISTING, token);
@@ -33,7 +32,7 @@ export const stateMachineSource: LauncherSource = {
     if (!machine) return [];
     const definition = tryParse(asText(machine.definition) ?? '');
     if (!hasStates(definition)) {
-      throw new OptionalReadError({ action: DESCRIBE, cause: 'failed', code: 'UnreadableDefinition' }, scope);
+      throw new ReadError({ action: DESCRIBE, cause: 'failed', code: 'UnreadableDefinition' });
     }
     const name = nameInArn(address);
     const launchers = readStateMachine(machine, definition, { name, resource: address, scope });

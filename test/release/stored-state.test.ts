@@ -1,7 +1,7 @@
-import { dynamoTable } from '../../lambda/state/dynamo-table';
 import { readChanges } from '../../lambda/on-demand/changes';
 import { loadAccountList } from '../../lambda/state/account-list';
 import { decode } from '../../lambda/state/codec';
+import { dynamoTable } from '../../lambda/state/dynamo-table';
 import { loadMutes } from '../../lambda/state/mute-rows';
 import { Inbox } from '../../lambda/watch/hints/inbox';
 import items from '../fixtures/state-v1.json';
@@ -46,12 +46,12 @@ test('state of version 1 opens whole, and repeats no alert', async () => {
   expect(JSON.stringify(await watch.status())).toContain('2 such revisions');
 });
 
-test('a row is rewritten as version 2, with its conditions in named states', async () => {
+test('a row is rewritten as version 3, with its conditions in named states', async () => {
   const watch = await watchOver(items);
   const states = [...watch.rows.values()].flatMap((item) => decode(item).conditions.map(({ state }) => state));
   expect(states.sort()).toEqual(['firing', 'firing', 'firing', 'firing', 'pending']);
   await watch.tick();
-  expect(watch.rows.get('111122223333/us-east-1 family#web').schemaVersion).toBe(2);
+  expect(watch.rows.get('111122223333/us-east-1 family#web').schemaVersion).toBe(3);
 });
 
 test.each([

@@ -105,14 +105,14 @@ describe('a read that does not succeed', () => {
   }
 
   test.each([
-    ['ListStateMachines', 'AccessDeniedException', 'states:ListStateMachines was denied.'],
-    ['DescribeStateMachine', 'AccessDeniedException', 'states:DescribeStateMachine was denied (load).'],
-    ['DescribeStateMachine', 'KmsAccessDeniedException', 'kms:Decrypt was denied (load).'],
-    ['DescribeStateMachine', 'KmsInvalidStateException', 'failed with KmsInvalidStateException (load).'],
-  ])('is a note when %s answers %s', async (action, code, note) => {
+    ['ListStateMachines', 'AccessDeniedException', 'states:ListStateMachines was denied'],
+    ['DescribeStateMachine', 'AccessDeniedException', 'states:DescribeStateMachine was denied for load.'],
+    ['DescribeStateMachine', 'KmsAccessDeniedException', 'launcherKeyArns'],
+    ['DescribeStateMachine', 'KmsInvalidStateException', 'failed with KmsInvalidStateException for load.'],
+  ])('makes the scan incomplete when %s answers %s', async (action, code, says) => {
     const report = await scanFailing(action, new AwsError(code));
-    expect(report).toMatchObject({ complete: true, findings: [] });
-    expect(report.notes[1]).toContain(note);
+    expect(report).toMatchObject({ complete: false, findings: [{ rule: 'scan-incomplete', part: 'state-machine' }] });
+    expect(JSON.stringify(report.findings)).toContain(says);
   });
 
   test('is nothing for a machine that was deleted after the listing', async () => {
@@ -125,21 +125,24 @@ describe('a read that does not succeed', () => {
     expect(report).toMatchObject({ complete: false, findings: [{ rule: 'scan-incomplete' }] });
   });
 
-  test('is one note for all definitions without states, and the other machines are judged', async () => {
+  test('is one finding for all definitions without states, and the other machines are judged', async () => {
     ['{}', '{}', '{}', '{"StartAt', 'null'].forEach((text, index) => scope.putStateMachine(`m${index}`, text));
     const report = await scanWith(ZERO);
-    expect(report).toMatchObject({ complete: true, findings: [{ rule: 'override-zero-memory' }] });
-    expect(report.notes.slice(1)).toEqual([expect.stringContaining('UnreadableDefinition (m0, m1, m2 and 2 more)')]);
+    expect(report).toMatchObject({
+      complete: false,
+      findings: [{ rule: 'override-zero-memory' }, { rule: 'scan-incomplete' }],
+    });
+    expect(report.findings[1].evidence).toContainEqual(expect.stringContaining('UnreadableDefinition for m0, m1'));
   });
 
-  test('is a note when the network blocks this service alone', async () => {
+  test('is named when the network blocks this service alone', async () => {
     const server = createServer((socket) => socket.resetAndDestroy());
     await new Promise((listening) => server.listen(0, '127.0.0.1', listening));
     const env = { AWS_ENDPOINT_URL_SFN: `http://127.0.0.1:${server.address().port}` };
     const { out } = await scratch.command(['scan', '--format', 'json'], { endpoint: cloud.url, env });
     server.close();
     const report = JSON.parse(out);
-    expect(report).toMatchObject({ complete: true, findings: [] });
-    expect(report.notes[1]).toContain('states:ListStateMachines got no answer');
+    expect(report.complete).toBe(false);
+    expect(report.findings[0].title).toContain('states:ListStateMachines got no answer');
   });
 });

@@ -27,7 +27,7 @@ export function memoryAccount(scope: FakeScope, clock: Clock, gate = NO_FAULTS, 
       } catch (error) {
         if (!(error instanceof AwsError)) throw error;
         if (isGone(error)) return undefined;
-        throw toReadError(error, action, { account: scope.account, region: scope.region });
+        throw toReadError(error, action);
       }
     },
   };

@@ -29,28 +29,24 @@ test.each([
   ['its describe is denied', (watch) => (watch.fault = failing('states:Describe', 'AccessDeniedException'))],
   ['its key is denied', (watch) => (watch.fault = failing('states:Describe', 'KmsAccessDeniedException'))],
   ['its definition is {}', (watch) => watch.scope.putStateMachine('load', '{}')],
-])('while %s, its condition stays open and nobody is paged', async (_, hide) => {
+])('while %s, its condition stays open and the scope is incomplete', async (_, hide) => {
   const watch = await watchWithZero();
   hide(watch);
-  expect(await watch.sentOver(12)).toEqual([]);
-  const [scope] = (await watch.status()).scopes;
-  expect(scope).toMatchObject({ complete: true, openCount: 1, lastCompleteScan: scope.lastScan });
-  expect(scope.notes).toEqual([expect.stringContaining('Could not read all state machines')]);
-  expect(await watch.isStale()).toBe(false);
+  expect(await watch.sentOver(12)).toEqual(['scan-incomplete']);
+  expect((await watch.status()).scopes[0]).toMatchObject({ complete: false, openCount: 2 });
+  expect(await watch.isStale()).toBe(true);
 
   watch.fault = () => false;
   watch.scope.putStateMachine('load', withMemory(2048));
-  expect(await watch.sentRules()).toEqual(['override-zero-memory resolved']);
-  expect((await watch.status()).scopes[0].notes).toEqual([]);
+  expect(await watch.sentRules()).toEqual(['override-zero-memory resolved', 'scan-incomplete resolved']);
 });
 
-test('an endpoint that never answered is a note', async () => {
+test('an endpoint that never answers is reported, unless the kind is skipped', async () => {
   const watch = new Timeline();
   watch.fault = failing('states:', 'ETIMEDOUT');
-  expect(await watch.sentOver(8)).toEqual([]);
-  const [scope] = (await watch.status()).scopes;
-  expect(scope).toMatchObject({ complete: true, lastCompleteScan: scope.lastScan });
-  expect(scope.notes).toEqual([expect.stringContaining('got no answer')]);
+  expect(await watch.sentOver(8)).toEqual(['scan-incomplete']);
+  watch.settings = { skipLaunchers: [{ kind: 'state-machine' }] };
+  expect(await watch.sentRules()).toEqual(['scan-incomplete resolved']);
 });
 
 test('an endpoint that stops answering is an outage', async () => {
@@ -96,7 +92,7 @@ test.each([
   expect(await watch.sentRules()).toEqual(sent);
 });
 
-test('a listing that failed is not resolved by being denied, although a denial is only a note', async () => {
+test('a listing that failed is neither resolved nor sent again when it is then denied', async () => {
   const timeline = new Timeline();
   const breakListing = (code, status) =>
     (timeline.fault = (action) => action === 'states:ListStateMachines' && new AwsError(code, 'no', status));
@@ -104,7 +100,7 @@ test('a listing that failed is not resolved by being denied, although a denial i
   breakListing('ThrottlingException', 400);
   expect(await timeline.sentOver(2)).toEqual(['scan-incomplete']);
   breakListing('AccessDeniedException', 403);
-  expect([await timeline.sentOver(3), await timeline.isStale()]).toEqual([[], false]);
+  expect([await timeline.sentOver(3), await timeline.isStale()]).toEqual([[], true]);
   timeline.fault = () => false;
   expect(await timeline.sentRules()).toEqual(['scan-incomplete resolved']);
 });

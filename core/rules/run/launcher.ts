@@ -1,7 +1,7 @@
 // Runs the launcher rules.
 import { type Affected, worstFirst } from '../../findings/finding';
 import { plural } from '../../format/words';
-import { kindInWords, hasEnded, type Launch, type Launcher, launcherId } from '../../launcher/launcher';
+import { hasEnded, kindInWords, type Launch, type Launcher, launcherId } from '../../launcher/launcher';
 import type { Policy } from '../../settings/policy';
 import { unique } from '../../util/collections';
 import { leadingWithin } from '../../util/fit';
@@ -16,8 +16,8 @@ const MAX_FINDINGS_PER_RULE = 20;
 const MAX_BYTES_PER_LAUNCHER = 90_000;
 
 export function launcherSubject(launcher: Launcher): Subject {
-  const { scope, resource, file, reference, modifiedAt } = launcher;
-  return { id: launcherId(launcher), scope, resource, file, family: reference?.family, at: iso(modifiedAt) };
+  const { scope, resource, targetId, file, reference, modifiedAt } = launcher;
+  return { id: launcherId(launcher), scope, resource, targetId, file, family: reference?.family, at: iso(modifiedAt) };
 }
 
 function onePerPart(drafts: readonly Draft[]): Draft[] {

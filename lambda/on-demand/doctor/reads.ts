@@ -7,7 +7,6 @@ import type { Scope } from '../../../core/util/arn';
 import { groupBy, unique } from '../../../core/util/collections';
 import { withAccount } from '../../../scan/aws/connect';
 import { concurrently } from '../../../scan/concurrently';
-import { LAUNCHER_SOURCES } from '../../../scan/launchers';
 import { type Probe, probeAccount } from '../../../scan/probe';
 import { accessOf, type WatchConfig } from '../../runtime/config';
 import { failed, passed, remark } from './check';
@@ -33,15 +32,10 @@ async function probeScopes(scopes: readonly Scope[], config: WatchConfig, deadli
   return scopes.flatMap((scope) => probes.get(scope) ?? []);
 }
 
-/** A private network that was set up for an earlier release may not let these calls out. */
-const isOptional = ({ part, cause }: Failure): boolean =>
-  cause === 'unreachable' &&
-  Object.entries(LAUNCHER_SOURCES).some(([kind, source]) => kind === part && source.isOptional);
-
 function failureCheck(failure: Failure, scopes: readonly Scope[], ownAccount: string): DoctorCheck {
   const { problem, fix } = describeFailure(failure);
   const detail = `${problem} in ${scopeList(scopes)}.`;
-  if (isOptional(failure)) return remark('optional reads', detail, fix);
+
   const isInMember =
     failure.cause === 'denied' && failure.part !== 'account' && scopes.some(({ account }) => account !== ownAccount);
   const forMembers =
@@ -74,7 +68,7 @@ export async function checkReads(
   const probes = await probeScopes(scopes, config, deadline);
   const checks = failureChecks(probes, config.own.account);
 
-  const sound = probes.filter(({ failures }) => failures.all.every(isOptional)).length;
+  const sound = probes.filter(({ failures }) => failures.all.length === 0).length;
   if (sound > 0) {
     checks.unshift(passed('reads', `Every required read works in ${sound} of ${plural(scopes.length, 'scope')}.`));
   }
@@ -90,6 +84,6 @@ export async function checkReads(
     );
   }
 
-  const notes = joinNotes(probes.map((probe) => ({ ...probe, notes: [...probe.failures.notes] })));
+  const notes = joinNotes(probes.map((probe) => ({ ...probe, notes: probe.failures.notesIn(probe) })));
   return [...checks, ...notes.map((note) => remark('optional reads', note)), ...fieldRemarks(probes)];
 }

@@ -29,11 +29,12 @@ async function scanSubjects(context: WatchContext, all: readonly HintSubject[]):
   const reading = new LauncherReading(context, surveyMemory(state).addressesById);
   const taskSubjects = subjects.filter((subject) => subject.type === 'task');
   const { failed, unread } = await readFailedTasks(context, reading, taskSubjects);
-  if (taskSubjects.length > 0) await state.own.update({ taskNotes: taskNotesOf(context) });
+
   const failingFamilies = failed.map(({ family }): HintSubject => ({ type: 'family', family }));
   const survey = await surveySubjects(context, reading, [...subjects, ...failingFamilies]);
   await runTasks(context, planTasks(context, survey));
   const unjudged = await watchFailedTasks(context, failed);
+  if (failures.deniedActions.size > 0) await state.own.update({ hasDeniedReads: true });
   if (failures.all.length > 0) return subjects;
 
   const after = progressOf(state);
@@ -41,12 +42,6 @@ async function scanSubjects(context: WatchContext, all: readonly HintSubject[]):
     if (subject.type === 'task') return unread.has(subject.task) || unjudged.has(subject.task);
     return subject.type !== 'scope' && !wasFound(state, subject, before, after);
   });
-}
-
-/** Without those that the scheduled scan has made too. */
-function taskNotesOf({ failures, state }: WatchContext): string[] {
-  const scheduledNotes = state.own.row.lastScan?.notes ?? [];
-  return [...failures.notes].filter((note) => !scheduledNotes.includes(note));
 }
 
 async function settleHint(inbox: Inbox, hint: StoredHint, isMiss: boolean, now: number): Promise<void> {

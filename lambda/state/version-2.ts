@@ -1,0 +1,52 @@
+// Rows of schema version 2, as version 3. The result is validated like any other row.
+import { asObject, asText, type Json, type JsonObject } from '../../core/util/json';
+import { familyOfKey, launcherIdOfKey } from './keys';
+
+/** What follows the subject in a finding's key, which is `ACCOUNT/REGION/RULE/SUBJECT/PART`. */
+function partIn(key: string, subjectId: string): string | undefined {
+  const rest = key.split('/').slice(3).join('/');
+  return rest.startsWith(`${subjectId}/`) ? rest.slice(subjectId.length + 1) : undefined;
+}
+
+/** The key of a scope's finding ends in `PART/ACTION` or `PART/time`. */
+function scanPartIn(key: string): string {
+  const [part = '', action] = key.split('/').slice(3);
+  return action === 'time' ? `${part}/time` : part;
+}
+
+/** Findings get the fields that were only in their keys. The keys stay as they are. */
+function migrateFinding(rowKey: string, row: JsonObject, finding: JsonObject): JsonObject {
+  const key = asText(finding.key) ?? '';
+  if (row.type === 'scope') return { ...finding, part: scanPartIn(key) };
+  if (row.type === 'family') return { ...finding, part: partIn(key, familyOfKey(rowKey)) };
+
+  const id = launcherIdOfKey(rowKey);
+  // What follows a service's ARN is its cluster.
+  const targetId = row.kind !== 'service' && id.includes('#') ? id.slice(id.indexOf('#') + 1) : undefined;
+  return { ...finding, targetId, part: finding.id === undefined ? partIn(key, id) : undefined };
+}
+
+function migrateScope({ caughtUpAt, versionSince = Infinity, taskNotes }: JsonObject): JsonObject {
+  // A time from before the last change of settings may be that of a kind which has been skipped since.
+  const times = Object.entries(asObject(caughtUpAt));
+  const current = times.filter(([part, time]) => part === 'definitions' || Number(time) >= Number(versionSince));
+  const hasDeniedReads = Array.isArray(taskNotes) && taskNotes.length > 0 ? true : undefined;
+  return { caughtUpAt: Object.fromEntries(current), hasDeniedReads };
+}
+
+export function migrateVersion2(key: string, row: JsonObject): JsonObject {
+  function migrateHolders(holders: Json | undefined): Json | undefined {
+    if (!Array.isArray(holders)) return holders;
+    return holders
+      .map(asObject)
+      .map((holder) => ({ ...holder, finding: migrateFinding(key, row, asObject(holder.finding)) }));
+  }
+
+  return {
+    ...row,
+    ...(row.type === 'scope' ? migrateScope(row) : {}),
+    conditions: migrateHolders(row.conditions),
+    outbox: migrateHolders(row.outbox),
+    recurrences: migrateHolders(row.recurrences),
+  };
+}
