@@ -1,15 +1,16 @@
 // The changes that bear on what a task may do. Wherever a list of changes is cut, these are kept first.
 import type { Change } from '../definition/diff';
 import { IMAGE_PATH } from '../definition/image';
+import { isSecretSource } from '../definition/provenance';
 import { grantsAccess } from '../launcher/settings/settings';
 
 const TASK_PATH = /^(taskRoleArn|executionRoleArn|networkMode|pidMode|ipcMode|volumes)\b/;
-const CONTAINER_PATH = /^containerDefinitions\[[^\]]*\]($|\.(privileged|linuxParameters|mountPoints)\b)/;
+const CONTAINER_PATH = /^containerDefinitions\[[^\]]*\]($|\.(privileged|user|linuxParameters|mountPoints)\b)/;
 
 export function affectsAccess(change: Change): boolean {
   const { path, stamp } = change;
   if (IMAGE_PATH.test(path)) return !stamp;
-  return TASK_PATH.test(path) || CONTAINER_PATH.test(path) || grantsAccess(change);
+  return TASK_PATH.test(path) || CONTAINER_PATH.test(path) || isSecretSource(path) || grantsAccess(change);
 }
 
 export const accessFirst = (changes: readonly Change[]): Change[] =>

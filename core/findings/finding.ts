@@ -46,7 +46,7 @@ export interface Finding {
   /** How many changes, lines of evidence and affected launchers were left out to fit a size limit. */
   readonly omitted?: number;
   readonly account?: string;
-  /** In a report. An alert gives it once, for all its findings. */
+  /** An alert whose findings are all of one scope gives it only once, for them all. */
   readonly accountName?: string;
   readonly region?: string;
   readonly family?: string;
@@ -71,3 +71,5 @@ const isSetAside = ({ muted, preexisting }: Finding): boolean => muted !== undef
 
 /** Puts muted findings, and those from before the change, after the others. */
 export const setAsideLast = (a: Finding, b: Finding): number => Number(isSetAside(a)) - Number(isSetAside(b));
+
+export const worstOf = (findings: readonly Finding[]): Severity => findings.toSorted(worstFirst)[0]?.severity ?? 'info';

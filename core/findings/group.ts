@@ -1,7 +1,8 @@
 // Which findings a person reads as one, and in what order. Every format uses this.
 import { isAboutRunState } from '../format/run-state';
-import { groupBy } from '../util/collections';
+import { groupBy, type NonEmpty } from '../util/collections';
 import { digestText, stableJson } from '../util/json';
+import { affectsAccess } from './access';
 import type { AlertFinding } from './alert';
 import { type Finding, setAsideLast, worstFirst } from './finding';
 import { authorPattern, changePattern, textPattern, titleWithoutSubject } from './pattern';
@@ -35,17 +36,9 @@ export function groupKey(finding: Finding): string {
   const changed = changes.filter(({ stamp }) => !stamp).map((change) => stableJson(changePattern(change, finding)));
   // What was left out may be what sets it apart.
   const identity = omitted ? key : '';
-  const parts = [
-    rule,
-    severity,
-    account,
-    region,
-    subject.plural,
-    authorPattern(finding),
-    identity,
-    wording,
-    ...changed,
-  ];
+  // What is wrong with a scope as a whole reads the same in every scope.
+  const scope = subject.kind === 'scope' ? [] : [account, region];
+  const parts = [rule, severity, ...scope, subject.plural, authorPattern(finding), identity, wording, ...changed];
   return digestText(parts.join('\0'), KEY_LENGTH);
 }
 
@@ -55,10 +48,9 @@ export function groupKeyOf(finding: Groupable): string {
   return finding.group ?? groupKey(finding);
 }
 
-/** `groupBy`, for a caller that needs to know that no list is empty. */
-function partition<T>(items: readonly T[], keyOf: (item: T) => unknown): [T, ...T[]][] {
-  return [...groupBy(items, (item) => JSON.stringify(keyOf(item))).values()] as [T, ...T[]][];
-}
+const partition = <T>(items: readonly T[], keyOf: (item: T) => unknown): NonEmpty<T>[] => [
+  ...groupBy(items, (item) => JSON.stringify(keyOf(item))).values(),
+];
 
 /** Without its rule, a key names the launcher and the container. */
 function causeKey({ key, rule, resource, fix, status, muted, preexisting }: Groupable): unknown {
@@ -105,6 +97,8 @@ interface Ranked<F extends Groupable> {
   readonly sameShape: number;
 }
 
+const changesAccess = ([cause]: Group): boolean => cause.some(({ changes = [] }) => changes.some(affectsAccess));
+
 function mostUrgentFirst(a: Ranked<Groupable>, b: Ranked<Groupable>): number {
   const [[first]] = a.group;
   const [[second]] = b.group;
@@ -112,12 +106,13 @@ function mostUrgentFirst(a: Ranked<Groupable>, b: Ranked<Groupable>): number {
     setAsideLast(first, second) ||
     worstFirst(first, second) ||
     Number(isResolved(first)) - Number(isResolved(second)) ||
+    Number(changesAccess(b.group)) - Number(changesAccess(a.group)) ||
     a.group.length - b.group.length ||
     a.sameShape - b.sameShape
   );
 }
 
-/** Every finding is in exactly one group. The worst come first, and among those the smallest. */
+/** Every finding is in exactly one group. The worst come first, then changes of access, and then the smallest groups. */
 export function groupFindings<F extends Groupable>(findings: readonly F[]): Group<F>[] {
   const groups = joinLiteralMatches(partition(causesOf(findings), (cause) => cause.map(similarityKey)));
   const ranked = partition(groups, shapeOf).flatMap((alike) =>

@@ -4,7 +4,7 @@ import { parseReference, referenceName } from '../util/arn';
 import type { Finding } from './finding';
 
 export interface FindingSubject {
-  readonly kind: 'revision' | 'launcher' | 'other';
+  readonly kind: 'revision' | 'launcher' | 'scope' | 'other';
   /** How the title refers to it: `web:42`, or `Rule purge (target task)`. */
   readonly label: string;
   /** How a list refers to it: `web:42`, or `purge (target task)`. */
@@ -28,6 +28,10 @@ function revisionSubject(family: string, { title, resource }: Finding): FindingS
 
 export function subjectOf(finding: Finding): FindingSubject {
   const { title, resource, family } = finding;
+  if (finding.rule === 'scan-incomplete') {
+    const listName = finding.accountName === undefined ? resource : `${finding.accountName} (${resource})`;
+    return { kind: 'scope', label: resource, listName, name: resource, plural: 'scopes' };
+  }
   if (family && resource.includes(':task-definition/')) return revisionSubject(family, finding);
 
   const [label, noun, listName, name] = LAUNCHER_LABEL.exec(title) ?? [];

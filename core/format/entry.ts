@@ -1,5 +1,6 @@
 // Words a group of findings as one entry, which each format then lays out.
 import type { Change } from '../definition/diff';
+import { accessFirst } from '../findings/access';
 import type { Finding } from '../findings/finding';
 import { type Cause, type Group, type Groupable, groupFindings } from '../findings/group';
 import { changePattern, SUBJECT, textPattern, titlePattern } from '../findings/pattern';
@@ -151,7 +152,7 @@ function entryOf<F extends Groupable>(members: Group<F>): Entry<F> {
 
 const patternText = (change: Change, finding: Finding): string => stableJson(changePattern(change, finding));
 
-/** The entries in the order to read them. Within one, the changes that few others have come first. */
+/** The entries in the order to read them. Within one, changes of access come first, and then those that few others have. */
 export function entriesOf<F extends Groupable>(findings: readonly F[]): Entry<F>[] {
   const entries = groupFindings(findings).map(entryOf);
   const patterns = entries.flatMap((entry) => (entry.changes ?? []).map((change) => patternText(change, entry)));
@@ -162,6 +163,6 @@ export function entriesOf<F extends Groupable>(findings: readonly F[]): Entry<F>
     const byRarity = groupBy(changes, isRare);
     const rare = byRarity.get(true) ?? [];
     const common = byRarity.get(false) ?? [];
-    return { ...entry, changes: [...rare, ...common] };
+    return { ...entry, changes: accessFirst([...rare, ...common]) };
   });
 }

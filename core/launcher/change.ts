@@ -2,6 +2,7 @@
 import type { Change } from '../definition/diff';
 import type { Facts } from '../definition/facts';
 import { type Reference, referenceName, sameScope, type Scope, scopeName } from '../util/arn';
+import { asText } from '../util/json';
 import type { Launch, Launcher, LauncherName, Overrides } from './launcher';
 import { isOlderRevision, type Rollback } from './rollback';
 import { diffSettings } from './settings/settings';
@@ -19,8 +20,10 @@ export interface Modification {
   /** Its settings that differ, apart from its definition and from being switched on. */
   readonly changes: readonly Change[];
   readonly move?: Move;
-  /** How long ago it was last seen switched off, before this change. */
-  readonly offAgo?: number;
+  /** It has stopped, as it usually does. */
+  readonly isHabit?: boolean;
+  /** It was deleted in between, and `before` is what it was until then. */
+  readonly wasDeleted?: boolean;
 }
 
 /** A change of the definition that it names. */
@@ -31,11 +34,6 @@ export interface Move {
 
 export interface Deletion {
   readonly type: 'deleted';
-  /** Absent if it was there before the watch, and AWS does not date it. */
-  readonly age?: number;
-  readonly hadEnded: boolean;
-  /** Another target or state of the same resource that does just the same. */
-  readonly twin?: string;
 }
 
 export type Edit = { readonly type: 'created' } | Modification | Deletion;
@@ -68,8 +66,10 @@ export interface LauncherChange {
   readonly edit?: Edit;
   /** The ARN of whoever made the change, if an event says. */
   readonly by?: string;
-  /** A condition opened or resolved with it. */
-  readonly isExplained?: boolean;
+  /** When the watch saw it. */
+  readonly seenAt?: number;
+  /** Whether another finding that is sent with it is about this changed field. */
+  readonly isExplained?: (change: Change) => boolean;
   readonly rollback?: Rollback;
   readonly abandoned?: Abandoned;
   readonly succession?: Succession;
@@ -129,4 +129,9 @@ export function modificationOf(before: LauncherSnapshot, launch: Launch): Modifi
   const move = moveOf(before, launch);
   if (changes.length === 0 && !move && enabled === before.enabled) return undefined;
   return { type: 'modified', before, changes, move };
+}
+
+export function isOneTime({ settings }: LauncherSnapshot): boolean {
+  const schedule = settings?.schedule;
+  return schedule !== undefined && 'value' in schedule && asText(schedule.value)?.startsWith('at(') === true;
 }

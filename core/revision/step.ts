@@ -2,7 +2,7 @@
 import { sameMeaning } from '../definition/canonical';
 import { analyse, type Analysis, type Diff, isNoop } from '../definition/diff';
 import { type PrivilegeGain, privilegeGains } from '../definition/privilege';
-import { changesRoleOrSource } from '../definition/provenance';
+import { isBeyondTrust } from '../definition/provenance';
 import { redactGain } from '../definition/redact';
 import type { Comparison, ComparisonKind } from '../findings/report';
 import type { Policy } from '../settings/policy';
@@ -17,8 +17,8 @@ export interface Step {
   /** Their sensitive values are already hidden. */
   readonly gains: readonly PrivilegeGain[];
   readonly revert?: Revert;
-  /** It is known to keep the task's roles and the source of each image. */
-  readonly keepsRolesAndSources?: boolean;
+  /** It is known to keep the task's roles, the sources of its images and secrets, and all its variables. */
+  readonly mayBeTrusted?: boolean;
   /** Absent where the launchers are not at hand, as in a file. */
   readonly runState?: RunState;
   /** The predecessor was deleted. The changes, if any are given, are against this older revision. */
@@ -81,8 +81,8 @@ export function judgeStep(before: Revision, after: Revision, earlier: readonly T
   const sensitive = sensitiveValues(before, after);
   const gains = privilegeGains(analysis.before(), analysis.after()).map((gain) => redactGain(gain, sensitive));
   const comparison = comparisonOf(before.number, after, analysis.diff, kind);
-  const keepsRolesAndSources = !changesRoleOrSource(analysis);
-  return withRevert({ revision: after, comparison, gains, keepsRolesAndSources }, earlier);
+  const mayBeTrusted = !isBeyondTrust(analysis);
+  return withRevert({ revision: after, comparison, gains, mayBeTrusted }, earlier);
 }
 
 const matchesTrace = (revision: Revision, trace: Trace): boolean =>

@@ -1,25 +1,18 @@
 import type { Change } from '../definition/diff';
-import type { Severity } from '../findings/finding';
-import type { Deletion, LauncherChange, LauncherSnapshot, Modification } from '../launcher/change';
-import { launcherLabel } from '../launcher/launcher';
-import { grantsAccess } from '../launcher/settings/settings';
+import { isOneTime, type LauncherChange, type LauncherSnapshot, type Modification } from '../launcher/change';
+import { hasEnded, launcherLabel } from '../launcher/launcher';
+import { diffSettings, grantsAccess } from '../launcher/settings/settings';
 import { referenceName } from '../util/arn';
-import { asText } from '../util/json';
-import { DAY, HOUR } from '../util/time';
+import { DAY } from '../util/time';
 import type { Draft, Rule } from './rule';
-
-const SHORT_LIVED_AGE = 7 * DAY;
-/** A service that sleeps every night or weekend is at zero again within this time. */
-const ROUTINE_ZERO_PERIOD = 7 * DAY;
-const FLAP_PERIOD = HOUR;
 
 export const launcherChanged: Rule<'launcher-changed'> = {
   id: 'launcher-changed',
   kind: 'event',
   severity: 'warning',
-  exceptions: 'info for a routine change',
+  exceptions: 'info for a quiet change',
   meaning:
-    'A launcher changed since the watch last saw it: its family, network, capacity, platform, load balancers, execute-command setting, role, schedule or overrides differ, or it was switched off, scaled to zero or deleted. Other changes to the desired count, and forced deployments, do not count. Only the deployed watch reports this, and only if it has an earlier scan to compare with. A change is routine when the launcher is new, is switched on, moves to a later revision of its family, is a one-time or finished schedule, or is deleted when less than 7 days old or while another target or state of the same resource does the same. So is scaling a service to zero again within 7 days, or switching another launcher off again within an hour. A change that opens or resolves a condition is routine too, unless it also changes a role, the public IP setting or execute-command.',
+    'A launcher changed since the watch last saw it: its family, network, capacity, platform, load balancers, execute-command setting, role, schedule or overrides differ, or it was switched off, scaled to zero or deleted. Other changes to the desired count, and forced deployments, do not count. Only the deployed watch reports this, and only if it has an earlier scan to compare with. A change is quiet only if the launcher is new and overrides no role, is switched on, moves forward in its family, is a one-time or finished schedule, or stops as it habitually does, or if another finding in the alert is about the very same fields. A launcher that is deleted and made again within a day is compared with what it was.',
   why: 'Such a change registers no revision, so no other rule shows it.',
   howToFix:
     'Nothing, if it was intended. Otherwise restore the setting in the code that manages the launcher. CloudTrail shows who changed it.',
@@ -27,37 +20,40 @@ export const launcherChanged: Rule<'launcher-changed'> = {
     const { edit, launcher } = change;
     if (!edit) return [];
     if (edit.type === 'created') return [createdDraft(launcher)];
-    if (edit.type === 'deleted') return [deletedDraft(change, edit)];
+    if (edit.type === 'deleted') return [deletedDraft(change)];
     return modifiedDrafts(change, edit);
   },
 };
 
-function isOneTime({ settings }: LauncherSnapshot): boolean {
-  const schedule = settings?.schedule;
-  return schedule !== undefined && 'value' in schedule && asText(schedule.value)?.startsWith('at(') === true;
-}
-
 const runsLine = (verb: string, { reference }: LauncherSnapshot): string[] =>
   reference ? [`It ${verb} ${referenceName(reference)}.`] : [];
 
+/** It runs once, or has no run left. One that deletes itself does so after its last run, which comes before its end date. */
+function isOneTimeOrFinished(launcher: LauncherSnapshot, now = -Infinity): boolean {
+  const margin = launcher.deletion === 'when finished' ? DAY : 0;
+  return isOneTime(launcher) || hasEnded(launcher, now + margin);
+}
+
 function createdDraft(launcher: LauncherSnapshot): Draft {
+  const overriddenRoles = diffSettings({}, launcher.settings ?? {}).filter(({ path }) =>
+    /^overrides\.\w+RoleArn$/.test(path),
+  );
+  const title = `${launcherLabel(launcher)} is new`;
+  const evidence = runsLine('runs', launcher);
+  if (overriddenRoles.length === 0) return { severity: 'info', title, evidence, fix: 'nothing, if it was meant' };
   return {
-    severity: 'info',
-    title: `${launcherLabel(launcher)} is new`,
-    evidence: runsLine('runs', launcher),
-    fix: 'nothing, if it was meant',
+    title: `${title}, and runs its tasks with another role`,
+    changes: overriddenRoles,
+    evidence,
+    fix: 'if this was not meant, take the role out of its override',
   };
 }
 
-function deletedDraft({ launcher, isExplained }: LauncherChange, { age, hadEnded, twin }: Deletion): Draft {
-  const isFinished = hadEnded || (launcher.deletion === 'when finished' && launcher.endsAt !== undefined);
-  const wasShortLived = age !== undefined && age < SHORT_LIVED_AGE;
-  const isRoutine = isOneTime(launcher) || isFinished || wasShortLived || twin !== undefined || isExplained === true;
-  const twinLine = twin === undefined ? [] : [`${twin} does the same.`];
+function deletedDraft({ launcher, seenAt }: LauncherChange): Draft {
   return {
-    severity: isRoutine ? 'info' : 'warning',
+    severity: isOneTimeOrFinished(launcher, seenAt) ? 'info' : 'warning',
     title: `${launcherLabel(launcher)} was deleted`,
-    evidence: [...runsLine('ran', launcher), ...twinLine],
+    evidence: runsLine('ran', launcher),
     fix: 'if this was not meant, create it again from its source',
   };
 }
@@ -67,22 +63,24 @@ function switchText({ kind, enabled }: LauncherSnapshot): string {
   return enabled ? 'was switched on' : 'was switched off';
 }
 
-function isRoutineSwitch({ kind, enabled }: LauncherSnapshot, { before, offAgo = Infinity }: Modification): boolean {
-  if (enabled || !before.enabled) return true;
-  return offAgo < (kind === 'service' ? ROUTINE_ZERO_PERIOD : FLAP_PERIOD);
+/** Each part of the edit must be harmless by itself. */
+function isQuiet({ launcher, seenAt, isExplained }: LauncherChange, edit: Modification): boolean {
+  const { before, changes, move, isHabit = false } = edit;
+  const isPassing = isOneTimeOrFinished(before, seenAt) && isOneTimeOrFinished(launcher, seenAt);
+  const hasStopped = before.enabled && !launcher.enabled;
+  if (hasStopped && !isHabit && !isPassing) return false;
+  if (move?.direction === 'elsewhere') return false;
+
+  function isHarmless(change: Change): boolean {
+    if (grantsAccess(change)) return false;
+    if (isPassing && change.path.startsWith('schedule')) return true;
+    return isExplained?.(change) === true;
+  }
+  return changes.every(isHarmless) && (move?.direction !== 'back' || isHarmless(move.change));
 }
 
-function severityOf({ launcher, isExplained }: LauncherChange, edit: Modification): Severity {
-  const { before, changes, move } = edit;
-  if (isOneTime(before) && isOneTime(launcher)) return 'info';
-  if (changes.some(grantsAccess)) return 'warning';
-  if (isExplained) return 'info';
-  const isRoutineMove = move === undefined || move.direction === 'forward';
-  return changes.length === 0 && isRoutineMove && isRoutineSwitch(launcher, edit) ? 'info' : 'warning';
-}
-
-function whatHappened(launcher: LauncherSnapshot, { before, changes, move }: Modification): string {
-  const parts: string[] = [];
+function whatHappened(launcher: LauncherSnapshot, { before, changes, move, wasDeleted }: Modification): string {
+  const parts = wasDeleted ? ['was made again'] : [];
   if (launcher.enabled !== before.enabled) parts.push(switchText(launcher));
   if (move?.direction === 'elsewhere') parts.push('was pointed at another family');
   if (move?.direction === 'back') parts.push('went back to an older revision');
@@ -105,7 +103,7 @@ function modifiedDrafts(change: LauncherChange, modification: Modification): Dra
   if (happened === '') return [];
   return [
     {
-      severity: severityOf(change, edit),
+      severity: isQuiet(change, edit) ? 'info' : 'warning',
       title: `${launcherLabel(launcher)} ${happened}`,
       changes: [...moveChanges(edit), ...edit.changes],
       evidence: [],

@@ -9,6 +9,7 @@ export const launcherNetworkMismatch: Rule<'launcher-network-mismatch'> = {
     'A launcher has no network settings although its definition uses awsvpc mode, or has them although it uses another mode.',
   why: 'ECS refuses the request in both cases, so no task starts. A launcher that follows the newest revision breaks as soon as the mode changes.',
   howToFix: "Add or remove the launcher's network configuration, to match the definition's network mode.",
+  isAbout: ({ path, kind }) => path.startsWith('network.') && kind !== 'modified',
   checkLauncher({ launcher, target }) {
     const { hasNetwork, kind } = launcher;
     if (hasNetwork === undefined) return [];

@@ -1,7 +1,7 @@
-import { sum } from '../util/collections';
 import type { Size, Sizes } from '../definition/facts';
 import { type FoundTarget, type Launcher, launcherLabel } from '../launcher/launcher';
 import { mergeContainers, type MergedContainer, positive, reservedMemory } from '../launcher/merge';
+import { sum } from '../util/collections';
 import { type Draft, type Rule, withDefinition } from './rule';
 
 type SizeField = 'cpu' | 'memory';
@@ -67,6 +67,7 @@ export const overrideExceedsTask: Rule<'override-exceeds-task'> = {
     "With the override applied, the containers' CPU or reserved memory adds up to more than the task has, or one container's memory limit is above the task's. Using exactly the task's size is allowed.",
   why: 'RunTask refuses the call, so no task starts.',
   howToFix: "Lower the container's size, or override the task's size as well.",
+  isAbout: ({ path }, { part }) => path.startsWith('overrides.') && path.endsWith(`.${part ?? ''}`),
   checkLauncher({ launcher, target }) {
     const allSizes = [launcher.overrides, ...launcher.overrides.containers];
     if (!allSizes.some((sizes) => setsSize(sizes, 'cpu') || setsSize(sizes, 'memory'))) return [];

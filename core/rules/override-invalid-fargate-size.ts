@@ -2,6 +2,7 @@ import { fargateSizes, isOffered, suggestSizes } from '../launcher/fargate';
 import { launcherLabel } from '../launcher/launcher';
 import { positive } from '../launcher/merge';
 import { type Rule, withDefinition } from './rule';
+import { isSize, TASK } from './shared/changed-settings';
 
 export const overrideInvalidFargateSize: Rule<'override-invalid-fargate-size'> = {
   id: 'override-invalid-fargate-size',
@@ -11,6 +12,7 @@ export const overrideInvalidFargateSize: Rule<'override-invalid-fargate-size'> =
     "A launcher that runs on Fargate overrides the task's CPU or memory, and the resulting pair is not one that Fargate offers.",
   why: 'RunTask refuses the call, so no task starts. Overriding only one of the two is the usual cause.',
   howToFix: 'Override both, with one of the nearest valid sizes that the finding names.',
+  isAbout: (change) => isSize(change, { part: TASK }),
   checkLauncher({ launcher, target }) {
     const { overrides } = launcher;
     if (!launcher.fargate || !(positive(overrides.cpu) ?? positive(overrides.memory))) return [];

@@ -2,6 +2,7 @@ import type { ContainerSizes } from '../definition/facts';
 import { type Launcher, launcherLabel } from '../launcher/launcher';
 import { containerNamed, positive } from '../launcher/merge';
 import { type Draft, type Rule, withDefinition } from './rule';
+import { isSize } from './shared/changed-settings';
 
 export const overrideReservationAboveMemory: Rule<'override-reservation-above-memory'> = {
   id: 'override-reservation-above-memory',
@@ -11,6 +12,7 @@ export const overrideReservationAboveMemory: Rule<'override-reservation-above-me
     "With the override applied, a container's soft memory limit (memoryReservation) is above its hard limit (memory). Equal limits are allowed.",
   why: 'ECS does not allow it, so no task starts.',
   howToFix: 'Lower memoryReservation, or raise memory with it.',
+  isAbout: (change, finding) => isSize(change, finding, ['memory', 'memoryReservation']),
   checkLauncher({ launcher, target }) {
     const overrides = launcher.overrides.containers.filter(
       ({ memory, memoryReservation }) => positive(memory) ?? positive(memoryReservation),

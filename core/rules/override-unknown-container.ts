@@ -1,10 +1,11 @@
-import { unique } from '../util/collections';
-import { launcherLabel } from '../launcher/launcher';
-import { nearest } from '../util/nearest';
 import type { ContainerSizes } from '../definition/facts';
+import { launcherLabel } from '../launcher/launcher';
+import { unique } from '../util/collections';
+import { nearest } from '../util/nearest';
 import { mayBeEqual } from '../util/partial-text';
 import { shownText } from '../util/unknown';
 import { type Rule, withDefinition } from './rule';
+import { overridePath } from './shared/changed-settings';
 
 const namesOf = (containers: readonly ContainerSizes[]): string[] =>
   containers.flatMap(({ name, partialName }) => name ?? partialName ?? []);
@@ -16,6 +17,7 @@ export const overrideUnknownContainer: Rule<'override-unknown-container'> = {
   meaning: 'A launcher overrides a container that its task definition does not have.',
   why: 'RunTask refuses the call, so no task starts. It usually follows a typo, or a container renamed in a newer revision.',
   howToFix: 'Use the name that the definition gives the container.',
+  isAbout: ({ path }, { part }) => path.startsWith(overridePath(part)),
   checkLauncher({ launcher, target }) {
     const overridden = unique(namesOf(launcher.overrides.containers));
     if (overridden.length === 0) return [];

@@ -1,4 +1,5 @@
 import type { Rule } from './rule';
+import { isZeroSize } from './shared/changed-settings';
 import { findZerosOverSizes } from './shared/zero-override';
 
 export const overrideZeroMemoryReservation: Rule<'override-zero-memory-reservation'> = {
@@ -9,5 +10,6 @@ export const overrideZeroMemoryReservation: Rule<'override-zero-memory-reservati
     "A launcher overrides a container's soft memory limit with 0 where the definition sets one. If the definition sets none, the 0 is not reported.",
   why: 'The container runs without the reservation that its definition asks for. Setting cpu and memory in the override does not remove this third zero.',
   howToFix: 'Set memory_reservation (memoryReservation in Pulumi) in the override to the value in the definition.',
+  isAbout: isZeroSize,
   checkLauncher: (launch) => findZerosOverSizes(launch, 'memoryReservation'),
 };

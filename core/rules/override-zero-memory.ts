@@ -1,4 +1,5 @@
 import type { Rule } from './rule';
+import { isZeroSize } from './shared/changed-settings';
 import { findZeros } from './shared/zero-override';
 
 export const overrideZeroMemory: Rule<'override-zero-memory'> = {
@@ -9,5 +10,6 @@ export const overrideZeroMemory: Rule<'override-zero-memory'> = {
   why: 'The container fails to start, while the launcher looks healthy and may already have consumed the job. Terraform and Pulumi send 0 for every size left out of a Pipe\'s container override, and their next plan says "No changes".',
   howToFix:
     'Set cpu and memory in the override to the numbers that the finding gives, or remove the override. Numbers in an override win over the definition, so from then on change both together.',
+  isAbout: isZeroSize,
   checkLauncher: (launch) => findZeros(launch, 'memory'),
 };

@@ -11,7 +11,7 @@ export const revisionChanged: Rule<'revision-changed'> = {
   severity: 'warning',
   exceptions: 'info for a plain deploy, or a change by a trusted deployer; critical for a gain of privilege',
   meaning:
-    "A revision really differs from the one before it. A plain deploy changes only image tags or digests, and build stamps such as GIT_SHA; changing an image's registry, repository or credentials is not a plain deploy. A change by one of the trustedDeployers is info, unless it gains privilege, changes a role or an image's source, or is a revert. A gain of privilege is any of these: privileged mode; an added capability or device; a host path; the host's network, PID or IPC namespace; or a secret turned into plain text.",
+    "A revision really differs from the one before it. A plain deploy changes only image tags or digests, and build stamps such as GIT_SHA; changing an image's registry, repository or credentials is not a plain deploy. A change by one of the trustedDeployers is info, unless it gains privilege, changes a role or the source of an image or secret, removes a variable or secret, or is a revert. A gain of privilege is any of these: privileged mode; an added capability or device; a host path; the host's network, PID or IPC namespace; or a secret turned into plain text.",
   why: 'A real change is easy to miss among reordered lists and filled-in defaults. The finding shows only the change, who made it and what runs the family.',
   howToFix:
     'Nothing, if it was intended. Otherwise restore the setting in the code that manages the definition, and deploy again. Add variables that change with every image to "deployStamps". Add a pipeline whose changes are reviewed to "trustedDeployers".',
@@ -23,8 +23,8 @@ export const revisionChanged: Rule<'revision-changed'> = {
   },
 };
 
-function isTrusted({ revision, revert, keepsRolesAndSources }: Step, policy: Policy): boolean {
-  if (revert || !keepsRolesAndSources || revision.registeredBy === undefined) return false;
+function isTrusted({ revision, revert, mayBeTrusted }: Step, policy: Policy): boolean {
+  if (revert || !mayBeTrusted || revision.registeredBy === undefined) return false;
   return policy.trusts(revision.registeredBy);
 }
 

@@ -1,4 +1,5 @@
 // What a rule is, what it is given, and what it answers.
+import type { Change } from '../definition/diff';
 import type { Facts } from '../definition/facts';
 import type { Finding, Severity } from '../findings/finding';
 import type { LauncherChange } from '../launcher/change';
@@ -77,6 +78,9 @@ export interface Rule<Id extends string = string> {
   readonly gathered?: true;
   /** ECS refuses to create or update such a service, so a desired count of 0 does not lower the severity. */
   readonly failsDeploy?: true;
+
+  /** Whether its finding on a launcher is about this changed setting, so that the change needs no alert of its own. */
+  isAbout?(change: Change, finding: Pick<Finding, 'part'>): boolean;
 
   /** Checks a family's newest definition. The watch caches the answer, so it may depend on nothing else. */
   checkDefinition?(input: DefinitionRuleInput): readonly Draft[];

@@ -1,6 +1,7 @@
 import { launcherLabel } from '../launcher/launcher';
-import { deadTarget, SERVICE_EXCEPTION } from './shared/dead-target';
 import { type Rule, withDefinition } from './rule';
+import { isDefinition } from './shared/changed-settings';
+import { deadTarget, SERVICE_EXCEPTION } from './shared/dead-target';
 
 export const targetInactiveRevision: Rule<'target-inactive-revision'> = {
   id: 'target-inactive-revision',
@@ -11,6 +12,7 @@ export const targetInactiveRevision: Rule<'target-inactive-revision'> = {
   why: 'RunTask refuses an INACTIVE revision. Terraform deregisters the revision that it replaces, so a launcher managed elsewhere still points at the old one.',
   howToFix:
     "Point the launcher at an ACTIVE revision, or at the family without a revision. Terraform's skip_destroy keeps old revisions ACTIVE.",
+  isAbout: isDefinition,
   checkLauncher: (launch) =>
     withDefinition(launch.target, ({ name, active, deregisteredAt }) => {
       if (active) return [];

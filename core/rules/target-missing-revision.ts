@@ -1,7 +1,8 @@
-import { referenceName } from '../util/arn';
 import { launcherLabel } from '../launcher/launcher';
-import { deadTarget, SERVICE_EXCEPTION } from './shared/dead-target';
+import { referenceName } from '../util/arn';
 import type { Rule } from './rule';
+import { isDefinition } from './shared/changed-settings';
+import { deadTarget, SERVICE_EXCEPTION } from './shared/dead-target';
 
 export const targetMissingRevision: Rule<'target-missing-revision'> = {
   id: 'target-missing-revision',
@@ -12,6 +13,7 @@ export const targetMissingRevision: Rule<'target-missing-revision'> = {
     'A launcher names a revision that does not exist, or follows a family that has no ACTIVE revision. The watch waits 10 minutes, since a deploy passes through this state.',
   why: 'No task starts. ECS lets a revision be deleted while a Pipe, rule or schedule still names it.',
   howToFix: 'Point the launcher at an ACTIVE revision, or at the family without a revision.',
+  isAbout: isDefinition,
   checkLauncher(launch) {
     const { launcher, target } = launch;
     if (target.state === 'unread') return 'cannot tell';

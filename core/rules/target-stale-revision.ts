@@ -1,6 +1,7 @@
 import { kindInWords, type Launcher, launcherLabel, type NewerRevision } from '../launcher/launcher';
 import { MINUTE } from '../util/time';
 import { type Draft, type Rule, withDefinition } from './rule';
+import { isDefinition } from './shared/changed-settings';
 
 export const targetStaleRevision: Rule<'target-stale-revision'> = {
   id: 'target-stale-revision',
@@ -12,6 +13,7 @@ export const targetStaleRevision: Rule<'target-stale-revision'> = {
   why: 'It runs old code or old settings, with no error anywhere.',
   howToFix:
     'Point the launcher at the newest revision, or at the family without a revision. If the pin is deliberate, mute the rule for that launcher.',
+  isAbout: isDefinition,
   checkLauncher({ launcher, target, abandoned = [] }) {
     const { family, revision } = launcher.reference ?? {};
     if (revision === undefined) return [];

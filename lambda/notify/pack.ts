@@ -1,6 +1,6 @@
 // Puts findings into as few SNS messages as will hold them.
 import type { Alert, AlertFinding } from '../../core/findings/alert';
-import { worstFirst } from '../../core/findings/finding';
+import { worstOf } from '../../core/findings/finding';
 import { type Cause, groupFindings, groupKeyOf } from '../../core/findings/group';
 import { chunks, groupBy } from '../../core/util/collections';
 import { largestFit } from '../../core/util/fit';
@@ -20,11 +20,10 @@ export function makeAlert(
   findings: readonly AlertFinding[],
   now: number,
 ): Alert {
-  const severity = findings.toSorted(worstFirst)[0]?.severity ?? 'info';
   return {
     schemaVersion: 1,
     kind,
-    severity,
+    severity: worstOf(findings),
     account,
     accountName,
     region,
@@ -70,8 +69,11 @@ export function pack(
 
 const shortAscii = (text: string): string => text.slice(0, MAX_STUB_TEXT_LENGTH).replace(/[^ -~]/g, '?');
 
-function stub({ id, status, key, group, rule, severity, resource, family, tags, title }: AlertFinding): AlertFinding {
+function stub(finding: AlertFinding): AlertFinding {
+  const { id, status, key, group, rule, severity, account, region, resource, family, tags, title } = finding;
   return {
+    account,
+    region,
     id,
     status,
     group,

@@ -65,8 +65,15 @@ function clipWhat(what: string, length: number): string {
   return what.length <= length ? what : clip(what, length - 2).replace(/…$/, '...');
 }
 
-const accountLabel = ({ account, accountName }: Alert): string =>
-  accountName === undefined ? account : clipWhat(printable(accountName), MAX_ACCOUNT_LENGTH);
+function accountLabel(alert: Alert): string {
+  const accounts = unique(alert.findings.map(({ account = alert.account }) => account));
+  if (accounts.length > 1) return `${accounts.length} accounts`;
+
+  // A Slack route may have taken one account's findings out of an alert about many.
+  const [account = alert.account] = accounts;
+  const accountName = account === alert.account ? alert.accountName : alert.findings[0]?.accountName;
+  return accountName === undefined ? account : clipWhat(printable(accountName), MAX_ACCOUNT_LENGTH);
+}
 
 function findingsSummary(alert: Alert, maxLength: number): string {
   const { severity, findings } = alert;

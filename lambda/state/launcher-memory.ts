@@ -48,8 +48,8 @@ export const launcherMemory = z.object({
   changeCount: number,
   /** Absent if it is older than the watch, and AWS does not date it. */
   createdAt: z.optional(time),
-  /** When it was last switched on again. */
-  offUntil: z.optional(time),
+  /** Its last few stops, newest first. */
+  stops: z.optional(list(z.object({ at: time, until: z.optional(time) }))),
   /** Of the rollbacks that have been dealt with, newest first. */
   rollbackIds: z.optional(list(text)),
   abandoned: z.optional(reference),

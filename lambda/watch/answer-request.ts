@@ -71,6 +71,7 @@ function watchOf(
     mutesVersion: mutes.length > 0 ? digest(mutes, 8) : undefined,
     muteFunction: settings.allowMuting ? environment('MUTE_FUNCTION_ARN') : undefined,
     isHome,
+    isOneOfMany: fleet.scopes.length > 1,
     accountName: fleet.names.get(scope.account),
     membership: fleet.members.get(scope.account),
     listingFailure: isHome ? fleet.accountList?.failure : undefined,

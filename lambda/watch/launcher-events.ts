@@ -1,4 +1,6 @@
 // Finds what happened to a launcher since the last scan, and turns that into alerts and journal entries.
+import type { Change } from '../../core/definition/diff';
+import type { Finding } from '../../core/findings/finding';
 import type { JournalEntry } from '../../core/journal/entry';
 import { findAbandoned } from '../../core/launcher/abandoned';
 import type { LauncherChange } from '../../core/launcher/change';
@@ -6,7 +8,7 @@ import { type Launch, type Launcher, launcherId } from '../../core/launcher/laun
 import type { Evaluation, EventObservation, Subject } from '../../core/rules/observation';
 import { judgeLauncherChange } from '../../core/rules/run/launcher-change';
 import { digest } from '../../core/util/json';
-import { iso } from '../../core/util/time';
+import { DAY, iso } from '../../core/util/time';
 import type { FamilyReader } from '../../scan/family-reader';
 import { readRollbackRevisions } from '../../scan/rollback';
 import type { LauncherMemory } from '../state/launcher-memory';
@@ -30,9 +32,20 @@ export interface LauncherComparison {
 }
 
 /** What was remembered before a break in the watch is history, like the revisions of that time. */
-export function memoryIn({ state, now }: WatchContext, row: LauncherRow | undefined): LauncherMemory | undefined {
+function ifRecent({ state, now }: WatchContext, memory: LauncherMemory | undefined): LauncherMemory | undefined {
   const watchedSince = state.own.row.periods[0]?.from ?? now;
-  return row?.memory && row.memory.since >= watchedSince ? row.memory : undefined;
+  return memory && memory.since >= watchedSince ? memory : undefined;
+}
+
+export const memoryIn = (context: WatchContext, row: LauncherRow | undefined): LauncherMemory | undefined =>
+  ifRecent(context, row?.memory);
+
+/** A launcher that is made again within this time of its deletion is compared with what it was. */
+export const REMEMBERED_AFTER_DELETION = DAY;
+
+export function memoryOfDeleted(context: WatchContext, row: LauncherRow | undefined): LauncherMemory | undefined {
+  if (!row?.deleted || context.now >= row.deleted.at + REMEMBERED_AFTER_DELETION) return undefined;
+  return ifRecent(context, row.deleted.memory);
 }
 
 export function comparisonOf(change: LauncherChange, memory: LauncherMemory, now: number): LauncherComparison {
@@ -74,6 +87,8 @@ export interface LauncherPast {
   readonly memory?: LauncherMemory;
   /** The watch had seen it, although it may not remember its settings. */
   readonly wasKnown: boolean;
+  /** It was deleted, and `memory` is what it was until then. */
+  readonly wasDeleted?: boolean;
 }
 
 export async function compareLauncher(
@@ -82,21 +97,19 @@ export async function compareLauncher(
   past: LauncherPast,
   reader?: FamilyReader,
 ): Promise<LauncherComparison> {
-  const { address, memory, wasKnown } = past;
+  const { address, memory, wasKnown, wasDeleted } = past;
   const comparison = memory
-    ? comparisonOf(changeSince(memory, launch, context.now), memory, context.now)
+    ? comparisonOf(changeSince(memory, launch, context.now, wasDeleted), memory, context.now)
     : firstSight(context, launch.launcher, wasKnown);
   const change = await withAbandoned(context, comparison.change, reader);
   return withCaller(context, address, { ...comparison, change });
 }
 
-/** The conditions that are true, and for which an alert was sent. */
-function announced({ conditions }: AlertState): string {
-  const sent = conditions.filter((condition) => condition.state === 'firing' && condition.lastAlert);
-  return sent
-    .map(({ finding }) => finding.key)
-    .sort()
-    .join();
+/** The conditions that open or resolve now. One that is muted or held back explains nothing, since nobody hears of it. */
+function conditionsSentNow(context: WatchContext, before: AlertState, evaluation: Evaluation): Finding[] {
+  const { outbox, resolutions } = applyEvaluation(before, evaluation, context);
+  const opened = outbox.filter((entry) => !before.outbox.includes(entry));
+  return [...opened.map(({ finding }) => finding), ...resolutions];
 }
 
 function eventSubject({ state }: WatchContext, { memory, change, occurrence, at }: LauncherComparison): Subject {
@@ -139,8 +152,12 @@ export async function alertsAfter(
 ): Promise<AlertState> {
   if (!comparison || comparison.isSilent) return alertStateAfter(context, key, before, evaluation);
   const isEdited = comparison.change.edit !== undefined;
-  const isExplained = isEdited && announced(before) !== announced(applyEvaluation(before, evaluation, context));
-  const change = { ...comparison.change, isExplained };
+  const sentNow = isEdited ? conditionsSentNow(context, before, evaluation) : [];
+  const isExplained = (changed: Change): boolean =>
+    sentNow.some((finding) =>
+      context.policy.rules.some((rule) => rule.id === finding.rule && rule.isAbout?.(changed, finding)),
+    );
+  const change = { ...comparison.change, isExplained, seenAt: context.now };
   const events = judgeLauncherChange(change, eventSubject(context, comparison), context.policy);
   await record(context, comparison, events);
   const cause = isEdited && events[0] ? `${events[0].finding.title}.` : undefined;

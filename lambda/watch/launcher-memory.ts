@@ -1,21 +1,21 @@
 // Compares a launcher with what is remembered of it, and gives what to remember next. Pure.
 import { abandonedNumber } from '../../core/launcher/abandoned';
 import {
-  type Edit,
   type LauncherChange,
   type LauncherSnapshot,
+  type Modification,
   modificationOf,
   sizedTarget,
   snapshotOf,
   type Succession,
   successionOf,
 } from '../../core/launcher/change';
+import { isHabit, stopsAfterSwitch } from '../../core/launcher/habit';
 import { hasEnded, type Launch, type Launcher } from '../../core/launcher/launcher';
 import { overridesSize } from '../../core/launcher/merge';
 import { isOlderRevision, type Rollback } from '../../core/launcher/rollback';
 import { SETTINGS_VERSION } from '../../core/launcher/settings/settings';
 import { unique } from '../../core/util/collections';
-import { equal } from '../../core/util/json';
 import { MINUTE } from '../../core/util/time';
 import type { LauncherMemory } from '../state/launcher-memory';
 import { editsAfter } from './launcher-edits';
@@ -64,32 +64,17 @@ function newSuccession(launch: Launch, { ran, seen }: LauncherMemory, now: numbe
   return sizedTarget(launch)?.name === ran.name ? undefined : successionOf(launch, [ran]);
 }
 
-function editOf(launch: Launch, memory: LauncherMemory, now: number): Edit | undefined {
-  const modification = modificationOf(lastSeen(memory), launch);
-  if (!modification || memory.offUntil === undefined) return modification;
-  return { ...modification, offAgo: now - memory.offUntil };
-}
-
-export function changeSince(memory: LauncherMemory, launch: Launch, now: number): LauncherChange {
+/** `wasDeleted`: the memory is of a launcher that has been deleted since. */
+export function changeSince(memory: LauncherMemory, launch: Launch, now: number, wasDeleted = false): LauncherChange {
   const { launcher } = launch;
-  return {
-    launcher,
-    edit: editOf(launch, memory, now),
-    rollback: newRollback(launcher, memory),
-    succession: newSuccession(launch, memory, now),
-  };
-}
+  const before = lastSeen(memory);
+  const change = { launcher, rollback: newRollback(launcher, memory), succession: newSuccession(launch, memory, now) };
+  const modification = modificationOf(before, launch);
+  if (!modification && !wasDeleted) return change;
 
-/** `siblings` are the launchers that its resource still has. */
-export function deletionOf(memory: LauncherMemory, siblings: readonly Launcher[], now: number): LauncherChange {
-  const { seen, createdAt } = memory;
-  const twin = siblings.find((launcher) => {
-    const modification = modificationOf(seen, { launcher, target: { state: 'unresolvable' } });
-    const isSameJob = !modification?.move || modification.move.direction === 'forward';
-    return isSameJob && launcher.enabled === seen.enabled && equal(launcher.settings, seen.settings);
-  });
-  const age = createdAt === undefined ? undefined : now - createdAt;
-  return { launcher: seen, edit: { type: 'deleted', age, hadEnded: hasEnded(seen, now), twin: twin?.targetId } };
+  const edit: Modification = { type: 'modified', before, changes: [], ...modification, wasDeleted };
+  const at = timeOf({ launcher, edit }, memory, now);
+  return { ...change, edit: { ...edit, isHabit: isHabit(memory.stops ?? [], at) } };
 }
 
 /** When it happened: AWS's date for it if that is new, and otherwise now. */
@@ -128,7 +113,8 @@ export function memoryAfter(
   now: number,
 ): LauncherMemory {
   const { launcher } = launch;
-  const { since, createdAt, seen, changeCount } = memory;
+  const { since, createdAt, seen, changeCount, stops } = memory;
+  const at = timeOf(change, memory, now);
   const ids = unique([
     ...(change.rollback?.ids ?? []),
     ...(launcher.rollback?.ids ?? []),
@@ -144,10 +130,10 @@ export function memoryAfter(
     since,
     changeCount: hasChanged ? changeCount + 1 : changeCount,
     createdAt,
-    offUntil: launcher.enabled && !seen.enabled ? now : memory.offUntil,
+    stops: launcher.enabled === seen.enabled ? stops : stopsAfterSwitch(stops ?? [], launcher.enabled, at),
     rollbackIds: ids.length > 0 ? ids.slice(0, MAX_ROLLBACK_IDS) : undefined,
     abandoned: abandonedNumber(abandoned, launcher.reference) === undefined ? undefined : abandoned,
     ran: ranAfter(launch, memory),
-    lastChanges: editsAfter(memory, change, timeOf(change, memory, now), now),
+    lastChanges: editsAfter(memory, change, at, now),
   };
 }

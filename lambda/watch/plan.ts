@@ -30,7 +30,7 @@ export type Task =
   | FamilyTask
   // A launcher whose definition is out of sight.
   | { readonly type: 'launcher'; readonly read: ReadLauncher }
-  | { readonly type: 'deleted launcher'; readonly key: string; readonly siblings: readonly Launcher[] }
+  | { readonly type: 'deleted launcher'; readonly key: string }
   | { readonly type: 'unwatched'; readonly key: string; readonly launcher?: Launcher };
 
 /** Each gets an equal share of a scan that is short of time. */
@@ -134,9 +134,9 @@ function planLeftovers(context: WatchContext, survey: Survey, watched: readonly 
       ? read.has(key) || !survey.coverage.has(launcher.kind)
       : !policy.watches(familyOfKey(key));
     if (isUnwatched) return [{ queue: 'recheck', task: { type: 'unwatched', key, launcher: read.get(key) } }];
-    const siblings = launcher && survey.reading.resources.get(launcher.address)?.launchers;
-    if (!siblings || !needsEvaluation(summary, { version, launcher: DELETED }, now)) return [];
-    return [{ queue: 'changed', task: { type: 'deleted launcher', key, siblings } }];
+    const wasRead = launcher && survey.reading.resources.has(launcher.address);
+    if (!wasRead || !needsEvaluation(summary, { version, launcher: DELETED }, now)) return [];
+    return [{ queue: 'changed', task: { type: 'deleted launcher', key } }];
   });
 }
 

@@ -10,6 +10,7 @@ import type { ScopeRow } from '../state/rows';
 import type { Summary } from '../state/summary';
 import { listingMark, needsEvaluation } from './checked';
 import type { WatchContext } from './context';
+import { DELETED } from './plan';
 import { startAnywhere } from './turns';
 
 const SHARE_OF_TIME = 0.5;
@@ -22,11 +23,13 @@ function knownLaunchers({ state }: WatchContext, kind: LauncherKind): KnownLaunc
   return [...state.summaries.values()].filter((summary): summary is KnownLauncher => summary.launcher?.kind === kind);
 }
 
+const isDeleted = ({ checked }: Summary): boolean => checked?.launcher === DELETED;
+
 /** Its family changed, its time has come, or it may be gone: a listing that lacks it is no proof of that. */
 function isDue({ version, now }: WatchContext, { listing, coverage }: Survey, known: KnownLauncher): boolean {
   const { kind, address, family, revision } = known.launcher;
   const { listed, isWhole = false } = coverage.get(kind) ?? {};
-  if (!listed?.has(address) && (isWhole || known.open)) return true;
+  if (!listed?.has(address) && (isWhole || known.open) && !isDeleted(known)) return true;
   const active = family === undefined ? undefined : listing?.active(family);
   return needsEvaluation(known, { version, listing: listingMark(active, revision) }, now);
 }
@@ -59,7 +62,7 @@ async function rereadKind(
   if (left.length > 0) failures.add(kind, outOfTime());
 
   const after = state.own.row.rereadAfter?.[kind] ?? '';
-  const others = unread(known).sort();
+  const others = unread(known.filter((launcher) => !isDeleted(launcher))).sort();
   const next = others.findIndex((address) => address > after);
   const inTurn = rotate(others, next).slice(0, MAX_READS_IN_TURN);
   await read(inTurn);

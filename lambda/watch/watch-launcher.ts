@@ -1,4 +1,5 @@
 // One launcher's part of a scan.
+import { isOneTime } from '../../core/launcher/change';
 import { hasEnded, type Launch, type Launcher } from '../../core/launcher/launcher';
 import { NOTHING_FOUND } from '../../core/rules/observation';
 import { judgeLaunch } from '../../core/rules/run/launcher';
@@ -12,8 +13,15 @@ import type { LauncherMemory } from '../state/launcher-memory';
 import { type AlertState, type LauncherRow, NO_ALERTS } from '../state/rows';
 import type { WatchContext } from './context';
 import { withCaller } from './hints/caller';
-import { alertsAfter, compareLauncher, comparisonOf, memoryIn } from './launcher-events';
-import { deletionOf, isDoubtful, memoryAfter } from './launcher-memory';
+import {
+  alertsAfter,
+  compareLauncher,
+  comparisonOf,
+  memoryIn,
+  memoryOfDeleted,
+  REMEMBERED_AFTER_DELETION,
+} from './launcher-events';
+import { isDoubtful, memoryAfter } from './launcher-memory';
 import { roomForEvents } from './outbox-size';
 import { DELETED, launcherChecked } from './plan';
 
@@ -78,7 +86,13 @@ export async function watchLauncher(
   const active = cache?.reader.listed;
 
   const held = heldMemory(context, launcher, stored);
-  const past = { address, memory: memoryIn(context, stored), wasKnown };
+  const asDeleted = memoryOfDeleted(context, stored);
+  const past = {
+    address,
+    memory: asDeleted ?? memoryIn(context, stored),
+    wasKnown,
+    wasDeleted: asDeleted !== undefined,
+  };
   const comparison = held ? undefined : await compareLauncher(context, launch, past, cache?.reader);
   const memory = comparison ? memoryAfter(comparison.memory, launch, comparison.change, now) : held;
   const own = memory?.abandoned?.revision;
@@ -104,30 +118,43 @@ export async function watchLauncher(
 }
 
 /** Keeps the row of a launcher that is gone until nothing is left to send or to remember. */
-async function saveRemains(context: WatchContext, key: string, row: LauncherRow, alerts: AlertState): Promise<void> {
-  const { state, version, now } = context;
-  if (row.memory) await state.own.update({ lastDeletionAt: now });
-  if (alerts.conditions.length + alerts.outbox.length === 0) return state.remove(key);
-  const { kind, address, tags } = row;
-  const recheckAt = alerts.conditions.length === 0 ? 0 : undefined;
-  const checked = { version, launcher: DELETED };
-  await state.save(key, { type: 'launcher', kind, address, tags, checked, recheckAt, ...alerts });
-}
-
-/** Its conditions resolve. `siblings` are the launchers that its resource still has. */
-export async function watchDeletedLauncher(
+async function saveRemains(
   context: WatchContext,
   key: string,
-  siblings: readonly Launcher[],
+  row: LauncherRow,
+  alerts: AlertState,
+  deleted?: LauncherRow['deleted'],
 ): Promise<void> {
+  const { state, version, now } = context;
+  if (row.memory) await state.own.update({ lastDeletionAt: now });
+  if (!deleted && alerts.conditions.length + alerts.outbox.length === 0) return state.remove(key);
+
+  const { kind, address, tags } = row;
+  let recheckAt = alerts.conditions.length === 0 ? 0 : undefined;
+  if (deleted) recheckAt = deleted.at + REMEMBERED_AFTER_DELETION;
+  const checked = { version, launcher: DELETED };
+  await state.save(key, { type: 'launcher', kind, address, tags, checked, recheckAt, deleted, ...alerts });
+}
+
+/** What to remember of a launcher that is gone. A one-time schedule is not worth it: there may be thousands a day. */
+function remainsOf(context: WatchContext, row: LauncherRow): LauncherRow['deleted'] {
+  const memory = memoryIn(context, row);
+  if (!memory) return memoryOfDeleted(context, row) && row.deleted;
+  if (isOneTime(memory.seen)) return undefined;
+  return { at: context.now, memory: { ...memory, changeCount: memory.changeCount + 1, doubted: undefined } };
+}
+
+/** Its conditions resolve. */
+export async function watchDeletedLauncher(context: WatchContext, key: string): Promise<void> {
   const { state, now } = context;
   const row = await loadLauncher(context, key);
   if (!row) return state.remove(key);
   const memory = memoryIn(context, row);
   if (memory && !hasRoom(context, row)) return;
-  const deletion = memory && comparisonOf(deletionOf(memory, siblings, now), memory, now);
+  const deletion = memory && comparisonOf({ launcher: memory.seen, edit: { type: 'deleted' } }, memory, now);
   const comparison = deletion && withCaller(context, row.address, deletion);
-  await saveRemains(context, key, row, await alertsAfter(context, key, row, NOTHING_FOUND, comparison));
+  const alerts = await alertsAfter(context, key, row, NOTHING_FOUND, comparison);
+  await saveRemains(context, key, row, alerts, remainsOf(context, row));
 }
 
 /** Reports a launcher that was pointed at a family that is not watched. Gives false if it is the settings that changed. */

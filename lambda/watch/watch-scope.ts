@@ -7,6 +7,7 @@ import { ScopeState } from '../state/scope-state';
 import type { Table } from '../state/table';
 import type { WatchContext } from './context';
 import { settleRounds, withoutSkippedKinds } from './coverage';
+import { sendFleetAlerts } from './fleet-alerts';
 import { isHolding } from './hints/burst';
 import { Inbox } from './hints/inbox';
 import { periodsNow } from './history-start';
@@ -40,7 +41,7 @@ async function waitingHints({ table, policy }: Watch, { scope }: ScopeState, now
   return events ? (await Inbox.load(table, scope, now)).hints : [];
 }
 
-export async function scanAndSend(watch: Watch, state: ScopeState, now: number): Promise<WatchResult> {
+export async function scanAndSend(watch: Watch, state: ScopeState, now: number, requestedAt = 0): Promise<WatchResult> {
   const { policy, countSubscribers, isHome, listingFailure } = watch;
   await state.loadIndex();
   const hints = await waitingHints(watch, state, now);
@@ -58,6 +59,7 @@ export async function scanAndSend(watch: Watch, state: ScopeState, now: number):
     journal: journalNow(journal, policy.settings, now),
   });
   await recheckMuted(context, watch.mutesVersion);
+  const fleetProblem = isHome ? await sendFleetAlerts(watch, context.origin, requestedAt) : undefined;
   // What is held back for a burst goes with this scan's own findings, in one message.
   if (!isHolding(state.own.row.burst, now)) await sendWaiting(context);
   if (countSubscribers) await serveLateSubscribers(context, countSubscribers, isHome);
@@ -67,7 +69,7 @@ export async function scanAndSend(watch: Watch, state: ScopeState, now: number):
   if (countSubscribers && context.isBaseline) await noteSubscribers(context, countSubscribers);
   await state.own.update(scopeRowAfter(context, outcome, isHome));
 
-  const problem = await sendAll(context);
+  const problem = (await sendAll(context)) ?? fleetProblem;
   await state.close({ version: context.version, undelivered: problem !== undefined });
   // The request for these hints may have been lost, or may have come while the scope was locked.
   return { ...resultOf(context, problem, hints.length > 0 ? now : undefined), isWhole: true };
@@ -80,7 +82,7 @@ export async function watchScope(watch: Watch, requestedAt: number): Promise<Wat
   const state = await ScopeState.open(watch.table, scope, now);
   const { completeAt = 0 } = state.own.row;
   if (requestedAt < completeAt && completeAt <= now) return undefined;
-  return state.unlockingOnError(clock, () => scanAndSend(watch, state, now));
+  return state.unlockingOnError(clock, () => scanAndSend(watch, state, now, requestedAt));
 }
 
 /** Ends the history of a scope that has left the settings, so that it replays nothing if it comes back. */

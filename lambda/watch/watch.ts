@@ -10,6 +10,7 @@ import type { ScopeState } from '../state/scope-state';
 import type { Table } from '../state/table';
 import { evaluationVersion } from './checked';
 import type { WatchContext } from './context';
+import { gathering } from './fleet-alerts';
 import { periodsNow } from './history-start';
 import type { CountSubscribers } from './late-subscribers';
 import type { Membership } from './membership';
@@ -23,6 +24,8 @@ export interface Watch {
   readonly policy: Policy;
   /** This scope sends its baseline even when there is nothing in it. */
   readonly isHome: boolean;
+  /** Other scopes are watched too, and may fail in the same way. */
+  readonly isOneOfMany?: boolean;
   readonly accountName?: string;
   /** Alerts give the command that asks this function for a mute. */
   readonly muteFunction?: string;
@@ -61,7 +64,7 @@ export function makeContext(
   return {
     account: withTags(account, policy, failures),
     policy,
-    publish,
+    publish: watch.isOneOfMany ? gathering(publish, table) : publish,
     state,
     table,
     origin: { ...state.scope, accountName, muteFunction },

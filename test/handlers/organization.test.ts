@@ -87,10 +87,32 @@ test.concurrent('the accounts are listed once an hour, and a new one has a day t
     await watch.tick();
     expect(watch.staleCount).toBe(0);
 
-    expect((await watch.tick(60)).titles).toEqual([
+    await watch.tick(60);
+    expect((await watch.tick()).titles).toEqual([
       `firing: Could not read anything in ${NEW}/us-east-1: sts:AssumeRole was denied`,
     ]);
   }),
+);
+
+test.concurrent(
+  'accounts that lack the role at the first deploy are one message at once, and so is their recovery',
+  () =>
+    withOrganization({}, async ({ watch, cloud, organization }) => {
+      for (const account of [NEW, OTHER]) organization.add(account, `account-${account}`);
+      const messages = async () => {
+        const { titles, calls } = await watch.tick();
+        return { titles, count: calls.filter(({ action }) => action === 'Publish').length };
+      };
+      cloud.fault = ({ action }) => action === 'AssumeRole' && DENIED;
+      await watch.tick();
+      const denied = expect.stringMatching(/^firing: Could not read anything/);
+      expect(await messages()).toEqual({ count: 1, titles: [denied, denied, denied] });
+
+      cloud.fault = () => undefined;
+      await watch.tick();
+      const resolved = expect.stringMatching(/^resolved: Could not read anything/);
+      expect(await messages()).toEqual({ count: 1, titles: [resolved, resolved, resolved] });
+    }),
 );
 
 test.concurrent('an account that leaves, and loses its role at once, raises no alert and no alarm', () =>
@@ -106,10 +128,11 @@ test.concurrent('an account that leaves, and loses its role at once, raises no a
   }),
 );
 
-test.concurrent('an account that stays, and loses its role, is reported by the second scan', () =>
+test.concurrent('an account that stays, and loses its role, is reported by the third scan', () =>
   withOrganization({}, async ({ watch, cloud }) => {
     await watch.tick();
     cloud.fault = denyRoleIn(SHOP);
+    await watch.tick();
     await watch.tick();
     expect((await watch.tick()).titles).toEqual([expect.stringMatching(`^firing: Could not read anything in ${SHOP}`)]);
   }),

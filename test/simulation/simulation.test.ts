@@ -34,6 +34,7 @@ const resolveAtOnce = rewriteFindings((finding) => [finding, { ...withNewId(find
 const SABOTAGES = [
   ['no change is lost', 'forgets what SNS did not take', sabotage.ignoreFailedSends],
   ['no launcher change is lost', 'ignores the inputs of rules and schedules', sabotage.ignoreInputs],
+  ['events hide no change', 'drops what an event led to', rewriteFindings((one) => (one.by ? [] : [one]))],
   ['a change has one id', 'repeats alerts under new ids', rewriteFindings((one) => [one, withNewId(one)])],
   ['no change is called a no-op', 'ignores commands', sabotage.ignoreCommands],
   ['no history is replayed', 'takes every revision as new', sabotage.takeAllAsNew],

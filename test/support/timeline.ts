@@ -44,6 +44,8 @@ export class Timeline {
   tamper: (action: string, answer: unknown, input: JsonObject) => unknown = (_, answer) => answer;
   isValid: (alert: Alert) => boolean = () => true;
   subscribers: SubscriberCounts | undefined = { confirmed: 1, pending: 0 };
+  /** Whether the watch has other scopes too. */
+  isOneOfMany = false;
   /** A scan has time for this many describes. */
   describesPerScan = Infinity;
   /** With this set, each read takes 100 ms, one after another for each action, and a scan may read for this long. */
@@ -93,6 +95,7 @@ export class Timeline {
       policy: withMutes(makePolicy(this.settings, this.rules), this.mutes),
       mutesVersion: this.mutes.length > 0 ? digest(this.mutes) : undefined,
       isHome: true,
+      isOneOfMany: this.isOneOfMany,
       accountName: this.settings.accountNames?.[HOME.account],
     };
   }

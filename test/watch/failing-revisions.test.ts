@@ -194,13 +194,14 @@ test('30 families that fail alike are one entry', async () => {
   ]);
 });
 
-test('a denied DescribeTasks is a note, and is not tried again', async () => {
+test('a denied DescribeTasks is reported by the next scan, and the task is not tried again', async () => {
   await start();
   deploy(CUT);
   await watch.tick();
   watch.fault = (action) => action === 'ecs:DescribeTasks' && new AwsError('AccessDeniedException');
   expect(await watch.hint(stop(2))).toEqual([]);
   expect(watch.count('ecs:DescribeTasks')).toBe(1);
+  await watch.tick();
   const status = await watch.status();
   expect(status.complete).toBe(true);
   expect(JSON.stringify(status)).toContain('ecs:DescribeTasks was denied');

@@ -1,8 +1,8 @@
 // No more messages than there are causes.
-import { stopWatching } from '../../lambda/watch/watch-scope';
 import { removedScopes } from '../../lambda/dispatch/plan-scans';
 import { fleetOf } from '../../lambda/runtime/fleet';
 import { readScopeRows } from '../../lambda/state/health';
+import { stopWatching } from '../../lambda/watch/watch-scope';
 import { HOME } from '../stand-in/scope';
 import { memoryTable } from '../stand-in/table';
 import { definition, NOISE, pipe, SIZES, times } from '../support/builders';
@@ -204,7 +204,7 @@ describe('a condition that comes back too mild to send, after its resolution fai
 
   test('is still resolved in the end', async () => {
     setPipe(2048, 'STOPPED');
-    expect(await watch.sentOver(14)).toEqual(['override-zero-memory resolved']);
+    expect(await watch.sentOver(14)).toEqual(['launcher-changed', 'override-zero-memory resolved']);
   });
 
   test('is sent again as soon as it matters', async () => {

@@ -319,20 +319,22 @@ test('status says when the last event came, and null before any', async () => {
   expect((await watch.status()).scopes[0].lastEvent).toBe(cameAt);
 });
 
-test('a denied DescribeTasks is a note in the status until it works, and pages nobody', async () => {
+test('a denied DescribeTasks is one warning until it works, and the scope stays complete', async () => {
   const task = scope.stopTask('web', 1, { stopCode: 'TaskFailedToStart' });
-  const subject = aboutTask(task);
   watch.fault = (action) => action === 'ecs:DescribeTasks' && new AwsError('AccessDeniedException', 'no', 403);
-  expect([await watch.hint(subject), await watch.tick()]).toEqual([[], []]);
+  expect(await watch.hint(aboutTask(task))).toEqual([]);
+  expect(await watch.sentOver(5)).toEqual(['scan-incomplete']);
   expect((await watch.status()).scopes).toMatchObject([
-    { complete: true, notes: [expect.stringContaining('ecs:DescribeTasks')] },
+    { complete: true, findings: [{ title: expect.stringContaining('ecs:DescribeTasks') }] },
   ]);
+  expect(await watch.isStale()).toBe(false);
   watch.fault = () => false;
-  await watch.hint(subject);
-  expect((await watch.status()).scopes[0].notes).toEqual([]);
+  expect(await watch.sentRules()).toEqual(['scan-incomplete resolved']);
+  await watch.tick();
+  expect(watch.count('ecs:DescribeTasks')).toBe(0);
 });
 
-test('a launcher that is made, deleted and made again between two scheduled scans is new twice', async () => {
+test('a launcher that is made, deleted and made again between two scheduled scans is sent twice', async () => {
   watch.settings = { minSeverity: 'info' };
   await watch.sentOver(2);
   const create = () => watch.hint(aboutLauncher('rule', scope.putRule('purge', [ecsTarget('web')])));
@@ -340,7 +342,7 @@ test('a launcher that is made, deleted and made again between two scheduled scan
   const [{ rule }] = scope.rules.splice(0);
   await watch.hint(aboutLauncher('rule', rule.Arn));
   const [second] = await create();
-  expect(second.title).toBe(first.title);
+  expect([first.title, second.title]).toEqual([expect.stringMatching(/is new$/), expect.stringMatching(/made again$/)]);
   expect(second.id).not.toBe(first.id);
 });
 

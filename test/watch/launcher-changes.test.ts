@@ -59,20 +59,101 @@ test('a rule that loses an argument is a warning that shows and stores no value'
   expect(JSON.stringify([finding, ...watch.rows.values()])).not.toMatch(new RegExp(`${SECRET}|dry-run`));
 });
 
-test('a service that sleeps every night is a warning only the first time in a week', async () => {
-  await start();
+describe('a stop', () => {
   const scale = (desiredCount, minutes) => (scope.putService('web', 'web:1', { desiredCount }), sent(minutes));
-  expect(await scale(0)).toEqual(['warning Service web was scaled to zero']);
-  expect(await scale(2, 10 * DAYS)).toEqual(['info Service web was scaled up from zero']);
-  expect(await scale(0, 5 * DAYS)).toEqual(['info Service web was scaled to zero']);
-  await scale(2);
-  expect(await scale(0, 8 * DAYS)).toEqual(['warning Service web was scaled to zero']);
+  const STOPPED = 'Service web was scaled to zero';
+
+  test.each([
+    ['at the same time the next day', 10 * 60, DAYS, 'info'],
+    ['25 minutes earlier a week later', 60, 7 * DAYS - 25, 'info'],
+    ['40 minutes later the next day', 10 * 60, DAYS + 40, 'warning'],
+    ['at the same time 9 days later', 10 * 60, 9 * DAYS, 'warning'],
+    ['at the same time 6 days after five minutes of maintenance', 5, 6 * DAYS, 'warning'],
+  ])('%s', async (_, minutesOff, minutesBetween, severity) => {
+    await start();
+    expect(await scale(0)).toEqual([`warning ${STOPPED}`]);
+    expect(await scale(2, minutesOff)).toEqual(['info Service web was scaled up from zero']);
+    expect(await scale(0, minutesBetween - minutesOff)).toEqual([`${severity} ${STOPPED}`]);
+  });
+
+  test('is a habit after three in 8 days, for any kind of launcher', async () => {
+    await start(() => scope.putSchedule('backup', ecsTarget('web')), { minSeverity: 'warning' });
+    const toggle = (scan) =>
+      scope.putSchedule('backup', ecsTarget('web'), { State: scan % 2 ? 'ENABLED' : 'DISABLED' });
+    expect(await watch.sentOver(20, toggle)).toHaveLength(3);
+  });
+
+  test('that is a habit does not cover another change, nor a deletion', async () => {
+    await start();
+    for (let night = 0; night < 3; night++) await scale(0).then(() => scale(2));
+    scope.putService('web', 'web:1', { desiredCount: 0, platformVersion: '1.3.0' });
+    expect(await sent()).toEqual([`warning ${STOPPED} and changed`]);
+    removeService('web');
+    expect(await sent()).toEqual(['warning Service web was deleted']);
+  });
 });
 
-test('a schedule that is switched off and on all day warns once', async () => {
-  await start(() => scope.putSchedule('backup', ecsTarget('web')), { minSeverity: 'warning' });
-  const toggle = (scan) => scope.putSchedule('backup', ecsTarget('web'), { State: scan % 2 ? 'ENABLED' : 'DISABLED' });
-  expect(await watch.sentOver(20, toggle)).toEqual(['launcher-changed']);
+describe('a new launcher', () => {
+  test('that overrides a role is a warning which names the role', async () => {
+    await start();
+    const taskRoleArn = 'arn:aws:iam::111122223333:role/Admin';
+    scope.putRule('job', [ecsTarget('web', { Input: JSON.stringify({ taskRoleArn }) })]);
+    expect(await watch.tick()).toMatchObject([{ severity: 'warning', changes: [{ after: taskRoleArn }] }]);
+  });
+
+  test('is seen although the settings are deployed just after it', async () => {
+    await start();
+    scope.putService('shop', 'web:1');
+    watch.settings = { ...watch.settings, reveal: ['LOG_LEVEL'] };
+    expect(await sent()).toEqual(['info Service shop is new']);
+  });
+
+  test('is not one that a change of the families only brought into view', async () => {
+    await start(() => scope.putService('shop', 'other:1'), { families: { exclude: ['other'] } });
+    watch.settings = { ...watch.settings, families: undefined };
+    expect(await sent()).toEqual([]);
+  });
+});
+
+describe('a launcher that is deleted and made again', () => {
+  beforeEach(async () => {
+    await start();
+    removeService('web');
+    await watch.tick();
+  });
+
+  test('within a day is compared with what it was', async () => {
+    await watch.sentOver(2);
+    scope.putService('web', 'web:1', { networkConfiguration: PUBLIC });
+    expect(await watch.tick(20 * 60)).toMatchObject([
+      { severity: 'warning', changes: [{ path: 'network.assignPublicIp' }] },
+    ]);
+    expect(await watch.sentOver(2)).toEqual([]);
+  });
+
+  test('just as it was is info', async () => {
+    scope.putService('web', 'web:1');
+    expect(await sent()).toEqual(['info Service web was made again']);
+  });
+
+  test('after a day is new, and its row has gone meanwhile at no cost in reads', async () => {
+    await watch.tick();
+    expect(watch.count('ecs:DescribeServices')).toBe(0);
+    await watch.tick(DAYS);
+    expect([...watch.rows.keys()].join()).not.toContain('launcher#');
+    scope.putService('web', 'web:1', { networkConfiguration: PUBLIC });
+    expect(await sent()).toEqual(['info Service web is new']);
+  });
+});
+
+test('a one-time schedule may change its time in silence, but not what it runs', async () => {
+  const put = (day, Input) =>
+    scope.putSchedule('once', ecsTarget('web', { Input }), { ScheduleExpression: `at(2099-01-0${day}T00:00:00)` });
+  await start(() => put(1, command('a')));
+  put(2, command('a'));
+  expect(await sent()).toEqual(['info Schedule once changed']);
+  put(2, command('b'));
+  expect(await sent()).toEqual(['warning Schedule once changed']);
 });
 
 test('moving forward is info; going back, or to another family, is a warning for the family that it ran', async () => {
@@ -101,23 +182,12 @@ test('a launcher that is pointed at a family that is not watched is reported onc
 });
 
 describe('a deletion', () => {
-  test('is a warning for what the first scan found, unless AWS dates it as young', async () => {
+  test('is a warning, however young the launcher', async () => {
     await start(() => scope.putService('preview', 'web:1', { createdAt: (watch.clock.now() - DAY) / 1000 }));
     removeService('web');
     removeService('preview');
-    expect(await sent()).toEqual(['warning Service web was deleted', 'info Service preview was deleted']);
+    expect((await sent()).sort()).toEqual(['warning Service preview was deleted', 'warning Service web was deleted']);
     expect(await watch.sentOver(2)).toEqual([]);
-  });
-
-  test.each([
-    [2, 'info'],
-    [8, 'warning'],
-  ])('of a rule that the watch saw arrive %d days ago is %s', async (days, severity) => {
-    await start();
-    scope.putRule('job', [ecsTarget('web')]);
-    expect(await sent()).toEqual(['info Rule job (target task) is new']);
-    scope.rules.length = 0;
-    expect(await sent(days * DAYS)).toEqual([`${severity} Rule job (target task) was deleted`]);
   });
 
   test('is a warning for a rule that only a change of the settings brought into view', async () => {
@@ -128,15 +198,22 @@ describe('a deletion', () => {
     expect(await sent()).toEqual(['warning Rule job (target task) was deleted']);
   });
 
-  test('of a target that only got another id, or of a one-time schedule, is no warning', async () => {
-    const setUp = () => {
-      scope.putRule('job', [ecsTarget('web')]);
-      scope.putSchedule('once', ecsTarget('web'), { ScheduleExpression: 'at(2099-01-01T00:00:00)' });
-    };
-    await start(setUp, { minSeverity: 'warning' });
-    scope.putRule('job', [ecsTarget('web', { Id: 'renamed' })]);
+  test('of a schedule is quiet only if it had no run left', async () => {
+    const endingIn = (days) => ({
+      ScheduleExpression: 'rate(1 day)',
+      ActionAfterCompletion: 'DELETE',
+      EndDate: (watch.clock.now() + days * DAY) / 1000,
+    });
+    await start(
+      () => {
+        scope.putSchedule('once', ecsTarget('web'), { ScheduleExpression: 'at(2099-01-01T00:00:00)' });
+        scope.putSchedule('finished', ecsTarget('web'), endingIn(0.5));
+        scope.putSchedule('unfinished', ecsTarget('web'), endingIn(300));
+      },
+      { minSeverity: 'warning' },
+    );
     scope.schedules.length = 0;
-    expect(await sent()).toEqual([]);
+    expect(await sent()).toEqual(['warning Schedule unfinished was deleted']);
   });
 
   test('is not inferred from a failed read', async () => {
@@ -152,9 +229,37 @@ describe('a change that opens or resolves a condition', () => {
   test('leaves the word to it', async () => {
     scope.putPipe('jobs', pipe('web', ZEROS));
     expect(await watch.sentRules()).toEqual(['override-zero-cpu', 'override-zero-memory']);
+    scope.putPipe('jobs', pipe('web', SIZES));
+    expect(await watch.sentRules()).toEqual(['override-zero-cpu resolved', 'override-zero-memory resolved']);
+  });
+
+  test('still shows the fields that the condition is not about', async () => {
+    scope.putPipe('jobs', pipe('web', ZEROS));
+    await watch.tick();
+    scope.putPipe('jobs', pipe('web', { ...SIZES, Command: ['drop'] }));
+    expect(await watch.sentRules()).toContain('launcher-changed');
+  });
+
+  test('is a warning if it cuts one size while it zeroes another', async () => {
+    scope.putPipe('jobs', pipe('web', { ...SIZES, Cpu: 0, Memory: 1024 }));
+    expect(await watch.sentRules()).toEqual(['launcher-changed', 'override-zero-cpu']);
+  });
+
+  test('is a warning if the condition is muted, since then nothing else is sent', async () => {
+    watch.mutes = [{ resource: 'jobs', rule: 'override-zero-memory' }];
+    scope.putPipe('jobs', pipe('web', { ...SIZES, Memory: 0 }));
+    expect(await watch.sentRules()).toEqual(['launcher-changed']);
+  });
+
+  test.each([
+    ['with its resolution', [], ['launcher-changed', 'override-zero-memory resolved']],
+    ['under a mute', [{ resource: 'jobs', rule: 'override-zero-memory' }], ['launcher-changed']],
+  ])('never stands in for a deletion, which is sent %s', async (_, mutes, expected) => {
+    scope.putPipe('jobs', pipe('web', { ...SIZES, Memory: 0 }));
+    await watch.tick();
+    watch.mutes = mutes;
     scope.pipes.clear();
-    const resolution = { status: 'resolved', evidence: ['Pipe jobs was deleted.'] };
-    expect(await watch.tick()).toMatchObject([resolution, resolution]);
+    expect(await watch.sentRules()).toEqual(expected);
   });
 
   test('is still a warning if it changes a role too', async () => {

@@ -82,7 +82,7 @@ describe('after the first scan', () => {
     scope.putPipe('jobs', pipe('web', NO_MEMORY));
     await watch.tick();
     scope.pipes.clear();
-    expect(await watch.sentRules()).toEqual(['override-zero-memory resolved']);
+    expect(await watch.sentRules()).toEqual(['launcher-changed', 'override-zero-memory resolved']);
   });
 
   test('a mute holds an alert back until it ends, and is no all-clear', async () => {

@@ -132,7 +132,7 @@ test('a resolution goes where its alert went, whoever owns the family by then', 
   expect(await routed()).toEqual([['web'], ['web'], []]);
   scope.putService('web', 'web:1', tagged('search-eu'));
   scope.pipes.clear();
-  expect(await routed()).toEqual([['resolved web'], ['resolved web'], []]);
+  expect(await routed()).toEqual([['resolved web', 'web'], ['resolved web'], ['web']]);
 });
 
 test('an alert from an event has its owner, with no service read', async () => {
@@ -168,6 +168,7 @@ describe('where tags are denied', () => {
   test('the owner that was last read still holds', async () => {
     await start(() => addService('web', 'payments'));
     watch.fault = denyTags;
+    expect(await watch.sentRules()).toEqual(['scan-incomplete']);
     change('web');
     expect(await routed()).toEqual([['web'], ['web'], []]);
   });

@@ -1,15 +1,13 @@
 // What the three override-zero rules share: finding the zeros, and the numbers to write in their place.
-import { CONTAINER_SIZES } from '../../launcher/settings/fields';
-import { sum } from '../../util/collections';
 import type { ContainerSizes, Facts, Sizes } from '../../definition/facts';
 import { type Launch, type Launcher, launcherLabel } from '../../launcher/launcher';
 import { containerNamed, positive, reservedMemory } from '../../launcher/merge';
+import { CONTAINER_SIZES } from '../../launcher/settings/fields';
+import { sum } from '../../util/collections';
 import { type Draft, type Verdict, withDefinition } from '../rule';
+import { TASK } from './changed-settings';
 
 type SizeField = (typeof CONTAINER_SIZES)[number];
-
-/** The `part` of a finding on the task's own size. No container can have this name. */
-const TASK = '(task)';
 
 const TERRAFORM_NAMES: Readonly<Record<SizeField, string>> = {
   cpu: 'cpu',

@@ -7,15 +7,15 @@ import { globs } from '../../../core/util/glob';
 
 type Test = (finding: AlertFinding) => boolean;
 
-const takesAccount = ({ accounts = [] }: SlackFilter, { account }: Alert): boolean =>
+const takesAccount = ({ accounts = [] }: SlackFilter, account: string): boolean =>
   accounts.length === 0 || accounts.includes(account);
 
 /** Every part of the filter but its tags. */
 function plainTest(filter: SlackFilter, alert: Alert): Test {
   const { families = [], minSeverity = 'info' } = filter;
   const matchesFamily = globs(families.length > 0 ? families : ['*']);
-  return ({ severity, family }) => {
-    if (!takesAccount(filter, alert) || !atLeast(severity, minSeverity)) return false;
+  return ({ severity, family, account = alert.account }) => {
+    if (!takesAccount(filter, account) || !atLeast(severity, minSeverity)) return false;
     // A finding about no one family, such as a denied read, concerns them all.
     return family === undefined || matchesFamily(family);
   };
@@ -38,8 +38,8 @@ function tagTest({ tags: wanted }: SlackFilter, routes: readonly SlackFilter[], 
 export function route(alert: Alert, filter: SlackFilter, routes: readonly SlackFilter[] = []): Alert | undefined {
   if (alert.kind === 'test' || alert.findings.some(({ rule }) => rule === 'mute-added')) return alert;
   // Slack needs no confirming, so it had the baseline the first time.
-  if (alert.repeat || !takesAccount(filter, alert)) return undefined;
-  if (alert.findings.length === 0) return alert;
+  if (alert.repeat) return undefined;
+  if (alert.findings.length === 0) return takesAccount(filter, alert.account) ? alert : undefined;
 
   const wanted = alert.findings.filter(plainTest(filter, alert)).filter(tagTest(filter, routes, alert));
   const findings = wanted.sort(worstFirst);

@@ -6,7 +6,7 @@ import { noChangeCalledNoop, noChangeLost, noHistoryReplayed, oneIdForAChange } 
 import { completeMeansCaughtUp } from './complete';
 import { callersAreRight, eventsAreFollowed } from './events';
 import { noMoreThanCauses } from './floods';
-import { noLauncherChangeLost } from './launchers';
+import { eventsHideNothing, noLauncherChangeLost } from './launchers';
 
 export type Promises = Readonly<Record<string, (run: Run) => string[]>>;
 
@@ -21,6 +21,7 @@ export const AFTER_EACH_SCAN: Promises = {
 export const IN_THE_END: Promises = {
   'no change is lost': noChangeLost,
   'no launcher change is lost': noLauncherChangeLost,
+  'events hide no change': eventsHideNothing,
   'a change has one id': oneIdForAChange,
   'no change is called a no-op': noChangeCalledNoop,
   'no history is replayed': noHistoryReplayed,

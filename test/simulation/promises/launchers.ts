@@ -2,9 +2,11 @@
 import type { JournalEntry } from '../../../core/journal/entry';
 import { unique } from '../../../core/util/collections';
 import { stableJson } from '../../../core/util/json';
+import { DAY } from '../../../core/util/time';
+import { SECRET } from '../../support/builders';
 import { type LauncherSpec, type Slot, slotName, SLOTS } from '../account/launchers';
 import { type Message, type Run, type Scan, scanThatFound } from '../watch/run';
-import { watches } from '../watch/settings';
+import { sends, watches } from '../watch/settings';
 import { isAbout } from './conditions';
 
 const EVENT_RULES = ['launcher-changed', 'service-rolled-back', 'override-masks-change'];
@@ -84,4 +86,43 @@ export function noLauncherChangeLost(run: Run): string[] {
     ...unsent.map(({ finding }) => `${finding.key} was never sent`),
     ...SLOTS.flatMap((slot) => unrecorded(run, slot)),
   ];
+}
+
+const variableOf = ({ override }: LauncherSpec): string | undefined => override && (override.variable ?? SECRET);
+
+/** What a scan that saw only these two would send: a path that the alert names, or a deletion. */
+function owedNews(before: LauncherSpec, after: LauncherSpec | undefined, { kind }: Slot): RegExp[] {
+  if (!after) return [/was deleted/];
+  const owed: RegExp[] = [];
+  if (before.family !== after.family) owed.push(/"taskDefinition"/);
+  if (before.hasNetwork !== after.hasNetwork) owed.push(/"network\.|launcher-network-mismatch/);
+  if (kind !== 'service' && variableOf(before) !== variableOf(after)) owed.push(/environment\[KEY\]/);
+  return owed;
+}
+
+function unsentBetween(run: Run, slot: Slot, first: Scan, second: Scan): string[] {
+  const specs = run.world.launcher(slot).between(first.endedAt, second.startedAt);
+  const [before] = specs;
+  const isInSight = specs.every((spec) => !spec || watches(first.setup, spec.family));
+  if (!before || !isInSight || !sends(first.setup, 'launcher-changed', 'warning')) return [];
+
+  const sent = run.sent.filter((message) => {
+    const { startedAt } = scanThatFound(run, message);
+    return isAbout(message.finding, slot) && startedAt >= first.endedAt && startedAt <= second.startedAt;
+  });
+  const text = JSON.stringify(sent.map(({ finding }) => finding));
+  const unsent = owedNews(before, specs.at(-1), slot).filter((news) => !news.test(text));
+  return unsent.map((news) => `${slotName(slot)} changed before ${second.startedAt}, and no alert has ${news.source}`);
+}
+
+/** Events show the steps between two scheduled scans. Whatever those two alone would send must still be sent. */
+export function eventsHideNothing(run: Run): string[] {
+  const clear = run.scans.filter(sawEverything);
+  return clear.flatMap((second, index) => {
+    const first = clear[index - 1];
+    // After a day, a launcher that is made again is a new one.
+    if (!first || second.startedAt - first.startedAt >= DAY) return [];
+    const changed = SLOTS.filter((slot) => changedBetween(run, slot, first, second));
+    return changed.flatMap((slot) => unsentBetween(run, slot, first, second));
+  });
 }
