@@ -5,9 +5,9 @@ import { entriesOf, type Entry } from '../../core/format/entry';
 import { entryText } from '../../core/format/finding';
 import { muteHint } from './mute-hint';
 import { summary } from './summary';
-import { footer, introduction, maxNames } from './wording';
+import { footer, introduction, isEssential, maxNames } from './wording';
 
-/** Each entry after these goes without its fix and its link, unless it is critical. */
+/** Each entry after these goes without its fix and its link, unless it is essential. */
 const MAX_ENTRIES_IN_FULL = 25;
 const SUBJECT_PREFIX = '[drift-watch] ';
 /** SNS takes a subject of under 100 characters. */
@@ -25,7 +25,7 @@ export function subjectLine(alert: Alert): string {
 }
 
 function emailEntry(entry: Entry, position: number, alert: Alert): string {
-  const isLate = position >= MAX_ENTRIES_IN_FULL && entry.severity !== 'critical';
+  const isLate = position >= MAX_ENTRIES_IN_FULL && !isEssential(entry);
   const isBrief = isResolved(entry) || isLate;
   const text = entryText(entry, {
     now: Date.parse(alert.at),

@@ -1,13 +1,19 @@
 // What email and Slack both say of an alert as a whole.
+import { affectsAccess } from '../../core/findings/access';
 import type { Alert } from '../../core/findings/alert';
-import type { Finding } from '../../core/findings/finding';
+import type { Entry } from '../../core/format/entry';
 import { scopeText } from '../../core/format/finding';
 import { timestamp } from '../../core/format/words';
 
 const MAX_NAMES = 50;
 
-/** How many of an entry's subjects are named. A critical one is never reduced to a count. */
-export const maxNames = ({ severity }: Finding): number => (severity === 'critical' ? Infinity : MAX_NAMES);
+/** A critical entry, or one with a change of access, is never left out, shortened or reduced to a count. */
+export function isEssential({ severity, members }: Entry): boolean {
+  return severity === 'critical' || members.flat().some(({ changes = [] }) => changes.some(affectsAccess));
+}
+
+/** How many of an entry's subjects are named. */
+export const maxNames = (entry: Entry): number => (isEssential(entry) ? Infinity : MAX_NAMES);
 
 export function introduction({ kind }: Alert): string | undefined {
   switch (kind) {

@@ -2,7 +2,8 @@ import { makeAlert } from '../../lambda/notify/pack';
 import { AwsError } from '../stand-in/api';
 import { HOME } from '../stand-in/scope';
 import { SECRET_ARN_PREFIX, SECRET_SUFFIX } from '../stand-in/secrets';
-import { distinctCriticals } from '../support/findings';
+import { times } from '../support/builders';
+import { changed, distinctCriticals } from '../support/findings';
 import { withHarness } from './harness';
 
 const RETURNED = { batchItemFailures: [{ itemIdentifier: 'm' }] };
@@ -34,6 +35,32 @@ test.concurrent('after a partial failure only the rest is queued, and each criti
     const titles = JSON.stringify(watch.slack.received).match(/tool-\d+:4 changed/g);
     expect(titles).toEqual(findings.map(({ title }) => title));
     expect(watch.callsTo('SendMessage')).toHaveLength(1);
+  }),
+);
+
+test.concurrent('an entry that spans messages goes on where Slack stopped taking them', () =>
+  withHarness(async (watch) => {
+    const evidence = times(120, (n) => `Line ${n} says ${'x'.repeat(200)}`);
+    let alert = makeAlert('findings', HOME, [changed('web', [], { severity: 'critical', evidence })], 0);
+    for (const round of [0, 1]) {
+      watch.slack.replies.push({ status: 200, body: 'ok' }, { status: 429, body: 'rate_limited', retryAfter: 600 });
+      await watch.deliver(alert);
+      alert = JSON.parse(watch.callsTo('SendMessage')[round].input.MessageBody);
+    }
+    await watch.deliver(alert);
+    expect(JSON.stringify(watch.slack.received).match(/Line \d+ says x+/g)).toEqual(evidence);
+    expect(watch.callsTo('SendMessage')).toHaveLength(2);
+  }),
+);
+
+test.concurrent('an alert that Slack refuses even as plain text is dead-lettered', () =>
+  withHarness(async (watch) => {
+    watch.slack.replies.push(...Array(2).fill({ status: 400, body: 'invalid_payload' }));
+    await watch.deliver();
+    expect(watch.slack.replies).toEqual([]);
+    expect(watch.callsTo('SendMessage')).toMatchObject([
+      { input: { QueueUrl: expect.stringMatching(/dead-letters$/) } },
+    ]);
   }),
 );
 

@@ -1,4 +1,4 @@
-// A webhook on loopback that refuses what Slack's documentation says that Slack refuses.
+// A webhook on loopback that refuses what Slack is documented or reported to refuse.
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -25,9 +25,10 @@ function isValidBlock(block: SlackBlock): boolean {
   }
 }
 
-function refusalOf(path: string, { blocks }: SlackMessage): Reply | undefined {
+function refusalOf(path: string, { blocks = [] }: SlackMessage): Reply | undefined {
   if (path.includes('revoked')) return { status: 404, body: 'no_service' };
   if (blocks.length > 50 || !blocks.every(isValidBlock)) return { status: 400, body: 'invalid_blocks' };
+  if (JSON.stringify(blocks).length > 13_200) return { status: 400, body: 'msg_blocks_too_long' };
   return undefined;
 }
 

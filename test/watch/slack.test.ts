@@ -3,11 +3,14 @@ import { emailText } from '../../lambda/notify/email';
 import { makeAlert } from '../../lambda/notify/pack';
 import { slackPosts } from '../../lambda/notify/slack/message';
 import { parseOwnAlert } from '../../lambda/notify/slack/parse-alert';
+import { postAll } from '../../lambda/notify/slack/post-all';
 import { route } from '../../lambda/notify/slack/route';
 import { post, webhookUrl } from '../../lambda/notify/slack/webhook';
 import { SimulatedClock } from '../stand-in/clock';
 import { HOME } from '../stand-in/scope';
 import { SlackServer } from '../stand-in/slack';
+import { times } from '../support/builders';
+import { changed, modified, role } from '../support/findings';
 
 const finding = (rest) => ({
   id: 'i',
@@ -36,9 +39,18 @@ afterEach(() => slack.stop());
 const send = (alert = alertOf(finding()), hook = 'token', timeoutMs) =>
   post(new URL(slack.url(hook)), slackMessage(alert, 0), { clock, deadline: 45_000, timeoutMs });
 
+/** Posts every message, which Slack must take with its blocks, and gives their text. */
+async function postedText(alert) {
+  const posts = slackPosts(alert, 0);
+  slack.received.length = 0;
+  await postAll(new URL(slack.url('token')), posts, { clock, deadline: Infinity });
+  expect(slack.received.map(({ message }) => message)).toEqual(posts.map(({ message }) => message));
+  return JSON.stringify(slack.received);
+}
+
 test("any alert stays within Slack's limits", async () => {
   const text = fc
-    .tuple(fc.constantFrom('x', '&', '<', '😀', '\n', ' '), fc.constantFrom(0, 1, 200, 4000))
+    .tuple(fc.constantFrom('x', '&', '<', '😀', '語', '"', '\n', ' '), fc.constantFrom(0, 1, 200, 4000))
     .map(([mark, count]) => mark.repeat(count));
   const anyFinding = fc
     .record({
@@ -48,11 +60,12 @@ test("any alert stays within Slack's limits", async () => {
       by: text,
       evidence: fc.array(text, { maxLength: 20 }),
       status: fc.constantFrom('firing', 'resolved'),
+      severity: fc.constantFrom('warning', 'critical'),
     })
     .map(finding);
   await fc.assert(
     fc.asyncProperty(anyFinding, fc.constantFrom(1, 2, 300), async (generated, count) => {
-      expect(await send(alertOf(...Array(count).fill(generated)))).toEqual({ outcome: 'sent' });
+      await postedText(alertOf(...Array(count).fill(generated)));
     }),
     { seed: 7, numRuns: 60 },
   );
@@ -62,6 +75,57 @@ test('past the limits it says how many more warnings there are', () => {
   const different = Array.from({ length: 1000 }, (_, index) => finding({ evidence: [`Reason ${index}.`] }));
   const text = JSON.stringify(slackMessage(alertOf(...different), 0));
   expect(text.match(/WARNING {2}web:2/g).length + Number(/and (\d+) more/.exec(text)[1])).toBe(1000);
+});
+
+test('one huge entry goes on in further messages, with every line whole', async () => {
+  const evidence = times(400, (n) => `Container ${n} has ${'a&b '.repeat(70)}and ends at ${n}.`);
+  const text = await postedText(alertOf(finding({ severity: 'critical', evidence })));
+  expect(evidence.filter((line) => !text.includes(line.replaceAll('&', '&amp;')))).toEqual([]);
+  for (const { message } of slack.received.slice(1)) {
+    expect(JSON.stringify(message.blocks)).toContain('web:2 changed (continued)');
+  }
+});
+
+describe.each(['warning', 'info'])('a change of access of severity %s', (severity) => {
+  const newRole = (name) => modified('taskRoleArn', role('old'), role(name));
+  const harmless = times(40, (n) => changed(`plain-${n}`, [modified('memory', 256, 1000 + n)]));
+
+  async function expectShown(findings, wanted) {
+    const alert = alertOf(...harmless, ...findings);
+    for (const text of [await postedText(alert), emailText(alert)]) {
+      expect(wanted.filter((words) => !text.includes(words))).toEqual([]);
+    }
+  }
+
+  test('is shown with its fix, however many entries there are', async () => {
+    const findings = times(40, (n) => changed(`app-${n}`, [newRole(`Admin${n}x`)], { severity }));
+    await expectShown(findings, [...times(40, (n) => `role/Admin${n}x`), ...findings.map(({ fix }) => fix)]);
+    expect(JSON.stringify(slack.received[0])).not.toContain('plain-');
+  });
+
+  test('names everything that got it', async () => {
+    const findings = times(80, (n) => changed(`app-${n}`, [newRole('Admin')], { severity }));
+    await expectShown(
+      findings,
+      times(80, (n) => `app-${n}:4`),
+    );
+  });
+
+  test('is never cut from a long entry', async () => {
+    const changes = times(300, (n) => modified(`volumes[v${n}].host.sourcePath`, '/data', `/etc/${n}/x`));
+    await expectShown(
+      [changed('app', changes, { severity })],
+      times(300, (n) => `/etc/${n}/x`),
+    );
+  });
+});
+
+test.each(['invalid_blocks', 'msg_blocks_too_long'])('after %s, the message is sent as plain text', async (body) => {
+  slack.replies.push({ status: 400, body });
+  const alert = alertOf(finding({ title: 'web:2 <!channel>', changes: [modified('memory', 512, 256)] }));
+  expect(await send(alert)).toEqual({ outcome: 'sent' });
+  const text = expect.stringMatching(/web:2 &lt;!channel&gt;\nmemory {2}512 -&gt; 256\nFix: look/);
+  expect(slack.received.map(({ message }) => message)).toEqual([{ text, mrkdwn: false, unfurl_links: false }]);
 });
 
 test('a mention or a link in a name stays text', () => {

@@ -2,7 +2,7 @@
 // code block.
 import type { ContextBlock, HeaderBlock, MrkdwnElement, PlainTextElement, SectionBlock } from '@slack/types';
 import { clip, joinInLines } from '../../../core/format/words';
-import { chunks } from '../../../core/util/collections';
+import { largestFit } from '../../../core/util/fit';
 
 export type SlackBlock = HeaderBlock | SectionBlock | ContextBlock;
 
@@ -11,16 +11,17 @@ const MAX_HEADER_LENGTH = 150;
 const MAX_TEXT_LENGTH = 1_000;
 const MAX_CODE_LENGTH = 2_900;
 const MAX_CODE_LINES = 12;
-/** Two lists of this length take 40 of a message's 50 blocks. */
-const MAX_ESSENTIAL_LINES = 20 * MAX_CODE_LINES;
 const MAX_CODE_LINE_LENGTH = 240;
+/** As much of a line as is sure to fit a block, even if every character of it must be escaped. */
+const LINE_PIECE = /.{1,500}/gsu;
 
 const CODE_FENCE = '```';
 
+const escape = (text: string): string => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+
 /** Escapes, and cuts to length without splitting an entity. */
 export function escapeText(text: string, maxLength: number): string {
-  const escaped = text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
-  return clip(escaped, maxLength).replace(/&\w{0,3}…$/, '…');
+  return clip(escape(text), maxLength).replace(/&\w{0,3}…$/, '…');
 }
 
 function plainText(text: string, maxLength = MAX_TEXT_LENGTH): PlainTextElement {
@@ -49,32 +50,47 @@ export function context(text: string, consoleLink = ''): ContextBlock {
 /** Lines for a code block. */
 export interface CodeLines {
   readonly lines: readonly string[];
-  /** How many of the first ones are shown even if they take more than one block. */
+  /** How many of the first ones are shown whole, however many blocks they take. */
   readonly essential: number;
 }
 
-function firstLines({ lines, essential }: CodeLines): readonly string[] {
-  const limit = Math.min(Math.max(MAX_CODE_LINES, essential + 1), MAX_ESSENTIAL_LINES);
-  if (lines.length <= limit) return lines;
-  const shown = lines.slice(0, limit - 1);
-  return [...shown, `and ${lines.length - shown.length} more`];
-}
-
-function codeLine(line: string): string {
+function codeLines(line: string, isEssential: boolean): string[] {
   // Padding only wraps badly on a phone.
   const unpadded = line.replace(/ {3,}/g, '  ');
   // A backtick would end the block, and Slack has no escape for it.
-  return clip(unpadded, MAX_CODE_LINE_LENGTH).replaceAll('`', 'ˋ');
+  const code = unpadded.replaceAll('`', 'ˋ');
+  const pieces = isEssential ? (code.match(LINE_PIECE) ?? []) : [clip(code, MAX_CODE_LINE_LENGTH)];
+  return pieces.map(escape);
 }
 
-function codeSection(lines: readonly string[]): SectionBlock {
-  const code = lines.map(codeLine).join('\n');
-  return { type: 'section', text: markdown(CODE_FENCE + escapeText(code, MAX_CODE_LENGTH) + CODE_FENCE) };
+function shownLines({ lines, essential }: CodeLines): string[] {
+  const limit = Math.max(MAX_CODE_LINES, essential + 1);
+  const kept = lines.length <= limit ? lines : lines.slice(0, limit - 1);
+  const shown = kept.flatMap((line, index) => codeLines(line, index < essential));
+  return kept.length < lines.length ? [...shown, `and ${lines.length - kept.length} more`] : shown;
+}
+
+function sectionsFor(lines: readonly string[]): SectionBlock[] {
+  const remaining = [...lines];
+  const fits = (count: number): boolean => remaining.slice(0, count).join('\n').length <= MAX_CODE_LENGTH;
+  const sections: SectionBlock[] = [];
+  while (remaining.length > 0) {
+    const code = remaining.splice(0, largestFit(MAX_CODE_LINES, fits)).join('\n');
+    sections.push({ type: 'section', text: markdown(CODE_FENCE + code + CODE_FENCE) });
+  }
+  return sections;
 }
 
 /** Many changes are cut by themselves, so that they do not push out the sentences that say why they matter. */
 export function codeSections(changes: CodeLines, sentences: CodeLines): SectionBlock[] {
-  const together = [...changes.lines, ...sentences.lines];
-  const parts = together.length <= MAX_CODE_LINES ? [together] : [firstLines(changes), firstLines(sentences)];
-  return parts.flatMap((lines) => chunks(lines, MAX_CODE_LINES)).map(codeSection);
+  const parts = [shownLines(changes), shownLines(sentences)];
+  const together = parts.flat();
+  return together.length <= MAX_CODE_LINES ? sectionsFor(together) : parts.flatMap(sectionsFor);
+}
+
+/** What the blocks say, still escaped, for a message without blocks. */
+export function blocksText(blocks: readonly SlackBlock[]): string {
+  const elements = blocks.flatMap((block) => (block.type === 'context' ? block.elements : (block.text ?? [])));
+  const texts = elements.flatMap((element) => (element.type === 'image' ? [] : element.text));
+  return texts.join('\n').replaceAll(CODE_FENCE, '');
 }

@@ -1,4 +1,4 @@
-// An alert as Block Kit messages: one, or as many as its critical findings need.
+// An alert as Block Kit messages: one, or as many as its essential entries need.
 import { accessFirst, affectsAccess } from '../../../core/findings/access';
 import type { Alert, AlertFinding } from '../../../core/findings/alert';
 import { isResolved } from '../../../core/findings/group';
@@ -7,42 +7,45 @@ import { changeLines } from '../../../core/format/changes';
 import { entriesOf, type Entry } from '../../../core/format/entry';
 import { attribution, fixLines, nameList, sentenceLines, titleText } from '../../../core/format/finding';
 import { clip, printable } from '../../../core/format/words';
-import { chunks, unique } from '../../../core/util/collections';
+import { unique } from '../../../core/util/collections';
 import { largestFit } from '../../../core/util/fit';
 import { byteSize } from '../../../core/util/json';
 import { muteHint } from '../mute-hint';
 import { summary } from '../summary';
-import { footer, introduction, maxNames } from '../wording';
-import { type SlackBlock, codeSections, context, escapeText, header, listSections, section } from './blocks';
+import { footer, introduction, isEssential, maxNames } from '../wording';
+import {
+  type SlackBlock,
+  blocksText,
+  codeSections,
+  context,
+  escapeText,
+  header,
+  listSections,
+  section,
+} from './blocks';
 
 /** The body of a post to an incoming webhook. */
 export interface SlackMessage {
-  /** Shown in notifications. */
+  /** Shown in notifications, and in the channel if there are no blocks. */
   readonly text: string;
-  readonly blocks: readonly SlackBlock[];
+  readonly blocks?: readonly SlackBlock[];
   readonly mrkdwn: false;
   readonly unfurl_links: false;
 }
 
-/** A message, and the findings that it accounts for. */
 export interface SlackPost {
   readonly message: SlackMessage;
-  readonly findings: readonly AlertFinding[];
-}
-
-export interface SlackAlert extends Alert {
-  /** Its other findings have been posted already. */
-  readonly continued?: true;
-}
-
-interface Posting {
-  readonly alert: Alert;
-  readonly now: number;
 }
 
 type AlertEntry = Entry<AlertFinding>;
 
-/** Slack allows 50 blocks; this leaves room for the opening and closing ones. The size is kept low, to read well on a phone. */
+/** An entry's blocks, or as many of them as fit a message. */
+interface Part {
+  readonly entry: AlertEntry;
+  readonly blocks: readonly SlackBlock[];
+}
+
+/** Slack refuses over 50 blocks, or about 13,200 characters of them. These leave room for the opening and closing ones. */
 const MAX_BLOCKS = 46;
 const MAX_BYTES = 10_500;
 const MAX_HEADLINE_LENGTH = 135;
@@ -52,25 +55,25 @@ const MAX_NAMES_LENGTH = 600;
 const MARKS = { critical: '🔴', warning: '🟠', info: '🔵', resolved: '✅' } as const;
 
 const findingsOf = (entries: readonly AlertEntry[]): AlertFinding[] => entries.flatMap(({ members }) => members.flat());
-const isCritical = ({ severity }: AlertEntry): boolean => severity === 'critical';
 
-/** What makes an entry critical is in its sentences and in its changes of access, so those are not cut. */
+/** What makes an entry essential is in its sentences and in its changes of access, so those are not cut. */
 function detailBlocks(entry: AlertEntry): SlackBlock[] {
   const changes = accessFirst(entry.changes ?? []);
   const sentences = sentenceLines(entry);
   return codeSections(
-    { lines: changeLines(changes), essential: isCritical(entry) ? changes.filter(affectsAccess).length : 0 },
-    { lines: sentences, essential: isCritical(entry) ? sentences.length : 0 },
+    { lines: changeLines(changes), essential: changes.filter(affectsAccess).length },
+    { lines: sentences, essential: isEssential(entry) ? sentences.length : 0 },
   );
 }
 
-function entryBlocks(entry: AlertEntry, { alert, now }: Posting): SlackBlock[] {
+function titleLine(entry: AlertEntry): string {
   const label = isResolved(entry) ? 'resolved' : entry.severity;
-  const blocks: SlackBlock[] = [
-    section(`${MARKS[label]} ${label.toUpperCase()}  ${titleText(entry)}`),
-    ...listSections(nameList(entry, maxNames(entry))),
-    ...detailBlocks(entry),
-  ];
+  return `${MARKS[label]} ${label.toUpperCase()}  ${titleText(entry)}`;
+}
+
+function entryBlocks(entry: AlertEntry, alert: Alert, now: number): SlackBlock[] {
+  const names = listSections(nameList(entry, maxNames(entry)));
+  const blocks = [section(titleLine(entry)), ...names, ...detailBlocks(entry)];
   const rules = printable(entry.rules.join(', '));
   if (isResolved(entry)) return [...blocks, context(rules, entry.link)];
 
@@ -80,16 +83,44 @@ function entryBlocks(entry: AlertEntry, { alert, now }: Posting): SlackBlock[] {
   return hint === undefined ? blocks : [...blocks, context(hint)];
 }
 
-function fitsOneMessage(entries: readonly AlertEntry[], posting: Posting): boolean {
-  const blocks = entries.flatMap((entry) => entryBlocks(entry, posting));
-  return blocks.length <= MAX_BLOCKS && byteSize(blocks) <= MAX_BYTES;
+const fitsOneMessage = (blocks: readonly SlackBlock[]): boolean =>
+  blocks.length <= MAX_BLOCKS && byteSize(blocks) <= MAX_BYTES;
+
+/** An entry that is too large for a message goes on in the next, under a line that says whose it is. */
+function partsOf(entry: AlertEntry, alert: Alert, now: number): Part[] {
+  const remaining = entryBlocks(entry, alert, now);
+  const reminder = section(`${clip(titleLine(entry), MAX_HEADLINE_LENGTH)} (continued)`);
+  const parts: Part[] = [];
+  while (remaining.length > 0) {
+    const opening = parts.length > 0 ? [reminder] : [];
+    const fitting = largestFit(remaining.length, (count) => fitsOneMessage([...opening, ...remaining.slice(0, count)]));
+    parts.push({ entry, blocks: [...opening, ...remaining.splice(0, Math.max(1, fitting))] });
+  }
+  return parts;
 }
 
-/** Halves a group until each part's names fit a message. */
-function splitToFit(entry: AlertEntry, posting: Posting): AlertEntry[] {
-  if (entry.names.length === 0 || fitsOneMessage([entry], posting)) return [entry];
-  const halves = chunks(entry.members, Math.ceil(entry.members.length / 2));
-  return halves.flatMap((half) => entriesOf(half.flat())).flatMap((part) => splitToFit(part, posting));
+const blocksOf = (parts: readonly Part[]): SlackBlock[] => parts.flatMap(({ blocks }) => blocks);
+
+/** The blocks of each message. Entries that are not essential get the room that is left, and are otherwise counted. */
+function layOut(alert: Alert, now: number): SlackBlock[][] {
+  const entries = entriesOf(alert.findings);
+  const essential = new Set(entries.filter(isEssential));
+  const ordered = [...essential, ...entries.filter((entry) => !essential.has(entry))];
+  const remaining = ordered.flatMap((entry) => partsOf(entry, alert, now));
+  const pages: SlackBlock[][] = [];
+  for (;;) {
+    const fitting = largestFit(remaining.length, (count) => fitsOneMessage(blocksOf(remaining.slice(0, count))));
+    const shown = remaining.splice(0, Math.max(1, fitting));
+    const [next] = remaining;
+    if (!next) return [...pages, blocksOf(shown)];
+
+    const isMidEntry = next.entry === shown.at(-1)?.entry;
+    if (!isMidEntry && !essential.has(next.entry)) {
+      const omitted = unique(remaining.map(({ entry }) => entry));
+      return [...pages, [...blocksOf(shown), overflowSection(omitted)]];
+    }
+    pages.push(blocksOf(shown));
+  }
 }
 
 function overflowSection(omitted: readonly AlertEntry[]): SlackBlock {
@@ -106,29 +137,18 @@ function openingBlocks(alert: Alert, headline: string, isContinued: boolean): Sl
   return isContinued || entriesOf(alert.findings).length > 1 ? [header(headline)] : [];
 }
 
-export function slackPosts(alert: SlackAlert, now: number): SlackPost[] {
-  const posting = { alert, now };
-  const remaining = entriesOf(alert.findings).flatMap((entry) => splitToFit(entry, posting));
+export function slackPosts(alert: Alert, now: number): SlackPost[] {
   const line = printable(summary(alert, MAX_HEADLINE_LENGTH));
-  const posts: SlackPost[] = [];
-  do {
-    const fitting = largestFit(remaining.length, (count) => fitsOneMessage(remaining.slice(0, count), posting));
-    // The first entry is shown even if it is too large.
-    const shown = remaining.splice(0, Math.max(1, fitting));
-    const omitted = remaining.some(isCritical) ? [] : remaining.splice(0);
-
-    const isContinued = posts.length > 0 || alert.continued === true;
+  return layOut(alert, now).map((page, index) => {
+    const isContinued = index > 0;
     const headline = isContinued ? `${line} (continued)` : line;
-    const blocks = [
-      ...openingBlocks(alert, headline, isContinued),
-      ...shown.flatMap((one) => entryBlocks(one, posting)),
-    ];
-    if (omitted.length > 0) blocks.push(overflowSection(omitted));
-    blocks.push(context(printable(footer(alert))));
-
+    const blocks = [...openingBlocks(alert, headline, isContinued), ...page, context(printable(footer(alert)))];
     const text = escapeText(headline, MAX_NOTIFICATION_LENGTH);
-    const message: SlackMessage = { text, blocks, mrkdwn: false, unfurl_links: false };
-    posts.push({ message, findings: findingsOf([...shown, ...omitted]) });
-  } while (remaining.length > 0);
-  return posts;
+    return { message: { text, blocks, mrkdwn: false, unfurl_links: false } };
+  });
+}
+
+/** The same message with no blocks, for when Slack refuses them. */
+export function asPlainText({ blocks = [], ...message }: SlackMessage): SlackMessage {
+  return { ...message, text: blocksText(blocks) };
 }

@@ -2,11 +2,13 @@
 import { UserError } from '../../../core/util/errors';
 import { isObject, tryParse } from '../../../core/util/json';
 import type { Clock } from '../../../scan/clock';
-import type { SlackMessage } from './message';
+import { asPlainText, type SlackMessage } from './message';
 
 export type PostResult =
   | { readonly outcome: 'sent' }
   | { readonly outcome: 'retry'; readonly reason: string; readonly retryAfterSeconds?: number }
+  /** Slack takes messages at this URL, but not this one. */
+  | { readonly outcome: 'invalid'; readonly reason: string }
   | { readonly outcome: 'refused'; readonly reason: string };
 
 export interface RetryOptions {
@@ -59,6 +61,7 @@ async function readResult(response: Response, clock: Clock): Promise<PostResult>
   const reason = isErrorCode ? `Slack answered ${status} ${body}` : `Slack answered ${status}`;
   if (status === 429) return { outcome: 'retry', reason, retryAfterSeconds: retryAfterSeconds(response, clock.now()) };
   if (status >= 500 || status === 408) return { outcome: 'retry', reason };
+  if (status === 400 || status === 413) return { outcome: 'invalid', reason };
   return { outcome: 'refused', reason };
 }
 
@@ -79,7 +82,7 @@ async function postOnce(url: URL, message: SlackMessage, options: RetryOptions):
 }
 
 /** Tries again while there is time, never sooner than Retry-After says. */
-export async function post(url: URL, message: SlackMessage, options: RetryOptions): Promise<PostResult> {
+async function postWithRetries(url: URL, message: SlackMessage, options: RetryOptions): Promise<PostResult> {
   const { clock, deadline } = options;
   for (let attempt = 1; ; attempt++) {
     const result = await postOnce(url, message, options);
@@ -88,4 +91,11 @@ export async function post(url: URL, message: SlackMessage, options: RetryOption
     if (clock.now() + waitMs > deadline) return result;
     await clock.sleep(waitMs);
   }
+}
+
+/** Not all of Slack's limits on blocks are documented, so a message that it finds invalid is sent again as plain text. */
+export async function post(url: URL, message: SlackMessage, options: RetryOptions): Promise<PostResult> {
+  const result = await postWithRetries(url, message, options);
+  if (result.outcome !== 'invalid') return result;
+  return postWithRetries(url, asPlainText(message), options);
 }
