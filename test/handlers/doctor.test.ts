@@ -104,6 +104,23 @@ test.concurrent('an unused mute, a new field and unreadable tags are remarks, an
   });
 });
 
+test.concurrent('each account that has sent no event is named, whatever the others have sent', () => {
+  const silent = times(7, (index) => `55550000000${index}`);
+  return withScannedWatch({ accounts: [HOME.account, ...silent] }, async (watch, doctor) => {
+    const call = { rule: 'Definitions', call: 'RegisterTaskDefinition', family: 'web' };
+    const body = JSON.stringify({ id: 'event', ...HOME, time: new Date(watch.now()).toISOString(), ...call });
+    await watch.invoke('dispatch', { Records: [{ body }] });
+    watch.ahead += 10_000;
+    await watch.runScans();
+    const diagnosis = await doctor();
+    expect(diagnosis.ok).toBe(true);
+    expect(diagnosis.checks.filter(({ name }) => name === 'events')).toMatchObject([
+      { detail: expect.stringContaining('The latest came') },
+      { remark: true, detail: expect.stringContaining(`from 7 accounts: ${silent.join(', ')}.`) },
+    ]);
+  });
+});
+
 test.concurrent('it lists the accounts itself, even before the first tick', () =>
   withWatch({ organization: {} }, async (watch) => {
     watch.cloud.organization.add(SHOP, 'shop');

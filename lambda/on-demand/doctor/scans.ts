@@ -5,10 +5,13 @@ import { ago, plural } from '../../../core/format/words';
 import { muteTarget } from '../../../core/settings/mute';
 import { DEFAULTS } from '../../../core/settings/defaults';
 import type { WatchSettings } from '../../../core/settings/settings';
+import { unique } from '../../../core/util/collections';
 import type { ScopeHealth } from '../../state/health';
 import { failed, passed, remark } from './check';
 
 const RUNBOOK = 'run drift-watch status, and follow docs/runbook.md#stale-scopes';
+const CHECK_EVENT_PATH =
+  "if a deploy there has not been seen within seconds, check that a CloudTrail trail logs write events, and that a member has the template from drift-watch member-role --event-queues, in the watch's region";
 
 function latest(times: readonly (number | undefined)[], now: number): string | undefined {
   const known = times.filter((time) => time !== undefined);
@@ -45,15 +48,23 @@ export function checkScans(health: readonly ScopeHealth[], settings: WatchSettin
   return [passed('last scan', `Complete in ${plural(health.length, 'scope')}, the latest ${when ?? 'never'}.`)];
 }
 
+/** Each account needs a trail and rules of its own, so one account's events say nothing of another's. */
 export function checkEvents(health: readonly ScopeHealth[], settings: WatchSettings, now: number): DoctorCheck[] {
   if (!(settings.events ?? DEFAULTS.events)) return [];
+  const checks: DoctorCheck[] = [];
   const when = latest(
     health.map(({ row }) => row?.lastEventAt),
     now,
   );
-  if (when !== undefined) return [passed('events', `The latest came ${when}.`)];
-  const fix = 'if a deploy since has not been seen within seconds, check that a CloudTrail trail logs write events';
-  return [remark('events', 'No event has come yet. Until one does, the schedule finds each change.', fix)];
+  if (when !== undefined) checks.push(passed('events', `The latest came ${when}.`));
+
+  const heardFrom = new Set(health.filter(({ row }) => row?.lastEventAt !== undefined).map(({ account }) => account));
+  const silent = unique(health.map(({ account }) => account)).filter((account) => !heardFrom.has(account));
+  if (silent.length > 0) {
+    const detail = `No event has come yet from ${plural(silent.length, 'account')}: ${silent.join(', ')}. Until one does, the schedule finds each change there.`;
+    checks.push(remark('events', detail, CHECK_EVENT_PATH));
+  }
+  return checks;
 }
 
 export function checkMutes(mutes: readonly ListedMute[]): DoctorCheck[] {
