@@ -87,19 +87,20 @@ function subjectsOfCall(rule: CallRuleName, scope: Scope, fields: Fields): HintS
   }
 }
 
-function failedTask(scope: Scope, fields: Fields): HintSubject {
+function failedTasks(scope: Scope, fields: Fields): HintSubject[] {
+  // A managed daemon has definitions of another kind, which the watch does not read.
+  if (fields.definition?.startsWith(arnIn(scope, 'ecs', 'daemon-task-definition/'))) return [];
+
   const requiredArn = (name: string, type: string, path: RegExp): string => {
     const arn = fields[name] ?? '';
     const start = arnIn(scope, 'ecs', `${type}/`);
     if (!arn.startsWith(start) || !path.test(arn.slice(start.length))) throw malformed(`has no valid ${name} ARN`);
     return arn;
   };
-  return {
-    type: 'task',
-    task: requiredArn('task', 'task', TASK_PATH),
-    cluster: requiredArn('cluster', 'cluster', CLUSTER_PATH),
-    definition: requiredArn('definition', 'task-definition', DEFINITION_PATH),
-  };
+  const task = requiredArn('task', 'task', TASK_PATH);
+  const cluster = requiredArn('cluster', 'cluster', CLUSTER_PATH);
+  const definition = requiredArn('definition', 'task-definition', DEFINITION_PATH);
+  return [{ type: 'task', task, cluster, definition }];
 }
 
 const isCallRule = (rule: string): rule is CallRuleName => Object.hasOwn(CALLS, rule);
@@ -107,7 +108,7 @@ const isCallRule = (rule: string): rule is CallRuleName => Object.hasOwn(CALLS, 
 function subjectsOf(scope: Scope, fields: Fields): HintSubject[] {
   const { rule = '' } = fields;
   if (isCallRule(rule)) return subjectsOfCall(rule, scope, fields);
-  if (rule === 'FailedTasks') return [failedTask(scope, fields)];
+  if (rule === 'FailedTasks') return failedTasks(scope, fields);
   if (rule === 'FailedDeployments') {
     // These events need no trail, so one may be the first that is heard of a new service.
     return [launcherSubject('service', serviceAddress(scope, fields.arn, fields.cluster), true)];
