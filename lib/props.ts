@@ -163,8 +163,8 @@ export interface DriftWatchProps {
    */
   readonly skipLaunchers?: readonly { readonly kind: LauncherKind; readonly regions?: readonly string[] }[];
   /**
-   * ARNs of the customer-managed keys that encrypt watched Pipes, schedules and state machines. The watch may decrypt those, and nothing
-   * else under these keys. `*` may stand for the region, the account or the key's id.
+   * ARNs of the customer-managed keys that encrypt event buses, Pipes, schedules and state machines. The watch may decrypt those, and
+   * nothing else under these keys. `*` may stand for the region, the account or the key's id.
    * @default - none
    */
   readonly launcherKeyArns?: readonly string[];

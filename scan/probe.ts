@@ -60,20 +60,25 @@ async function probeDefinitions(context: ScanContext): Promise<string[]> {
   return fields;
 }
 
+/** Every bus and cluster is tried, since each may have a key or a policy of its own. */
 async function probeLaunchers(context: ScanContext, kind: LauncherKind): Promise<void> {
   const { account, failures } = context;
   const source = LAUNCHER_SOURCES[kind];
   if (source.isMissingFrom?.(account.scope.region)) return;
-  const parents = await failures.attempt(kind, async () => source.listParents?.(account));
-  const page = await failures.attempt(kind, () => source.list(account, parents?.[0] ?? 'default'));
-  // Another call would only wait as long.
-  if (failures.all.some(({ part, cause }) => part === kind && cause === 'unreachable')) return;
+  const parents = (await failures.attempt(kind, async () => source.listParents?.(account))) ?? [];
 
-  const first = page?.items[0];
-  if (first) await failures.attempt(kind, () => source.read(account, [first]));
-  else {
-    await askForNothing(context, kind, () => source.read(account, [{ address: madeUpAddress(kind, account.scope) }]));
+  let hasResources = false;
+  for (const parent of parents.length > 0 ? parents : ['default']) {
+    const page = await failures.attempt(kind, () => source.list(account, parent));
+    // Another call would only wait as long.
+    if (failures.all.some(({ part, cause }) => part === kind && cause === 'unreachable')) return;
+    const first = page?.items[0];
+    if (!first) continue;
+    hasResources = true;
+    await failures.attempt(kind, () => source.read(account, [first]));
   }
+  if (hasResources) return;
+  await askForNothing(context, kind, () => source.read(account, [{ address: madeUpAddress(kind, account.scope) }]));
 }
 
 export async function probeTasks(context: ScanContext): Promise<void> {

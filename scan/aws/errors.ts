@@ -28,10 +28,20 @@ export function isGone(error: unknown): boolean {
   );
 }
 
+/** Step Functions and EventBridge each have their own way to say that the caller may not use a customer key. */
+function isKeyDenied(error: unknown): boolean {
+  const code = codeOf(error);
+  if (code === 'KmsAccessDeniedException') return true;
+  return code === 'NotAuthorizedException' && /kms:Decrypt/i.test(messageOf(error));
+}
+
 export function classify(error: unknown, action: string): Omit<Failure, 'part'> {
   const code = codeOf(error);
-  if (code === 'KmsAccessDeniedException') return { action: 'kms:Decrypt', cause: 'denied', code };
-  if (/AccessDenied|Unauthorized|Forbidden|AuthorizationError/.test(code) || /not authorized/.test(messageOf(error))) {
+  if (isKeyDenied(error)) return { action: 'kms:Decrypt', cause: 'denied', code };
+  if (
+    /AccessDenied|Unauthorized|NotAuthorized|Forbidden|AuthorizationError/.test(code) ||
+    /not authorized/.test(messageOf(error))
+  ) {
     // The action that is lacking may be another, such as kms:Decrypt for an encrypted Pipe.
     return { action: /to perform: ([a-z-]+:[A-Z]\w+)/.exec(messageOf(error))?.[1] ?? action, cause: 'denied', code };
   }

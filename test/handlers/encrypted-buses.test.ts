@@ -1,0 +1,53 @@
+// A bus under a customer key, whose rules EventBridge lists only for a caller that may use the key.
+import { AwsError } from '../stand-in/api';
+import { definition } from '../support/builders';
+import { withWatch } from './running-watch';
+
+const NO_KEY = new AwsError('NotAuthorizedException', 'Cannot perform Kms:Decrypt on the key of this event bus');
+
+function putRule(scope, bus, TaskCount = 1) {
+  const TaskDefinitionArn = scope.arn('ecs', 'task-definition/web');
+  const NetworkConfiguration = { awsvpcConfiguration: { Subnets: ['subnet-1'] } };
+  const EcsParameters = { TaskDefinitionArn, TaskCount, NetworkConfiguration };
+  const target = { Id: 'task', Arn: scope.arn('ecs', 'cluster/main'), EcsParameters };
+  scope.putRule(`on-${bus}`, [target], { EventBusName: bus, Arn: scope.arn('events', `rule/${bus}/on-${bus}`) });
+}
+
+/** The locked bus is neither the first nor the last. */
+function withLockedBus(deniedAction, work) {
+  return withWatch({}, async (watch) => {
+    const scope = watch.cloud.scope();
+    scope.register('web', definition());
+    for (const bus of ['locked', 'orders']) putRule(scope, bus);
+    watch.cloud.fault = ({ action, input }) => action === deniedAction && input.EventBusName === 'locked' && NO_KEY;
+    await watch.tick();
+    await work(watch, scope);
+  });
+}
+
+describe.each(['ListRules', 'ListTargetsByRule'])('when %s lacks the key of one bus', (action) => {
+  test.concurrent('doctor names kms:Decrypt', () =>
+    withLockedBus(action, async (watch) => {
+      const { checks } = await watch.ask({ action: 'doctor' });
+      expect(checks.filter(({ name }) => name === 'reads')).toMatchObject([
+        { ok: false, detail: expect.stringContaining('kms:Decrypt was denied') },
+      ]);
+    }),
+  );
+
+  test.concurrent('the scope is incomplete, and the rules of the other buses are still watched', () =>
+    withLockedBus(action, async (watch, scope) => {
+      putRule(scope, 'orders', 10);
+      expect((await watch.tick()).titles).toContainEqual(expect.stringContaining('on-orders'));
+      const status = await watch.ask({ action: 'status' });
+      expect(status.complete).toBe(false);
+      expect(JSON.stringify(status)).toContain('kms:Decrypt');
+
+      scope.rules.pop();
+      putRule(scope, 'payments');
+      expect((await watch.tick()).titles).toContainEqual(
+        expect.stringMatching(/on-orders.*(deleted|removed|no longer)/),
+      );
+    }),
+  );
+});
