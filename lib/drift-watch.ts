@@ -16,6 +16,7 @@ import {
   EXPIRY_ATTRIBUTE,
   GATHER_SECONDS,
   HINT_PARTITION_PREFIX,
+  SCAN_RETRIES,
   SCAN_TIMEOUT_MINUTES,
 } from '../core/settings/function-contract';
 import { SCANNER_ROLE_PATH } from '../core/settings/member-role';
@@ -83,7 +84,7 @@ export class DriftWatch extends Construct {
     const table = this.#createTable(common);
     const { queue, deadLetters } = new WorkQueue(this, 'Scans', {
       visibilityTimeout: SCAN_VISIBILITY,
-      attempts: 3,
+      attempts: SCAN_RETRIES.receives,
       fifoName: `${watchName}-scans`,
       deliveryDelay: takesEvents ? Duration.seconds(GATHER_SECONDS) : undefined,
       encryptionKey,
@@ -151,7 +152,7 @@ export class DriftWatch extends Construct {
     let events: EventIntake | undefined;
     if (takesEvents) {
       events = new EventIntake(this, 'Events', {
-        watchName,
+        ...common,
         accounts,
         admitsOrganization: organization !== undefined,
         dispatch,

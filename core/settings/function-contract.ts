@@ -25,6 +25,12 @@ export const slackRouteId = (name: string | undefined, position: number): string
 /** Thirty attempts, two minutes apart at least, ride out an hour of trouble at Slack. */
 export const SLACK_RETRIES = { attempts: 30, minDelaySeconds: 120 } as const;
 
+/**
+ * SQS counts a receive even when Lambda throttles the function, and a new account may run only 10 functions at once. So
+ * the queue allows many receives, and the function itself gives up on a request that it has failed.
+ */
+export const SCAN_RETRIES = { attempts: 3, receives: 100 } as const;
+
 export const SCAN_TIMEOUT_MINUTES = 4;
 export const DISPATCH_TIMEOUT_SECONDS = 60;
 

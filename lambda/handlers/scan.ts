@@ -1,9 +1,24 @@
-import type { SQSEvent } from 'aws-lambda';
-import { consume } from '../runtime/consume';
-import { parseScanRequest } from '../dispatch/scan-request';
+import type { Context, SQSEvent, SQSRecord } from 'aws-lambda';
+import { SCAN_RETRIES } from '../../core/settings/function-contract';
+import { explain } from '../../core/util/errors';
+import { consume, Undeliverable } from '../runtime/consume';
+import { parseScanRequest, type ScanRequest } from '../dispatch/scan-request';
 import { answerRequest } from '../watch/answer-request';
 import { withSafeErrors } from '../runtime/safe-errors';
+import { logError } from '../runtime/telemetry';
+
+/** A request that was only throttled is answered however often it was received. One that fails does not wait that long. */
+async function answerOrGiveUp(request: ScanRequest, record: Partial<SQSRecord>, context: Context): Promise<void> {
+  try {
+    await answerRequest(request, context);
+  } catch (error) {
+    const receives = Number(record.attributes?.ApproximateReceiveCount ?? 1);
+    if (receives < SCAN_RETRIES.attempts) throw error;
+    logError(error);
+    throw new Undeliverable(explain(error));
+  }
+}
 
 export const handler = withSafeErrors((event: SQSEvent, context) =>
-  consume(event, parseScanRequest, (request) => answerRequest(request, context)),
+  consume(event, parseScanRequest, (request, record) => answerOrGiveUp(request, record, context)),
 );
