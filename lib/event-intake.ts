@@ -6,7 +6,8 @@ import { Construct } from 'constructs';
 import { EVENT_QUEUES, type EventQueueName, type EventRule, eventRules } from '../core/events/rules';
 import { FORWARDER_ROLE_PATH } from '../core/events/forwarding';
 import { unique } from '../core/util/collections';
-import type { WatchFunction } from './watch-function';
+import { lookUpOrganizationId } from './organization-id';
+import type { CommonProps, WatchFunction } from './watch-function';
 
 /** A queue's policy holds 8,192 bytes, and each account takes 15. */
 const MAX_NAMED_ACCOUNTS = 300;
@@ -18,8 +19,7 @@ const BATCHING = {
   failures: { batchSize: 1000, maxBatchingWindow: Duration.seconds(5) },
 } as const;
 
-export interface EventIntakeProps {
-  readonly watchName: string;
+export interface EventIntakeProps extends CommonProps {
   /** The watched accounts. Those other than the stack's own may forward their events. */
   readonly accounts: readonly string[];
   /** So may any account of the stack's organisation. The dispatch function drops the events of those that are not watched. */
@@ -41,6 +41,7 @@ export class EventIntake extends Construct {
       changes: this.#addQueue('Changes', 'changes', props),
       failures: this.#addQueue('Failures', 'failures', props),
     };
+    this.#admitMembers(props);
     this.rules = EVENT_QUEUES.flatMap((name) => this.#addRulesFor(name));
     this.queueArnPrefix = Stack.of(this).formatArn({ service: 'sqs', resource: props.watchName });
   }
@@ -66,31 +67,37 @@ export class EventIntake extends Construct {
       reportBatchItemFailures: true,
       ...BATCHING[name],
     });
-    this.#admitMembers(queue, props);
     return queue;
   }
 
-  /** The accounts are in a condition because a queue's policy may name only 50 principals. */
-  #admitMembers(queue: Queue, { accounts, admitsOrganization }: EventIntakeProps): void {
-    const members = unique(accounts).filter((account) => account !== Stack.of(this).account);
+  /**
+   * The accounts are in a condition because a queue's policy may name only 50 principals. The organisation is named by
+   * its id, because AWS Config and Security Hub take a policy with a variable there for a public one.
+   */
+  #admitMembers(props: EventIntakeProps): void {
+    const members = unique(props.accounts).filter((account) => account !== Stack.of(this).account);
     const fitsPolicy = members.length <= MAX_NAMED_ACCOUNTS;
-    if (members.length > 0 && fitsPolicy) this.#admit(queue, { 'aws:PrincipalAccount': members });
-    if (admitsOrganization || !fitsPolicy) this.#admit(queue, { 'aws:PrincipalOrgID': '${aws:ResourceOrgID}' });
+    if (members.length > 0 && fitsPolicy) this.#admit({ 'aws:PrincipalAccount': members });
+    if (props.admitsOrganization || !fitsPolicy) {
+      this.#admit({ 'aws:PrincipalOrgID': lookUpOrganizationId(this, props) });
+    }
   }
 
-  #admit(queue: Queue, senders: Readonly<Record<string, string | string[]>>): void {
+  #admit(senders: Readonly<Record<string, string | string[]>>): void {
     const stack = Stack.of(this);
-    queue.addToResourcePolicy(
-      new PolicyStatement({
-        principals: [new AnyPrincipal()],
-        actions: ['sqs:SendMessage'],
-        resources: [queue.queueArn],
-        conditions: {
-          ArnLike: { 'aws:PrincipalArn': `arn:${stack.partition}:iam::*:role${FORWARDER_ROLE_PATH}*` },
-          StringEquals: senders,
-        },
-      }),
-    );
+    for (const queue of Object.values(this.queues)) {
+      queue.addToResourcePolicy(
+        new PolicyStatement({
+          principals: [new AnyPrincipal()],
+          actions: ['sqs:SendMessage'],
+          resources: [queue.queueArn],
+          conditions: {
+            ArnLike: { 'aws:PrincipalArn': `arn:${stack.partition}:iam::*:role${FORWARDER_ROLE_PATH}*` },
+            StringEquals: senders,
+          },
+        }),
+      );
+    }
   }
 
   #addRulesFor(queueName: EventQueueName): CfnRule[] {
