@@ -1,14 +1,11 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { EVENT_QUEUES_PATTERN } from '../../core/events/forwarding';
-import { memberRoleTemplate } from '../../core/settings/member-role';
-import { DEFAULTS } from '../../core/settings/defaults';
+import { type Hub, memberRoleTemplate } from '../../core/settings/member-role';
 import { parseAccount } from '../options';
 import { print, toJsonText } from '../output';
 import { loadSettings } from '../settings-file';
 
-interface MemberRoleOptions {
-  readonly hubAccount?: string;
-  readonly eventQueues?: string;
+interface MemberRoleOptions extends Hub {
   readonly config?: string;
 }
 
@@ -17,9 +14,8 @@ function parseEventQueues(text: string): string {
   throw new InvalidArgumentError("Give the value of the watch's stack output EventQueueArnPrefix.");
 }
 
-async function memberRole({ hubAccount, eventQueues, config }: MemberRoleOptions): Promise<void> {
-  const { memberRoleName = DEFAULTS.memberRoleName, launcherKeyArns } = await loadSettings(config);
-  print(toJsonText(memberRoleTemplate(memberRoleName, hubAccount, launcherKeyArns, eventQueues)));
+async function memberRole({ config, ...hub }: MemberRoleOptions): Promise<void> {
+  print(toJsonText(memberRoleTemplate(await loadSettings(config), hub)));
 }
 
 export function addMemberRole(program: Command): void {
@@ -36,6 +32,6 @@ export function addMemberRole(program: Command): void {
       "the watch's stack output EventQueueArnPrefix, to forward events to it (default: forward none)",
       parseEventQueues,
     )
-    .option('--config <file>', 'settings file, for memberRoleName and launcherKeyArns')
+    .option('--config <file>', 'settings file, for memberRoleName, launcherKeyArns and rules')
     .action(memberRole);
 }

@@ -9,16 +9,17 @@ export const FORWARDER_ROLE_PATH = '/drift-watch-events/';
 /** The start that the ARNs of the hub's queues share. The whole ARN of one of them is refused. */
 export const EVENT_QUEUES_PATTERN = 'arn:[\\w-]+:sqs:[\\w-]+:\\d{12}:[\\w-]{1,64}(?<!-changes)(?<!-failures)';
 
-const queueArn = (queue: EventQueueName): JsonObject => ({ 'Fn::Sub': `\${EventQueueArnPrefix}-${queue}` });
+const queueArn = (prefix: string, queue: EventQueueName): string => `${prefix}-${queue}`;
 
-function forwarderRole(): JsonObject {
+function forwarderRole(prefix: string): JsonObject {
   const trust = {
     Effect: 'Allow',
     Action: 'sts:AssumeRole',
     Principal: { Service: 'events.amazonaws.com' },
     Condition: { StringEquals: { 'aws:SourceAccount': { Ref: 'AWS::AccountId' } } },
   };
-  const send = { Effect: 'Allow', Action: 'sqs:SendMessage', Resource: EVENT_QUEUES.map(queueArn) };
+  const queueArns = EVENT_QUEUES.map((queue) => queueArn(prefix, queue));
+  const send = { Effect: 'Allow', Action: 'sqs:SendMessage', Resource: queueArns };
   return {
     Type: 'AWS::IAM::Role',
     Condition: 'ForwardsEvents',
@@ -30,10 +31,10 @@ function forwarderRole(): JsonObject {
   };
 }
 
-function forwardingRule({ description, queue, pattern, paths, template }: EventRule): JsonObject {
+function forwardingRule(prefix: string, { description, queue, pattern, paths, template }: EventRule): JsonObject {
   const target = {
     Id: 'Queue',
-    Arn: queueArn(queue),
+    Arn: queueArn(prefix, queue),
     RoleArn: { 'Fn::GetAtt': ['Forwarder', 'Arn'] },
     InputTransformer: { InputPathsMap: paths, InputTemplate: template },
   };
@@ -48,9 +49,9 @@ function forwardingRule({ description, queue, pattern, paths, template }: EventR
   };
 }
 
-/** Resources for a template that has the parameter `EventQueueArnPrefix` and the condition `ForwardsEvents`. */
-export function forwardingResources(): JsonObject {
-  const resources: JsonObject = { Forwarder: forwarderRole() };
-  for (const rule of eventRules()) resources[`Forward${rule.name}`] = forwardingRule(rule);
+/** Resources for a template that has the condition `ForwardsEvents`. `prefix` is the start of the queues' ARNs. */
+export function forwardingResources(prefix: string): JsonObject {
+  const resources: JsonObject = { Forwarder: forwarderRole(prefix) };
+  for (const rule of eventRules()) resources[`Forward${rule.name}`] = forwardingRule(prefix, rule);
   return resources;
 }

@@ -1,98 +1,99 @@
-import { EVENT_QUEUES_PATTERN, forwardingResources } from '../events/forwarding';
-import type { JsonObject } from '../util/json';
+// The CloudFormation template of the role that the watch assumes in another account.
+// What is known when it is printed is written into it, never made a parameter's default: on an update, a stack keeps the
+// value that a parameter had, whatever the new default is.
+import { forwardingResources } from '../events/forwarding';
+import type { Json, JsonObject } from '../util/json';
+import { DEFAULTS } from './defaults';
 import { LAUNCHER_DECRYPT_CONDITION } from './launcher-keys';
 import { READ_ACTIONS, TAGS_ACTION } from './read-actions';
+import type { Settings } from './settings';
 
 /** The IAM path of the hub's roles that scan. Member roles trust it, so a recreated hub role is still trusted. */
 export const SCANNER_ROLE_PATH = '/drift-watch/';
 
-/** A plain CloudFormation template, fit for StackSets, of the role that the watch assumes in another account. */
-export function memberRoleTemplate(
-  roleName: string,
-  hubAccount?: string,
-  launcherKeyArns: readonly string[] = [],
-  eventQueueArnPrefix = '',
-): JsonObject {
+export interface Hub {
+  /** Without it, the template asks for it. */
+  readonly hubAccount?: string;
+  /** The start of the ARNs of its event queues. Without it, no event is forwarded. */
+  readonly eventQueues?: string;
+}
+
+function parameters({ memberRoleName }: Settings, { hubAccount }: Hub): JsonObject {
+  const asked: JsonObject = {
+    HubRolePattern: {
+      Type: 'String',
+      Default: `${SCANNER_ROLE_PATH}*`,
+      AllowedPattern: '/.+',
+      Description: "Path and name of the hub's roles that may assume this one.",
+    },
+  };
+  if (hubAccount === undefined) {
+    asked.HubAccountId = {
+      Type: 'String',
+      AllowedPattern: '\\d{12}',
+      Description: 'The account that the watch runs in.',
+    };
+  }
+  if (memberRoleName === undefined) {
+    asked.RoleName = {
+      Type: 'String',
+      Default: DEFAULTS.memberRoleName,
+      Description: 'Must equal the memberRoleName setting.',
+    };
+  }
+  return asked;
+}
+
+function readerRole(settings: Settings, { hubAccount = '${HubAccountId}' }: Hub): JsonObject {
+  const inHub = (resource: string): Json => ({ 'Fn::Sub': `arn:\${AWS::Partition}:iam::${hubAccount}:${resource}` });
   const trust = {
     Effect: 'Allow',
     Action: 'sts:AssumeRole',
     // Naming the role as the principal would bind its unique id, which changes when the role is recreated.
-    Principal: { AWS: { 'Fn::Sub': 'arn:${AWS::Partition}:iam::${HubAccountId}:root' } },
-    Condition: {
-      ArnLike: {
-        'aws:PrincipalArn': { 'Fn::Sub': 'arn:${AWS::Partition}:iam::${HubAccountId}:role${HubRolePattern}' },
-      },
-    },
+    Principal: { AWS: inHub('root') },
+    Condition: { ArnLike: { 'aws:PrincipalArn': inHub('role${HubRolePattern}') } },
   };
   const read = { Effect: 'Allow', Action: [...READ_ACTIONS, TAGS_ACTION], Resource: '*' };
-  const decrypt = {
-    Effect: 'Allow',
-    Action: 'kms:Decrypt',
-    Resource: { Ref: 'LauncherKeyArns' },
-    Condition: LAUNCHER_DECRYPT_CONDITION,
-  };
   return {
+    Type: 'AWS::IAM::Role',
+    Properties: {
+      RoleName: settings.memberRoleName ?? { Ref: 'RoleName' },
+      AssumeRolePolicyDocument: { Version: '2012-10-17', Statement: [trust] },
+      Policies: [{ PolicyName: 'Read', PolicyDocument: { Version: '2012-10-17', Statement: [read] } }],
+    },
+  };
+}
+
+function decryptPolicy(keyArns: string[]): JsonObject {
+  const decrypt = { Effect: 'Allow', Action: 'kms:Decrypt', Resource: keyArns, Condition: LAUNCHER_DECRYPT_CONDITION };
+  return {
+    Type: 'AWS::IAM::Policy',
+    Properties: {
+      PolicyName: 'DecryptLaunchers',
+      Roles: [{ Ref: 'Reader' }],
+      PolicyDocument: { Version: '2012-10-17', Statement: [decrypt] },
+    },
+  };
+}
+
+/** It is plain CloudFormation, fit for StackSets. */
+export function memberRoleTemplate(settings: Settings, hub: Hub): JsonObject {
+  const { launcherKeyArns = [] } = settings;
+  const resources: JsonObject = { Reader: readerRole(settings, hub) };
+  if (launcherKeyArns.length > 0) resources.DecryptLaunchers = decryptPolicy(launcherKeyArns);
+  const template = {
     AWSTemplateFormatVersion: '2010-09-09',
     Description:
-      'Lets ecs-drift-watch in the hub account read task definitions and their launchers. Deploy it in one region only.',
-    Parameters: {
-      HubAccountId: {
-        Type: 'String',
-        AllowedPattern: '\\d{12}',
-        Description: 'The account that the watch runs in.',
-        ...(hubAccount !== undefined && { Default: hubAccount }),
-      },
-      HubRolePattern: {
-        Type: 'String',
-        Default: `${SCANNER_ROLE_PATH}*`,
-        AllowedPattern: '/.+',
-        Description: "Path and name of the hub's roles that may assume this one.",
-      },
-      RoleName: { Type: 'String', Default: roleName, Description: 'Must equal the memberRoleName setting.' },
-      LauncherKeyArns: {
-        Type: 'CommaDelimitedList',
-        Default: launcherKeyArns.join(','),
-        Description:
-          'ARNs of the customer-managed keys that encrypt Pipes, schedules and state machines in this account, if any.',
-      },
-      EventQueueArnPrefix: {
-        Type: 'String',
-        Default: eventQueueArnPrefix,
-        AllowedPattern: `(${EVENT_QUEUES_PATTERN})?`,
-        ConstraintDescription: "must be empty, or the hub stack's output EventQueueArnPrefix",
-        Description:
-          "The hub stack's output of this name, to have changes seen within seconds. This stack must then be in the hub's region.",
-      },
-    },
-    Conditions: {
-      HasLauncherKeys: { 'Fn::Not': [{ 'Fn::Equals': [{ 'Fn::Join': ['', { Ref: 'LauncherKeyArns' }] }, ''] }] },
-      // A StackSet may reach the hub too, whose own stack has the rules already.
-      ForwardsEvents: {
-        'Fn::And': [
-          { 'Fn::Not': [{ 'Fn::Equals': [{ Ref: 'EventQueueArnPrefix' }, ''] }] },
-          { 'Fn::Not': [{ 'Fn::Equals': [{ Ref: 'HubAccountId' }, { Ref: 'AWS::AccountId' }] }] },
-        ],
-      },
-    },
-    Resources: {
-      Reader: {
-        Type: 'AWS::IAM::Role',
-        Properties: {
-          RoleName: { Ref: 'RoleName' },
-          AssumeRolePolicyDocument: { Version: '2012-10-17', Statement: [trust] },
-          Policies: [{ PolicyName: 'Read', PolicyDocument: { Version: '2012-10-17', Statement: [read] } }],
-        },
-      },
-      DecryptLaunchers: {
-        Type: 'AWS::IAM::Policy',
-        Condition: 'HasLauncherKeys',
-        Properties: {
-          PolicyName: 'DecryptLaunchers',
-          Roles: [{ Ref: 'Reader' }],
-          PolicyDocument: { Version: '2012-10-17', Statement: [decrypt] },
-        },
-      },
-      ...forwardingResources(),
-    },
+      "Lets ecs-drift-watch in the hub account read task definitions and their launchers. Deploy it in the watch's region only.",
+    Parameters: parameters(settings, hub),
+  };
+  if (hub.eventQueues === undefined) return { ...template, Resources: resources };
+
+  // A StackSet may reach the hub too, whose own stack has the rules already.
+  const isHub = { 'Fn::Equals': [hub.hubAccount ?? { Ref: 'HubAccountId' }, { Ref: 'AWS::AccountId' }] };
+  return {
+    ...template,
+    Conditions: { ForwardsEvents: { 'Fn::Not': [isHub] } },
+    Resources: { ...resources, ...forwardingResources(hub.eventQueues) },
   };
 }

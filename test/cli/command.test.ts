@@ -137,9 +137,9 @@ test('rules explains a rule', async () => {
 });
 
 test('member-role prints a read-only role that trusts the hub by condition', async () => {
-  const { Parameters, Resources } = JSON.parse((await command('member-role --hub-account 111122223333')).out);
+  const { Resources } = JSON.parse((await command('member-role --hub-account 111122223333')).out);
   const { AssumeRolePolicyDocument, Policies } = Resources.Reader.Properties;
-  expect(Parameters.HubAccountId.Default).toBe('111122223333');
+  expect(AssumeRolePolicyDocument.Statement[0].Principal.AWS['Fn::Sub']).toMatch(/:111122223333:root$/);
   expect(AssumeRolePolicyDocument.Statement[0].Condition.ArnLike).toHaveProperty(['aws:PrincipalArn']);
   expect(
     Policies[0].PolicyDocument.Statement[0].Action.filter((action) => !/:(List|Describe|Get)/.test(action)),

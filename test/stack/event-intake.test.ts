@@ -21,6 +21,7 @@ const arnOf = (name) => ({ 'Fn::GetAtt': [expect.stringMatching(`^${name}[0-9A-F
 const accountIds = (length) => Array.from({ length }, (_, index) => String(100_000_000_000 + index));
 
 const MEMBER = '444455556666';
+const ORGANIZATION_ID = { 'Fn::GetAtt': [expect.stringMatching(/^WatchEventsOrganization/), 'Id'] };
 const plain = templateOf({});
 
 test('changes are handed over at once, and failed tasks in large batches', () => {
@@ -91,7 +92,7 @@ describe.each(['Changes', 'Failures'])('the policy of the queue %s', (queue) => 
   test.each([
     ['the watched accounts', [HOME.account, MEMBER], { 'aws:PrincipalAccount': [MEMBER] }],
     ['300 accounts', accountIds(300), { 'aws:PrincipalAccount': accountIds(300) }],
-    ['the organization, for 500 accounts', accountIds(500), { 'aws:PrincipalOrgID': '${aws:ResourceOrgID}' }],
+    ['the organization, for 500 accounts', accountIds(500), { 'aws:PrincipalOrgID': ORGANIZATION_ID }],
   ])('admits the forwarding role of %s', (_, accounts, StringEquals) => {
     const template = templateOf({ accounts });
     const [members, ...others] = writersOf(template, queue).filter(({ Principal }) => Principal.AWS);
@@ -108,6 +109,22 @@ describe.each(['Changes', 'Failures'])('the policy of the queue %s', (queue) => 
   });
 });
 
+test('an organisation is admitted by its id, with no policy variable, and the id is looked up only where it is needed', () => {
+  const template = templateOf({ organization: {} });
+  for (const queue of ['Changes', 'Failures']) {
+    const [members] = writersOf(template, queue).filter(({ Principal }) => Principal.AWS);
+    expect(members.Condition.StringEquals).toEqual({ 'aws:PrincipalOrgID': ORGANIZATION_ID });
+  }
+  expect(JSON.stringify(template)).not.toContain('${aws:');
+  const grants = statementsOf(template, 'WatchEventsOrganizationLookupRoleDefaultPolicy').flatMap(
+    ({ Action }) => Action,
+  );
+  expect(grants.filter((action) => !action.startsWith('logs:'))).toEqual(['organizations:DescribeOrganization']);
+  for (const settings of [{ accounts: [MEMBER] }, { organization: {}, events: false }]) {
+    expect(JSON.stringify(templateOf(settings))).not.toContain('DescribeOrganization');
+  }
+});
+
 describe('the member template', () => {
   const [, ...outputParts] = plain.Outputs.EventQueueArnPrefix.Value['Fn::Join'];
   const prefix = outputParts
@@ -118,11 +135,10 @@ describe('the member template', () => {
 
   test("takes the stack's output, and may then send to the two queues only", async () => {
     const { out } = await memberRole('--event-queues', prefix);
-    const { Parameters, Resources } = JSON.parse(out.replaceAll('${EventQueueArnPrefix}', prefix));
-    const queueArns = ['Changes', 'Failures'].map((id) => ({
-      'Fn::Sub': `arn:aws:sqs:${HOME.region}:${HOME.account}:${propertiesOf(plain, `WatchEvents${id}`).QueueName}`,
-    }));
-    expect(Parameters.EventQueueArnPrefix.Default).toBe(prefix);
+    const { Resources } = JSON.parse(out);
+    const queueArns = ['Changes', 'Failures'].map(
+      (id) => `arn:aws:sqs:${HOME.region}:${HOME.account}:${propertiesOf(plain, `WatchEvents${id}`).QueueName}`,
+    );
     expect(Resources.Forwarder.Properties).toMatchObject({
       Path: '/drift-watch-events/',
       AssumeRolePolicyDocument: { Statement: [{ Principal: { Service: 'events.amazonaws.com' } }] },
@@ -132,19 +148,6 @@ describe('the member template', () => {
     expect(targets.map(({ RoleArn }) => RoleArn)).toEqual(Array(8).fill({ 'Fn::GetAtt': ['Forwarder', 'Arn'] }));
     // CloudFormation takes a larger template only from S3.
     expect(Buffer.byteLength(out)).toBeLessThan(51_200);
-  });
-
-  test('forwards nothing unless it is asked to', async () => {
-    const { Parameters, Conditions, Resources } = JSON.parse((await memberRole()).out);
-    expect(Parameters.EventQueueArnPrefix.Default).toBe('');
-    expect('').toMatch(new RegExp(`^${Parameters.EventQueueArnPrefix.AllowedPattern}$`));
-    expect(Conditions.ForwardsEvents['Fn::And']).toContainEqual({
-      'Fn::Not': [{ 'Fn::Equals': [{ Ref: 'EventQueueArnPrefix' }, ''] }],
-    });
-    expect(Object.keys(Resources).filter((id) => Resources[id].Condition !== 'ForwardsEvents')).toEqual([
-      'Reader',
-      'DecryptLaunchers',
-    ]);
   });
 
   test.each([

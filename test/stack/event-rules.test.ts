@@ -25,7 +25,9 @@ const scratch = useScratch();
 const hub = Template.fromStack(new DriftWatchStack(new App({ outdir: scratch.path }), 'DriftWatch')).toJSON();
 const BUSES = {
   hub: new FakeEventBus(hub.Resources),
-  member: new FakeEventBus(memberRoleTemplate('Reader').Resources),
+  member: new FakeEventBus(
+    memberRoleTemplate({}, { eventQueues: 'arn:aws:sqs:us-east-1:111122223333:watch' }).Resources,
+  ),
 };
 
 const ELSEWHERE = { account: '999988887777', region: HOME.region };
@@ -345,6 +347,11 @@ describe('a message', () => {
       expect(hintsIn({ ...call, by })[0]).not.toHaveProperty('by');
     },
   );
+
+  test("of a daemon's failed task is sound, and names nothing to read", () => {
+    const taskDefinitionArn = arnOf('ecs', 'daemon-task-definition/agent:3');
+    expect(hintsIn(messageOf(taskStateChange({ ...TASK, ...OUT_OF_MEMORY, taskDefinitionArn })))).toEqual([]);
+  });
 
   test("gives addresses in its region's partition", () => {
     const request = { name: 'nightly', target: { arn: 'arn:aws-cn:ecs:cn-north-1:111122223333:cluster/main' } };

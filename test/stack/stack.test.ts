@@ -5,7 +5,6 @@ import { Key } from 'aws-cdk-lib/aws-kms';
 import { Secret } from 'aws-cdk-lib/aws-secretsmanager';
 import { Topic } from 'aws-cdk-lib/aws-sns';
 import { AwsSolutionsChecks } from 'cdk-nag';
-import { memberRoleTemplate } from '../../core/settings/member-role';
 import { READ_ACTIONS } from '../../core/settings/read-actions';
 import { DriftWatch, DriftWatchStack } from '../../dist/lib';
 import { useScratch } from '../support/checking';
@@ -46,7 +45,6 @@ test('a schedule starts it, and a FIFO queue feeds the scan one message at a tim
   defaultTemplate.hasResourceProperties('AWS::SQS::Queue', {
     FifoQueue: true,
     VisibilityTimeout: 300,
-    RedrivePolicy: { maxReceiveCount: 3 },
   });
   defaultTemplate.hasResourceProperties('AWS::Lambda::EventSourceMapping', { BatchSize: 1 });
   defaultTemplate.allResourcesProperties('AWS::Lambda::Function', {
@@ -54,6 +52,15 @@ test('a schedule starts it, and a FIFO queue feeds the scan one message at a tim
     Architectures: ['arm64'],
     ReservedConcurrentExecutions: Match.absent(),
   });
+});
+
+test('200 scans are not dead-lettered while Lambda runs 10 functions at once, and throttles the rest', () => {
+  const template = Template.fromStack(stackOf({ organization: {} }));
+  const { RedrivePolicy } = propertiesOf(template, 'AWS::SQS::Queue').find(
+    (queue) => queue.FifoQueue && queue.RedrivePolicy,
+  );
+  // At worst, every waiting request is received once for each ten that run.
+  expect(RedrivePolicy.maxReceiveCount).toBeGreaterThan(200 / 10);
 });
 
 test('the table is on demand, recoverable and retained', () => {
@@ -183,6 +190,7 @@ describe('the keys of launchers', () => {
     Condition: {
       'ForAnyValue:StringEquals': {
         'kms:EncryptionContextKeys': [
+          'aws:events:event-bus:arn',
           'aws:pipe:arn',
           'aws:pipes:arn',
           'aws:scheduler:schedule:arn',
@@ -213,16 +221,11 @@ describe('the keys of launchers', () => {
     );
   });
 
-  test('are a parameter of the member role, which grants nothing while it is empty', async () => {
+  test('are open to the member role in the same way', async () => {
     const config = scratch.save('keys.json', { launcherKeyArns: LAUNCHER_KEYS });
     const { out } = await scratch.command(['member-role', '--config', config]);
-    const { Parameters, Resources } = JSON.parse(out);
-    expect(Parameters.LauncherKeyArns.Default).toBe(LAUNCHER_KEYS.join(','));
-    expect(Resources.DecryptLaunchers).toMatchObject({
-      Condition: 'HasLauncherKeys',
-      Properties: { PolicyDocument: { Statement: [{ ...decrypt, Resource: { Ref: 'LauncherKeyArns' } }] } },
-    });
-    expect(memberRoleTemplate('Reader').Parameters.LauncherKeyArns.Default).toBe('');
+    const { PolicyDocument } = JSON.parse(out).Resources.DecryptLaunchers.Properties;
+    expect(PolicyDocument.Statement).toEqual([{ ...decrypt, Resource: LAUNCHER_KEYS }]);
   });
 });
 
