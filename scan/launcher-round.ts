@@ -1,6 +1,7 @@
 // Goes through one kind of launcher page by page, and reads what is new or modified.
 import { LAUNCHER_DESCRIPTORS } from '../core/launcher/kinds';
 import type { LauncherKind } from '../core/launcher/launcher';
+import { nameInArn } from '../core/util/arn';
 import type { Page } from './answers';
 import type { Round, ScanContext } from './context';
 import { ReadError } from './failures';
@@ -20,13 +21,14 @@ export interface RoundOptions {
   readonly resume?: LauncherRound;
   /** The version at which each resource was last judged, by address. One that still has it is not read. */
   readonly versions?: ReadonlyMap<string, string>;
-
   readonly stopAt: number;
 }
 
 export interface KindCoverage {
   /** The addresses that this scan saw listed. */
   readonly listed: ReadonlySet<string>;
+  /** A page was listed, even if it was empty, or another bus or cluster could not be listed. */
+  readonly wasAnswered: boolean;
   /** This scan went through all of it with no failure, so that `listed` holds all there is. */
   readonly isWhole: boolean;
   /** Where the next scan goes on, if this one ran out of time. */
@@ -36,6 +38,7 @@ export interface KindCoverage {
 class KindRound {
   readonly listed = new Set<string>();
   isNotOffered = false;
+  wasAnswered = false;
 
   constructor(
     private readonly context: ScanContext,
@@ -67,6 +70,7 @@ class KindRound {
       if (this.context.account.clock.now() >= stopAt) return { ...start, token, offset };
       const page = await this.#listPage(start.parent, token);
       if (!page) return undefined;
+      this.wasAnswered = true;
       for (const { address } of page.items) this.listed.add(address);
 
       const rest = page.items.slice(offset);
@@ -87,7 +91,7 @@ class KindRound {
     } catch (error) {
       const gotNoAnswer = error instanceof ReadError && ['unreachable', 'failed'].includes(error.failure.cause);
       this.isNotOffered = gotNoAnswer && source.isMissingFrom?.(account.scope.region) === true;
-      if (!this.isNotOffered) failures.add(this.kind, error);
+      if (!this.isNotOffered) failures.add(this.kind, error, parent === '' ? undefined : nameInArn(parent));
       return undefined;
     }
   }
@@ -102,5 +106,5 @@ export async function readKind(context: ScanContext, kind: LauncherKind, options
     failures.notes.add(`${noun}s were not read: AWS does not offer them in ${account.scope.region}.`);
   }
   const isWhole = !options.resume && !unfinished && !round.isNotOffered && !failures.affect(kind);
-  return { listed: round.listed, isWhole, unfinished };
+  return { listed: round.listed, wasAnswered: round.wasAnswered, isWhole, unfinished };
 }

@@ -1,15 +1,13 @@
 // A bus under a customer key, whose rules EventBridge lists only for a caller that may use the key.
 import { AwsError } from '../stand-in/api';
-import { definition } from '../support/builders';
+import { definition, ecsTarget } from '../support/builders';
+import { role } from '../support/findings';
 import { withWatch } from './running-watch';
 
 const NO_KEY = new AwsError('NotAuthorizedException', 'Cannot perform Kms:Decrypt on the key of this event bus');
 
-function putRule(scope, bus, TaskCount = 1) {
-  const TaskDefinitionArn = scope.arn('ecs', 'task-definition/web');
-  const NetworkConfiguration = { awsvpcConfiguration: { Subnets: ['subnet-1'] } };
-  const EcsParameters = { TaskDefinitionArn, TaskCount, NetworkConfiguration };
-  const target = { Id: 'task', Arn: scope.arn('ecs', 'cluster/main'), EcsParameters };
+function putRule(scope, bus, roleName = bus) {
+  const target = ecsTarget('web', { RoleArn: role(roleName) });
   scope.putRule(`on-${bus}`, [target], { EventBusName: bus, Arn: scope.arn('events', `rule/${bus}/on-${bus}`) });
 }
 
@@ -20,8 +18,8 @@ function withLockedBus(deniedAction, work) {
     scope.register('web', definition());
     for (const bus of ['locked', 'orders']) putRule(scope, bus);
     watch.cloud.fault = ({ action, input }) => action === deniedAction && input.EventBusName === 'locked' && NO_KEY;
-    await watch.tick();
-    await work(watch, scope);
+    const { alerts } = await watch.tick();
+    await work(watch, scope, alerts[0]);
   });
 }
 
@@ -36,18 +34,16 @@ describe.each(['ListRules', 'ListTargetsByRule'])('when %s lacks the key of one 
   );
 
   test.concurrent('the scope is incomplete, and the rules of the other buses are still watched', () =>
-    withLockedBus(action, async (watch, scope) => {
-      putRule(scope, 'orders', 10);
+    withLockedBus(action, async (watch, scope, firstAlert) => {
+      expect(firstAlert.email).toMatch(/kms:Decrypt was denied for (on-)?locked[^]*launcherKeyArns/);
+      scope.rules.pop();
+      putRule(scope, 'orders', 'Admin');
       expect((await watch.tick()).titles).toContainEqual(expect.stringContaining('on-orders'));
       const status = await watch.ask({ action: 'status' });
       expect(status.complete).toBe(false);
-      expect(JSON.stringify(status)).toContain('kms:Decrypt');
 
       scope.rules.pop();
-      putRule(scope, 'payments');
-      expect((await watch.tick()).titles).toContainEqual(
-        expect.stringMatching(/on-orders.*(deleted|removed|no longer)/),
-      );
+      expect((await watch.tick()).titles).toContainEqual(expect.stringMatching(/on-orders.*deleted/));
     }),
   );
 });

@@ -84,7 +84,7 @@ export async function surveySubjects(
   const due = dueLaunchers(context, listing).filter(({ address }) => !reading.wasAttempted(address));
   await readPlaces(context, reading, due.slice(0, MAX_LAUNCHERS_OF_FAMILIES));
 
-  const nothingListed: KindCoverage = { listed: new Set(), isWhole: false };
+  const nothingListed: KindCoverage = { listed: new Set(), wasAnswered: false, isWhole: false };
   const coverage = new Map(kindsOf(context).map((kind) => [kind, nothingListed]));
   const hasReadAllDue = due.length <= MAX_LAUNCHERS_OF_FAMILIES && failures.all.length === 0;
   return { reading, coverage, listing, knowsOtherLaunchers: hasReadAllDue && lastScanCoveredAll(context) };
