@@ -1,7 +1,7 @@
 import { Stack } from 'aws-cdk-lib';
 import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import { LAUNCHER_DECRYPT_CONDITION } from '../core/settings/launcher-keys';
-import { organizationActions, READ_ACTIONS, TAGS_ACTION } from '../core/settings/read-actions';
+import { grantedReadActions, organizationActions, TAGS_ACTION } from '../core/settings/read-actions';
 import { DEFAULTS } from '../core/settings/defaults';
 import type { DeployedSettings, OrganizationSettings } from '../core/settings/settings';
 import type { WatchFunction } from './watch-function';
@@ -12,12 +12,14 @@ const MAX_NAMED_ACCOUNTS = 40;
 /** Lets a function read its own account, and assume the member role in the others. */
 export function grantReadAccess(
   scanner: WatchFunction,
-  { accounts = [], organization, memberRoleName = DEFAULTS.memberRoleName, slack }: DeployedSettings,
+  settings: DeployedSettings,
   launcherKeyArns: readonly string[] = [],
 ): void {
+  const { accounts = [], organization, memberRoleName = DEFAULTS.memberRoleName, slack } = settings;
   const stack = Stack.of(scanner);
   const readsTags = slack.some(({ tags }) => tags);
-  scanner.allow(readsTags ? [...READ_ACTIONS, TAGS_ACTION] : READ_ACTIONS, '*');
+  const reads = grantedReadActions(settings);
+  scanner.allow(readsTags ? [...reads, TAGS_ACTION] : reads, '*');
   if (launcherKeyArns.length > 0) {
     scanner.role.addToPolicy(
       new PolicyStatement({

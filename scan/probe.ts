@@ -4,6 +4,7 @@ import type { LauncherKind } from '../core/launcher/launcher';
 import type { ScanPart } from '../core/rules/scan-incomplete';
 import { DEFAULTS } from '../core/settings/defaults';
 import type { Policy } from '../core/settings/policy';
+import { grantedReadActions } from '../core/settings/read-actions';
 import { partitionOf, type Scope } from '../core/util/arn';
 import type { Account } from './account';
 import { concurrently } from './concurrently';
@@ -82,8 +83,9 @@ async function probeLaunchers(context: ScanContext, kind: LauncherKind): Promise
 }
 
 export async function probeTasks(context: ScanContext): Promise<void> {
-  const { events = DEFAULTS.events } = context.policy.settings;
-  if (!events) return;
+  const { settings } = context.policy;
+  const { events = DEFAULTS.events } = settings;
+  if (!events || !grantedReadActions(settings).includes('ecs:DescribeTasks')) return;
   await askForNothing(context, 'tasks', () =>
     context.account.read('ecs:DescribeTasks', { cluster: 'default', tasks: [MADE_UP_TASK] }),
   );

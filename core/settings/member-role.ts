@@ -5,7 +5,7 @@ import { forwardingResources } from '../events/forwarding';
 import type { Json, JsonObject } from '../util/json';
 import { DEFAULTS } from './defaults';
 import { LAUNCHER_DECRYPT_CONDITION } from './launcher-keys';
-import { READ_ACTIONS, TAGS_ACTION } from './read-actions';
+import { grantedReadActions, TAGS_ACTION } from './read-actions';
 import type { Settings } from './settings';
 
 /** The IAM path of the hub's roles that scan. Member roles trust it, so a recreated hub role is still trusted. */
@@ -53,7 +53,7 @@ function readerRole(settings: Settings, { hubAccount = '${HubAccountId}' }: Hub)
     Principal: { AWS: inHub('root') },
     Condition: { ArnLike: { 'aws:PrincipalArn': inHub('role${HubRolePattern}') } },
   };
-  const read = { Effect: 'Allow', Action: [...READ_ACTIONS, TAGS_ACTION], Resource: '*' };
+  const read = { Effect: 'Allow', Action: [...grantedReadActions(settings), TAGS_ACTION], Resource: '*' };
   return {
     Type: 'AWS::IAM::Role',
     Properties: {

@@ -121,6 +121,13 @@ test.concurrent('each account that has sent no event is named, whatever the othe
   });
 });
 
+test.concurrent('the read of a rule that is off is not tried', () =>
+  withScannedWatch({ rules: { 'revision-failing': 'off' } }, async (watch, doctor) => {
+    expect((await doctor()).ok).toBe(true);
+    expect(watch.cloud.calls.map(({ action }) => action)).not.toContain('DescribeTasks');
+  }),
+);
+
 test.concurrent('it lists the accounts itself, even before the first tick', () =>
   withWatch({ organization: {} }, async (watch) => {
     watch.cloud.organization.add(SHOP, 'shop');
@@ -142,22 +149,24 @@ test.concurrent('status shows the troubled scope first, what is open, and each n
     accounts: [HOME.account, SHOP],
     regions: ['us-east-1', 'eu-west-1'],
     accountNames: { [SHOP]: 'shop\u001b[2J' },
+    slack: [{ tags: { team: ['a'] } }],
   };
   return withScannedWatch(settings, async (watch) => {
     watch.cloud.scope().putPipe('jobs', pipe('web', ZEROS));
-    watch.cloud.fault = ({ action, account, region }) =>
-      (action === 'ListStateMachines' || (action === 'ListPipes' && account === SHOP && region === 'eu-west-1')) &&
-      DENIED;
+    for (const account of settings.accounts) watch.cloud.scope(account).putService('web', 'web:1');
+    watch.cloud.scope(SHOP).register('web', definition());
+    watch.cloud.fault = ({ action, input, account, region }) =>
+      (input.include || (action === 'ListPipes' && account === SHOP && region === 'eu-west-1')) && DENIED;
     await watch.tick();
     const { status, out } = await watch.command('drift-watch status');
     const lines = out.split('\n');
     expect(status).toBe(0);
-    expect(lines[0]).toMatch(/^NOT FULLY WATCHED: 1 of 4 scopes. 3 open findings/);
+    expect(lines[0]).toMatch(/^NOT FULLY WATCHED: 1 of 4 scopes. 5 open findings/);
     expect(lines[3]).toMatch(
       new RegExp(`^shop\\\\u001b\\[2J \\(${SHOP}/eu-west-1\\) +INCOMPLETE +just now +never +1$`),
     );
     expect(out).toMatch(/^CRITICAL +Pipe jobs starts container "app" with 0 MiB/m);
-    expect(out.match(/states:ListStateMachines was denied/g)).toHaveLength(1);
+    expect(out.match(/ecs:ListTagsForResource was denied\. To read them/g)).toHaveLength(1);
   });
 });
 

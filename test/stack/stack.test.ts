@@ -106,6 +106,15 @@ test.each(['Scan', 'OnDemand'])('%s may call the read actions of the watched ser
   expect(actionsOf(defaultTemplate, name).filter((action) => !isOwnResource(action))).toEqual(READ_ACTIONS.toSorted());
 });
 
+test('a rule that is off is granted no reads, in the stack or in the member template', async () => {
+  const settings = { rules: { 'revision-failing': 'off' } };
+  const memberTemplate = async (config) =>
+    (await scratch.command(['member-role', '--config', scratch.save('rules.json', config)])).out;
+  expect(JSON.stringify(Template.fromStack(stackOf(settings)))).not.toContain('ecs:DescribeTasks');
+  expect(await memberTemplate(settings)).not.toContain('ecs:DescribeTasks');
+  expect(await memberTemplate({ rules: { 'revision-failing': 'info' } })).toContain('ecs:DescribeTasks');
+});
+
 test("the stack's permissions boundary reaches every role", () => {
   expect(
     propertiesOf(fullTemplate, 'AWS::IAM::Role').map(({ PermissionsBoundary: boundary }) => JSON.stringify(boundary)),
