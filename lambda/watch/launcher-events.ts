@@ -11,6 +11,7 @@ import { digest } from '../../core/util/json';
 import { DAY, iso } from '../../core/util/time';
 import type { FamilyReader } from '../../scan/family-reader';
 import { readRollbackRevisions } from '../../scan/rollback';
+import { isOpen } from '../state/conditions';
 import type { LauncherMemory } from '../state/launcher-memory';
 import type { AlertState, LauncherRow } from '../state/rows';
 import { alertStateAfter, type WatchContext } from './context';
@@ -105,11 +106,16 @@ export async function compareLauncher(
   return withCaller(context, address, { ...comparison, change });
 }
 
-/** The conditions that open or resolve now. One that is muted or held back explains nothing, since nobody hears of it. */
-function conditionsSentNow(context: WatchContext, before: AlertState, evaluation: Evaluation): Finding[] {
-  const { outbox, resolutions } = applyEvaluation(before, evaluation, context);
+/** The conditions that start or end now, and that people hear of. A muted one explains nothing. */
+function conditionsTold(context: WatchContext, before: AlertState, evaluation: Evaluation): Finding[] {
+  const { conditions, outbox, resolutions } = applyEvaluation(before, evaluation, context);
   const opened = outbox.filter((entry) => !before.outbox.includes(entry));
-  return [...opened.map(({ finding }) => finding), ...resolutions];
+
+  // A resolution may be held back for a while, and is dropped if the fault returns meanwhile.
+  const statesBefore = new Map(before.conditions.filter(isOpen).map(({ finding, state }) => [finding.key, state]));
+  const announced = conditions.filter(isOpen).filter(({ finding, lastAlert }) => lastAlert && !finding.muted);
+  const held = announced.filter(({ finding, state }) => (statesBefore.get(finding.key) ?? state) !== state);
+  return [...[...opened, ...held].map(({ finding }) => finding), ...resolutions];
 }
 
 function eventSubject({ state }: WatchContext, { memory, change, occurrence, at }: LauncherComparison): Subject {
@@ -152,9 +158,9 @@ export async function alertsAfter(
 ): Promise<AlertState> {
   if (!comparison || comparison.isSilent) return alertStateAfter(context, key, before, evaluation);
   const isEdited = comparison.change.edit !== undefined;
-  const sentNow = isEdited ? conditionsSentNow(context, before, evaluation) : [];
+  const told = isEdited ? conditionsTold(context, before, evaluation) : [];
   const isExplained = (changed: Change): boolean =>
-    sentNow.some((finding) =>
+    told.some((finding) =>
       context.policy.rules.some((rule) => rule.id === finding.rule && rule.isAbout?.(changed, finding)),
     );
   const change = { ...comparison.change, isExplained, seenAt: context.now };

@@ -74,7 +74,7 @@ test('findings that differ only in what was cut for size stay apart, with or wit
   expect(sizes(findings.map((finding) => ({ ...finding, group: undefined })))).toEqual([1, 1, 1]);
 });
 
-test('in any order, each finding is in one group: the worst first, then the smallest', () => {
+test('in any order, each finding is in one group: the worst first, then changes of access, then the smallest', () => {
   const findings = [
     ...fleet(6),
     oddOne('a'),
@@ -84,7 +84,7 @@ test('in any order, each finding is in one group: the worst first, then the smal
   ];
   fc.assert(
     fc.property(fc.shuffledSubarray(findings, { minLength: findings.length }), (shuffled) => {
-      expect(sizes(shuffled)).toEqual([3, 1, 2, 6]);
+      expect(sizes(shuffled)).toEqual([3, 2, 1, 6]);
       expect(new Set(groupFindings(shuffled).flat(2))).toEqual(new Set(findings));
     }),
     { seed: 3, numRuns: 20 },
@@ -100,7 +100,7 @@ test('among findings that all differ, the one with an unusual field is first, an
 test("an entry shows what its findings share, and passes off no one's own value as that of all", () => {
   const [entry] = entriesOf(pair((name) => oddOne(name)));
   expect(entry.title).toBe('2 families changed in the same way: web:4, api:4');
-  expect(changeLines(entry.changes)[1]).toMatch(/^taskRoleArn +role\/<name> -> role\/Admin$/);
+  expect(changeLines(entry.changes)[0]).toMatch(/^taskRoleArn +role\/<name> -> role\/Admin$/);
   expect(entry.link).toBeUndefined();
 });
 

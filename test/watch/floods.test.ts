@@ -204,7 +204,7 @@ describe('a condition that comes back too mild to send, after its resolution fai
 
   test('is still resolved in the end', async () => {
     setPipe(2048, 'STOPPED');
-    expect(await watch.sentOver(14)).toEqual(['launcher-changed', 'override-zero-memory resolved']);
+    expect(await watch.sentOver(14)).toEqual(['override-zero-memory resolved']);
   });
 
   test('is sent again as soon as it matters', async () => {

@@ -109,7 +109,7 @@ test('a damaged index is made again from the rows, and repeats nothing', async (
   for (const [key, row] of watch.rows) if (key.startsWith('index')) watch.rows.set(key, { ...row, data: 'AAAA' });
   expect(await watch.sentRules()).toEqual([]);
   scope.pipes.clear();
-  expect(await watch.sentRules()).toEqual(['override-zero-cpu resolved']);
+  expect(await watch.sentRules()).toEqual(['launcher-changed', 'override-zero-cpu resolved']);
 });
 
 test('an index with one changed character is made again from the rows', async () => {

@@ -283,7 +283,7 @@ describe('services from before 2021, whose ARN lacks the cluster,', () => {
     await watch.sentOver(2);
     expect(await titles()).toEqual(['Service legacy (cluster other) runs web:8, which does not exist']);
     scope.services.delete(scope.arn('ecs', 'service/main/legacy'));
-    expect(await watch.tick()).toMatchObject([{ key: first.key, status: 'resolved' }]);
+    expect(await watch.tick()).toMatchObject([{ rule: 'launcher-changed' }, { key: first.key, status: 'resolved' }]);
     expect(await watch.sentOver(20)).toEqual([]);
   });
 });
