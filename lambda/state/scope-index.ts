@@ -1,63 +1,47 @@
 // A compact copy of what a scan must know of every row, so that a quiet scan loads none. The rows are the truth.
-import { randomUUID } from 'node:crypto';
-import { deflateSync, inflateSync } from 'node:zlib';
+import { randomBytes, randomUUID } from 'node:crypto';
 import { type Scope, scopeName } from '../../core/util/arn';
-import { chunks } from '../../core/util/collections';
-import { byText } from '../../core/util/json';
 import { concurrently } from '../../scan/concurrently';
 import { decode, SCHEMA_VERSION } from './codec';
+import { decompress, type Entry, toShards } from './index-shards';
 import { indexPartition } from './keys';
 import { requireWritten } from './superseded';
 import { summarize, type Summary } from './summary';
 import type { Row, Table } from './table';
 
-/**
- * A change rewrites a whole shard, and DynamoDB bills each KB of that. Smaller ones compress worse, and every scan reads all.
- * Up to 300 fit an item even if their names are as long as AWS allows, and do not compress.
- */
-const ENTRIES_PER_SHARD = 100;
-
-/** A row's key with its summary, or a resource's address with its version. */
-type Shard = [string, Summary | string][];
-
-const compress = (shard: Shard): string => deflateSync(JSON.stringify(shard)).toString('base64');
-
-/** Inflating verifies a checksum, so what comes out is what `compress` was given. Every scan would pay for a schema check. */
-function decompress({ data, schemaVersion }: Row): Shard | undefined {
-  if (schemaVersion !== SCHEMA_VERSION) return undefined;
-  try {
-    return JSON.parse(inflateSync(Buffer.from(data, 'base64')).toString()) as Shard;
-  } catch {
-    return undefined;
-  }
-}
+const isCurrent = ({ schemaVersion }: Row): boolean => schemaVersion === SCHEMA_VERSION;
 
 export class ScopeIndex {
   /** By row key. */
   readonly summaries = new Map<string, Summary>();
   /** The version at which each listed Pipe and schedule was last judged, by address. Losing one only costs a read. */
   readonly versions = new Map<string, string>();
-  #shards = new Map<string, Row>();
+  /** Every stored shard, also those that are damaged or of an older version. */
+  #items: Row[] = [];
+  /** The first entry of each shard that can be used as it is. */
+  #starts: Entry[] = [];
 
   constructor(
     private readonly table: Table,
     private readonly scope: Scope,
   ) {}
 
-  /** Gives the number of shards that could be read. */
+  /**
+   * Gives the number of shards that can be used as they are. Those of an older version are read all the same, since they
+   * may hold the only copy of a cursor, which `rebuild` keeps.
+   */
   async load(): Promise<number> {
-    const items = await this.table.query(indexPartition(this.scope));
-    this.#shards = new Map(items.map((item) => [item.key, item]));
-    let readable = 0;
-    for (const item of items) {
-      const shard = decompress(item);
-      if (shard) readable++;
-      for (const [key, value] of shard ?? []) {
+    this.#items = await this.table.query(indexPartition(this.scope));
+    this.#starts = [];
+    for (const item of this.#items) {
+      const entries = item.schemaVersion > SCHEMA_VERSION ? [] : decompress(item.data);
+      if (isCurrent(item) && entries[0]) this.#starts.push(entries[0]);
+      for (const [key, value] of entries) {
         if (typeof value === 'string') this.versions.set(key, value);
         else this.summaries.set(key, value);
       }
     }
-    return readable;
+    return this.#starts.length;
   }
 
   /** Makes it again from the rows: after a crash, an upgrade, or a deleted item. */
@@ -79,23 +63,27 @@ export class ScopeIndex {
     }
   }
 
-  /** Writes the shards that differ from what was loaded, and gives their number. */
+  /** Writes the shards that differ from what is stored, removes those that are left over, and gives their number. */
   async save(): Promise<number> {
     const { table, scope } = this;
     const partition = indexPartition(scope);
-    const entries: Shard = [...this.summaries, ...this.versions];
-    entries.sort(([a], [b]) => byText(a, b));
-    const shards = new Map(chunks(entries, ENTRIES_PER_SHARD).map((shard, place) => [String(place), shard]));
+    const shards = toShards([...this.summaries, ...this.versions], this.#starts);
+    const storedByData = new Map(this.#items.filter(isCurrent).map((item) => [item.data, item]));
+    const items = shards.flatMap(({ data }) => storedByData.get(data) ?? []);
+    const outdated = this.#items.filter((item) => !items.includes(item));
+    const changed = shards.filter(({ data }) => !storedByData.has(data));
 
-    await concurrently(shards, async ([key, shard]) => {
-      const stored = this.#shards.get(key);
-      const data = compress(shard);
-      if (stored?.data === data && stored.schemaVersion === SCHEMA_VERSION) return;
+    // A shard's key means nothing, so a changed one may take the place of any that is outdated.
+    await concurrently(changed, async ({ data }) => {
+      const replaced = outdated.shift();
+      const key = replaced?.key ?? randomBytes(6).toString('hex');
       const item = { partition, key, schemaVersion: SCHEMA_VERSION, token: randomUUID(), open: false, data };
-      requireWritten(await table.put(item, stored?.token), scope);
+      requireWritten(await table.put(item, replaced?.token), scope);
+      items.push(item);
     });
-    const surplus = [...this.#shards.values()].filter(({ key }) => !shards.has(key));
-    await concurrently(surplus, async (item) => requireWritten(await table.remove(item, item.token), scope));
-    return shards.size;
+    await concurrently(outdated, async (item) => requireWritten(await table.remove(item, item.token), scope));
+    this.#items = items;
+    this.#starts = shards.map(({ start }) => start);
+    return shards.length;
   }
 }

@@ -109,12 +109,14 @@ export class ScopeState {
     if (this.summaries.get(key)?.sendAt === undefined) this.#loaded.delete(key);
   }
 
-  /** Writes the index if anything changed, and unlocks the scope. */
+  /** Writes the index if anything changed, and unlocks the scope. A later change locks it again. */
   async close(changes: Partial<ScopeRow>): Promise<void> {
     if (!this.#lock && !this.#hasNewVersions) return this.own.update(changes);
     await this.#takeLock();
     const indexShards = await this.#index.save();
     await this.own.update({ ...changes, indexShards, lockedUntil: undefined });
+    this.#lock = undefined;
+    this.#hasNewVersions = false;
   }
 
   /** After an error, lets the next scan start at once. The lock stays, run out, so that it rebuilds the index. */

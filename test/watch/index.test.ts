@@ -1,6 +1,11 @@
 // The index saves a quiet scan from loading rows, and must never hide one that matters.
+import { randomBytes } from 'node:crypto';
 import { deflateSync, inflateSync } from 'node:zlib';
-import { sum } from '../../core/util/collections';
+import { sum, unique } from '../../core/util/collections';
+import { SCHEMA_VERSION } from '../../lambda/state/codec';
+import { ScopeIndex } from '../../lambda/state/scope-index';
+import { HOME } from '../stand-in/scope';
+import { memoryTable } from '../stand-in/table';
 import { definition, pipe, SIZES, times } from '../support/builders';
 import { Timeline } from '../support/timeline';
 
@@ -10,6 +15,12 @@ beforeEach(() => {
   ({ scope } = watch);
   scope.register('web', definition());
 });
+
+const shards = () => [...watch.rows].filter(([key]) => key.startsWith('index'));
+
+function makeIndexOld() {
+  for (const [key, row] of shards()) watch.rows.set(key, { ...row, schemaVersion: SCHEMA_VERSION - 1 });
+}
 
 async function bytesReadByScan() {
   let bytes = 0;
@@ -32,8 +43,6 @@ test('a quiet scan of 300 services loads no row, even if each has an open findin
 });
 
 describe('with 300 services', () => {
-  const shards = () => [...watch.rows].filter(([key]) => key.startsWith('index'));
-
   beforeEach(async () => {
     times(300, (n) => [scope.register(`f${n}`, definition()), scope.putService(`s${n}`, `f${n}:1`)]);
     await watch.tick();
@@ -48,21 +57,80 @@ describe('with 300 services', () => {
     expect(sum(rewritten.map(([, { data }]) => data.length))).toBeLessThan(5_000);
   });
 
-  test('an index that was stored in larger shards is used as it is, and divided at the next change', async () => {
-    const before = shards();
-    const entries = before.flatMap(([, { data }]) => JSON.parse(inflateSync(Buffer.from(data, 'base64')).toString()));
-    for (const [key] of before) watch.rows.delete(key);
-    const [firstKey, first] = before[0];
-    watch.rows.set(firstKey, { ...first, data: deflateSync(JSON.stringify(entries)).toString('base64') });
-    const [scopeKey, scopeRow] = [...watch.rows].find(([key]) => key.startsWith('scopes'));
-    watch.rows.set(scopeKey, { ...scopeRow, data: JSON.stringify({ ...JSON.parse(scopeRow.data), indexShards: 1 }) });
-
-    expect([await watch.sentRules(), watch.count('dynamodb:PutItem')]).toEqual([[], 1]);
-    scope.register('web', definition({ memory: 512 }));
-    expect(await watch.sentRules()).toEqual(['revision-changed']);
-    expect(shards()).toHaveLength(before.length);
+  test('an index of an older version is made again, and none of its shards stays', async () => {
+    const before = shards().length;
+    const [[, first]] = shards();
+    watch.rows.set(`${first.partition} 99`, { ...first, key: '99' });
+    makeIndexOld();
     expect(await watch.sentRules()).toEqual([]);
+    expect(shards().map(([, { schemaVersion }]) => schemaVersion)).toEqual(Array(before).fill(SCHEMA_VERSION));
+    expect(await bytesReadByScan()).toBeLessThan(20_000);
   });
+});
+
+test('an index of an older version keeps the cursor of a deleted row, so no alert is repeated or lost', async () => {
+  await watch.tick();
+  scope.register('web', definition({ memory: 512 }));
+  expect(await watch.sentRules()).toEqual(['revision-changed']);
+  watch.rows.delete('111122223333/us-east-1 family#web');
+  makeIndexOld();
+  scope.register('web', definition({ memory: 640 }));
+  expect(await watch.tick()).toMatchObject([{ title: 'web:3 changed' }]);
+});
+
+describe('among 1,000 families and 300 Pipes', () => {
+  /** Shards that a scan writes or removes. */
+  async function shardWrites(minutes?: number) {
+    const before = new Map(shards());
+    await watch.tick(minutes);
+    const after = new Map(shards());
+    return unique([...before.keys(), ...after.keys()]).filter((key) => before.get(key) !== after.get(key)).length;
+  }
+
+  beforeEach(async () => {
+    times(1000, (n) => scope.register(`f${n}`, definition()));
+    times(300, (n) => scope.putPipe(`p${n}`, pipe('web', SIZES)));
+    await watch.tick();
+    await watch.tick();
+  });
+
+  test.each(['a', 'f5-new', 'z'])('the new family %s rewrites one shard', async (family) => {
+    scope.register(family, definition());
+    expect(await shardWrites()).toBe(1);
+  });
+
+  test('a removed family rewrites at most two', async () => {
+    scope.delete('f0', 1);
+    expect(await shardWrites()).toBe(1);
+    expect(await shardWrites(3 * 24 * 60)).toBeLessThanOrEqual(2);
+    expect(watch.rows.has('111122223333/us-east-1 family#f0')).toBe(false);
+  });
+
+  test('so does each of 110 new Pipes and then each removed one, while shards are divided and joined', async () => {
+    const counts = [shards().length];
+    for (let n = 0; n < 110; n++) {
+      scope.putPipe(`a${n}`, pipe('web', SIZES));
+      expect(await shardWrites()).toBeLessThanOrEqual(2);
+    }
+    counts.push(shards().length);
+    for (let n = 0; n < 110; n++) {
+      scope.pipes.delete(`a${n}`);
+      expect(await shardWrites()).toBeLessThanOrEqual(2);
+    }
+    expect(counts[1]).toBeGreaterThan(counts[0]);
+    expect(shards().length).toBeLessThanOrEqual(counts[0]);
+  }, 120_000);
+});
+
+test('a shard fits an item, even with long tags that do not compress', async () => {
+  const table = memoryTable();
+  const index = new ScopeIndex(table, HOME);
+  const noise = () => randomBytes(192).toString('base64');
+  times(199, (n) => index.summaries.set(`family#f${n}`, { tags: { team: times(50, noise) } }));
+  const count = await index.save();
+  const loaded = new ScopeIndex(table, HOME);
+  expect(await loaded.load()).toBe(count);
+  expect(loaded.summaries).toEqual(index.summaries);
 });
 
 test('deleted families and launchers leave nothing behind', async () => {
