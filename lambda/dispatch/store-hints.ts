@@ -2,8 +2,9 @@
 import type { Hint } from '../../core/events/hint';
 import { GATHER_SECONDS } from '../../core/settings/function-contract';
 import { type Scope, scopeName } from '../../core/util/arn';
+import { groupBy } from '../../core/util/collections';
 import { concurrently } from '../../scan/concurrently';
-import { encodeHint, hintKey } from '../state/hint-rows';
+import { encodeHint, hintKey, isFailedTask } from '../state/hint-rows';
 import type { Table } from '../state/table';
 import type { Reminder } from './reminder';
 import type { QueuedRequest } from './scan-request';
@@ -12,6 +13,8 @@ import type { QueuedRequest } from './scan-request';
 const SLOT_LENGTH = (GATHER_SECONDS - 1) * 1000;
 /** Terraform deregisters a revision just before it registers the next. The moment between them is not worth a scan. */
 const REMOVAL_DELAY = 30_000;
+/** With more in one batch, a request for each would fill the scope's queue, in front of the next failure. */
+const MAX_TASK_REQUESTS = 10;
 
 /** A hint whose key is stored already is dropped. */
 export async function storeHints(table: Table, hints: readonly Hint[], now: number): Promise<void> {
@@ -37,9 +40,13 @@ export function hintRequests(hints: readonly Hint[], reminders: readonly Reminde
   }
 
   for (const scope of reminders) add(scope, `slot-${slotEnd}`);
-  for (const hint of hints) {
-    // A revision whose tasks keep failing asks for one scan in 5 minutes.
-    add(hint.scope, hint.subject.type === 'task' ? `task-${hintKey(hint)}` : `slot-${slotEnd}`);
+  for (const ofScope of groupBy(hints, ({ scope }) => scopeName(scope)).values()) {
+    const failingRevisions = new Set(ofScope.filter(isFailedTask).map(hintKey));
+    for (const hint of ofScope) {
+      // A revision whose tasks keep failing asks for one scan in 5 minutes.
+      const hasOwnRequest = isFailedTask(hint) && failingRevisions.size <= MAX_TASK_REQUESTS;
+      add(hint.scope, hasOwnRequest ? `task-${hintKey(hint)}` : `slot-${slotEnd}`);
+    }
   }
   return [...requests.values()];
 }

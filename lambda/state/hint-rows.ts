@@ -44,9 +44,15 @@ const storedHint: z.ZodMiniType<StoredHint> = z.object({
 
 export const hintPartition = (scope: Scope): string => HINT_PARTITION_PREFIX + scopeName(scope);
 
+/** It sorts before every character of a digest, so failed tasks are on the first page however many hints wait. */
+const TASK_PREFIX = '!';
+
+export const isFailedTask = ({ subject }: Hint): boolean => subject.type === 'task';
+export const isTaskKey = (key: string): boolean => key.startsWith(TASK_PREFIX);
+
 /** A repeated event has the same key. So have all failed tasks of one revision, which makes a crash loop one hint. */
 export function hintKey({ eventId, subject }: Hint): string {
-  return digest(subject.type === 'task' ? subject.definition : [eventId, subject]);
+  return subject.type === 'task' ? TASK_PREFIX + digest(subject.definition) : digest([eventId, subject]);
 }
 
 export function encodeHint(hint: StoredHint): Row {

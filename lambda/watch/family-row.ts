@@ -1,5 +1,6 @@
 // The parts of a family's row that time alone changes: its recurring conditions, and its retirement.
 import { QUIET_PERIOD, type Recurrence } from '../../core/rules/run/steps';
+import { cursorOf, type Position } from '../../scan/position';
 import { shorten } from '../notify/shorten';
 import { EMPTY_FAMILY, type FamilyRow, type ScopeRow } from '../state/rows';
 import type { ScopeState } from '../state/scope-state';
@@ -32,6 +33,22 @@ export function withRecurrences(open: Recurrences, raised: readonly Recurrence[]
     byKey.set(finding.key, { finding: shorten(finding, MAX_RECURRENCE_BYTES), count, seenAt: now });
   }
   return [...byKey.values()];
+}
+
+/**
+ * Since when neither the revision at the cursor nor a later one has been ACTIVE. It starts again when the cursor moves, so
+ * that the row does not retire while a family without a row would be followed back to that revision.
+ */
+export function absenceOf(
+  before: FamilyRow,
+  position: Position | undefined,
+  newest: number,
+  now: number,
+): number | undefined {
+  const cursor = cursorOf(position);
+  if (newest >= (cursor ?? 1)) return undefined;
+  if (cursor !== cursorOf(before.position)) return now;
+  return Math.min(before.absentSince ?? now, now);
 }
 
 /**

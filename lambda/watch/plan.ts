@@ -8,7 +8,9 @@ import { familyKey, familyOfKey, isFamilyKey, launcherKey } from '../state/keys'
 import type { Checked } from '../state/rows';
 import { hasChanged, launcherHash, listingMark, needsEvaluation } from './checked';
 import type { WatchContext } from './context';
+import { giveWayTime } from './hints/rounds';
 import { interleave, startAnywhere } from './turns';
+import { hintedRevisions } from './unlisted-revisions';
 import { usageByFamily } from './usage';
 
 export interface FamilyTask {
@@ -24,6 +26,10 @@ export interface FamilyTask {
   readonly due: readonly ReadLauncher[];
   /** The revision that each of its launchers is pinned to, read or not; undefined for one that follows the newest. */
   readonly pins: ReadonlySet<number | undefined>;
+  /** The revisions that events name; undefined for an event that gives no number. */
+  readonly hinted: readonly (number | undefined)[];
+  /** No turn starts after this time, so that waiting hints get theirs. */
+  readonly giveWayAt: number;
 }
 
 export type Task =
@@ -62,18 +68,17 @@ function storedPins(
 
 function planFamily(
   context: WatchContext,
-  family: string,
-  active: readonly number[] | undefined,
+  known: Omit<FamilyTask, 'type' | 'due' | 'pins'>,
   reads: readonly ReadLauncher[],
-  launchers: readonly Launcher[],
   otherPins: readonly (number | undefined)[],
-  usage: Usage,
 ): QueuedTask[] {
   const { state, version, now } = context;
+  const { family, active, hinted } = known;
   const summary = state.summaries.get(familyKey(family));
   const checked = { version, listing: listingMark(active) };
   const exists = summary !== undefined || Boolean(active?.length);
-  const isFamilyDue = active !== undefined && exists && needsEvaluation(summary, checked, now);
+  const mayHaveUnlisted = hinted.some((number = Infinity) => number > (summary?.cursor ?? 0));
+  const isFamilyDue = active !== undefined && (mayHaveUnlisted || (exists && needsEvaluation(summary, checked, now)));
 
   const checks = reads.map((read) => ({
     read,
@@ -84,7 +89,7 @@ function planFamily(
   if (!isFamilyDue && due.length === 0) return [];
 
   const pins = new Set([...otherPins, ...reads.map(({ launcher }) => launcher.reference?.revision)]);
-  const task: Task = { type: 'family', family, active, launchers, usage, due: due.map(({ read }) => read), pins };
+  const task: Task = { type: 'family', ...known, due: due.map(({ read }) => read), pins };
   if (!summary) return [{ task, queue: reads.length > 0 ? 'new and in use' : 'new' }];
   const hasNewRevision = (active?.[0] ?? 0) > (summary.cursor ?? Infinity);
   const hasNews = hasNewRevision || due.some(({ stored, current }) => hasChanged(stored, current));
@@ -101,17 +106,21 @@ function planFamilies(context: WatchContext, survey: Survey, watched: readonly R
   const usageOf = usageByFamily(context, survey);
   const launched = [...byFamily.keys()].filter((family) => family !== undefined);
   const stored = [...state.summaries.keys()].filter(isFamilyKey).map(familyOfKey).filter(policy.watches);
+  const hinted = hintedRevisions(context);
+  const giveWayAt = giveWayTime(context);
 
-  const families = unique([...launched, ...(listing?.families ?? []), ...stored]).flatMap((family) =>
-    planFamily(
-      context,
-      family,
-      listing?.active(family),
-      byFamily.get(family) ?? [],
-      users.get(family) ?? [],
-      otherPins.get(family) ?? [],
-      usageOf(family),
-    ),
+  const families = unique([...launched, ...(listing?.families ?? []), ...stored, ...hinted.keys()]).flatMap(
+    (family) => {
+      const known = {
+        family,
+        active: listing?.active(family),
+        launchers: users.get(family) ?? [],
+        usage: usageOf(family),
+        hinted: hinted.get(family) ?? [],
+        giveWayAt,
+      };
+      return planFamily(context, known, byFamily.get(family) ?? [], otherPins.get(family) ?? []);
+    },
   );
   const unresolvable = (byFamily.get(undefined) ?? []).filter(({ launcher }) =>
     needsEvaluation(state.summaries.get(launcherKey(launcher)), launcherChecked(context, launcher), now),

@@ -8,19 +8,20 @@ import { evaluateNewest } from '../../scan/evaluate';
 import { outOfTime } from '../../scan/failures';
 import type { FamilyReader } from '../../scan/family-reader';
 import { readNewRevisions, type Walk } from '../../scan/new-revisions';
-import { cursorOf, isCaughtUp } from '../../scan/position';
+import { isCaughtUp } from '../../scan/position';
 import { RevisionCache } from '../../scan/revision-cache';
 import { familyKey, launcherKey } from '../state/keys';
 import type { FamilyRow } from '../state/rows';
 import { listingMark } from './checked';
 import { alertStateAfter, type WatchContext } from './context';
-import { familyRecheckAt, loadFamily, openRecurrences, retirementOf, withRecurrences } from './family-row';
+import { absenceOf, familyRecheckAt, loadFamily, openRecurrences, retirementOf, withRecurrences } from './family-row';
 import { historyStartOf } from './history-start';
 import { recordRevisions } from './journal';
 import { roomForEvents } from './outbox-size';
 import { definitionTags } from './owners';
 import type { FamilyTask } from './plan';
 import { openReader, trustedCache } from './stale-listing';
+import { lastRevision } from './unlisted-revisions';
 import { watchLauncher } from './watch-launcher';
 
 /** A family with more gets further turns, once every other has had its own. */
@@ -48,10 +49,15 @@ async function watchLaunchers(context: WatchContext, task: FamilyTask, cache: Re
   }
 }
 
-async function walk(context: WatchContext, reader: FamilyReader, row: FamilyRow, isFirstTurn: boolean): Promise<Walk> {
+/** `newest` is the revision to walk up to. */
+async function walk(
+  context: WatchContext,
+  reader: FamilyReader,
+  { position, outbox }: FamilyRow,
+  newest: number,
+  isFirstTurn: boolean,
+): Promise<Walk> {
   const { state, now } = context;
-  const { position, outbox } = row;
-  const newest = reader.listed?.[0] ?? 0;
   if (newest === 0 && !position) return { steps: [], judged: [], failed: false };
   return readNewRevisions(context, reader, {
     position,
@@ -68,7 +74,12 @@ export async function watchFamily(
   task: FamilyTask,
   isFirstTurn: boolean,
 ): Promise<FamilyOutcome> {
-  const { state, policy, version, now } = context;
+  const { account, failures, state, policy, version, now } = context;
+  if (account.clock.now() >= task.giveWayAt) {
+    failures.add('definitions', outOfTime());
+    return 'stuck';
+  }
+
   const key = familyKey(task.family);
   const row = await loadFamily(state, key);
   const reader = await openReader(context, task, row);
@@ -77,18 +88,22 @@ export async function watchFamily(
   const { listed } = reader;
   if (!listed) return 'stuck';
 
-  const { position, steps, judged, first, failed } = await walk(context, reader, row, isFirstTurn);
-  await recordRevisions(context, judged);
   const newest = listed[0] ?? 0;
-  const caughtUp = isCaughtUp(position, newest);
+  const last = await failures.attempt('definitions', () => lastRevision(account, reader, task, row));
+  // An event may name a family that does not exist.
+  if (!last && newest === 0 && task.due.length === 0 && !state.summaries.has(key)) return 'done';
+
+  const { position, steps, judged, first, failed } = await walk(context, reader, row, last ?? newest, isFirstTurn);
+  await recordRevisions(context, judged);
+  const caughtUp = last !== undefined && isCaughtUp(position, last);
   const { affected } = task.usage;
-  const explained = withUsage(steps, { ...task.usage, newest });
+  const explained = withUsage(steps, { ...task.usage, newest: reader.highestSeen });
   const earlier = openRecurrences(row, caughtUp, now);
   const { events, recurrences: raised } = checkSteps(explained, affected, policy, earlier);
   const recurrences = withRecurrences(earlier, raised, now);
 
   const definition = await evaluateNewest(context, cache, affected);
-  const absentSince = newest < (cursorOf(position) ?? 1) ? Math.min(row.absentSince ?? now, now) : undefined;
+  const absentSince = absenceOf(row, position, newest, now);
   const mayReturn = absentSince !== undefined && now < absentSince + ABSENCE_GRACE;
   const createdAt = first ? now : row.createdAt;
   const alerts = alertStateAfter(context, key, row, {
@@ -104,7 +119,9 @@ export async function watchFamily(
   const highestSeen = Math.max(row.highestSeen ?? 0, reader.highestSeen);
   const history = { position, cached, recurrences, createdAt, absentSince, highestSeen, failing: row.failing };
   const next: FamilyRow = { type: 'family', ...alerts, ...history, tags, checked };
-  const isUnsettled = !caughtUp || definition.undecided.length > 0 || (mayReturn && alerts.conditions.length > 0);
+  const isListingBehind = reader.highestSeen > newest;
+  const isUnsettled =
+    !caughtUp || isListingBehind || definition.undecided.length > 0 || (mayReturn && alerts.conditions.length > 0);
   const retirement = newest === 0 && task.pins.size === 0 ? retirementOf(next, state.own.row, now) : 'not due';
   const recheckAt = retirement === 'needed' ? now + HOUR : familyRecheckAt(next, newest, now);
   if (retirement === 'due') await state.remove(key);
@@ -112,5 +129,5 @@ export async function watchFamily(
   state.release(key);
 
   if (caughtUp) return 'done';
-  return failed ? 'stuck' : 'behind';
+  return failed || last === undefined ? 'stuck' : 'behind';
 }

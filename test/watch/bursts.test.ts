@@ -130,10 +130,11 @@ test('a hold that a wrong clock set far ahead holds nothing', async () => {
 
 test("a chain of reminders ends before Lambda would take it for a loop, and the schedule's scan goes on from there", async () => {
   await watchFamilies(1);
-  await watch.receive(times(1000, (index) => aboutFamily(`gone-${index}`, 0)));
-  await watch.wait(240);
+  watch.secondsPerScan = 195;
+  await watch.receive(times(3000, (index) => aboutFamily(`gone-${index}`, 0)));
+  await watch.wait(600);
   expect([watch.events.results.length, watch.events.isIdle]).toEqual([8, true]);
   await watch.tick(0);
-  await watch.wait(240);
+  await watch.wait(600);
   expect([...watch.rows.keys()].filter((key) => key.startsWith('hints#'))).toEqual([]);
 });

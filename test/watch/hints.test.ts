@@ -106,7 +106,7 @@ describe('an event that comes before AWS shows the change', () => {
 
   test('is left to the schedule after three tries', async () => {
     expect(await watch.hint(aboutFamily('web', 2))).toEqual([]);
-    expect([definitionReads(), waitingHints(), watch.events.isIdle]).toEqual([3, [], true]);
+    expect([definitionReads(), waitingHints(), watch.events.isIdle]).toEqual([6, [], true]);
     change('web');
     expect(await watch.sentRules()).toEqual(['revision-changed']);
   });

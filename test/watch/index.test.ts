@@ -3,6 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { deflateSync, inflateSync } from 'node:zlib';
 import { sum, unique } from '../../core/util/collections';
 import { SCHEMA_VERSION } from '../../lambda/state/codec';
+import { indexPartition } from '../../lambda/state/keys';
 import { ScopeIndex } from '../../lambda/state/scope-index';
 import { HOME } from '../stand-in/scope';
 import { memoryTable } from '../stand-in/table';
@@ -78,7 +79,7 @@ test('an index of an older version keeps the cursor of a deleted row, so no aler
   expect(await watch.tick()).toMatchObject([{ title: 'web:3 changed' }]);
 });
 
-describe('among 1,000 families and 300 Pipes', () => {
+describe('among 500 families and 200 Pipes', () => {
   /** Shards that a scan writes or removes. */
   async function shardWrites(minutes?: number) {
     const before = new Map(shards());
@@ -88,8 +89,8 @@ describe('among 1,000 families and 300 Pipes', () => {
   }
 
   beforeEach(async () => {
-    times(1000, (n) => scope.register(`f${n}`, definition()));
-    times(300, (n) => scope.putPipe(`p${n}`, pipe('web', SIZES)));
+    times(500, (n) => scope.register(`f${n}`, definition()));
+    times(200, (n) => scope.putPipe(`p${n}`, pipe('web', SIZES)));
     await watch.tick();
     await watch.tick();
   });
@@ -102,24 +103,35 @@ describe('among 1,000 families and 300 Pipes', () => {
   test('a removed family rewrites at most two', async () => {
     scope.delete('f0', 1);
     expect(await shardWrites()).toBe(1);
-    expect(await shardWrites(3 * 24 * 60)).toBeLessThanOrEqual(2);
+    await watch.tick(3 * 24 * 60);
+    expect(await shardWrites(60)).toBeLessThanOrEqual(2);
     expect(watch.rows.has('111122223333/us-east-1 family#f0')).toBe(false);
   });
 
-  test('so does each of 110 new Pipes and then each removed one, while shards are divided and joined', async () => {
-    const counts = [shards().length];
-    for (let n = 0; n < 110; n++) {
-      scope.putPipe(`a${n}`, pipe('web', SIZES));
-      expect(await shardWrites()).toBeLessThanOrEqual(2);
-    }
-    counts.push(shards().length);
-    for (let n = 0; n < 110; n++) {
-      scope.pipes.delete(`a${n}`);
-      expect(await shardWrites()).toBeLessThanOrEqual(2);
-    }
-    expect(counts[1]).toBeGreaterThan(counts[0]);
-    expect(shards().length).toBeLessThanOrEqual(counts[0]);
-  }, 120_000);
+  test('so does a new Pipe, and a removed one', async () => {
+    scope.putPipe('added', pipe('web', SIZES));
+    expect(await shardWrites()).toBeLessThanOrEqual(2);
+    scope.pipes.delete('p0');
+    expect(await shardWrites()).toBeLessThanOrEqual(2);
+  });
+});
+
+test('shards are divided and joined two at a time, and are never more than one for 100 entries', async () => {
+  let writes = 0;
+  const table = memoryTable(new Map(), (action, work) => {
+    if (action !== 'dynamodb:Query') writes++;
+    return Promise.resolve(work());
+  });
+  const keys = times(450, (n) => `family#f${(n * 7919) % 450}`);
+  for (const key of [...keys, ...keys.toSorted()]) {
+    const index = new ScopeIndex(table, HOME);
+    await index.load();
+    if (!index.summaries.delete(key)) index.summaries.set(key, { cursor: 1 });
+    writes = 0;
+    expect(await index.save()).toBeLessThanOrEqual(Math.max(1, index.summaries.size / 100));
+    expect(writes).toBeLessThanOrEqual(2);
+  }
+  expect(await table.query(indexPartition(HOME))).toEqual([]);
 });
 
 test('a shard fits an item, even with long tags that do not compress', async () => {

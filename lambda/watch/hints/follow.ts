@@ -1,8 +1,10 @@
 // A scan of only what hints point at. It shares the rules, rows and outbox of the scheduled scan, and none of its bookmarks.
 import type { HintSubject } from '../../../core/events/hint';
+import { MINUTE } from '../../../core/util/time';
 import { concurrently } from '../../../scan/concurrently';
 import { LauncherReading } from '../../../scan/launcher-reading';
 import type { StoredHint } from '../../state/hint-rows';
+import { familyKey } from '../../state/keys';
 import type { WatchContext } from '../context';
 import { readFailedTasks, watchFailedTasks } from '../failed-tasks';
 import { planTasks } from '../plan';
@@ -15,6 +17,14 @@ import { isWorthReading, surveySubjects } from './survey';
 
 /** After each miss, how long to wait before following a hint again. Then it is left to the schedule. */
 const RETRY_DELAYS = [10_000, 45_000];
+/** For a hint that the schedule cannot stand in for, until it expires. */
+const OWED_RETRY_DELAY = 5 * MINUTE;
+
+/** The hints that are read, and whose alerts are sent, together. */
+export interface HintRound extends WatchContext {
+  readonly inbox: Inbox;
+  readonly followed: readonly StoredHint[];
+}
 
 /** Gives the subjects that were not found, or could not be read. */
 async function scanSubjects(context: WatchContext, all: readonly HintSubject[]): Promise<HintSubject[]> {
@@ -35,35 +45,41 @@ async function scanSubjects(context: WatchContext, all: readonly HintSubject[]):
   await runTasks(context, planTasks(context, survey));
   const unjudged = await watchFailedTasks(context, failed);
   if (failures.deniedActions.size > 0) await state.own.update({ hasDeniedReads: true });
-  if (failures.all.length > 0) return subjects;
+  if (failures.all.some(({ cause }) => cause !== 'time')) return subjects;
 
   const after = progressOf(state);
+  // A task may have been judged before the launchers of its family were stored.
+  const wasCutShort = failures.all.length > 0;
   return subjects.filter((subject) => {
-    if (subject.type === 'task') return unread.has(subject.task) || unjudged.has(subject.task);
+    if (subject.type === 'task') return wasCutShort || unread.has(subject.task) || unjudged.has(subject.task);
     return subject.type !== 'scope' && !wasFound(state, subject, before, after);
   });
 }
 
-async function settleHint(inbox: Inbox, hint: StoredHint, isMiss: boolean, now: number): Promise<void> {
-  const delay = RETRY_DELAYS[hint.misses];
+/** Whether it names a revision that could not be read. If that is not ACTIVE, the schedule will not find it either. */
+function isOwed({ failures, state }: WatchContext, { subject }: StoredHint): boolean {
+  if (subject.type !== 'family' || subject.revision === undefined || !failures.affect('definitions')) return false;
+  return subject.revision > (state.summaries.get(familyKey(subject.family))?.cursor ?? 0);
+}
+
+async function settleHint(round: HintRound, hint: StoredHint, isMiss: boolean): Promise<void> {
+  const { inbox, account } = round;
+  const lastResort = isOwed(round, hint) ? OWED_RETRY_DELAY : undefined;
+  const delay = RETRY_DELAYS[hint.misses] ?? lastResort;
   if (!isMiss || delay === undefined) return inbox.remove(hint);
-  return inbox.update(hint, { dueAt: now + delay, misses: hint.misses + 1 });
+  return inbox.update(hint, { dueAt: account.clock.now() + delay, misses: hint.misses + 1 });
 }
 
 /** Gives the reason, if alerts could not be sent. */
-export async function followHints(
-  context: WatchContext,
-  inbox: Inbox,
-  hints: readonly StoredHint[],
-): Promise<string | undefined> {
-  const subjects = hints.map(({ subject }) => subject);
-  const missed = await scanSubjects(context, [...subjects, ...heldResolutions(context)]);
-  const { problem, burst } = await sendOrHold(context);
-  await context.state.close({ burst });
+export async function followHints(round: HintRound): Promise<string | undefined> {
+  const { followed, state } = round;
+  const subjects = followed.map(({ subject }) => subject);
+  const missed = await scanSubjects(round, [...subjects, ...heldResolutions(round)]);
+  const { problem, burst } = await sendOrHold(round);
+  await state.close({ burst });
 
-  const now = context.account.clock.now();
-  await concurrently(hints, (hint) =>
-    settleHint(inbox, hint, problem !== undefined || missed.includes(hint.subject), now),
+  await concurrently(followed, (hint) =>
+    settleHint(round, hint, problem !== undefined || missed.includes(hint.subject)),
   );
   return problem;
 }

@@ -1,7 +1,14 @@
 // The hints that wait for one scope.
 import type { Scope } from '../../../core/util/arn';
 import { concurrently } from '../../../scan/concurrently';
-import { decodeHint, encodeHint, HINT_LIFETIME, hintPartition, type StoredHint } from '../../state/hint-rows';
+import {
+  decodeHint,
+  encodeHint,
+  HINT_LIFETIME,
+  hintPartition,
+  isTaskKey,
+  type StoredHint,
+} from '../../state/hint-rows';
 import type { Row, Table } from '../../state/table';
 
 export class Inbox {
@@ -10,19 +17,19 @@ export class Inbox {
 
   private constructor(private readonly table: Table) {}
 
-  /** Loads one page, which holds about 2,000. The rest are found when these are gone. */
+  /** Loads every failed task, and the page on which the other hints begin. It holds about 2,000: the rest are found when these are gone. */
   static async load(table: Table, scope: Scope, now: number): Promise<Inbox> {
     const inbox = new Inbox(table);
     for await (const page of table.queryPages(hintPartition(scope))) {
       for (const row of page) inbox.#add(row, now);
-      break;
+      if (!page.every(({ key }) => isTaskKey(key))) break;
     }
     return inbox;
   }
 
   /** Oldest first. */
   get hints(): StoredHint[] {
-    return [...this.#rows.keys()].sort((a, b) => a.receivedAt - b.receivedAt);
+    return [...this.#rows.keys()].sort((a, b) => a.receivedAt - b.receivedAt || a.at - b.at);
   }
 
   async remove(hint: StoredHint): Promise<void> {
@@ -32,9 +39,11 @@ export class Inbox {
   }
 
   async update(hint: StoredHint, changes: Partial<Pick<StoredHint, 'dueAt' | 'misses'>>): Promise<void> {
+    const stored = this.#rows.get(hint);
+    if (!stored) return;
     const updated = { ...hint, ...changes };
-    const row = encodeHint(updated);
-    const isWritten = await this.table.put(row, this.#rows.get(hint)?.token);
+    const row = { ...encodeHint(updated), key: stored.key };
+    const isWritten = await this.table.put(row, stored.token);
     this.#rows.delete(hint);
     if (isWritten) this.#rows.set(updated, row);
   }

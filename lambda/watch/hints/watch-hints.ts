@@ -1,18 +1,20 @@
 // Answers a request to follow a scope's hints: with a scan of what they name, a whole scan, or nothing.
 import { FUNCTION_CLOCK_SKEW, MINUTE } from '../../../core/util/time';
 import { concurrently } from '../../../scan/concurrently';
-import type { StoredHint } from '../../state/hint-rows';
+import { isFailedTask, type StoredHint } from '../../state/hint-rows';
 import type { ScopeRow } from '../../state/rows';
 import { ScopeState } from '../../state/scope-state';
 import { earliest } from '../../state/summary';
+import type { Delivered } from '../context';
 import { makeContext, resultOf, type Watch, type WatchResult } from '../watch';
 import { scanAndSend } from '../watch-scope';
 import { isHolding } from './burst';
-import { followHints } from './follow';
+import { followHints, type HintRound } from './follow';
 import { Inbox } from './inbox';
+import { nextRound } from './rounds';
 
 /** So that a scheduled scan does not wait long behind this one. The rest get another. */
-const MAX_HINTS_PER_SCAN = 100;
+const TIME_FOR_ROUNDS = 30_000;
 /** However many events name nothing, they start a whole scan no more often than this. */
 const WHOLE_SCAN_INTERVAL = MINUTE;
 
@@ -48,22 +50,59 @@ function latestOf(hints: readonly StoredHint[], stored: number | undefined, now:
   return Math.max(newest, Math.min(stored ?? 0, now));
 }
 
+const dueIn = (inbox: Inbox, row: ScopeRow, now: number): StoredHint[] =>
+  inbox.hints.filter((hint) => dueTime(hint, row, now) <= now);
+
+function roundOf(watch: Watch, state: ScopeState, inbox: Inbox, now: number): HintRound {
+  const { row } = state.own;
+  const followed = nextRound(dueIn(inbox, row, now).filter((hint) => !namesNothing(hint)));
+  const holdUntil = isHolding(row.burst, now) ? row.burst?.holdUntil : undefined;
+  return { ...makeContext(watch, state, now, { hints: inbox.hints, followed, holdUntil }), followed, inbox };
+}
+
+/** Each round looks into the inbox afresh, so that a task that has failed meanwhile is in the next. */
+async function followInRounds(watch: Watch, first: HintRound): Promise<WatchResult> {
+  const { state } = first;
+  const delivered: Delivered[] = [];
+  let round = first;
+  for (;;) {
+    const problem = await followHints(round);
+    delivered.push(...round.delivered);
+    const now = watch.account.clock.now();
+    const hasBacklog = !dueIn(round.inbox, state.own.row, round.now).every(namesNothing);
+    const isWell = problem === undefined && round.failures.all.length === 0;
+    if (!hasBacklog || !isWell || now - first.now >= TIME_FOR_ROUNDS) {
+      return resultOf({ ...round, delivered }, problem, nextLookAt(round.inbox, state.own.row, round.now));
+    }
+    round = roundOf(watch, state, await openInbox(watch, state, now), now);
+  }
+}
+
+/** A whole scan may take minutes, so failed tasks go before it. */
+async function scanAfterTasks(watch: Watch, round: HintRound): Promise<WatchResult> {
+  const { state, followed, now } = round;
+  if (!followed.some(isFailedTask)) return scanAndSend(watch, state, now);
+  await state.loadIndex();
+  const tasks = resultOf(round, await followHints(round));
+  const whole = await scanAndSend(watch, state, watch.account.clock.now());
+  return { ...whole, sent: tasks.sent + whole.sent, longestDelay: tasks.longestDelay };
+}
+
 async function answerHints(watch: Watch, state: ScopeState, now: number): Promise<WatchResult | undefined> {
   const inbox = await openInbox(watch, state, now);
   const { row } = state.own;
   if (!hasHistory(row)) return undefined;
 
-  const due = inbox.hints.filter((hint) => dueTime(hint, row, now) <= now).slice(0, MAX_HINTS_PER_SCAN);
-  const holdUntil = isHolding(row.burst, now) ? row.burst?.holdUntil : undefined;
-  const context = makeContext(watch, state, now, { hints: inbox.hints, followed: due, holdUntil });
-  const hasAlertsToSend = row.burst?.hasHeldAlerts === true && holdUntil === undefined;
-  if (due.length === 0 && !hasAlertsToSend) return resultOf(context, undefined, nextLookAt(inbox, row, now));
+  const due = dueIn(inbox, row, now);
+  const round = roundOf(watch, state, inbox, now);
+  const hasAlertsToSend = row.burst?.hasHeldAlerts === true && round.holdUntil === undefined;
+  if (due.length === 0 && !hasAlertsToSend) return resultOf(round, undefined, nextLookAt(inbox, row, now));
   // After an upgrade or a change of settings, every row has to be judged again.
-  if (due.some(namesNothing) || context.version !== row.version) return scanAndSend(watch, state, now);
+  if (round.version !== row.version) return scanAndSend(watch, state, now);
+  if (due.some(namesNothing)) return scanAfterTasks(watch, round);
 
   await state.loadIndex();
-  const problem = await followHints(context, inbox, due);
-  return resultOf(context, problem, nextLookAt(inbox, state.own.row, now));
+  return followInRounds(watch, round);
 }
 
 /** Gives undefined if there is nothing to do: a later scan of the hints has answered the request, or the first scan is not over. */
