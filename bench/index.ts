@@ -5,6 +5,7 @@ import '../test/support/setup';
 import { comparisons } from './comparisons';
 import { cost } from './cost';
 import { events } from './events';
+import { backlog, shards } from './growth';
 import { large } from './large-accounts';
 import { load } from './load';
 import { memory } from './memory';
@@ -13,7 +14,7 @@ import { plans } from './plans';
 import { reads } from './reads';
 import { scaling } from './scaling';
 
-const PARTS = { comparisons, plans, scaling, load, memory, cost, events, organization, reads, large };
+const PARTS = { comparisons, plans, scaling, load, memory, cost, events, backlog, shards, organization, reads, large };
 
 const ALONE = '--alone';
 
