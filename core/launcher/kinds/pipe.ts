@@ -1,5 +1,6 @@
 // An EventBridge Pipe with an ECS task as its target.
-import type { Json } from '../../util/json';
+import type { SensitiveValues } from '../../definition/redact';
+import { isObject, type Json, leaves, tryParse } from '../../util/json';
 import { parseTime } from '../../util/time';
 import { isUnknown } from '../../util/unknown';
 import { declaredAt, type Identity, type LauncherDescriptor, listOf } from '../descriptor';
@@ -8,21 +9,42 @@ import type { Launcher } from '../launcher';
 import { dig, hasAll, isPresent, knownText, pick } from '../loose';
 import { freeTextOf, readOverrides } from '../overrides';
 import { readRunSettings, referenceAt } from '../run-settings';
+import { LAUNCHER_FIELDS, type SettingsSource } from '../settings/fields';
+import { overrideEntries } from '../settings/override-entries';
 import { readSettings } from '../settings/settings';
 
 const PARAMETERS_PATH = ['targetParameters', 'ecsTaskParameters'];
 const DEFINITION_PATH = [...PARAMETERS_PATH, 'taskDefinitionArn'];
 const CHANGING_STATES = ['CREATING', 'UPDATING', 'STARTING', 'STOPPING'];
 
-function reasonOf(pipe: Json, override: Json | undefined): string | undefined {
-  const enrichment = pick(pipe, 'enrichmentParameters');
-  const freeText = [...freeTextOf(override), pick(enrichment, 'httpParameters') ?? null];
-  const templates = [dig(pipe, 'targetParameters', 'inputTemplate') ?? null, pick(enrichment, 'inputTemplate') ?? null];
-  return readFailureReason(pick(pipe, 'stateReason'), freeText, templates);
+/** The values of the settings that are compared by their hashes. The names of variables are not among them. */
+function hiddenSettings(source: SettingsSource): Json[] {
+  const hiddenFields = LAUNCHER_FIELDS.filter(({ hidden }) => hidden);
+  const listed = hiddenFields.map(({ from: [part, ...path] }) => dig(source[part], ...path) ?? null);
+  const unlisted = overrideEntries(source.override)
+    .filter(({ hidden, path }) => hidden && !path.includes('.environment['))
+    .map(({ value = null }) => value);
+  return [...listed, ...unlisted, ...freeTextOf(source.override)];
+}
+
+function reasonOf(pipe: Json, source: SettingsSource, { sensitive = new Set() }: SensitiveValues): string | undefined {
+  const calls = [pick(pipe, 'enrichmentParameters'), pick(pipe, 'targetParameters')];
+  const httpParameters = calls.map((call) => pick(call, 'httpParameters') ?? null);
+  const inputTemplates = calls.map((call) => pick(call, 'inputTemplate') ?? null);
+  const hidden = leaves([hiddenSettings(source), httpParameters, [...sensitive]]);
+
+  // A filter is JSON text, of which AWS may quote a single value.
+  const documents = hidden.filter((text) => isObject(tryParse(text)));
+  return readFailureReason(pick(pipe, 'stateReason'), hidden, [...inputTemplates, ...documents]);
 }
 
 /** `sendsZeros`: the pipe is about to go through a provider that sends 0 for each container size left out. */
-export function readPipe(pipe: Json, identity: Identity, sendsZeros = false): Launcher | undefined {
+export function readPipe(
+  pipe: Json,
+  identity: Identity,
+  sendsZeros = false,
+  secrets: SensitiveValues = {},
+): Launcher | undefined {
   const parameters = dig(pipe, ...PARAMETERS_PATH);
   if (!isPresent(parameters) || isUnknown(parameters)) return undefined;
   const override = pick(parameters, 'overrides');
@@ -42,7 +64,7 @@ export function readPipe(pipe: Json, identity: Identity, sendsZeros = false): La
     reference: referenceAt(pipe, DEFINITION_PATH),
     ...readRunSettings(parameters),
     enabled: desiredState !== 'STOPPED' && desiredState !== 'DELETED',
-    failure: hasFailed ? { state, reason: reasonOf(pipe, override) } : undefined,
+    failure: hasFailed ? { state, reason: reasonOf(pipe, source, secrets) } : undefined,
     changing: CHANGING_STATES.includes(state),
     overrides: readOverrides(override, sendsZeros ? 0 : undefined),
     zerosImplied: sendsZeros,
@@ -63,9 +85,9 @@ export const pipeDescriptor: LauncherDescriptor = {
 
   identify: (pipe) => ({ name: pick(pipe, 'name'), arn: pick(pipe, 'arn') }),
 
-  readResource(pipe, { identity, provider, pending }) {
+  readResource(pipe, { identity, provider, pending, sensitive }) {
     const sendsZeros = pending && provider === 'classic';
-    return declaredAt(DEFINITION_PATH, readPipe(pipe, identity, sendsZeros));
+    return declaredAt(DEFINITION_PATH, readPipe(pipe, identity, sendsZeros, { sensitive }));
   },
 
   readCliOutput(output, identityOf) {
