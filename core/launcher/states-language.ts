@@ -7,6 +7,8 @@ export interface RunTaskState {
   readonly name: string;
   /** The RunTask request. What is decided in each execution is unknown in it. */
   readonly request: Json;
+  /** The role that it assumes for the call, if it has `Credentials`. It may be unknown. */
+  readonly assumedRole?: Json;
 }
 
 /** A template may leave the partition open. */
@@ -53,6 +55,11 @@ function requestOf({ Arguments, Parameters }: JsonObject): Json {
   return RUN_TIME;
 }
 
+function assumedRoleOf({ Credentials }: JsonObject): Json | undefined {
+  if (Credentials === undefined || Credentials === null) return undefined;
+  return asObject(mapTexts(Credentials, markJsonata)).RoleArn ?? RUN_TIME;
+}
+
 function runsTask(state: JsonObject): boolean {
   if (state.Type !== 'Task') return false;
   const resource = knownText(state.Resource) ?? '';
@@ -79,7 +86,7 @@ function statesIn(workflow: Json): [name: string, state: Json | undefined][] {
 export function findRunTaskStates(definition: JsonObject): RunTaskState[] {
   return statesIn(definition).flatMap(([name, value]) => {
     const state = asObject(value);
-    return runsTask(state) ? [{ name, request: requestOf(state) }] : [];
+    return runsTask(state) ? [{ name, request: requestOf(state), assumedRole: assumedRoleOf(state) }] : [];
   });
 }
 

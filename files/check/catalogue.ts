@@ -1,19 +1,33 @@
 // The definitions in the files, by family, and the one that a launcher names.
 import { dirname } from 'node:path';
-import type { Launcher, NewerRevision } from '../../core/launcher/launcher';
+import type { Launch, Launcher, NewerRevision } from '../../core/launcher/launcher';
 import { factsOfRevision, revisionName } from '../../core/revision/revision';
 import { analyseRevisions } from '../../core/revision/step';
 import type { LaunchInFamily } from '../../core/rules/run/launcher-change';
 import type { Policy } from '../../core/settings/policy';
 import { sameScope, type Scope } from '../../core/util/arn';
 import { groupBy, remember } from '../../core/util/collections';
+import { SHOWN_UNKNOWN } from '../../core/util/unknown';
 import type { FileDefinition, FileLauncher } from '../parse/contents';
 import { inOrder } from './histories';
 
 /** How far back a launcher's override is compared with the sizes of earlier revisions. */
 const MAX_EARLIER_REVISIONS = 20;
 
-const mayShareScope = (a: Scope | undefined, b: Scope | undefined): boolean => !a || !b || sameScope(a, b);
+/** `wanted` is where a launcher looks. A definition that names no scope is taken to be in the launcher's `own`. */
+function mayBeIn(wanted: Scope | undefined, definition: FileDefinition, own: Scope | undefined): boolean {
+  if (!wanted) return true;
+  const scope = definition.scope ?? own;
+  if (wanted.region === SHOWN_UNKNOWN) return scope?.account === wanted.account;
+  return !scope || sameScope(scope, wanted);
+}
+
+/** It names a family of another account or region, which is not among the files. One of the same name may be. */
+export function runsElsewhere({ launcher: { reference, scope: own }, target }: Launch): boolean {
+  const wanted = reference?.scope;
+  if (!wanted || target.state === 'found') return false;
+  return own ? !sameScope(own, wanted) : wanted.region === SHOWN_UNKNOWN;
+}
 
 /** The definitions that a launcher could mean. Many launchers share one, so all that they ask of it is worked out once. */
 class Candidates {
@@ -96,9 +110,9 @@ export class Catalogue {
   #candidatesOf({ reference, scope: ownScope, file }: Launcher): Candidates {
     const { family = '', scope = ownScope } = reference ?? {};
     const declaringFile = this.#declaringFiles.has(`${family} ${file ?? ''}`) ? file : undefined;
-    const key = [family, scope?.account, scope?.region, declaringFile].join(' ');
+    const key = JSON.stringify([family, scope, ownScope, declaringFile]);
     return remember(this.#candidates, key, () => {
-      const inScope = (this.#families.get(family) ?? []).filter((one) => mayShareScope(one.scope, scope));
+      const inScope = (this.#families.get(family) ?? []).filter((one) => mayBeIn(scope, one, ownScope));
       // What another plan or template declares may be meant for another account.
       return new Candidates(
         inScope.filter((one) => !one.declared || one.file === declaringFile || one.number !== undefined),

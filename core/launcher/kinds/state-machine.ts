@@ -1,7 +1,8 @@
 // A Step Functions state machine. Each of its states that runs an ECS task is a launcher.
+import { homeOf, type Reference } from '../../util/arn';
 import { asObject, isObject, type JsonObject } from '../../util/json';
 import { parseTime } from '../../util/time';
-import { isUnknown } from '../../util/unknown';
+import { isUnknown, SHOWN_UNKNOWN } from '../../util/unknown';
 import { declaredDefinition, markVariables, variablesIn, whyNoDefinition } from '../declared-machine';
 import type { DeclaredLauncher, Identity, LauncherDescriptor } from '../descriptor';
 import type { Launcher } from '../launcher';
@@ -11,7 +12,19 @@ import { readRunSettings, referenceAt } from '../run-settings';
 import { readSettings } from '../settings/settings';
 import { findRunTaskStates, hasUnknownStates, isChosenAtRunTime, type RunTaskState } from '../states-language';
 
-function readState(machine: JsonObject, { name, request }: RunTaskState, identity: Identity): Launcher {
+/** ECS looks a bare family up in the caller's account. For a state that assumes a role, that is the role's. */
+function referenceOf(machine: JsonObject, state: RunTaskState, { scope }: Identity): Reference | undefined {
+  const reference = referenceAt(state.request, ['taskDefinition']);
+  if (!reference || reference.scope || state.assumedRole === undefined) return reference;
+
+  const account = homeOf(state.assumedRole)?.account ?? SHOWN_UNKNOWN;
+  const ownAccount = scope?.account ?? homeOf(pick(machine, 'roleArn'))?.account;
+  if (account === ownAccount) return reference;
+  return { ...reference, scope: { account, region: scope?.region ?? SHOWN_UNKNOWN } };
+}
+
+function readState(machine: JsonObject, state: RunTaskState, identity: Identity): Launcher {
+  const { name, request } = state;
   const override = pick(request, 'overrides');
   const isDeleting = pick(machine, 'status') === 'DELETING';
   const source = { task: request, override, cluster: pick(request, 'cluster'), role: pick(machine, 'roleArn') };
@@ -19,7 +32,7 @@ function readState(machine: JsonObject, { name, request }: RunTaskState, identit
     kind: 'state-machine',
     ...identity,
     targetId: name,
-    reference: referenceAt(request, ['taskDefinition']),
+    reference: referenceOf(machine, state, identity),
     ...readRunSettings(request),
     // One that is being deleted starts no new execution. There is no other way to switch a machine off.
     enabled: !isDeleting,
