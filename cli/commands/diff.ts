@@ -9,6 +9,7 @@ import { readRevision, requireReference } from '../../scan/lookup';
 import { inOneScope } from '../aws';
 import { type FileDefinition, withTaskSettingsOf } from '../../files/parse/contents';
 import { STDIN } from '../../files/parse/text';
+import { withSensitivePlaces } from '../../files/resources/sensitive-places';
 import { diffMarkdown } from '../format/markdown';
 import { diffText } from '../format/text';
 import {
@@ -40,11 +41,9 @@ async function diff(a: string, b: string, options: Options): Promise<number> {
   const settings = await settingsFor(options);
   const before = await readSide(a, options, settings);
   const after = await readSide(b, options, settings);
-  const result = {
-    schemaVersion: 1,
-    ...analyseRevisions(withTaskSettingsOf(before, after), withTaskSettingsOf(after, before), makePolicy(settings))
-      .diff,
-  };
+  const earlier = withSensitivePlaces(withTaskSettingsOf(before, after), [after]);
+  const later = withSensitivePlaces(withTaskSettingsOf(after, before), [before]);
+  const result = { schemaVersion: 1, ...analyseRevisions(earlier, later, makePolicy(settings)).diff };
   show(result, options.format, { text: diffText, markdown: diffMarkdown });
   return result.verdict === 'equivalent' ? STATUS.clean : STATUS.findings;
 }

@@ -5,12 +5,11 @@ import { LAUNCHER_DESCRIPTORS } from '../../core/launcher/kinds';
 import { LAUNCHER_KINDS, type LauncherKind } from '../../core/launcher/launcher';
 import { dig, knownText, pick } from '../../core/launcher/loose';
 import { aimsAtEcs } from '../../core/launcher/target-arn';
-import type { Revision } from '../../core/revision/revision';
 import type { Policy } from '../../core/settings/policy';
 import { nameInArn, parseReference, type Scope } from '../../core/util/arn';
 import { remember } from '../../core/util/collections';
-import { leaves } from '../../core/util/json';
 import { holdsUnknown, isUnknown } from '../../core/util/unknown';
+import type { FileDefinition } from '../../files/parse/contents';
 import { definitionOf } from '../../files/resources/definition';
 import type { Resource } from '../../files/resources/resource';
 import type { State } from '../../files/resources/state';
@@ -18,9 +17,7 @@ import { type LiveLocation, liveLocationOf } from './live-location';
 
 export interface StateDefinition extends Place {
   readonly scope: Scope;
-  readonly revision: Revision;
-  /** Its container definitions are sensitive as a whole. */
-  readonly hasSensitiveContainers: boolean;
+  readonly revision: FileDefinition;
 }
 
 /** A Pipe, rule, schedule, service or state machine, with all that the states say of it. */
@@ -46,10 +43,10 @@ const NO_ADDRESS =
 const ENCRYPTED = 'its target is encrypted in the state; export the stack with --show-secrets';
 
 function toStateResource({ file, tool }: State, resource: Resource): StateResource | undefined {
-  const { type, address, values, sensitive } = resource;
+  const { type, address, values, sensitive, masked = values } = resource;
   if (!('descriptor' in type)) return undefined;
   const kind = LAUNCHER_KINDS.find((one) => LAUNCHER_DESCRIPTORS[one] === type.descriptor);
-  return kind && { address, file, tool, kind, provider: type.provider, values, sensitive };
+  return kind && { address, file, tool, kind, provider: type.provider, values, sensitive, masked };
 }
 
 /** Pulumi has encrypted so much of it that it may or may not start a task. */
@@ -82,9 +79,7 @@ class DeclarationCollector {
     const scope = revision.scope ?? this.fallback;
     if (!this.policy.watches(revision.family)) return;
     const hasFamily = revision.family !== resource.address && parseReference(revision.family) !== undefined;
-    const containers = leaves(pick(resource.values, 'containerDefinitions'));
-    const hasSensitiveContainers = containers.length > 0 && containers.every((leaf) => resource.sensitive.has(leaf));
-    if (scope && hasFamily) this.definitions.push({ ...place, scope, revision, hasSensitiveContainers });
+    if (scope && hasFamily) this.definitions.push({ ...place, scope, revision });
     else this.leaveUnjudged(place, NO_ADDRESS);
   }
 
@@ -125,7 +120,8 @@ class DeclarationCollector {
 
 function withRule(target: StateResource, rule: StateResource | undefined): StateResource {
   if (!rule) return target;
-  return { ...target, parent: rule.values, sensitive: new Set([...target.sensitive, ...rule.sensitive]) };
+  const sensitive = new Set([...target.sensitive, ...rule.sensitive]);
+  return { ...target, parent: rule.values, maskedParent: rule.masked, sensitive };
 }
 
 /** A name that the state marks as sensitive gives way to the address. */

@@ -7,7 +7,7 @@ import { analyseRevisions, judgeStep } from '../../core/revision/step';
 import type { Policy } from '../../core/settings/policy';
 import { pointsInto, type Reference, referenceName, type Scope } from '../../core/util/arn';
 import { groupBy } from '../../core/util/collections';
-import { leaves } from '../../core/util/json';
+import { withSensitivePlaces } from '../../files/resources/sensitive-places';
 import type { StateDefinition } from './declarations';
 import type { DriftContext, LauncherPair } from './judge-launchers';
 import { FailedRead } from './live-account';
@@ -86,13 +86,10 @@ function compare(
   const { policy, results } = context;
   const { revision: declared } = definition;
   const { family } = declared;
-  let { revision } = running;
-  // Container definitions that are sensitive as a whole are so in the account too, with all that was added there.
-  if (definition.hasSensitiveContainers) {
-    revision = { ...revision, sensitive: new Set(leaves(revision.body.containerDefinitions)) };
-  }
+  const baseline = withSensitivePlaces(baselineOf(declared, registered, policy), [declared]);
+  const revision = withSensitivePlaces(running.revision, [declared]);
 
-  const step = judgeStep(baselineOf(declared, registered, policy), revision, [], policy);
+  const step = judgeStep(baseline, revision, [], policy);
   const { changes, unknown, by, at } = step.comparison;
   results.comparisons.push({ ...step.comparison, resource: definition.address });
   if (unknown) {

@@ -5,10 +5,11 @@ import { holdsUnknown, isUnknown, UNKNOWN } from '../util/unknown';
 import { keyOf, MISSING_KEY } from './entries';
 import { defaultOf, type FieldContext, type IgnoreReason, isNameValue, isScalar, type ListField } from './field';
 import { CONTAINERS } from './fields';
+import { MASK } from './mask';
 import { mayBeEntryOf, mustDiffer } from './unknown-values';
 import { conflictingKeysSwapped } from './ordering';
 import { childName, childPath } from './path';
-import { shownId } from './redact';
+import { hasSensitiveKey, shownId } from './redact';
 import { findRenames } from './renames';
 import { type Node, REORDERED } from './tree';
 
@@ -153,9 +154,10 @@ function compareChildren(walk: Walk, parent: Difference): void {
 
   const compareChild = (id: string, before: Node, after: Node): void => {
     if (isUntouched(before, after)) return;
+    const isKeyHidden = hasSensitiveKey(field, before, walk.options) || hasSensitiveKey(field, after, walk.options);
     const pair: Difference = {
       path: childPath(parent.path, holder, id),
-      shownPath: childPath(parent.shownPath, holder, shownId(field, id, walk.options)),
+      shownPath: childPath(parent.shownPath, holder, isKeyHidden ? MASK : shownId(field, id)),
       name: childName(parent.name, holder, id),
       before,
       after,
@@ -228,11 +230,13 @@ function compareOrder(walk: Walk, lists: Difference, field: ListField): void {
 
   const keysBefore = keysOf(lists.before, idsBefore);
   const keysAfter = keysOf(lists.after, idsAfter);
-  const reordering: Difference = {
-    ...lists,
-    before: { field, written: keysBefore, meaning: keysBefore },
-    after: { field, written: keysAfter, meaning: keysAfter },
+  const entries = [...(lists.before.children?.values() ?? []), ...(lists.after.children?.values() ?? [])];
+  const hidden = new Set(entries.filter((entry) => hasSensitiveKey(field, entry, walk.options)).map(keyOf));
+  const asNode = (keys: string[]): Node => {
+    const shown = keys.map((key) => (hidden.has(key) ? MASK : key));
+    return { field, written: shown, meaning: shown };
   };
+  const reordering: Difference = { ...lists, before: asNode(keysBefore), after: asNode(keysAfter) };
   if (field.orderCountsWhen && conflictingKeysSwapped(keysBefore, keysAfter, field.orderCountsWhen)) {
     walk.changes.push(reordering);
   } else {

@@ -145,6 +145,10 @@ export function by(name: string): ListKey {
   return { description: name, of: (entry) => entry[name] };
 }
 
+export function byValue(name: string): ListKey {
+  return { ...by(name), isValue: true };
+}
+
 export function keyed(name: string, item: ObjectField, options: Options<ListField> = {}): ListField {
   return { type: 'list', order: 'keyed', item, key: by(name), ...options };
 }

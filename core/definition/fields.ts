@@ -2,6 +2,7 @@
 // all come from this table. Before changing the canonical form, read about FORM_VERSION in canonical.ts.
 import {
   by,
+  byValue,
   choice,
   type Field,
   flag,
@@ -49,7 +50,7 @@ const linuxParameters = object({
       containerPath: text({ default: quirk.DEVICE_PATH }),
       permissions: set(text(), { default: quirk.DEVICE_PERMISSIONS }),
     }),
-    { key: { ...by('hostPath'), isValue: true } },
+    { key: byValue('hostPath') },
   ),
   tmpfs: set(
     object({
@@ -58,7 +59,7 @@ const linuxParameters = object({
       mountOptions: set(text(), { orderCountsWhen: quirk.MOUNT_OPTIONS }),
     }),
     {
-      key: by('containerPath'),
+      key: byValue('containerPath'),
       orderCountsWhen: quirk.NESTED_PATHS,
     },
   ),
@@ -83,6 +84,7 @@ const container = object({
   environmentFiles: sequence(object({ value: text(), type: choice() })),
   secrets,
   mountPoints: keyed('containerPath', object({ sourceVolume: text(), containerPath: text(), readOnly: flag() }), {
+    key: byValue('containerPath'),
     orderCountsWhen: quirk.NESTED_PATHS,
   }),
   volumesFrom: keyed('sourceContainer', object({ sourceContainer: text(), readOnly: flag() })),
@@ -105,7 +107,7 @@ const container = object({
   pseudoTerminal: flag(),
   dnsServers: sequence(text({ blank: 'value' })),
   dnsSearchDomains: sequence(text({ blank: 'value' })),
-  extraHosts: keyed('hostname', object({ hostname: text(), ipAddress: text() })),
+  extraHosts: keyed('hostname', object({ hostname: text(), ipAddress: text() }), { key: byValue('hostname') }),
   dockerSecurityOptions: values,
   credentialSpecs: values,
   dockerLabels: freeMap(),
@@ -223,6 +225,8 @@ export const TASK_DEFINITION = object({
   taskDefinitionArn: METADATA,
   revision: METADATA,
   status: METADATA,
+  // No API model has it, but the answers of Deregister and Delete do.
+  previousStatus: METADATA,
   registeredAt: METADATA,
   registeredBy: METADATA,
   deregisteredAt: METADATA,

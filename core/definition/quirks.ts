@@ -38,6 +38,7 @@ export const HOST_PORT_ZERO: IgnoreCondition<Json> = {
 
 export const PORT_AND_PROTOCOL: ListKey = {
   description: 'port and protocol',
+  isValue: true,
   of: (mapping) => {
     const port = mapping.containerPort ?? mapping.containerPortRange;
     const protocol = mapping.protocol === 'udp' ? 'udp' : 'tcp';

@@ -1,8 +1,7 @@
 // Decides what of a value may be shown.
 import type { Matcher } from '../util/glob';
-import { isObject, type Json, type JsonObject, someLeaf } from '../util/json';
+import { equal, isObject, type Json, type JsonObject, mapValues, someLeaf } from '../util/json';
 import { isWhollyUnknown, SHOWN_UNKNOWN } from '../util/unknown';
-import { ID_SEPARATOR } from './entries';
 import { type Field, fieldOf, isNameValue, isScalar, type ListField, type ObjectField } from './field';
 import { isSecretName, MASK, maskName, maskWithin } from './mask';
 import type { PrivilegeGain } from './privilege';
@@ -97,12 +96,16 @@ function mayHoldSecret(field: Field, value: Json): boolean {
   return someLeaf(value, (leaf) => typeof leaf === 'string');
 }
 
+/** Whether a list's entry has a key that is no name, such as a path or a port, and is made from a sensitive value. */
+export function hasSensitiveKey(list: Field, { meaning }: Node, policy: SensitiveValues): boolean {
+  if (list.type !== 'list' || !list.key?.isValue || !policy.sensitive?.size || !isObject(meaning)) return false;
+  const withoutSensitive = mapValues(meaning, (value) => (isSensitive(value, policy) ? MASK : value));
+  return !equal(list.key.of(meaning), list.key.of(withoutSensitive));
+}
+
 /** The id of a child of `parent`, as a path may show it. */
-export function shownId(parent: Field, id: string, policy: SensitiveValues = {}): string {
-  if (parent.type !== 'list' || parent.key?.description === 'name') return maskName(id);
-  if (!parent.key?.isValue) return id;
-  const [key] = id.split(ID_SEPARATOR);
-  return isSensitive(key, policy) ? MASK : id;
+export function shownId(parent: Field, id: string): string {
+  return parent.type !== 'list' || parent.key?.description === 'name' ? maskName(id) : id;
 }
 
 /** Hides a gain's sensitive values. The names of containers and variables stay, as they do in the path of a change. */

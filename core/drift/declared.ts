@@ -22,6 +22,9 @@ export interface StateResource extends Place {
   /** A classic target's rule, if a state declares it. */
   readonly parent?: JsonObject;
   readonly sensitive: ReadonlySet<string>;
+  /** `values` and `parent`, with an unknown value at each sensitive place. */
+  readonly masked: JsonObject;
+  readonly maskedParent?: JsonObject;
 }
 
 export interface StateLauncher {

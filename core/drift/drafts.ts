@@ -11,9 +11,13 @@ import { fixForChange, fixForDeletion, type Place } from './declared';
 const severityOf = (changes: readonly Change[]): Draft['severity'] =>
   changes.every(({ stamp }) => stamp) ? 'info' : 'warning';
 
-/** The two revisions are not neighbours, so nothing is said of those between. */
-export const stepEvidence = (step: Step): string[] =>
-  changeEvidence({ ...step, comparison: { ...step.comparison, from: null } });
+export function stepEvidence(step: Step): string[] {
+  // To name a shared namespace is to show its setting's value.
+  const hidesHost = step.revision.sensitive?.has('host') === true;
+  const gains = step.gains.filter(({ kind }) => kind !== 'host-namespace' || !hidesHost);
+  // The two revisions are not neighbours, so nothing is said of those between.
+  return changeEvidence({ ...step, gains, comparison: { ...step.comparison, from: null } });
+}
 
 export function definitionDraft(place: Place, declared: Revision, step: Step, evidence: readonly string[]): Draft {
   const { changes } = step.comparison;

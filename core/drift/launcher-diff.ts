@@ -62,18 +62,19 @@ function covers(hiddenPath: string, path: string): boolean {
   return path === start || path.startsWith(`${start}.`) || path.startsWith(`${start}[`);
 }
 
-/** `network` for `network.subnets`. */
-const blockOf = (path: string): string | undefined => path.split('.')[0];
-const sharesBlock = (hiddenPath: string, path: string): boolean => blockOf(hiddenPath) === blockOf(path);
+/** The settings that come out differently when the launcher is read from the `altered` resource. */
+function pathsAlteredIn(altered: StateResource, declared: Launcher): Matcher {
+  const launcher = readLike(declared, altered);
+  if (!launcher) return () => true;
+  const paths = differences(declared, launcher).map(({ path }) => path);
+  return (path) => paths.some((hiddenPath) => covers(hiddenPath, path));
+}
 
 /** Finds the settings that are made from certain values: those that come out differently once the values are replaced. */
-function pathsMadeFrom(isValue: Matcher, resource: StateResource, declared: Launcher, matches = covers): Matcher {
+function pathsMadeFrom(isValue: Matcher, resource: StateResource, declared: Launcher): Matcher {
   const values = asObject(replaceLeaves(resource.values, isValue));
   const parent = resource.parent && asObject(replaceLeaves(resource.parent, isValue));
-  const altered = readLike(declared, { ...resource, values, parent });
-  if (!altered) return () => true;
-  const paths = differences(declared, altered).map(({ path }) => path);
-  return (path) => paths.some((hiddenPath) => matches(hiddenPath, path));
+  return pathsAlteredIn({ ...resource, values, parent }, declared);
 }
 
 /** Neither of these becomes a setting, so `pathsMadeFrom` cannot tell that they are encrypted. */
@@ -100,8 +101,11 @@ export function diffLauncher({ source }: StateLauncher, live: Launcher, policy: 
   const isEncrypted = pathsMadeFrom((text) => text === UNKNOWN, source, declared);
   const isSecret: Matcher = (text) => source.sensitive.has(text);
   const isSensitive = pathsMadeFrom(isSecret, source, declared);
-  // An empty setting has no value to carry the mark of the sensitive block that it is in.
-  const isBesideSensitive = pathsMadeFrom(isSecret, source, declared, sharesBlock);
+  // A setting that is empty or left out has no value to carry the mark of the place that it is in.
+  const isInSensitivePlace = pathsAlteredIn(
+    { ...source, values: source.masked, parent: source.maskedParent },
+    declared,
+  );
   const { ignore } = policy.diffPolicy(declared.reference?.family ?? '');
 
   const changes: Change[] = [];
@@ -110,7 +114,7 @@ export function diffLauncher({ source }: StateLauncher, live: Launcher, policy: 
   for (const change of differences(declared, live)) {
     const { path, kind } = change;
     if (isNoChange(change, source, declared)) continue;
-    const isMarked = kind === 'added' ? isBesideSensitive(path) : isSensitive(path);
+    const isMarked = isSensitive(path) || isInSensitivePlace(path);
     const showsSecret = isMarked || someLeaf(change.after, (leaf) => isSecret(String(leaf)));
     const shown: Change = showsSecret ? { path, kind, hidden: true } : change;
 

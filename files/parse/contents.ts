@@ -6,6 +6,7 @@ import type { Launcher } from '../../core/launcher/launcher';
 import type { Revision } from '../../core/revision/revision';
 import type { NoopPlan } from '../../core/rules/plan-noop';
 import type { State } from '../resources/state';
+import type { Tool } from '../resources/types';
 
 /** What a template's resource is in one branch of its conditions. */
 export interface Branch {
@@ -18,6 +19,8 @@ export interface FileDefinition extends Revision {
   readonly branches?: readonly (Branch & Pick<Revision, 'body'>)[];
   /** The body as the program gave it, if that holds a placeholder. ECS may have dropped it from `body`. */
   readonly inputBody?: JsonObject;
+  /** The body with an unknown value at each place that a state marks as sensitive, if it marks any. */
+  readonly maskedBody?: JsonObject;
 }
 
 /** A bare list of containers says nothing of the task around it, so it is taken to have the other side's. */
@@ -59,6 +62,7 @@ export interface ServiceChange extends Pick<PlanReasons, 'unset' | 'cause' | 'is
 /** A file of Terraform or Pulumi. */
 interface ToolFile {
   readonly file: string;
+  readonly tool: Tool;
   readonly planned: readonly PlannedChange[];
   /** Reads what a plan or preview starts from, which few checks need. A state has no such thing. */
   readonly before?: () => Contents;
@@ -74,6 +78,11 @@ export interface Contents {
   readonly unread: readonly Unjudged[];
   /** The files that are a Terraform or Pulumi state. */
   readonly states?: readonly State[];
+}
+
+/** Whether there is a definition or a launcher to judge, if only one that a plan deletes. */
+export function holdsEcs({ definitions, launchers, toolFiles }: Contents): boolean {
+  return definitions.length > 0 || launchers.length > 0 || toolFiles.some(({ planned }) => planned.length > 0);
 }
 
 export const joinContents = (parts: readonly Partial<Contents>[]): Contents => ({

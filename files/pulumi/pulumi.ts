@@ -8,7 +8,7 @@ import { plannedContentsOf } from '../resources/contents';
 import type { Action, Resource } from '../resources/resource';
 import { contentsOfState } from '../resources/state';
 import { resourceTypesOf } from '../resources/types';
-import { unmark } from './marks';
+import { masked, unmark } from './marks';
 
 const typeNamed = resourceTypesOf('pulumi');
 
@@ -65,7 +65,10 @@ function resourceOf(
 
 export function readStackExport({ deployment }: JsonObject, file: string): Contents {
   const states = asObjects(asObject(deployment).resources);
-  const resources = states.flatMap((state) => resourceOf(state, state) ?? []);
+  const resources = states.flatMap((state) => {
+    const resource = resourceOf(state, state);
+    return resource ? [{ ...resource, masked: asObject(masked(storedValues(state), state.inputs)) }] : [];
+  });
   return contentsOfState(resources, file, 'pulumi');
 }
 

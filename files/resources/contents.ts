@@ -52,7 +52,7 @@ export function contentsOf(resources: readonly Resource[], file: string, tool: T
     replacements,
     serviceChanges,
     unread,
-    toolFiles: [{ file, planned: [] }],
+    toolFiles: [{ file, tool, planned: [] }],
   };
 }
 
@@ -66,5 +66,5 @@ export function plannedContentsOf(
   const contents = contentsOf(resources, file, tool);
   const planned = plannedChanges(resources, deleted, contents, file);
   const before = (): Contents => contentsOf([...resourcesBefore(resources), ...deleted], file, tool);
-  return { ...contents, toolFiles: [{ file, planned, before }] };
+  return { ...contents, toolFiles: [{ file, tool, planned, before }] };
 }

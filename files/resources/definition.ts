@@ -5,7 +5,7 @@ import type { Provider } from '../../core/launcher/descriptor';
 import { fold, knownText, pick } from '../../core/launcher/loose';
 import { toRevision } from '../../core/revision/revision';
 import { asObject, isObject, type Json, type JsonObject, tryParse } from '../../core/util/json';
-import { isUnknown } from '../../core/util/unknown';
+import { holdsUnknown, isUnknown } from '../../core/util/unknown';
 import type { FileDefinition } from '../parse/contents';
 import { FileError } from '../parse/file-error';
 import { parseJson } from '../parse/json';
@@ -64,7 +64,7 @@ function bodyOf(values: JsonObject, provider: Provider, place: string): JsonObje
 }
 
 export function definitionOf(resource: Resource, file: string): FileDefinition {
-  const { address, values, inputs, type, sensitive, action } = resource;
+  const { address, values, inputs, type, sensitive, masked, action } = resource;
   const place = `${file}, at ${address}`;
   const body = bodyOf(values, type.provider, place);
   const arn = knownText(pick(values, 'arn', 'taskDefinitionArn'));
@@ -77,5 +77,6 @@ export function definitionOf(resource: Resource, file: string): FileDefinition {
     sensitive,
     pending: arn === undefined && (action === 'create' || action === 'replace'),
     inputBody: inputs && placeholderIn(inputs) ? bodyOf(inputs, type.provider, place) : undefined,
+    maskedBody: masked && holdsUnknown(masked) ? bodyOf(masked, type.provider, place) : undefined,
   });
 }

@@ -14,6 +14,8 @@ export interface Resource {
   /** What the program gave, where `values` are what AWS made of it. Only Pulumi keeps both. */
   readonly inputs?: JsonObject;
   readonly sensitive: ReadonlySet<string>;
+  /** A state's `values` with an unknown value at each sensitive place. Such a place may be empty, or change in AWS. */
+  readonly masked?: JsonObject;
   /** What the tool means to do to it. A state has no actions. */
   readonly action?: Action;
   readonly before?: JsonObject;

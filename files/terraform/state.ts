@@ -1,4 +1,5 @@
 // `terraform show -json` of a state, and a raw .tfstate.
+import type { Path } from '../../core/launcher/loose';
 import {
   asList,
   asObject,
@@ -9,11 +10,12 @@ import {
   type Json,
   type JsonObject,
 } from '../../core/util/json';
+import { UNKNOWN } from '../../core/util/unknown';
 import type { Contents } from '../parse/contents';
 import { FileError } from '../parse/file-error';
 import { type Resource, sensitiveParts } from '../resources/resource';
 import { contentsOfState } from '../resources/state';
-import { childOf, sensitiveIn } from './marks';
+import { childOf, fillUnknown, sensitiveIn } from './marks';
 import { typeOf } from './types';
 
 function shownResources(module: JsonObject): Resource[] {
@@ -26,6 +28,7 @@ function shownResources(module: JsonObject): Resource[] {
         address: asText(resource.address) ?? '',
         values: asObject(resource.values),
         sensitive: new Set(sensitiveIn(resource.values, resource.sensitive_values)),
+        masked: asObject(fillUnknown(resource.values, resource.sensitive_values, () => UNKNOWN)),
       },
     ];
   });
@@ -33,15 +36,27 @@ function shownResources(module: JsonObject): Resource[] {
 }
 
 /** A step is `{type: "get_attr", value: "name"}` or `{type: "index", value: {value: 0}}`. */
-function valueAt(attributes: Json | undefined, path: Json): Json | undefined {
-  let value = attributes;
+function stepsOf(path: Json): Path {
+  const steps: (string | number)[] = [];
   for (const step of asObjects(path)) {
     const key = isObject(step.value) ? step.value.value : step.value;
     // A set's member is addressed by its content, so there the whole set counts as sensitive.
-    if (typeof key === 'object') break;
-    value = childOf(value, key as string | number);
+    if (typeof key !== 'string' && typeof key !== 'number') break;
+    steps.push(key);
   }
-  return value;
+  return steps;
+}
+
+function maskedAt(value: Json | undefined, [step, ...rest]: Path): Json {
+  if (step === undefined) return UNKNOWN;
+  if (isObject(value)) return { ...value, [step]: maskedAt(childOf(value, step), rest) };
+  if (!Array.isArray(value)) return UNKNOWN;
+  return value.map((item, index) => (index === Number(step) ? maskedAt(item, rest) : item));
+}
+
+function marksOf(attributes: JsonObject, paths: readonly Path[]): Pick<Resource, 'sensitive' | 'masked'> {
+  const values = paths.map((path) => path.reduce<Json | undefined>(childOf, attributes));
+  return { sensitive: new Set(values.flatMap(sensitiveParts)), masked: asObject(paths.reduce(maskedAt, attributes)) };
 }
 
 function storedResources(resource: JsonObject): Resource[] {
@@ -54,7 +69,7 @@ function storedResources(resource: JsonObject): Resource[] {
       type,
       address: index === undefined ? address : `${address}[${JSON.stringify(index)}]`,
       values: asObject(attributes),
-      sensitive: new Set(asList(paths).flatMap((path) => sensitiveParts(valueAt(attributes, path)))),
+      ...marksOf(asObject(attributes), asList(paths).map(stepsOf)),
     }));
 }
 
