@@ -7,14 +7,21 @@ import type { Resource } from '../resources/resource';
 import { plannedDefinition } from './planned';
 import { LauncherChanges } from './launcher-changes';
 
+/** The revision that a definition was before a deploy outside Terraform. Launchers may still run it. */
+function recordedRevision({ type, address, sensitive, recorded }: Resource): Resource[] {
+  if (type.role !== 'definition' || !recorded) return [];
+  return [{ type, address: `${address} (recorded)`, sensitive, action: 'keep', values: recorded }];
+}
+
 /** The resources as they are now: what a plan that changes nothing would hold. */
 export function resourcesBefore(resources: readonly Resource[]): Resource[] {
-  return resources.flatMap((resource): Resource[] => {
+  const current = resources.flatMap((resource): Resource[] => {
     const { type, address, sensitive, action, before, stored = before } = resource;
     if (action === 'keep') return [resource];
     if (!stored) return [];
     return [{ type, address, sensitive, action: 'keep', values: stored, inputs: resource.stored && before }];
   });
+  return [...resources.flatMap(recordedRevision), ...current];
 }
 
 /** `after` is what the file holds once the change is made. */

@@ -13,12 +13,14 @@ import type { Policy } from '../../core/settings/policy';
 import { groupBy, remember } from '../../core/util/collections';
 import type { Contents, FileDefinition, FileLauncher } from '../parse/contents';
 import type { ReadResult } from '../read/paths';
+import { withSensitivePlaces } from '../resources/sensitive-places';
 import { judgeBranches } from './branches';
-import { Catalogue } from './catalogue';
+import { Catalogue, runsElsewhere } from './catalogue';
 import { withoutCopies } from './copies';
 import { coverageOf, onePerResource } from './coverage';
 import { histories } from './histories';
-import { judgePlan } from './judge-plan';
+import { judgeGains, judgePlan } from './judge-plan';
+import { withoutPlaceholderGains } from './open-values';
 import { joinResults, type CheckResult } from './result';
 
 type Affected = ReturnType<typeof affectedBy>;
@@ -37,6 +39,18 @@ function watchedContents(contents: Contents, policy: Policy): Contents {
     unread: contents.unread,
     toolFiles: contents.toolFiles,
   };
+}
+
+/** What a state marks as sensitive is so in the saved revisions of that family too. */
+function withMarksOfStates(contents: Contents): Contents {
+  const marked = groupBy(
+    contents.definitions.filter(({ maskedBody }) => maskedBody),
+    ({ family }) => family,
+  );
+  const definitions = contents.definitions.map((definition) =>
+    definition.declared ? definition : withSensitivePlaces(definition, marked.get(definition.family) ?? []),
+  );
+  return { ...contents, definitions };
 }
 
 function catalogueOf({ definitions, replacements }: Contents, policy: Policy): Catalogue {
@@ -68,6 +82,11 @@ function judgeHistory(steps: readonly Step[], affected: Affected, policy: Policy
   });
 }
 
+/** A folder may keep an export of a revision beside the file that is deployed. That file is a plan, not a later revision. */
+function followsSavedCopy({ revision, comparison }: Step, foundFiles: ReadonlySet<string>): boolean {
+  return comparison.from !== null && comparison.to === null && foundFiles.has(revision.file ?? '');
+}
+
 /** Each family's saved revisions and the newest of them, then every definition that a plan or template declares. */
 function judgeDefinitions(
   definitions: readonly FileDefinition[],
@@ -76,7 +95,9 @@ function judgeDefinitions(
   policy: Policy,
   now: number,
 ): CheckResult {
-  const byFamily = launchersByFamily(launches.map(({ launcher }) => launcher));
+  const byFamily = launchersByFamily(
+    launches.filter((launch) => !runsElsewhere(launch)).map(({ launcher }) => launcher),
+  );
   const affectedByFamily = new Map<string, Affected>();
   const affectedOf = ({ family }: FileDefinition): Affected =>
     remember(affectedByFamily, family, () => affectedBy(family, byFamily.get(family) ?? [], now));
@@ -87,10 +108,16 @@ function judgeDefinitions(
     const newest = oldestFirst.at(-1);
     if (!newest) continue;
     const affected = affectedOf(newest);
-    const steps = judgeSeries(oldestFirst, policy);
+    const steps = judgeSeries(oldestFirst, policy).map(withoutPlaceholderGains);
+    const history = steps.filter((step) => !followsSavedCopy(step, foundFiles));
+    const planned = steps.filter((step) => followsSavedCopy(step, foundFiles));
     results.push({
       comparisons: steps.map(({ comparison }) => comparison),
-      observations: [...judgeHistory(steps, affected, policy), ...judgeOneDefinition(newest, affected, policy)],
+      observations: [
+        ...judgeHistory(history, affected, policy),
+        ...planned.flatMap((step) => judgeGains(step, policy)),
+        ...judgeOneDefinition(newest, affected, policy),
+      ],
     });
   }
   for (const definition of definitions.filter(({ declared }) => declared)) {
@@ -106,7 +133,7 @@ function withoutDuplicates(findings: readonly Finding[]): Finding[] {
 }
 
 export function judgeFiles(read: ReadResult, policy: Policy, now: number): Report {
-  const contents = watchedContents(read.contents, policy);
+  const contents = withMarksOfStates(watchedContents(read.contents, policy));
   const catalogue = catalogueOf(contents, policy);
   const launches = contents.launchers.map((launcher) => catalogue.launchOf(launcher));
   const branches = contents.launchers.flatMap((launcher) => launcher.branches ?? []);

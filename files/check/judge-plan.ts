@@ -11,6 +11,7 @@ import type { Policy } from '../../core/settings/policy';
 import { groupBy } from '../../core/util/collections';
 import type { Contents, FileDefinition, Replacement } from '../parse/contents';
 import { judgeService } from './judge-service';
+import { withoutPlaceholderGains } from './open-values';
 import { judgeRollback, laterRevisions, revertsImage } from './undone-deploy';
 import { joinResults, type CheckResult } from './result';
 
@@ -21,7 +22,8 @@ interface ReplacementResult {
 }
 
 /** Changing things is what a change is for, so only a gain of privilege is a finding. */
-export function judgeGains(step: Step, policy: Policy): readonly Observation[] {
+export function judgeGains(planned: Step, policy: Policy): readonly Observation[] {
+  const step = withoutPlaceholderGains(planned);
   return step.gains.length === 0 ? [] : checkSteps([step], [], policy).events;
 }
 

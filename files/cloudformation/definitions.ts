@@ -67,7 +67,8 @@ export class TemplateDefinitions {
       // Where all the properties are unknown, so are the containers.
       const properties = isUnknown(resolved) ? { containerDefinitions: resolved } : asObject(resolved);
       const body = respellObject(TASK_DEFINITION, properties, 'json');
-      return { ...toRevision(body, id), file: this.file, declared: true };
+      const sensitive = new Set(this.resolver.secretsIn(body));
+      return { ...toRevision(body, id), file: this.file, declared: true, sensitive };
     });
   }
 }

@@ -109,6 +109,12 @@ export class Resolver {
     return unique(parts.flatMap((part) => this.#origins.get(part)?.names ?? []));
   }
 
+  /** The texts in a resolved value that are computed from a `NoEcho` parameter. */
+  secretsIn(value: Json): string[] {
+    const isNoEcho = (name: string): boolean => knownScalar(asObject(own(this.#parameters, name)).NoEcho) === 'true';
+    return leaves(value).filter((text) => isUnknown(text) && this.namesIn(text).some(isNoEcho));
+  }
+
   /** Tells the template's unknown values from those that each event decides. */
   isLeftOpen(text: string): boolean {
     return partsOf(text).some((part) => this.#origins.has(part));

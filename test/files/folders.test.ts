@@ -50,12 +50,34 @@ describe("one family's files in a folder", () => {
   test.each([
     ['numbered', { 'web-9.json': web(), 'web-10.json': web({ memory: 512 }) }],
     ['dated', { '2026-01-31.json': web(), '2026-02-01.json': web({ memory: 512 }) }],
-    [
-      'a registered revision and the input for the next',
-      { 'live.json': registered(7), 'input.json': web({ memory: 512 }) },
-    ],
+    ['registered', { 'old.json': registered(7), 'new.json': registered(8, { memory: 512 }) }],
   ])('are a history when %s', async (_, files) => {
     expect((await checkFolder(files)).findings).toMatchObject([{ changes: [{ before: 2048, after: 512 }] }]);
+  });
+
+  describe('where one is an export of a revision', () => {
+    test.each([
+      ['the same', {}, 'noop'],
+      ['out of date', { memory: 512 }, 'change'],
+    ])('are compared, and raise nothing when it is %s', async (_, container, kind) => {
+      const report = await checkFolder({ 'export.json': registered(7), 'deploy/web.json': web(container) });
+      expect(report).toMatchObject({ findings: [], comparisons: [{ from: 7, to: null, kind }] });
+    });
+
+    test('still raise a gain of privilege', async () => {
+      const { findings } = await checkFolder({ 'export.json': registered(7), 'web.json': web({ privileged: true }) });
+      expect(findings).toMatchObject([{ rule: 'revision-changed', severity: 'critical' }]);
+    });
+
+    test('still raise a no-op that was registered', async () => {
+      const { findings } = await checkFolder({ 'a.json': registered(7), 'b.json': registered(8), 'web.json': web() });
+      expect(rulesOf(findings)).toEqual(['revision-noop']);
+    });
+
+    test('still raise a no-op when the user names them', async () => {
+      const { paths } = folderOf({ 'export.json': registered(7), 'web.json': web() });
+      expect(rulesOf((await check(paths)).findings)).toEqual(['revision-noop']);
+    });
   });
 
   test('are a history when the user names them in order', async () => {
