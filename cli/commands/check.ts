@@ -4,6 +4,7 @@ import { countUndecided } from '../../core/findings/report';
 import { plural } from '../../core/format/words';
 import { makePolicy } from '../../core/settings/policy';
 import { readBase } from '../../files/change/base';
+import { whyNothingIsJudged } from '../../files/check/coverage';
 import { judgeChange } from '../../files/check/judge-change';
 import type { TerraformSource } from '../../files/hcl/source';
 import { readPaths } from '../../files/read/paths';
@@ -29,8 +30,11 @@ async function check(paths: readonly string[], options: CheckOptions): Promise<n
   const source = options.source === undefined ? undefined : await readSource(options.source);
   const read = await readPaths(paths, source);
   const { filesRead, filesSkipped, errors } = read;
-  for (const { message } of errors) warn(message);
-  if (filesRead === 0 && errors.length > 0) return showNoResult(errors.map(errorLine), options.format);
+  const unread = whyNothingIsJudged(read);
+  const problems = errors.map(errorLine);
+  if (unread.length > 0) problems.push('nothing was judged, although these files declare ECS.', ...unread);
+  for (const problem of problems) warn(problem);
+  if (unread.length > 0 || (filesRead === 0 && errors.length > 0)) return showNoResult(problems, options.format);
   if (filesRead === 0) {
     throw new UserError(
       `${paths.join(', ')}: no task definition, launcher, plan, state or template among ${plural(filesSkipped, 'file')}; check the path, or pass one file by name to see why it is not recognised.`,

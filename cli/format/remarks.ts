@@ -100,10 +100,13 @@ export function changeRemarks({ comparisons, findings, planned = [] }: Report): 
 
 /** Resources that are unjudged for the same reason are listed together. */
 export function unjudgedRemarks({ unjudged }: Report): Remark[] {
-  const lineOf = ({ file, resource, location }: Unjudged): string =>
-    printable(`${location ? locationText(location) : file}: ${resource}`);
+  function lineOf({ file, resource, location }: Unjudged): string {
+    if (resource === file) return printable(file);
+    return printable(`${location ? locationText(location) : file}: ${resource}`);
+  }
   return [...groupBy(unjudged, ({ reason }) => reason)].map(([reason, alike]) => {
-    const subject = alike.length === 1 ? alike[0]?.resource : plural(alike.length, 'resource');
+    const noun = alike.every(({ file, resource }) => resource === file) ? 'file' : 'resource';
+    const subject = alike.length === 1 ? alike[0]?.resource : plural(alike.length, noun);
     return { label: 'unjudged', title: printable(`${subject ?? ''}: ${reason}`), lines: alike.map(lineOf) };
   });
 }

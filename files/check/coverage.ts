@@ -1,12 +1,16 @@
 // What a check read, and what it could not judge.
 import type { Unjudged } from '../../core/findings/report';
-import { plural } from '../../core/format/words';
+import { plural, shortList } from '../../core/format/words';
 import { hasEnded, type Launch } from '../../core/launcher/launcher';
+import { groupBy, unique } from '../../core/util/collections';
 import { isUnknown } from '../../core/util/unknown';
-import type { Contents, FileDefinition } from '../parse/contents';
+import { type Contents, type FileDefinition, holdsEcs } from '../parse/contents';
 import { notReadNote } from '../parse/file-error';
 import type { ReadResult } from '../read/paths';
+import { isOfUnreadKind } from '../resources/unread-kinds';
 import type { CheckResult } from './result';
+
+const MAX_UNREAD_FILES_NAMED = 20;
 
 /** Containers that depend on a template's condition are judged in its branches. */
 const hasUnknownContainers = ({ body, branches = [] }: FileDefinition): boolean =>
@@ -45,6 +49,16 @@ export function onePerResource(unjudged: readonly Unjudged[]): Unjudged[] {
   return [...byResource.values()];
 }
 
+/** If the files declare ECS and none of it can be judged, a sentence for each reason. Otherwise nothing. */
+export function whyNothingIsJudged({ contents, unreadFiles }: ReadResult): string[] {
+  if (holdsEcs(contents)) return [];
+  const unread = [...unreadFiles, ...contents.unread.filter(isOfUnreadKind)];
+  return [...groupBy(unread, ({ reason }) => reason)].map(([reason, alike]) => {
+    const files = unique(alike.map(({ file }) => file));
+    return `${shortList(files, MAX_UNREAD_FILES_NAMED)}: ${reason}.`;
+  });
+}
+
 export function coverageOf(
   read: ReadResult,
   contents: Contents,
@@ -59,6 +73,11 @@ export function coverageOf(
   if (ended > 0) notes.push(`Skipped ${plural(ended, 'finished schedule')}.`);
   return {
     notes: [...notes, ...read.errors.map(notReadNote)],
-    unjudged: [...contents.unread, ...unknownContainers(contents), ...unresolvedLaunchers(current)],
+    unjudged: [
+      ...contents.unread,
+      ...unknownContainers(contents),
+      ...unresolvedLaunchers(current),
+      ...read.unreadFiles,
+    ],
   };
 }

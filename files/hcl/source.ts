@@ -18,7 +18,7 @@ export class TerraformSource {
   /** Each plan and state that was read, and whether it goes with this source. */
   private readonly files = new Map<string | undefined, boolean>();
 
-  private constructor(private readonly folder: string) {}
+  private constructor(readonly folder: string) {}
 
   static async read(folder: string): Promise<TerraformSource> {
     const source = new TerraformSource(folder);

@@ -1,4 +1,5 @@
 // Detects a file's format from its content, and reads it.
+import { basename } from 'node:path';
 import { asList, asObject, isObject, type Json, type JsonObject, tryParse } from '../../core/util/json';
 import { readAwsOutput } from '../aws-cli/output';
 import { isTemplate, readTemplate } from '../cloudformation/template';
@@ -12,6 +13,7 @@ import { readPlan } from '../terraform/plan';
 import { readShownState, readStoredState, refuseOldState } from '../terraform/state';
 import { nameOf, readText } from '../parse/text';
 import { parseYaml } from '../parse/yaml';
+import { unreadFormOf } from './unread-forms';
 
 function parse(text: string, file: string): Json[] {
   const startsLikeJson = /^\s*([[{]|\/[/*])/.test(text);
@@ -111,5 +113,6 @@ export async function readNamedFile(path: string, source?: TerraformSource): Pro
     // Naming the mistake says more than the syntax error that it causes.
     if (commonMistakeIn(text) === undefined) throw error;
   }
-  throw new FileError(file, commonMistakeIn(text) ?? `not in a recognised format; ${KNOWN_FORMS}`);
+  const problem = commonMistakeIn(text) ?? unreadFormOf(basename(path), text)?.reason;
+  throw new FileError(file, problem ?? `not in a recognised format; ${KNOWN_FORMS}`);
 }

@@ -1,26 +1,32 @@
 // Reads files and folders. One bad file does not stop the others.
 import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import type { Unjudged } from '../../core/findings/report';
 import type { TerraformSource } from '../hcl/source';
-import { type Contents, joinContents } from '../parse/contents';
+import { type Contents, holdsEcs, joinContents } from '../parse/contents';
 import { FileError } from '../parse/file-error';
 import { NotText, readText, STDIN, toFileError } from '../parse/text';
 import { readContents, readNamedFile } from './file';
+import { type UnreadFile, unjudgedFiles } from './unread-files';
+import { mayBeUnreadForm, unreadFormOf } from './unread-forms';
 
 export interface ReadResult {
   readonly contents: Contents;
   readonly filesRead: number;
   /** Files in a folder that have nothing to do with ECS. */
   readonly filesSkipped: number;
+  /** Files in a folder that declare ECS in a form that is not read. */
+  readonly unreadFiles: readonly Unjudged[];
   readonly errors: readonly FileError[];
   /** Those that were found in a folder, and so come in no order that anyone chose. */
   readonly foundFiles: ReadonlySet<string>;
 }
 
 /** Other people's code, and the CDK's copies of it. */
-const SKIPPED_FOLDER = /^(node_modules|\.git|\.terraform|\.terragrunt-cache|asset\.[0-9a-f]{64})$/;
+const SKIPPED_FOLDER = /^(node_modules|site-packages|\.git|\.terraform|\.terragrunt-cache|asset\.[0-9a-f]{64})$/;
 const DATA_FILE = /\.(jsonc?|ya?ml|tfstate|template)$/i;
 const MAYBE_DATA_FILE = /\.(txt|out)$|^[^.]+$/i;
+const TERRAFORM_SOURCE = /^[^.].*\.(tf|tofu)$/;
 const SIGN_OF_ECS =
   /container_?definitions|"taskDefinition|"Ecs(Task)?Parameters"|"terraform_version"|urn:pulumi:|:ecs:runTask|AWS::(ECS|Pipes)::|"(portMappings|essential|logConfiguration)"/i;
 
@@ -34,18 +40,26 @@ function mayBeRelated(path: string, text: string | undefined, error: FileError):
 }
 
 /** In a folder, a broken file is an error only if it looks related to ECS: a Helm chart's template does not. */
-async function readIfRelated(path: string, source?: TerraformSource): Promise<Contents | undefined> {
-  const isDataFile = DATA_FILE.test(basename(path));
-  if (!isDataFile && !MAYBE_DATA_FILE.test(basename(path))) return undefined;
+async function readIfRelated(path: string, source?: TerraformSource): Promise<Contents | UnreadFile | undefined> {
+  const name = basename(path);
+  const isDataFile = DATA_FILE.test(name);
+  const mayBeData = isDataFile || MAYBE_DATA_FILE.test(name);
+  if (!mayBeData && !mayBeUnreadForm(name)) return undefined;
   let text: string | undefined;
   try {
     text = await readText(path);
-    return readContents(text, path, source);
+    const contents = mayBeData ? readContents(text, path, source) : undefined;
+    // A macro or an inline stack may hold all of a template's ECS.
+    const hidesEcs = contents && !holdsEcs(contents) && contents.unread.length > 0 && unreadFormOf(name, text);
+    if (contents && !hidesEcs) return contents;
   } catch (error) {
     if (!(error instanceof FileError)) throw error;
     if (isDataFile && mayBeRelated(path, text, error)) throw error;
-    return undefined;
+    // Source that cannot be opened may well declare ECS.
+    if (text === undefined && TERRAFORM_SOURCE.test(name)) throw error;
   }
+  const form = unreadFormOf(name, text ?? '');
+  return form && { file: path, form };
 }
 
 /** So that web-9.json comes before web-10.json. */
@@ -55,7 +69,9 @@ const inNaturalOrder = (a: string, b: string): number => a.localeCompare(b, 'en'
 type Origin = 'named' | 'found';
 
 class PathReader {
-  readonly parts: Contents[] = [];
+  /** By path. */
+  readonly parts = new Map<string, Contents>();
+  readonly unreadFiles: UnreadFile[] = [];
   readonly errors: FileError[] = [];
   readonly foundFiles = new Set<string>();
   filesSkipped = 0;
@@ -88,7 +104,7 @@ class PathReader {
       return;
     }
 
-    let contents: Contents | undefined;
+    let contents: Contents | UnreadFile | undefined;
     if (origin === 'named') contents = await readNamedFile(path, this.source);
     else if (isFile) contents = await readIfRelated(path, this.source);
     if (!contents) {
@@ -96,7 +112,11 @@ class PathReader {
       return;
     }
     this.seen.add(realPath);
-    this.parts.push(contents);
+    if ('form' in contents) {
+      this.unreadFiles.push(contents);
+      return;
+    }
+    this.parts.set(path, contents);
     if (origin === 'found') this.foundFiles.add(path);
   }
 }
@@ -106,5 +126,7 @@ export async function readPaths(paths: readonly string[], source?: TerraformSour
   for (const path of paths) await reader.read(path, 'named');
   const { parts, filesSkipped, foundFiles } = reader;
   const errors = [...reader.errors, ...(source?.errors ?? [])];
-  return { contents: joinContents(parts), filesRead: parts.length, filesSkipped, errors, foundFiles };
+  const contents = joinContents([...parts.values()]);
+  const unreadFiles = unjudgedFiles(reader.unreadFiles, parts, source?.folder);
+  return { contents, filesRead: parts.size, filesSkipped, unreadFiles, errors, foundFiles };
 }

@@ -1,4 +1,5 @@
 // Resources that run or hold ECS tasks, and that no rule reads. Each is named as unjudged, so that it does not look clean.
+import type { Unjudged } from '../../core/findings/report';
 
 /** A kind's type in CloudFormation, then in Terraform's providers, then in Pulumi's. */
 const UNREAD_KINDS: readonly { readonly types: readonly string[]; readonly reason: string }[] = [
@@ -42,3 +43,6 @@ const UNREAD_KINDS: readonly { readonly types: readonly string[]; readonly reaso
 export function whyKindIsUnread(type: unknown): string | undefined {
   return UNREAD_KINDS.find(({ types }) => types.some((known) => known === type))?.reason;
 }
+
+/** Whether a resource is unjudged because it is one of these, and so is sure to be of ECS. */
+export const isOfUnreadKind = ({ reason }: Unjudged): boolean => UNREAD_KINDS.some((kind) => kind.reason === reason);

@@ -1,0 +1,116 @@
+// Repositories that declare ECS in a form that `check` does not read.
+import { join } from 'node:path';
+import { definition } from '../support/builders';
+import { check, useScratch } from '../support/checking';
+import { keptDefinition, plan, resourceChange } from '../support/plans';
+
+const scratch = useScratch();
+let folderCount = 0;
+
+function folderOf(files) {
+  const name = `repository-${folderCount++}`;
+  for (const [file, content] of Object.entries(files)) scratch.save(join(name, file), content);
+  return name;
+}
+
+const command = (files, ...flags) => scratch.command(['check', folderOf(files), ...flags]);
+
+/** The reason for each unjudged file, by its path in the repository. */
+async function unjudgedIn(files) {
+  const folder = join(scratch.path, folderOf(files));
+  const { unjudged } = await check([folder]);
+  return Object.fromEntries(unjudged.map(({ file, reason }) => [file.slice(folder.length + 1), reason]));
+}
+
+const BUCKET = { Resources: { Logs: { Type: 'AWS::S3::Bucket' } } };
+const TASK = { Type: 'AWS::ECS::TaskDefinition', Properties: { ContainerDefinitions: [{ Name: 'a', Image: 'a:1' }] } };
+const TEMPLATE = { Resources: { Task: TASK } };
+const HCL = 'resource "aws_ecs_task_definition" "web" {\n  family = "web"\n}\n';
+const CDK = "import * as ecs from 'aws-cdk-lib/aws-ecs';\nnew ecs.FargateTaskDefinition(this, 'Task');\n";
+const EMPTY_PLAN = plan([resourceChange('aws_s3_bucket.logs', ['create'], null, {})]);
+
+test.each([
+  ['ecs.tf', HCL, 'terraform plan'],
+  ['ecs.tofu', `\uFEFF${HCL.replaceAll('\n', '\r\n')}`, 'terraform plan'],
+  ['cron.tf', 'resource "aws_cloudwatch_event_target" "a" {\n  ecs_target {}\n}', 'terraform plan'],
+  ['main.tf', 'module "a" {\n  source = "terraform-aws-modules/ecs/aws"\n}', 'terraform init'],
+  ['main.tf', 'module "a" {\n  source = "acme/app/aws"\n  container_definitions = []\n}', 'terraform init'],
+  ['main.tf.json', { resource: { aws_ecs_service: { web: {} } } }, 'terraform plan'],
+  ['terragrunt.hcl', 'terraform {\n  source = "git::ssh://example/modules//ecs-service"\n}', 'terragrunt plan'],
+  ['copilot/web/manifest.yml', 'name: web\ntype: Load Balanced Web Service\n', 'copilot svc package'],
+  ['copilot/job/manifest.yml', 'name: job\ntype: "Scheduled Job"\n', 'copilot job package'],
+  ['serverless.yml', { service: 'web', resources: TEMPLATE }, 'serverless package'],
+  ['stack.test.ts.snap', `exports[\`a\`] = \`${JSON.stringify(TEMPLATE)}\`;`, 'cdk synth'],
+  ['lib/stack.ts', CDK, 'cdk synth'],
+  ['app.py', 'from aws_cdk import aws_ecs_patterns as p\np.ApplicationLoadBalancedFargateService(self)', 'cdk synth'],
+  ['main.go', 'import "github.com/aws/aws-cdk-go/awscdk/v2/awsecs"\nawsecs.NewEc2Service(stack)', 'cdk synth'],
+  ['main.ts', "import { App } from 'cdktf';\nnew EcsTaskDefinition(this, 'a', {});", 'cdktf synth'],
+  ['index.ts', "import * as awsx from '@pulumi/awsx';\nnew awsx.ecs.FargateService('a');", 'pulumi preview'],
+  ['Pulumi.yaml', 'name: a\nresources:\n  task:\n    type: aws:ecs:TaskDefinition\n', 'pulumi preview'],
+  ['task.jsonnet', "{ family: 'web', containerDefinitions: [import 'app.libsonnet'] }", 'jsonnet FILE'],
+  ['ecs-service-def.json', { launchType: 'FARGATE', desiredCount: 1 }, 'describe-services'],
+  ['task.json.tpl', '[{"name": "web", "portMappings": [{"containerPort": ${port}}]}]', 'that it produces'],
+  ['stack.yaml.j2', 'Resources:\n  {{ name }}:\n    Type: AWS::ECS::TaskDefinition\n', 'that it produces'],
+  ['macro.json', { Resources: { 'Fn::Transform': { Name: 'Repeat', Parameters: TEMPLATE } } }, 'that it produces'],
+])('%s is named, with how to make it readable', async (file, content, advice) => {
+  expect(await unjudgedIn({ [file]: content })).toEqual({ [file]: expect.stringContaining(advice) });
+});
+
+test.each([
+  ['cluster.tf', 'resource "aws_ecs_cluster" "main" {}\n# resource "aws_ecs_service" "old" {}\n'],
+  ['main.tf', 'module "a" {\n  source = "acme/specs/aws"\n}'],
+  ['lib/stack.ts', "import * as s3 from 'aws-cdk-lib/aws-s3';\nnew s3.Bucket(this, 'Logs');"],
+  ['copilot/web/manifest.yml', 'name: web\ntype: Request-Driven Web Service\n'],
+  ['serverless.yml', { service: 'web', resources: BUCKET }],
+  ['deploy.yml', "steps:\n  - run: jq '.containerDefinitions[0].image' task.json\n"],
+  ['README.md', HCL],
+  ['.venv/lib/site-packages/aws_cdk/a.py', 'import aws_cdk\nclass FargateService: pass'],
+])('%s, which declares no task, is not named', async (file, content) => {
+  expect(await unjudgedIn({ [file]: content })).toEqual({});
+});
+
+describe('source whose output was read', () => {
+  test('is not named beside its plan, unlike another root', async () => {
+    const source = { 'main.tf': HCL, 'modules/app/main.tf': HCL, 'staging/main.tf': HCL };
+    const unjudged = await unjudgedIn({ ...source, 'plan.json': plan([keptDefinition()]) });
+    expect(Object.keys(unjudged)).toEqual(['staging/main.tf']);
+  });
+
+  test('is not named beside its cdk.out, unlike another app', async () => {
+    const output = { 'a/cdk.out/A.template.json': TEMPLATE, 'a/cdk.out/tree.json': { tree: TASK } };
+    const unjudged = await unjudgedIn({ ...output, 'a/lib/stack.ts': CDK, 'b/lib/stack.ts': CDK });
+    expect(Object.keys(unjudged)).toEqual(['b/lib/stack.ts']);
+  });
+});
+
+describe('the command', () => {
+  test.each([
+    ['alone', {}],
+    ['beside a template with no ECS', { 'bucket.json': BUCKET }],
+    ['beside a plan with no ECS', { 'plan.json': EMPTY_PLAN }],
+  ])('exits with 2 for such a file %s', async (_, others) => {
+    const { status, out, err } = await command({ 'ecs.tf': HCL, ...others });
+    expect({ status, out }).toEqual({ status: 2, out: '' });
+    expect(err).toMatch(/ecs\.tf: .*terraform show -json/);
+  });
+
+  test('exits with 2 for a template that holds only a kind that is not read', async () => {
+    const { status, err } = await command({
+      'a.json': { Resources: { A: { Type: 'AWS::ECS::ExpressGatewayService' } } },
+    });
+    expect(status).toBe(2);
+    expect(err).toContain('Express Mode');
+  });
+
+  test('passes a plan and a template with no ECS', async () => {
+    expect(await command({ 'plan.json': EMPTY_PLAN, 'bucket.json': BUCKET })).toMatchObject({ status: 0 });
+  });
+
+  test('names it beside what was judged, and fails only with --fail-on-unknown', async () => {
+    const files = { 'ecs.tf': HCL, 'web.json': definition({}, { family: 'web' }) };
+    const { status, out } = await command(files);
+    expect(status).toBe(0);
+    expect(out).toMatch(/ecs\.tf[^]*No findings in what could be judged/);
+    expect(await command(files, '--fail-on-unknown')).toMatchObject({ status: 1 });
+  });
+});
