@@ -1,4 +1,5 @@
 import { type Change, type Diff, ignoredBySetting, noise } from '../definition/diff';
+import { affectsAccess } from '../findings/access';
 import type { Json } from '../util/json';
 import { shortDigests } from './digests';
 import { clip, plural, printable } from './words';
@@ -70,7 +71,10 @@ export function columns(rows: readonly TextRow[], maxWidth = MAX_COLUMN_WIDTH): 
 }
 
 export const changeRows = (changes: readonly Change[]): TextRow[] =>
-  changes.map((change) => [shortPath(change.path), changeText(change, MAX_VALUE_WIDTH)]);
+  changes.map((change) => [
+    shortPath(change.path),
+    changeText(change, affectsAccess(change) ? Infinity : MAX_VALUE_WIDTH),
+  ]);
 
 export const changeLines = (changes: readonly Change[]): string[] => columns(changeRows(changes));
 
