@@ -1,6 +1,7 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import type { MuteAnswer } from '../../core/deployed/answers';
 import { muteAnswerSchema } from '../../core/deployed/schemas';
+import { SEVERITIES, type Severity } from '../../core/findings/finding';
 import { printable, timestamp } from '../../core/format/words';
 import { muteTarget } from '../../core/settings/mute';
 import { askWatch } from '../deployed-watch';
@@ -10,6 +11,8 @@ import { type WatchCommandOptions, withWatchCommandOptions } from '../watch-opti
 
 interface UnmuteOptions extends WatchCommandOptions {
   readonly rule?: string[];
+  readonly part?: string;
+  readonly maxSeverity?: Severity;
 }
 
 interface MuteOptions extends UnmuteOptions {
@@ -17,8 +20,9 @@ interface MuteOptions extends UnmuteOptions {
   readonly reason: string;
 }
 
-function mutedText({ mutes }: MuteAnswer): string {
+function mutedText({ mutes, note }: MuteAnswer): string {
   const lines = mutes.map((mute) => printable(`Muted ${muteTarget(mute)} until ${timestamp(mute.until ?? '')}.`));
+  if (note !== undefined) lines.push(printable(note));
   return [
     ...lines,
     'This was announced on every channel. When the mute ends, an alert is sent for each finding that is still open.',
@@ -31,15 +35,16 @@ function unmutedText({ mutes }: MuteAnswer): string {
 }
 
 async function mute(resource: string, options: MuteOptions): Promise<void> {
-  const { rule, account, reason } = options;
-  const payload = { action: 'mute', resource, rule, account, for: options.for, reason };
+  const { rule, part, maxSeverity, account, reason } = options;
+  const payload = { action: 'mute', resource, rule, part, maxSeverity, account, for: options.for, reason };
   const answer = await askWatch(options, (caller) => ({ ...payload, by: caller }), muteAnswerSchema);
   show(answer, options.format, { text: mutedText });
 }
 
 async function unmute(resource: string, options: UnmuteOptions): Promise<void> {
-  const { rule, account } = options;
-  const answer = await askWatch(options, () => ({ action: 'unmute', resource, rule, account }), muteAnswerSchema);
+  const { rule, part, maxSeverity, account } = options;
+  const payload = { action: 'unmute', resource, rule, part, maxSeverity, account };
+  const answer = await askWatch(options, () => payload, muteAnswerSchema);
   show(answer, options.format, { text: unmutedText });
 }
 
@@ -47,6 +52,8 @@ const withFindingOptions = (command: Command): Command =>
   command
     .argument('<resource>', "a launcher's or a family's name, an ARN, or a glob of either")
     .option('--rule <id>', 'only this rule; repeatable (default: every rule)', repeatable())
+    .option('--part <name>', 'only this part, such as a container (default: every part)')
+    .addOption(new Option('--max-severity <severity>', 'only up to this severity (default: all)').choices(SEVERITIES))
     .option('--account <id>', 'only in this account (default: every account)', parseAccount);
 
 export function addMute(program: Command): void {

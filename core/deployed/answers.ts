@@ -63,4 +63,6 @@ export interface Diagnosis {
 export interface MuteAnswer {
   readonly schemaVersion: 1;
   readonly mutes: readonly Mute[];
+  /** Set if the name could not be checked. */
+  readonly note?: string;
 }

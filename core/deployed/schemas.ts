@@ -38,6 +38,8 @@ const scope = z.looseObject({
 const mute = {
   rule: z.optional(ruleId),
   resource: optionalText,
+  part: optionalText,
+  maxSeverity: z.optional(z.enum(SEVERITIES)),
   account: optionalText,
   until: optionalText,
   reason: optionalText,
@@ -67,4 +69,5 @@ export const diagnosisSchema: z.ZodMiniType<Diagnosis> = z.looseObject({
 export const muteAnswerSchema: z.ZodMiniType<MuteAnswer> = z.looseObject({
   schemaVersion,
   mutes: z.array(z.looseObject(mute)),
+  note: optionalText,
 });

@@ -1,9 +1,12 @@
 // The commands that mute and unmute, to paste into a shell.
+import type { Severity } from '../findings/finding';
 import { printable } from './words';
 
 export interface MuteArguments {
   readonly resource: string;
   readonly rules: readonly string[];
+  readonly part?: string;
+  readonly maxSeverity?: Severity;
   readonly account?: string;
   readonly functionArn: string;
 }
@@ -13,8 +16,11 @@ function shellWord(text: string): string {
   return `'${printable(text).replaceAll("'", "'\\''")}'`;
 }
 
-function commandLine(verb: string, { resource, rules, account, functionArn }: MuteArguments, more: string[]): string {
+function commandLine(verb: string, mute: MuteArguments, more: string[]): string {
+  const { resource, rules, part, maxSeverity, account, functionArn } = mute;
   const flags = rules.flatMap((rule) => ['--rule', rule]);
+  if (part !== undefined) flags.push('--part', part);
+  if (maxSeverity !== undefined) flags.push('--max-severity', maxSeverity);
   if (account !== undefined) flags.push('--account', account);
   flags.push('--function', functionArn, ...more);
   // A name that starts with a hyphen would be taken for a flag.

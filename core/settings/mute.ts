@@ -1,6 +1,7 @@
 // Which findings a mute covers.
-import type { Finding } from '../findings/finding';
+import { atLeast, type Finding } from '../findings/finding';
 import { subjectOf } from '../findings/subject';
+import { parseReference } from '../util/arn';
 import { optionalGlob } from '../util/glob';
 import { DAY } from '../util/time';
 import type { WatchSettings } from './settings';
@@ -13,26 +14,79 @@ export function muteEnd(until: string | undefined): number {
   return until.includes('T') ? Date.parse(until) : Date.parse(until) + DAY;
 }
 
-/** A launcher's own name, or else the family. Muting a family does not mute the launchers that run it. */
-export function bareNameOf(finding: Finding): string | undefined {
-  const { kind, name } = subjectOf(finding);
-  return kind === 'launcher' ? name : finding.family;
+/** What a mute's resource is held against. */
+export interface MuteSubject {
+  /** An ARN, an address in a file, or a scope. */
+  readonly resource: string;
+  /** A launcher's own name, or a family. Muting a family does not mute the launchers that run it. */
+  readonly name?: string;
+  /** What tells apart launchers with one ARN: a rule's target, a machine's state, or an old service's cluster. */
+  readonly qualifier?: string;
 }
 
-export function muteMatcher({ rule, resource, account, until }: Mute): (finding: Finding, now: number) => boolean {
-  const end = muteEnd(until);
-  const matches = optionalGlob(resource);
-  return (finding, now) => {
-    if (now >= end || (rule !== undefined && rule !== finding.rule)) return false;
-    if (account !== undefined && account !== finding.account) return false;
-    return matches(finding.resource) || matches(bareNameOf(finding) ?? finding.resource);
+/** The ARN of a service from before 2021 lacks the cluster. Only the finding's key has it. */
+function oldClusterOf({ key }: Finding): string | undefined {
+  return /:service\/[\w-]+#([\w-]+)/.exec(key)?.[1];
+}
+
+function muteSubjectOf(finding: Finding): MuteSubject {
+  return {
+    resource: finding.resource,
+    qualifier: finding.targetId ?? oldClusterOf(finding),
+    // Worked out only if the resource does not match.
+    get name() {
+      const { kind, name } = subjectOf(finding);
+      return kind === 'launcher' ? name : finding.family;
+    },
   };
 }
 
-/** `rule revision-noop and resource "web"` */
-export function muteTarget({ rule, resource, account }: Mute): string {
+/** A state's name may hold anything: what a glob acts on, what cannot be printed, or a last space, which would be trimmed. */
+const NOT_LITERAL = /[*?{},%\p{Cc}\p{Cf}\u2028\u2029]|\s$/gu;
+
+/** `ARN#qualifier`, with each such character written as in a URL. */
+export function qualifiedName({ resource, qualifier }: MuteSubject): string {
+  // The first of the old services that share an ARN has no qualifier, and the ARN alone would cover them all.
+  if (qualifier === undefined) return /:service\/[\w-]+$/.test(resource) ? `${resource}#` : resource;
+  const encode = (mark: string): string => (mark === '*' ? '%2A' : encodeURIComponent(mark));
+  return `${resource}#${qualifier.replace(NOT_LITERAL, encode)}`;
+}
+
+/** The resource of a mute that covers a finding's launcher, scope or family, in every revision, and no other. */
+export function exactResourceOf(finding: Finding): string {
+  const isRevision = parseReference(finding.resource)?.scope !== undefined;
+  return isRevision ? finding.resource.replace(/:\d+$/, ':*') : qualifiedName(muteSubjectOf(finding));
+}
+
+export function resourceMatcher(glob: string | undefined): (subject: MuteSubject) => boolean {
+  const matches = optionalGlob(glob);
+  // Otherwise `*-test` would cover every rule that has a target of such a name.
+  const namesQualifier = glob?.includes('#') === true;
+  return (subject) => {
+    if (matches(subject.resource) || matches(subject.name ?? subject.resource)) return true;
+    return namesQualifier && matches(qualifiedName(subject));
+  };
+}
+
+export function muteMatcher(mute: Mute): (finding: Finding, now: number) => boolean {
+  const { rule, resource, account, part, maxSeverity = 'critical', until } = mute;
+  const end = muteEnd(until);
+  const matchesResource = resourceMatcher(resource);
+  return (finding, now) => {
+    if (now >= end || !atLeast(maxSeverity, finding.severity)) return false;
+    if (rule !== undefined && rule !== finding.rule) return false;
+    if (part !== undefined && part !== finding.part) return false;
+    if (account !== undefined && account !== finding.account) return false;
+    return matchesResource(muteSubjectOf(finding));
+  };
+}
+
+/** `rule override-zero-cpu and resource "jobs" (part "app", up to warning)` */
+export function muteTarget({ rule, resource, account, part, maxSeverity }: Mute): string {
   const what = [rule && `rule ${rule}`, resource && `resource "${resource}"`].filter(Boolean).join(' and ');
-  return account === undefined ? what : `${what} in ${account}`;
+  const where = account === undefined ? '' : ` in ${account}`;
+  const limits = [part && `part "${part}"`, maxSeverity && `up to ${maxSeverity}`].filter(Boolean).join(', ');
+  return limits === '' ? what + where : `${what}${where} (${limits})`;
 }
 
 export const isInForce = ({ until }: Mute, now: number): boolean => now < muteEnd(until);

@@ -76,8 +76,13 @@ const muteEntry = z
     rule: setting(z.enum(RULE_IDS), 'Default: every rule.'),
     resource: setting(
       glob,
-      "Glob of the finding's resource: an ARN, an address in a file, or the bare name of a launcher or family. Default: all.",
+      "Glob of the finding's resource: an ARN, an address in a file, or the bare name of a launcher or family. ARN#ID is one target of a rule, or one state of a state machine. Default: all.",
     ),
+    part: setting(
+      z.string().check(z.minLength(1)),
+      'The "part" of the finding, such as a container, or what scan-incomplete could not read. Default: every part.',
+    ),
+    maxSeverity: setting(severity, 'The highest severity that is muted. Default: critical.'),
     account: setting(accountId, 'Default: every account.'),
     until: setting(
       z.union([z.iso.date(), z.iso.datetime({ offset: true })], 'must be a date such as 2027-03-01'),
@@ -158,7 +163,7 @@ const watchKeys = {
   ),
   trustedDeployers: setting(
     z.array(glob),
-    "Globs of the ARNs of trusted roles and users that register revisions. Their changes are info, unless they gain privilege, change a role or an image's source, or are a revert.",
+    'Globs of the ARNs of trusted roles and users that register revisions. Their changes are info, unless they gain privilege, remove a variable or secret, change a role or the source of an image or secret, or are a revert.',
   ),
   journalDays: setting(
     z.int().check(z.minimum(1), z.maximum(3653)),

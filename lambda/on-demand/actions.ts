@@ -86,14 +86,15 @@ async function status(payload: PayloadOf<'status'>, { config, fleet }: Invocatio
   return readStatus(matchingScopes(fleet, payload), { table, fleet, policy: config.policy, mutes, now: clock.now() });
 }
 
-function muteContext({ config, fleet }: Invocation, context: Context, scope: Scope): MuteContext {
+function muteContext({ config, fleet, deadline }: Invocation, context: Context): MuteContext {
   return {
     table: deployedTable(),
     settings: config.settings,
+    fleet,
     publish: topicPublisher(environment('ALERT_TOPIC_ARN'), environment('WATCH_NAME')),
-    origin: withAccountName(scope, fleet.names),
     functionArn: context.invokedFunctionArn,
     now: clock.now(),
+    deadline,
   };
 }
 
@@ -122,12 +123,10 @@ export async function onDemand(payload: Payload, context: Context): Promise<obje
     }
     case 'status':
       return status(payload, invocation);
-    case 'mute': {
-      const [scope = fleet.home] = payload.account === undefined ? [] : matchingScopes(fleet, payload);
-      return startMute(payload, muteContext(invocation, context, scope));
-    }
+    case 'mute':
+      return startMute(payload, muteContext(invocation, context));
     case 'unmute':
-      return endMute(payload, muteContext(invocation, context, fleet.home));
+      return endMute(payload, muteContext(invocation, context));
     case 'test-alert': {
       const sentTo = await sendTestAlert(withAccountName(singleScope(fleet, payload), fleet.names), now);
       return { schemaVersion: 1, sentTo };

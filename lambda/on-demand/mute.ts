@@ -1,5 +1,6 @@
 // The `mute` and `unmute` payloads.
 import type { MuteAnswer } from '../../core/deployed/answers';
+import { withAccountName } from '../../core/findings/account-names';
 import type { AlertFinding } from '../../core/findings/alert';
 import { unmuteCommand } from '../../core/format/mute-command';
 import { clip, timestamp } from '../../core/format/words';
@@ -8,28 +9,34 @@ import { muteAdded } from '../../core/rules/mute-added';
 import { observe } from '../../core/rules/observation';
 import { isInForce, type Mute } from '../../core/settings/mute';
 import type { WatchSettings } from '../../core/settings/settings';
+import { nameInArn, sameScope, type Scope, scopeOfArn } from '../../core/util/arn';
 import { unique } from '../../core/util/collections';
 import { UserError } from '../../core/util/errors';
 import { digest } from '../../core/util/json';
 import { DAY, MINUTE } from '../../core/util/time';
-import { type AlertOrigin, makeAlert } from '../notify/pack';
+import { makeAlert } from '../notify/pack';
 import { type Publish, send } from '../notify/send';
+import type { Fleet } from '../runtime/fleet';
 import { MuteStore, type StoredMute } from '../state/mute-rows';
 import type { Table } from '../state/table';
+import { checkName } from './mute-names';
 import type { PayloadOf } from './payload';
+import { matchingScopes } from './scopes';
 
 const MAX_DAYS = 30;
 /** Every scan reads them all. */
 const MAX_MUTES = 200;
+/** Someone is waiting for the answer, perhaps during an incident. */
+const MAX_NAME_CHECK_MS = 10_000;
 
 export interface MuteContext {
   readonly table: Table;
   readonly settings: WatchSettings;
   readonly publish: Publish;
-  /** The scope that the announcement comes from. */
-  readonly origin: AlertOrigin;
+  readonly fleet: Fleet;
   readonly functionArn: string;
   readonly now: number;
+  readonly deadline: number;
 }
 
 function openStore({ table, settings }: MuteContext): Promise<MuteStore> {
@@ -55,22 +62,29 @@ function endOf(duration: string, now: number): string {
   return new Date(now + length).toISOString();
 }
 
-function announcement(
-  payload: PayloadOf<'mute'>,
-  until: string,
-  { origin, functionArn, now }: MuteContext,
-): AlertFinding {
-  const { resource, rule: rules = [], account, reason, by } = payload;
-  const scope = { account: origin.account, region: origin.region };
-  const id = digest([resource, rules, account, now]);
-  const which = rules.length > 0 ? rules.join(' and ') : 'every rule';
+/** The scopes that a mute is limited to, by its account or by the ARN that it names. */
+function limitsOf({ resource, account }: Mute): Partial<Scope> {
+  const inArn = scopeOfArn(resource);
+  return { account: account ?? inArn?.account, region: inArn?.region };
+}
+
+/** `override-zero-cpu, part "app", up to warning, in 111122223333` */
+function coverage({ rule: rules, part, maxSeverity, account }: PayloadOf<'mute'>): string {
+  const limits = [part && `part "${part}"`, maxSeverity && `up to ${maxSeverity}`, account && `in ${account}`];
+  return [rules?.join(' and ') ?? 'every rule', ...limits].filter(Boolean).join(', ');
+}
+
+function announcement(payload: PayloadOf<'mute'>, until: string, scope: Scope, context: MuteContext): AlertFinding {
+  const { resource, rule: rules = [], part, maxSeverity, account, reason, by } = payload;
+  const { functionArn, now } = context;
+  const id = digest([resource, rules, part, maxSeverity, account, now]);
   const { finding } = observe(
     muteAdded,
     { id, scope, resource, by, at: new Date(now).toISOString() },
     {
       title: `Findings on "${resource}" are muted until ${timestamp(until)}`,
-      evidence: [`Reason: ${reason}`, `It covers ${which}, in ${account ?? 'every account'}.`],
-      fix: `if this was not meant, run ${unmuteCommand({ resource, rules, account, functionArn })}`,
+      evidence: [`Reason: ${reason}`, `It covers ${coverage(payload)}.`],
+      fix: `if this was not meant, run ${unmuteCommand({ resource, rules, part, maxSeverity, account, functionArn })}`,
     },
   );
   return { ...finding, id, status: 'firing' };
@@ -87,25 +101,39 @@ async function saveAll(store: MuteStore, mutes: readonly StoredMute[]): Promise<
 
 /** The announcement goes first, so that no mute can be in force without one. */
 export async function startMute(payload: PayloadOf<'mute'>, context: MuteContext): Promise<MuteAnswer> {
-  const { resource, account, reason, by } = payload;
-  const { publish, origin, now } = context;
+  const { resource, part, maxSeverity, account, reason, by } = payload;
+  const { table, fleet, publish, now, deadline } = context;
   const store = await openStore(context);
   const until = endOf(payload.for, now);
-  const mutes = unique(payload.rule ?? [undefined]).map((rule) => ({ resource, rule, account, until, reason, by }));
+  const rules = unique(payload.rule ?? [undefined]);
+  const mutes = rules.map((rule) => ({ resource, rule, part, maxSeverity, account, until, reason, by }));
   if (store.mutes.filter((mute) => isInForce(mute, now)).length + mutes.length > MAX_MUTES) {
     throw new UserError(`At most ${MAX_MUTES} mutes may be in force: end some with drift-watch unmute, or use a glob.`);
   }
 
-  const problem = await send(publish, makeAlert('findings', origin, [announcement(payload, until, context)], now));
+  const scopes = matchingScopes(fleet, limitsOf({ resource, account }));
+  const note = await checkName(resource, scopes, table, Math.min(MAX_NAME_CHECK_MS, deadline - now));
+
+  const scope = scopes.find((one) => sameScope(one, fleet.home)) ?? scopes[0] ?? fleet.home;
+  const findings = [announcement(payload, until, scope, context)];
+  const problem = await send(publish, makeAlert('findings', withAccountName(scope, fleet.names), findings, now));
   if (problem !== undefined) {
     throw new UserError(`Nothing was muted, because the mute could not be announced: ${problem}.`);
   }
-  return saveAll(store, mutes);
+  return { ...(await saveAll(store, mutes)), note };
 }
 
-/** A rule or an account that the payload leaves out matches any. */
-function isMeant(mute: Mute, { resource, rule: rules, account = mute.account }: PayloadOf<'unmute'>): boolean {
-  if (mute.resource !== resource || mute.account !== account) return false;
+/** The name of the launcher or family, in a resource such as an alert offers. */
+function bareName(resource: string): string {
+  return resource.startsWith('arn:') ? nameInArn(resource.replace(/#.*|:\*$/, '')) : resource;
+}
+
+/** What the payload leaves out matches any. */
+function isMeant(mute: Mute, payload: PayloadOf<'unmute'>): boolean {
+  const { resource, rule: rules, part = mute.part, maxSeverity = mute.maxSeverity, account } = payload;
+  if (mute.resource === undefined || ![mute.resource, bareName(mute.resource)].includes(resource)) return false;
+  if (part !== mute.part || maxSeverity !== mute.maxSeverity) return false;
+  if (account !== undefined && account !== limitsOf(mute).account) return false;
   return rules === undefined || rules.some((rule) => rule === mute.rule);
 }
 

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { SEVERITIES } from '../../core/findings/finding';
 import { RULE_IDS } from '../../core/rules';
 import { accountId, regionName } from '../../core/settings/formats';
 import { validate } from '../../core/util/validate';
@@ -10,7 +11,8 @@ const time = z.string('must be a duration such as "1h", or an ISO 8601 time, in 
 const mutableRule = z.enum(RULE_IDS.filter((id) => id !== 'mute-added'));
 const shortText = z.string().check(z.trim(), z.minLength(1), z.maxLength(300));
 const mutedFindings = {
-  resource: shortText,
+  /** A service's ARN alone may have over 500 characters. */
+  resource: z.string().check(z.trim(), z.minLength(1), z.maxLength(1000)),
   /** One rule, or a list of them. */
   rule: z.optional(
     z.pipe(
@@ -18,6 +20,8 @@ const mutedFindings = {
       z.array(mutableRule).check(z.minLength(1)),
     ),
   ),
+  part: z.optional(z.string().check(z.minLength(1), z.maxLength(1000))),
+  maxSeverity: z.optional(z.enum(SEVERITIES)),
   account: scope.account,
 };
 

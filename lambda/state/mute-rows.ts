@@ -6,7 +6,7 @@ import { MUTES_PARTITION } from '../../core/settings/function-contract';
 import { digest, tryParse } from '../../core/util/json';
 import { DAY } from '../../core/util/time';
 import { SCHEMA_VERSION } from './codec';
-import { name, text } from './parts';
+import { name, severity, text } from './parts';
 import type { Row, Table } from './table';
 
 /** A mute that was ended early stays for this long, so that every scope's next scan sees that it changed. */
@@ -15,6 +15,8 @@ const KEPT_AFTER_END = 2 * DAY;
 const storedMute = z.object({
   resource: text,
   rule: z.optional(name<RuleId>()),
+  part: z.optional(text),
+  maxSeverity: z.optional(severity),
   account: z.optional(text),
   /** In ISO 8601. */
   until: z.iso.datetime(),
@@ -24,7 +26,11 @@ const storedMute = z.object({
 
 export type StoredMute = z.infer<typeof storedMute>;
 
-const keyOf = ({ resource, rule, account }: StoredMute): string => digest([resource, rule, account]);
+/** A mute with no limits has the key that every release has given it, so that a stored one can be replaced or ended. */
+function keyOf({ resource, rule, account, part, maxSeverity }: StoredMute): string {
+  const limits = part === undefined && maxSeverity === undefined ? [] : [part, maxSeverity];
+  return digest([resource, rule, account, ...limits]);
+}
 
 export class MuteStore {
   private constructor(

@@ -1,9 +1,10 @@
 // Muting with no deploy, from the built command to the built scan.
 import { route } from '../../lambda/notify/slack/route';
 import { slackPosts } from '../../lambda/notify/slack/message';
+import storedItems from '../fixtures/state-v2.json';
 import { AwsError } from '../stand-in/api';
 import { HOME } from '../stand-in/scope';
-import { definition, pipe, ZEROS } from '../support/builders';
+import { definition, pipe, SIZES, times, ZEROS } from '../support/builders';
 import { withWatch } from './running-watch';
 
 const DAY = 24 * 60;
@@ -14,6 +15,7 @@ function withMuting(settings, work) {
   return withWatch({ allowMuting: true, ...settings }, async (watch) => {
     const scope = watch.cloud.scope();
     scope.register('web', definition());
+    scope.putPipe('jobs', pipe('web', SIZES));
     await watch.tick();
     await work(watch, (name = 'jobs') => scope.putPipe(name, pipe('web', ZEROS)));
   });
@@ -30,7 +32,7 @@ test.concurrent("an alert's command mutes it, and what is still wrong is sent wh
 
     const { status, out, err } = await watch.command(command.replace('--for 1d', '--for 3d'));
     expect([status, err]).toEqual([0, '']);
-    expect(out).toMatch(/^Muted rule override-zero-memory and resource "jobs" in 111122223333 until /);
+    expect(out).toMatch(/^Muted rule override-zero-memory and resource "arn:\S+:pipe\/jobs" \(part "app"\) until /);
     watch.takeAlerts();
     expect((await watch.tick(2 * DAY)).titles).toEqual([]);
     expect((await watch.tick(DAY + 1)).titles).toEqual(first.titles);
@@ -81,6 +83,22 @@ test.concurrent("status lists a mute at once, and the announcement's command end
     expect(unmuted.out).toMatch(/^Ended the mute of resource "jobs"/);
     expect((await watch.tick()).titles).toEqual(first.titles);
     expect((await watch.ask({ action: 'status' })).mutes).toMatchObject([{ source: 'settings' }]);
+  }),
+);
+
+test.concurrent('a mute that an earlier release stored keeps its meaning, and can be ended', () =>
+  withMuting({}, async (watch) => {
+    const stored = storedItems.find(({ pk }) => pk.S === 'mutes');
+    const until = new Date(watch.now() + 60 * 60_000).toISOString();
+    const body = { S: JSON.stringify({ ...JSON.parse(stored.body.S), until }) };
+    watch.table.answer('PutItem', { Item: { ...stored, body } });
+    const openFindings = async () => (await watch.ask({ action: 'status' })).scopes[0].findings;
+    times(2, () => watch.cloud.scope().register('legacy-jobs', definition()));
+    await watch.tick();
+    expect(await openFindings()).toMatchObject([{ rule: 'revision-noop', muted: { reason: 'retired in January' } }]);
+
+    await watch.ask({ action: 'unmute', resource: 'legacy-*' });
+    expect(await openFindings()).toEqual([expect.not.objectContaining({ muted: expect.anything() })]);
   }),
 );
 

@@ -66,8 +66,8 @@ test.each([
   ['changes', 'account config family format function profile rate region reveal since stack until'],
   ['status', 'account format function profile region stack'],
   ['doctor', 'account format function profile region stack'],
-  ['mute', 'account for format function profile reason region rule stack'],
-  ['unmute', 'account format function profile region rule stack'],
+  ['mute', 'account for format function max-severity part profile reason region rule stack'],
+  ['unmute', 'account format function max-severity part profile region rule stack'],
   ['rules', 'format'],
   ['member-role', 'config event-queues hub-account'],
 ])('the flags of %s', async (name, flags) => {
@@ -129,7 +129,7 @@ test("the watch's JSON, and a condition's key", async () => {
   expect(finding.key).toBe(`111122223333/us-east-1/override-zero-memory/${arn}/app`);
   expect([watch.alerts[0], finding, status, status.scopes[0]].map(keysOf)).toEqual([
     'account at findings kind region schemaVersion severity',
-    'account at evidence family fix group id key link region resource rule severity status title',
+    'account at evidence family fix group id key link part region resource rule severity status title',
     'complete mutes schemaVersion scopes summary',
     'account complete findings lastCompleteScan lastEvent lastScan notes openCount region undelivered',
   ]);
@@ -138,6 +138,7 @@ test("the watch's JSON, and a condition's key", async () => {
 test('the payloads, and the JSON of doctor, mute and status', () =>
   withWatch({ allowMuting: true, organization: {} }, async (watch) => {
     watch.cloud.organization.add(HOME.account, 'production');
+    watch.cloud.scope().register('web', definition());
     const [alert] = (await watch.tick()).alerts;
     await expect(watch.ask({ action: 7 })).rejects.toThrow(
       'scan, diff, history, changes, run, status, doctor, mute, unmute, test-alert',

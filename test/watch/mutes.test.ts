@@ -1,7 +1,7 @@
 // What a scan makes of mutes that are added and ended with no deploy.
 import { HOUR } from '../../core/util/time';
 import { HOME } from '../stand-in/scope';
-import { definition, pipe, SIZES, times } from '../support/builders';
+import { definition, ecsTarget, memoryInput, pipe, SIZES, times } from '../support/builders';
 import { Timeline } from '../support/timeline';
 
 const NO_CPU = { ...SIZES, Cpu: 0 };
@@ -63,4 +63,23 @@ test('a new mute does not have every row judged again', async () => {
   mute(1);
   await watch.tick();
   expect(watch.count('dynamodb:PutItem')).toBeLessThan(10);
+});
+
+test.each([
+  [{ maxSeverity: 'critical' }, []],
+  [{ maxSeverity: 'info' }, ['revision-changed']],
+  [{ part: 'app' }, ['revision-changed']],
+])('a mute in the settings with %j lets %j through', async (limit, expected) => {
+  watch.settings = { ...watch.settings, mute: [{ resource: 'web', ...limit }] };
+  scope.register('web', definition({ command: ['other'] }));
+  expect(await watch.sentRules()).toEqual(expected);
+});
+
+test.each([
+  ['*-test', ['override-zero-memory']],
+  ['*#smoke-test', []],
+])("the glob %s is held against a rule's target only if it has a #", async (resource, expected) => {
+  mute(1, { resource });
+  scope.putRule('purge', [ecsTarget('web', { Id: 'smoke-test', Input: memoryInput(0) })]);
+  expect(await watch.sentRules()).toEqual(expected);
 });

@@ -24,6 +24,8 @@ const findingSchema = z.looseObject({
   affected: z.optional(z.array(z.looseObject({ kind: text, name: text }))),
   group: z.optional(text),
   family: z.optional(text),
+  targetId: z.optional(text),
+  part: z.optional(text),
   tags: z.optional(z.record(text, z.array(text))),
   by: z.optional(text),
   at: z.optional(time),
