@@ -20,8 +20,9 @@ function withMuting(settings, prepare, work) {
 }
 
 /** Scans, and runs every command that the alerts offer. */
-async function pasteAll(watch) {
-  const { alerts } = await watch.tick();
+async function pasteAll(watch, scans = 1) {
+  const alerts = [];
+  for (let scan = 0; scan < scans; scan++) alerts.push(...(await watch.tick()).alerts);
   const commands = alerts.flatMap(({ email }) => email.match(/(?<=To mute [^:]+: ).*/g) ?? []);
   expect(commands).not.toEqual([]);
   for (const command of commands) expect(await watch.command(command)).toMatchObject({ status: 0, err: '' });
@@ -186,6 +187,28 @@ test.concurrent('the mute of denied Pipes covers neither another denied read, no
     expect(watch.staleCount).toBe(1);
   }),
 );
+
+test.concurrent('one message about several scopes offers the mute of those scopes, and of no other', () => {
+  const regions = [HOME.region, ABROAD, 'eu-west-2', 'eu-west-3'];
+  return withMuting({ regions }, NOTHING, async (watch) => {
+    const denyIn = (denied) => {
+      watch.cloud.fault = ({ action, region }) =>
+        action === 'ListPipes' && denied.includes(region) && new AwsError('AccessDeniedException', 'no', 403);
+    };
+    denyIn(regions.slice(1));
+    await pasteAll(watch, 2);
+    denyIn(regions);
+    await watch.tick();
+    const open = await openFindings(watch);
+    expect(
+      open
+        .filter(({ muted }) => muted)
+        .map(({ region }) => region)
+        .sort(),
+    ).toEqual(regions.slice(1));
+    expect(open).toHaveLength(regions.length);
+  });
+});
 
 test.concurrent('the announcement and status show the limits, and unmute ends the mutes that it names', () => {
   const prepare = (scope) => scope.putPipe('jobs', pipe('web', SIZES));
