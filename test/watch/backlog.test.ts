@@ -32,6 +32,13 @@ test.each([
   180_000,
 );
 
+test('behind 1,200 new Pipes, a failed task is sent within a minute while their events are followed', async () => {
+  const { waits, minutes } = await playBacklog('new Pipes', EVENTS);
+  // The third task waits for the scheduled scan, which reads each new Pipe once more after its event.
+  expect(Math.max(...waits.slice(0, 2))).toBeLessThan(60);
+  expect(minutes).toBeLessThanOrEqual(20);
+}, 180_000);
+
 describe('with a revision that was just changed', () => {
   let watch, task;
   beforeEach(async () => {
