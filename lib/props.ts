@@ -122,6 +122,8 @@ export interface DriftWatchProps {
   readonly mute?: readonly {
     readonly rule?: RuleId;
     readonly resource?: string;
+    readonly part?: string;
+    readonly maxSeverity?: Severity;
     readonly account?: string;
     readonly until?: string;
     readonly reason?: string;

@@ -134,7 +134,7 @@ export function entryText(entry: Entry, options: TextOptions): string {
   if (!isBrief) {
     body.push(...fixLines(entry), ...entry.places.map(paint.faint));
     if (entry.link) body.push(paint.faint(printable(entry.link)));
-    if (lastLine !== undefined) body.push(lastLine);
+    if (lastLine !== undefined) body.push(...lastLine.split('\n'));
   }
   return [headline(entry, options), ...body.map((line) => INDENT + line)].join('\n');
 }

@@ -46,9 +46,10 @@ function compileApply(settings: WatchSettings): Policy['apply'] {
   return (finding, now) => {
     const severity = settings.rules?.[finding.rule] ?? finding.severity;
     if (severity === 'off') return undefined;
-    const mute = mutes.find(({ matches }) => matches(finding, now));
-    if (!mute) return { ...finding, severity };
-    return { ...finding, severity, muted: { until: mute.until, reason: mute.reason } };
+    const graded = { ...finding, severity };
+    const mute = mutes.find(({ matches }) => matches(graded, now));
+    if (!mute) return graded;
+    return { ...graded, muted: { until: mute.until, reason: mute.reason } };
   };
 }
 

@@ -197,7 +197,7 @@ export const settingsSchema = z.strictObject({
     z.array(
       matching(/^arn:[\w-]+:kms:([\w-]+|\*):(\d{12}|\*):key\/([\w-]+|\*)$/, 'the ARN of a KMS key, not an alias'),
     ),
-    'Customer-managed keys that encrypt watched Pipes, schedules and state machines. * may stand for the region, the account or the id.',
+    'Customer-managed keys that encrypt watched event buses, Pipes, schedules and state machines. * may stand for the region, the account or the id.',
   ),
   logRetentionDays: setting(z.literal(LOG_RETENTION_DAYS), 'How long the functions keep their logs. Default: 30.'),
   removalPolicy: setting(

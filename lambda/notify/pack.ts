@@ -93,5 +93,6 @@ function stub(finding: AlertFinding): AlertFinding {
 export function stubs(alert: Alert): Alert[] {
   if (alert.findings.length === 0) return [alert];
   const batches = chunks(alert.findings.map(stub), MAX_STUBS_PER_MESSAGE);
-  return batches.map((findings) => ({ ...alert, findings }));
+  // A stub does not say exactly what it is about, so it offers no mute.
+  return batches.map((findings) => ({ ...alert, muteFunction: undefined, findings }));
 }

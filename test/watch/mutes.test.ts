@@ -83,3 +83,13 @@ test.each([
   scope.putRule('purge', [ecsTarget('web', { Id: 'smoke-test', Input: memoryInput(0) })]);
   expect(await watch.sentRules()).toEqual(expected);
 });
+
+test.each([
+  ['warning', { linuxParameters: { capabilities: { add: ['SYS_PTRACE'] } } }, []],
+  ['critical', { command: ['other'] }, ['revision-changed']],
+])('a mute up to warning goes by the severity that "rules" gives, here %s', async (severity, edit, expected) => {
+  watch.settings = { rules: { ...watch.settings.rules, 'revision-changed': severity } };
+  mute(1, { resource: 'web', maxSeverity: 'warning' });
+  scope.register('web', definition(edit));
+  expect(await watch.sentRules()).toEqual(expected);
+});
