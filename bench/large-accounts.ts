@@ -1,6 +1,6 @@
 // Accounts far above the usual size, on a simulated clock: every call takes 50 ms, and reads keep the default pace.
 import type { AlertFinding } from '../core/findings/alert';
-import { makePolicy } from '../core/settings/policy';
+import { makeConfig } from '../core/settings/policy';
 import type { ReadAction } from '../core/settings/read-actions';
 import { DEFAULTS } from '../core/settings/defaults';
 import { MINUTE } from '../core/util/time';
@@ -10,7 +10,7 @@ import { watchScope } from '../lambda/watch/watch-scope';
 import { Pacer } from '../scan/aws/pacer';
 import { paceFor, READ_CALLS } from '../scan/aws/reads';
 import { SimulatedClock } from '../test/stand-in/clock';
-import { type Gate, memoryAccount } from '../test/stand-in/memory';
+import { type Gate, memoryClient } from '../test/stand-in/memory';
 import { FakeScope, HOME } from '../test/stand-in/scope';
 import { memoryTable, type Rows } from '../test/stand-in/table';
 import { definition, ecsTarget, memoryInput, pipe, SIZES, times } from '../test/support/builders';
@@ -112,10 +112,10 @@ class LargeWatch {
     const start = this.clock.now();
     const gate = this.#gate(start + TIME_TO_READ);
     const watch: Watch = {
-      account: memoryAccount(this.scope, this.clock, gate, start + TIME_TO_READ),
+      aws: memoryClient(this.scope, this.clock, gate, start + TIME_TO_READ),
       table: memoryTable(this.#rows, gate),
       publish: (alert) => gate('sns:Publish', () => (this.sent.push(...alert.findings), 'sent')),
-      policy: makePolicy({}),
+      config: makeConfig({}),
       isHome: true,
     };
     const result = await watchScope(watch, start);

@@ -1,9 +1,9 @@
 // Reads and time for the scheduled scan, against ECS's bucket on a simulated clock.
 import { DescribeTaskDefinitionCommand, ECSClient, paginateListTaskDefinitions } from '@aws-sdk/client-ecs';
-import { makePolicy } from '../core/settings/policy';
+import { makeConfig } from '../core/settings/policy';
 import { MINUTE } from '../core/util/time';
 import { watchScope } from '../lambda/watch/watch-scope';
-import { withAccount } from '../scan/aws/connect';
+import { withClient } from '../scan/aws/connect';
 import { addPacing } from '../scan/aws/middleware';
 import { Pacer } from '../scan/aws/pacer';
 import { collect, concurrently } from '../scan/concurrently';
@@ -36,7 +36,7 @@ async function measure(shape: Shape): Promise<(string | number)[]> {
   const watch = {
     table: memoryTable(),
     publish: () => Promise.resolve('sent' as const),
-    policy: makePolicy({}),
+    config: makeConfig({}),
     isHome: true,
   };
 
@@ -57,10 +57,10 @@ async function measure(shape: Shape): Promise<(string | number)[]> {
     };
   }
   const scan = (): Promise<boolean> =>
-    withAccount(
+    withClient(
       HOME,
       { ownAccount: HOME.account, clock, deadline: clock.now() + TIME_TO_READ },
-      async (account) => (await watchScope({ ...watch, account }, clock.now()))?.failures.length === 0,
+      async (aws) => (await watchScope({ ...watch, aws }, clock.now()))?.failures.length === 0,
     );
 
   const [first, quiet] = [await cost(scan), await cost(scan)];

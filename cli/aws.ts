@@ -1,12 +1,12 @@
 // From the flags and the usual AWS settings to a connected account.
-import { loadConfig, NODE_REGION_CONFIG_FILE_OPTIONS, NODE_REGION_CONFIG_OPTIONS } from '@smithy/core/config';
+import { loadSetup, NODE_REGION_CONFIG_FILE_OPTIONS, NODE_REGION_CONFIG_OPTIONS } from '@smithy/core/config';
 import type { Scope } from '../core/util/arn';
 import { UserError } from '../core/util/errors';
 import { describeFailure } from '../core/rules/scan-incomplete';
 import type { ListedAccount } from '../core/settings/scopes';
 import type { OrganizationSettings, Settings } from '../core/settings/settings';
-import type { Account } from '../scan/account';
-import { type Access, withAccount } from '../scan/aws/connect';
+import type { ScopeClient } from '../scan/account';
+import { type Access, withClient } from '../scan/aws/connect';
 import { whoAmI } from '../scan/aws/credentials';
 import { listAccounts } from '../scan/aws/organizations';
 import { stsRegion } from '../scan/aws/sts-region';
@@ -18,7 +18,7 @@ const regionFromEnvironment = (): string | undefined => process.env.AWS_REGION ?
 
 /** Where to call STS, when a region to scan is named. */
 async function signInRegion(scannedRegion: string, profile: string | undefined): Promise<string> {
-  const readRegion = loadConfig(
+  const readRegion = loadSetup(
     { ...NODE_REGION_CONFIG_OPTIONS, environmentVariableSelector: regionFromEnvironment, default: scannedRegion },
     { ...NODE_REGION_CONFIG_FILE_OPTIONS, profile },
   );
@@ -65,7 +65,7 @@ export async function inOneScope<T>(
   named: Scope | undefined,
   options: AwsOptions,
   settings: Settings,
-  work: (account: Account) => Promise<T>,
+  work: (aws: ScopeClient) => Promise<T>,
 ): Promise<T> {
   const { region = [], account = [] } = options;
   if (region.length > 1 || account.length > 1) {
@@ -73,5 +73,5 @@ export async function inOneScope<T>(
   }
   const { own, access } = await signIn(named?.region ?? region[0] ?? onlyOne(settings.regions), options, settings);
   const scope = named ?? { account: account[0] ?? onlyOne(settings.accounts) ?? own.account, region: own.region };
-  return withAccount(scope, access, work);
+  return withClient(scope, access, work);
 }

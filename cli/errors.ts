@@ -1,6 +1,6 @@
 import type { Report } from '../core/findings/report';
 import { printable } from '../core/format/words';
-import { explain, UserError } from '../core/util/errors';
+import { safeMessage, UserError } from '../core/util/errors';
 
 export const STATUS = { clean: 0, findings: 1, error: 2 } as const;
 
@@ -11,7 +11,7 @@ export const isUserError = (error: unknown): error is UserError => error instanc
 /** One line, never a stack trace. */
 export function errorLine(error: unknown): string {
   if (isUserError(error)) return error.message;
-  return `${explain(error)}: this is a bug, please report it with the command that you ran.`;
+  return `${safeMessage(error)}: this is a bug, please report it with the command that you ran.`;
 }
 
 /** The first failed read and its fix. Undefined if no finding names one. */

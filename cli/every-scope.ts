@@ -1,11 +1,11 @@
 // For commands that read every account and region that the flags and the settings name.
 import pMap from 'p-map';
-import { makePolicy, type Policy } from '../core/settings/policy';
+import { makeConfig, type Config } from '../core/settings/policy';
 import { type AccountNames, accountNamesOf, requireScopes, watchedScopes } from '../core/settings/scopes';
 import { scopeName } from '../core/util/arn';
 import { globs } from '../core/util/glob';
-import type { Account } from '../scan/account';
-import { withAccount } from '../scan/aws/connect';
+import type { ScopeClient } from '../scan/account';
+import { withClient } from '../scan/aws/connect';
 import type { ScanListeners } from '../scan/scan-once';
 import { organizationAccounts, signIn } from './aws';
 import { type AwsOptions, type CommonOptions, settingsFor } from './options';
@@ -18,7 +18,7 @@ type Options = AwsOptions & CommonOptions & { readonly family?: string[] };
 
 interface ScopeResults<T> {
   readonly results: T[];
-  readonly policy: Policy;
+  readonly config: Config;
   readonly names: AccountNames;
   /** A sentence for each `--family` that matched nothing. A misspelt family must not pass for a healthy one. */
   readonly unmatched: string[];
@@ -26,7 +26,7 @@ interface ScopeResults<T> {
 
 export async function inEveryScope<T>(
   options: Options,
-  work: (account: Account, policy: Policy, listeners: ScanListeners) => Promise<T>,
+  work: (aws: ScopeClient, config: Config, listeners: ScanListeners) => Promise<T>,
 ): Promise<ScopeResults<T>> {
   const given = await settingsFor(options);
   const { region: regions = given.regions, account: accounts = given.accounts, family: wanted } = options;
@@ -44,14 +44,14 @@ export async function inEveryScope<T>(
   const scopes = watchedScopes(settings, own, members);
   requireScopes(scopes);
 
-  const policy = makePolicy(settings);
+  const config = makeConfig(settings);
   const listings: (readonly string[])[] = [];
   const progress = startProgress();
   const results = await pMap(
     scopes,
     (scope) =>
-      withAccount(scope, access, (account) =>
-        work(account, policy, {
+      withClient(scope, access, (aws) =>
+        work(aws, config, {
           onProgress: (done, total) => progress.update(scopeName(scope), done, total),
           onListed: (families) => listings.push(families),
         }),
@@ -63,5 +63,5 @@ export async function inEveryScope<T>(
   const unmatched = (wanted ?? [])
     .filter((glob) => !listed.some(globs([glob])))
     .map((glob) => `No family with an ACTIVE revision matches "${glob}": check the name, the region and the account.`);
-  return { results, policy, names: accountNamesOf(settings, members), unmatched };
+  return { results, config, names: accountNamesOf(settings, members), unmatched };
 }

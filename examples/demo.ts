@@ -1,11 +1,11 @@
 // Runs the real scan, rules and watch on stand-ins for AWS. It makes no AWS call.
 import { reportText } from '../cli/format/text';
 import { hasColour } from '../cli/output';
-import { makePolicy } from '../core/settings/policy';
+import { makeConfig } from '../core/settings/policy';
 import { emailText, subjectLine } from '../lambda/notify/email';
 import { DEFAULT_DEPTH, scanOnce } from '../scan/scan-once';
 import { SimulatedClock } from '../test/stand-in/clock';
-import { memoryAccount } from '../test/stand-in/memory';
+import { memoryClient } from '../test/stand-in/memory';
 import { FakeScope } from '../test/stand-in/scope';
 import { playBadMorning } from './bad-morning';
 import { restoreAccount } from './saved-account';
@@ -17,7 +17,7 @@ async function showScan(): Promise<void> {
   const clock = new SimulatedClock(SAVED_AT);
   const scope = new FakeScope(clock.now);
   restoreAccount(scope);
-  const report = await scanOnce(memoryAccount(scope, clock), makePolicy({}), DEFAULT_DEPTH);
+  const report = await scanOnce(memoryClient(scope, clock), makeConfig({}), DEFAULT_DEPTH);
   console.log('=== drift-watch scan, on the account saved in examples/account ===\n');
   console.log(reportText(report, { colour: hasColour(), now: clock.now() }));
 }

@@ -5,7 +5,7 @@ import type { JsonObject } from '../core/util/json';
 import type { Clock } from './clock';
 import type { TagReader } from './tag-reader';
 
-export interface Account {
+export interface ScopeClient {
   readonly scope: Scope;
   readonly clock: Clock;
   /** No read starts after this time. */
@@ -24,7 +24,7 @@ export interface Account {
 }
 
 /** The time by which `share` of what is left will be gone. */
-export function timeAfterShare({ clock, deadline }: Account, share: number): number {
+export function timeAfterShare({ clock, deadline }: ScopeClient, share: number): number {
   const now = clock.now();
   return now + (deadline - now) * share;
 }

@@ -1,7 +1,7 @@
 // Reads AWS's answers. One that lacks what was asked for is a failure, never an empty account.
 import type { ReadAction } from '../core/settings/read-actions';
 import { asText, type Json, type JsonObject } from '../core/util/json';
-import type { Account } from './account';
+import type { ScopeClient } from './account';
 import { malformedAnswer } from './failures';
 
 /** The most that these listings allow. */
@@ -23,20 +23,20 @@ export interface ListRequest {
   readonly mayBeGone?: true;
 }
 
-export async function readPage(account: Account, request: ListRequest, token?: string): Promise<Page<Json>> {
+export async function readPage(aws: ScopeClient, request: ListRequest, token?: string): Promise<Page<Json>> {
   const { action, input, itemsKey, tokenKey, mayBeGone } = request;
-  const answer = await account.read(action, { ...input, [tokenKey]: token });
+  const answer = await aws.read(action, { ...input, [tokenKey]: token });
   if (!answer && mayBeGone) return { items: [] };
   const items = answer?.[itemsKey];
   if (!Array.isArray(items)) throw malformedAnswer(action);
   return { items, token: asText(answer?.[tokenKey]) };
 }
 
-export async function readAllPages(account: Account, request: ListRequest): Promise<Json[]> {
+export async function readAllPages(aws: ScopeClient, request: ListRequest): Promise<Json[]> {
   const items: Json[] = [];
   let token: string | undefined;
   do {
-    const page = await readPage(account, request, token);
+    const page = await readPage(aws, request, token);
     items.push(...page.items);
     token = page.token;
   } while (token !== undefined);
@@ -45,12 +45,12 @@ export async function readAllPages(account: Account, request: ListRequest): Prom
 
 /** Reads one resource, whose answer must have `requiredKey`. Undefined if it does not exist. */
 export async function readResource(
-  account: Account,
+  aws: ScopeClient,
   action: ReadAction,
   input: JsonObject,
   requiredKey: string,
 ): Promise<JsonObject | undefined> {
-  const answer = await account.read(action, input);
+  const answer = await aws.read(action, input);
   if (answer && !answer[requiredKey]) throw malformedAnswer(action);
   return answer;
 }

@@ -1,11 +1,11 @@
-import type { Policy } from '../core/settings/policy';
-import type { Account } from './account';
+import type { Config } from '../core/settings/policy';
+import type { ScopeClient } from './account';
 import type { Failures } from './failures';
 
 /** What every step of a scan needs. */
 export interface ScanContext {
-  readonly account: Account;
-  readonly policy: Policy;
+  readonly aws: ScopeClient;
+  readonly config: Config;
   readonly failures: Failures;
 }
 

@@ -2,7 +2,7 @@
 import type { Tags } from '../core/findings/tags';
 import { parseReference } from '../core/util/arn';
 import { asObject, asTexts, type JsonObject } from '../core/util/json';
-import type { Account } from './account';
+import type { ScopeClient } from './account';
 import { type ListRequest, type Page, PAGE_SIZE, readPage } from './answers';
 import { malformedAnswer } from './failures';
 import { describeTagged } from './tag-reader';
@@ -12,14 +12,14 @@ export interface ListedRevision {
   readonly number: number;
 }
 
-async function listRevisions(account: Account, filter: JsonObject, token?: string): Promise<Page<ListedRevision>> {
+async function listRevisions(aws: ScopeClient, filter: JsonObject, token?: string): Promise<Page<ListedRevision>> {
   const request: ListRequest = {
     action: 'ecs:ListTaskDefinitions',
     input: { ...filter, maxResults: PAGE_SIZE },
     itemsKey: 'taskDefinitionArns',
     tokenKey: 'nextToken',
   };
-  const page = await readPage(account, request, token);
+  const page = await readPage(aws, request, token);
   const items = asTexts(page.items).flatMap((arn) => {
     const reference = parseReference(arn);
     return reference?.revision === undefined ? [] : [{ family: reference.family, number: reference.revision }];
@@ -28,28 +28,28 @@ async function listRevisions(account: Account, filter: JsonObject, token?: strin
 }
 
 /** One page of every ACTIVE revision, by family and then by number. */
-export const listActiveRevisions = (account: Account, token?: string): Promise<Page<ListedRevision>> =>
-  listRevisions(account, { status: 'ACTIVE' }, token);
+export const listActiveRevisions = (aws: ScopeClient, token?: string): Promise<Page<ListedRevision>> =>
+  listRevisions(aws, { status: 'ACTIVE' }, token);
 
 /** One page of the families that have an ACTIVE revision. */
-export async function listActiveFamilies(account: Account, token?: string): Promise<Page<string>> {
+export async function listActiveFamilies(aws: ScopeClient, token?: string): Promise<Page<string>> {
   const request: ListRequest = {
     action: 'ecs:ListTaskDefinitionFamilies',
     input: { status: 'ACTIVE', maxResults: PAGE_SIZE },
     itemsKey: 'families',
     tokenKey: 'nextToken',
   };
-  const page = await readPage(account, request, token);
+  const page = await readPage(aws, request, token);
   return { items: asTexts(page.items), token: page.token };
 }
 
 /** The numbers of up to 100 of a family's revisions, newest first. */
-export async function listNewest(account: Account, family: string, status: 'ACTIVE' | 'INACTIVE'): Promise<number[]> {
+export async function listNewest(aws: ScopeClient, family: string, status: 'ACTIVE' | 'INACTIVE'): Promise<number[]> {
   const numbers: number[] = [];
   let token: string | undefined;
   do {
     // Here familyPrefix is a whole name. A page may be short although more follow.
-    const page = await listRevisions(account, { familyPrefix: family, status, sort: 'DESC' }, token);
+    const page = await listRevisions(aws, { familyPrefix: family, status, sort: 'DESC' }, token);
     numbers.push(...page.items.map(({ number }) => number));
     token = page.token;
   } while (numbers.length < PAGE_SIZE && token !== undefined);
@@ -63,10 +63,10 @@ export interface DescribedDefinition {
 
 /** Undefined if there is no such revision. */
 export async function describeDefinition(
-  account: Account,
+  aws: ScopeClient,
   taskDefinition: string,
 ): Promise<DescribedDefinition | undefined> {
-  const { answer, tagsIn } = await describeTagged(account, 'ecs:DescribeTaskDefinition', { taskDefinition });
+  const { answer, tagsIn } = await describeTagged(aws, 'ecs:DescribeTaskDefinition', { taskDefinition });
   if (!answer) return undefined;
   if (!answer.taskDefinition) throw malformedAnswer('ecs:DescribeTaskDefinition');
   return { body: asObject(answer.taskDefinition), tags: tagsIn(answer.tags) };

@@ -8,24 +8,24 @@ import type { RevisionCache } from './revision-cache';
 
 /** A launcher with the definition that it runs. Without a cache, that is out of sight. A finished schedule runs none. */
 export async function launchOf(
-  { account, failures }: ScanContext,
+  { aws, failures }: ScanContext,
   launcher: Launcher,
   cache?: RevisionCache,
 ): Promise<Launch> {
-  if (!cache || hasEnded(launcher, account.clock.now())) return { launcher, target: { state: 'unresolvable' } };
+  if (!cache || hasEnded(launcher, aws.clock.now())) return { launcher, target: { state: 'unresolvable' } };
   const target = await failures.attempt('definitions', () => cache.targetOf(launcher));
   return { launcher, target: target ?? { state: 'unread' }, newest: cache.reader.listed?.[0] };
 }
 
 export async function evaluateNewest(
-  { account, policy, failures }: ScanContext,
+  { aws, config, failures }: ScanContext,
   cache: RevisionCache,
   affected: readonly Affected[],
 ): Promise<Evaluation> {
   const { family, listed } = cache.reader;
   if (listed?.length === 0) return NOTHING_FOUND;
   const newest = await failures.attempt('definitions', () => cache.newest());
-  if (!newest) return { ...NOTHING_FOUND, undecided: definitionRuleIds(policy) };
-  const subject = { ...revisionSubject({ ...newest, family, scope: account.scope }), affected };
-  return { ...NOTHING_FOUND, conditions: observeDrafts(newest.drafts, subject, policy) };
+  if (!newest) return { ...NOTHING_FOUND, undecided: definitionRuleIds(config) };
+  const subject = { ...revisionSubject({ ...newest, family, scope: aws.scope }), affected };
+  return { ...NOTHING_FOUND, conditions: observeDrafts(newest.drafts, subject, config) };
 }

@@ -7,7 +7,7 @@ import { isRecent, type RevisionPair, type RevisionPast } from '../core/task/rec
 import { nameInArn, pointsInto, type Reference } from '../core/util/arn';
 import { chunks, groupBy, unique } from '../core/util/collections';
 import { asObjects, asText, type JsonObject } from '../core/util/json';
-import type { Account } from './account';
+import type { ScopeClient } from './account';
 import { readResource } from './answers';
 import { concurrently } from './concurrently';
 import type { ScanContext } from './context';
@@ -26,12 +26,12 @@ export interface TaskReading {
 
 /** Undefined if there is nothing to wait for: the read is denied, or the cluster is gone. */
 async function describeTasks(
-  { account, failures }: ScanContext,
+  { aws, failures }: ScanContext,
   cluster: string,
   tasks: string[],
 ): Promise<JsonObject[] | undefined> {
   try {
-    const answer = await readResource(account, 'ecs:DescribeTasks', { cluster, tasks }, 'tasks');
+    const answer = await readResource(aws, 'ecs:DescribeTasks', { cluster, tasks }, 'tasks');
     return answer && asObjects(answer.tasks);
   } catch (error) {
     failures.add('tasks', error);
@@ -40,7 +40,7 @@ async function describeTasks(
 }
 
 export async function readTasks(context: ScanContext, subjects: readonly TaskSubject[]): Promise<TaskReading> {
-  const { account, policy } = context;
+  const { aws, config } = context;
   const reading: TaskReading = { failed: [], unread: new Set() };
   const batches = [...groupBy(subjects, ({ cluster }) => cluster)].flatMap(([cluster, inCluster]) =>
     chunks(unique(inCluster.map(({ task }) => task)), MAX_TASKS_PER_CALL).map((tasks) => ({ cluster, tasks })),
@@ -55,8 +55,8 @@ export async function readTasks(context: ScanContext, subjects: readonly TaskSub
         reading.unread.add(arn);
         continue;
       }
-      const failed = readFailedTask(task, account.scope);
-      if (failed && policy.watches(failed.family)) reading.failed.push({ ...failed, task: arn });
+      const failed = readFailedTask(task, aws.scope);
+      if (failed && config.watches(failed.family)) reading.failed.push({ ...failed, task: arn });
     }
   });
   return reading;
@@ -103,20 +103,20 @@ async function readRecentPairs(
 
 /** The revision of a failed task, with what came before it. `left` names one that a launcher was moved away from. */
 export async function readRevisionPast(
-  account: Account,
+  aws: ScopeClient,
   task: FailedTask,
   known: { readonly traces: readonly Trace[]; readonly left?: Reference; readonly now: number },
   reader: FamilyReader,
 ): Promise<RevisionPast> {
   const { family, revision: number, definition } = task;
   const { traces, left, now } = known;
-  const deleted: Revision = { family, number, resource: definition, scope: account.scope, active: false, body: {} };
+  const deleted: Revision = { family, number, resource: definition, scope: aws.scope, active: false, body: {} };
   const revision = await reader.describe(number);
   if (!revision) return { revision: deleted, pairs: [], isCutShort: false, left: [] };
 
   const recent = await readRecentPairs(reader, revision, traces, now);
-  if (left?.revision === undefined || !pointsInto(account.scope, left)) return { revision, ...recent, left: [] };
-  const leftReader = left.family === family ? reader : new FamilyReader(account, left.family);
+  if (left?.revision === undefined || !pointsInto(aws.scope, left)) return { revision, ...recent, left: [] };
+  const leftReader = left.family === family ? reader : new FamilyReader(aws, left.family);
   const leftRevision = await leftReader.describe(left.revision);
   return { revision, ...recent, left: leftRevision ? [leftRevision] : [] };
 }

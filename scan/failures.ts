@@ -86,7 +86,7 @@ export class Failures {
   }
 
   /** Whether something of this part was not read. */
-  affect(part: ScanPart): boolean {
+  leftUnread(part: ScanPart): boolean {
     return this.all.some((failure) => failure.part === part || failure.part === 'account');
   }
 }

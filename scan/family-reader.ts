@@ -1,7 +1,7 @@
 import type { Tags } from '../core/findings/tags';
 import { referenceName } from '../core/util/arn';
 import { type Revision, toRevision } from '../core/revision/revision';
-import type { Account } from './account';
+import type { ScopeClient } from './account';
 import { describeDefinition } from './definitions';
 
 const MAX_DELETED_IN_A_ROW = 5;
@@ -14,23 +14,23 @@ export class FamilyReader {
 
   /** `listed` holds the numbers of its ACTIVE revisions, newest first. It is absent when they were not listed. */
   constructor(
-    private readonly account: Account,
+    private readonly aws: ScopeClient,
     readonly family: string,
     readonly listed?: readonly number[],
   ) {}
 
   /** A revision by its number, or else the newest ACTIVE one. Undefined if there is none. */
   describe(number?: number): Promise<Revision | undefined> {
-    const { account, family } = this;
+    const { aws, family } = this;
     const name = referenceName({ family, revision: number });
     const read =
       this.#read.get(number) ??
-      describeDefinition(account, name).then((described) => {
+      describeDefinition(aws, name).then((described) => {
         if (!described) return undefined;
         const revision = toRevision(described.body, name);
         this.#tags.set(number ?? revision.number, described.tags);
         if (revision.active) this.#highestDescribed = Math.max(this.#highestDescribed, revision.number ?? 0);
-        const found = { ...revision, family, number: number ?? revision.number, scope: account.scope };
+        const found = { ...revision, family, number: number ?? revision.number, scope: aws.scope };
         // ECS may name a new revision as the newest before it knows it by its number.
         this.#read.set(found.number, Promise.resolve(found));
         return found;
@@ -41,7 +41,7 @@ export class FamilyReader {
 
   /** A revision's tags. Undefined if the scan reads none, or there is no such revision. */
   async tagsOf(number: number): Promise<Tags | undefined> {
-    if (!this.account.tagReader) return undefined;
+    if (!this.aws.tagReader) return undefined;
     await this.describe(number);
     return this.#tags.get(number);
   }

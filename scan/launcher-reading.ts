@@ -39,14 +39,14 @@ export class LauncherReading {
 
   /** Reads them in order, each at most once a scan. Gives those for which there was no time before `stopAt`. */
   async read(kind: LauncherKind, resources: readonly LauncherResource[], stopAt: number): Promise<LauncherResource[]> {
-    const { account } = this.context;
+    const { aws } = this.context;
     const unread = resources.filter(({ address }) => !this.wasAttempted(address));
     const left: LauncherResource[] = [];
     const readBatch = async (batch: LauncherResource[]): Promise<void> => {
-      if (account.clock.now() >= stopAt) left.push(...batch);
+      if (aws.clock.now() >= stopAt) left.push(...batch);
       else await this.#readBatch(kind, batch);
     };
-    await concurrently(chunks(unread, LAUNCHER_SOURCES[kind].batchSize), readBatch, account.concurrency);
+    await concurrently(chunks(unread, LAUNCHER_SOURCES[kind].batchSize), readBatch, aws.concurrency);
     return left;
   }
 
@@ -56,10 +56,10 @@ export class LauncherReading {
   }
 
   async #readBatch(kind: LauncherKind, batch: readonly LauncherResource[]): Promise<void> {
-    const { account, failures } = this.context;
+    const { aws, failures } = this.context;
     for (const { address } of batch) this.#attempted.add(address);
     const names = batch.map(({ address }) => nameInArn(address)).join(', ');
-    const found = await failures.attempt(kind, () => LAUNCHER_SOURCES[kind].read(account, batch), names);
+    const found = await failures.attempt(kind, () => LAUNCHER_SOURCES[kind].read(aws, batch), names);
     if (!found) return;
     for (const { address, version } of batch) {
       const own = found.filter((read) => read.address === address);

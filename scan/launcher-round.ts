@@ -48,10 +48,10 @@ class KindRound {
 
   /** Gives the place at which time ran out, if it did. */
   async run(startedAt: number): Promise<LauncherRound | undefined> {
-    const { account, failures } = this.context;
+    const { aws, failures } = this.context;
     const { resume } = this.options;
     const source = LAUNCHER_SOURCES[this.kind];
-    const parents = await failures.attempt(this.kind, async () => (await source.listParents?.(account)) ?? ['']);
+    const parents = await failures.attempt(this.kind, async () => (await source.listParents?.(aws)) ?? ['']);
     if (!parents) return resume;
 
     for (const parent of parents.toSorted()) {
@@ -67,7 +67,7 @@ class KindRound {
     const { reading, versions, stopAt } = this.options;
     let { token, offset = 0 } = start;
     do {
-      if (this.context.account.clock.now() >= stopAt) return { ...start, token, offset };
+      if (this.context.aws.clock.now() >= stopAt) return { ...start, token, offset };
       const page = await this.#listPage(start.parent, token);
       if (!page) return undefined;
       this.wasAnswered = true;
@@ -84,13 +84,13 @@ class KindRound {
   }
 
   async #listPage(parent: string, token: string | undefined): Promise<Page<LauncherResource> | undefined> {
-    const { account, failures } = this.context;
+    const { aws, failures } = this.context;
     const source = LAUNCHER_SOURCES[this.kind];
     try {
-      return await source.list(account, parent, token);
+      return await source.list(aws, parent, token);
     } catch (error) {
       const gotNoAnswer = error instanceof ReadError && ['unreachable', 'failed'].includes(error.failure.cause);
-      this.isNotOffered = gotNoAnswer && source.isMissingFrom?.(account.scope.region) === true;
+      this.isNotOffered = gotNoAnswer && source.isMissingFrom?.(aws.scope.region) === true;
       if (!this.isNotOffered) failures.add(this.kind, error, parent === '' ? undefined : nameInArn(parent));
       return undefined;
     }
@@ -98,13 +98,13 @@ class KindRound {
 }
 
 export async function readKind(context: ScanContext, kind: LauncherKind, options: RoundOptions): Promise<KindCoverage> {
-  const { account, failures } = context;
+  const { aws, failures } = context;
   const round = new KindRound(context, kind, options);
-  const unfinished = await round.run(options.resume?.startedAt ?? account.clock.now());
+  const unfinished = await round.run(options.resume?.startedAt ?? aws.clock.now());
   if (round.isNotOffered) {
     const { noun } = LAUNCHER_DESCRIPTORS[kind];
-    failures.notes.add(`${noun}s were not read: AWS does not offer them in ${account.scope.region}.`);
+    failures.notes.add(`${noun}s were not read: AWS does not offer them in ${aws.scope.region}.`);
   }
-  const isWhole = !options.resume && !unfinished && !round.isNotOffered && !failures.affect(kind);
+  const isWhole = !options.resume && !unfinished && !round.isNotOffered && !failures.leftUnread(kind);
   return { listed: round.listed, wasAnswered: round.wasAnswered, isWhole, unfinished };
 }

@@ -52,8 +52,8 @@ class Lister {
     private readonly context: ScanContext,
     private readonly memory: ListingMemory,
   ) {
-    this.#startedAt = context.account.clock.now();
-    this.#stopAt = timeAfterShare(context.account, SHARE_OF_TIME);
+    this.#startedAt = context.aws.clock.now();
+    this.#stopAt = timeAfterShare(context.aws, SHARE_OF_TIME);
   }
 
   async list(): Promise<Listing> {
@@ -68,23 +68,23 @@ class Lister {
   }
 
   get #isOutOfTime(): boolean {
-    return this.context.account.clock.now() >= this.#stopAt;
+    return this.context.aws.clock.now() >= this.#stopAt;
   }
 
   #costOfAsking(families: readonly string[]): number {
-    return families.filter(this.context.policy.watches).length + Math.ceil(families.length / PAGE_SIZE);
+    return families.filter(this.context.config.watches).length + Math.ceil(families.length / PAGE_SIZE);
   }
 
   /** Undefined if even their names take half of the time, which rules out asking each. */
   #families(): Promise<string[] | undefined> {
-    const { account } = this.context;
+    const { aws } = this.context;
     const readNames = async (): Promise<string[] | undefined> => {
-      const stopAt = timeAfterShare(account, SHARE_OF_TIME / 2);
+      const stopAt = timeAfterShare(aws, SHARE_OF_TIME / 2);
       const names: string[] = [];
       let token: string | undefined;
       do {
-        if (account.clock.now() >= stopAt) return undefined;
-        const page = await listActiveFamilies(account, token);
+        if (aws.clock.now() >= stopAt) return undefined;
+        const page = await listActiveFamilies(aws, token);
         names.push(...page.items);
         token = page.token;
       } while (token !== undefined);
@@ -97,22 +97,22 @@ class Lister {
     for (const numbers of this.#found.values()) numbers.sort((a, b) => b - a);
     const active = (family: string): number[] | undefined =>
       this.#found.get(family) ?? (covers(family) ? [] : undefined);
-    const families = [...this.#found.keys()].filter((family) => this.context.policy.watches(family));
+    const families = [...this.#found.keys()].filter((family) => this.context.config.watches(family));
     return { ...memory, families: families.filter((family) => active(family)?.length), active };
   }
 
   /** The families in `#found` are not asked again. */
   async #askEach(families: readonly string[], plan: ListingPlan, resume?: ListingRound): Promise<Listing> {
-    const { account, policy } = this.context;
+    const { aws, config } = this.context;
     const after = resume?.after ?? '';
-    const toAsk = families.filter((family) => family > after && policy.watches(family) && !this.#found.has(family));
+    const toAsk = families.filter((family) => family > after && config.watches(family) && !this.#found.has(family));
     let lastAsked = after;
     const ask = async (family: string): Promise<void> => {
       if (this.#isOutOfTime) return;
       lastAsked = family;
       await this.#ask(family);
     };
-    await concurrently(toAsk, ask, account.concurrency);
+    await concurrently(toAsk, ask, aws.concurrency);
 
     const named = new Set(families);
     const round = { startedAt: this.#startedAt, ...resume, way: 'family', after: lastAsked, pages: 0 } as const;
@@ -131,13 +131,13 @@ class Lister {
   }
 
   async #listAll(resume?: ListingRound): Promise<Listing> {
-    const { account, failures } = this.context;
+    const { aws, failures } = this.context;
     const round = resume ?? { startedAt: this.#startedAt, way: 'all', after: '', pages: 0 };
     const { plan } = this.memory;
     let { token, pages, after: last } = round;
     const isBetween = (family: string): boolean => family > round.after && family < last;
     do {
-      const page = await failures.attempt('definitions', () => listActiveRevisions(account, token));
+      const page = await failures.attempt('definitions', () => listActiveRevisions(aws, token));
       if (!page) {
         // The token may have expired, so the next scan starts afresh.
         this.#found.delete(last);
@@ -175,8 +175,8 @@ class Lister {
   }
 
   async #ask(family: string): Promise<void> {
-    const { account, failures } = this.context;
-    const numbers = await failures.attempt('definitions', () => listNewest(account, family, 'ACTIVE'));
+    const { aws, failures } = this.context;
+    const numbers = await failures.attempt('definitions', () => listNewest(aws, family, 'ACTIVE'));
     if (numbers) this.#found.set(family, numbers);
   }
 

@@ -1,8 +1,8 @@
 // Reads a family's older revisions, as far back as it takes to tell whether a new one is a revert.
 import { mayRevertFurtherBack, REVERT_WINDOW } from '../core/revision/revert';
 import { type Revision, type Trace, traceOf } from '../core/revision/revision';
-import { isChange, judgeSeries, type Step, withRevert } from '../core/revision/step';
-import type { Policy } from '../core/settings/policy';
+import { isChange, compareSeries, type Step, withRevert } from '../core/revision/step';
+import type { Config } from '../core/settings/policy';
 import type { FamilyReader } from './family-reader';
 
 /** What is known of a family's past. */
@@ -54,13 +54,13 @@ export class LookBack {
 }
 
 /** Each revision against the one before it, with the reverts to revisions from before the series. */
-export async function judgeWithLookBack(
+export async function compareWithLookBack(
   reader: FamilyReader,
   oldestFirst: readonly Revision[],
-  policy: Policy,
+  config: Config,
 ): Promise<Step[]> {
   const lookBack = new LookBack(reader, { recent: oldestFirst.map(traceOf) });
   const steps: Step[] = [];
-  for (const step of judgeSeries(oldestFirst, policy)) steps.push((await lookBack.judge(step)) ?? step);
+  for (const step of compareSeries(oldestFirst, config)) steps.push((await lookBack.judge(step)) ?? step);
   return steps;
 }

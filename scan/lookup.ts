@@ -5,14 +5,14 @@ import { foldHistory, type History } from '../core/revision/history';
 import type { Revision } from '../core/revision/revision';
 import { affectedBy } from '../core/rules/run/launcher';
 import { describeFailure } from '../core/rules/scan-incomplete';
-import type { Policy } from '../core/settings/policy';
+import type { Config } from '../core/settings/policy';
 import { parseReference, pointsInto, type Reference, referenceName, scopeName } from '../core/util/arn';
 import { UserError } from '../core/util/errors';
-import type { Account } from './account';
+import type { ScopeClient } from './account';
 import { listNewest } from './definitions';
 import { Failures, outOfTime } from './failures';
 import { FamilyReader } from './family-reader';
-import { judgeWithLookBack } from './look-back';
+import { compareWithLookBack } from './look-back';
 import { surveyLaunchers, unfinishedParts } from './survey';
 
 export const DEFAULT_HISTORY = 20;
@@ -25,23 +25,23 @@ export function requireReference(text: string): Reference {
   return reference;
 }
 
-export async function readRevision(account: Account, reference: Reference): Promise<Revision> {
-  await account.signIn();
-  const revision = await new FamilyReader(account, reference.family).describe(reference.revision);
+export async function readRevision(aws: ScopeClient, reference: Reference): Promise<Revision> {
+  await aws.signIn();
+  const revision = await new FamilyReader(aws, reference.family).describe(reference.revision);
   if (revision) return revision;
   const what =
     reference.revision === undefined
       ? `family ${reference.family} has no ACTIVE revision`
       : `there is no revision ${referenceName(reference)}`;
-  throw new UserError(`${what} in ${scopeName(account.scope)}: check the name, the region and the account.`);
+  throw new UserError(`${what} in ${scopeName(aws.scope)}: check the name, the region and the account.`);
 }
 
-export async function readHistory(account: Account, family: string, limit: number, policy: Policy): Promise<History> {
-  const { scope } = account;
-  await account.signIn();
+export async function readHistory(aws: ScopeClient, family: string, limit: number, config: Config): Promise<History> {
+  const { scope } = aws;
+  await aws.signIn();
   const [active, inactive] = await Promise.all([
-    listNewest(account, family, 'ACTIVE'),
-    listNewest(account, family, 'INACTIVE'),
+    listNewest(aws, family, 'ACTIVE'),
+    listNewest(aws, family, 'INACTIVE'),
   ]);
   // Both lists serve to find the way across a long run of deleted revisions.
   const numbers = [...active, ...inactive].sort((a, b) => b - a);
@@ -52,16 +52,16 @@ export async function readHistory(account: Account, family: string, limit: numbe
   }
 
   const failures = new Failures();
-  const reader = new FamilyReader(account, family, numbers);
+  const reader = new FamilyReader(aws, family, numbers);
   const [series, survey] = await Promise.all([
     reader.series(numbers[0], limit + 1),
-    surveyLaunchers({ account, policy, failures }),
+    surveyLaunchers({ aws, config, failures }),
   ]);
   for (const part of unfinishedParts(survey)) failures.add(part, outOfTime());
   const launchers = survey.reading.all.map(({ launcher }) => launcher);
   const here = launchers.filter(({ reference }) => pointsInto(scope, reference));
-  const affected = affectedBy(family, here, account.clock.now());
-  const steps = await judgeWithLookBack(reader, series, policy);
+  const affected = affectedBy(family, here, aws.clock.now());
+  const steps = await compareWithLookBack(reader, series, config);
   const entries = foldHistory(series, steps, limit, affected);
   const unshown = affected.filter((user) => !entries.some(({ usedBy }) => usedBy.includes(user)));
   const notes = [
@@ -73,7 +73,7 @@ export async function readHistory(account: Account, family: string, limit: numbe
     ...failures.all
       .map(describeFailure)
       .map(({ problem, fix }) => `Some launchers may be missing, as ${problem}: ${fix}.`),
-    ...failures.notesIn(account.scope),
+    ...failures.notesIn(aws.scope),
   ];
   return { schemaVersion: 1, ...scope, family, complete: failures.all.length === 0, entries, notes };
 }

@@ -1,8 +1,8 @@
 // Reads the revisions after a family's cursor, and compares each with the one before it.
-import type { JudgedRevision } from '../core/journal/revision-entry';
+import type { ComparedRevision } from '../core/journal/revision-entry';
 import { REVERT_WINDOW } from '../core/revision/revert';
 import { type Revision, type Trace, traceOf } from '../core/revision/revision';
-import { judgeAfterDeletion, judgeStep, type Step } from '../core/revision/step';
+import { compareAfterDeletion, compareRevisions, type Step } from '../core/revision/step';
 import { MINUTE } from '../core/util/time';
 import type { ScanContext } from './context';
 import { listedButNotFound, ReadError } from './failures';
@@ -28,7 +28,7 @@ export interface Walk {
   readonly position?: Position;
   readonly steps: readonly Step[];
   /** Every new revision, also those that give no step. */
-  readonly judged: readonly JudgedRevision[];
+  readonly judged: readonly ComparedRevision[];
   /** A new revision with none before it. */
   readonly first?: Revision;
   /** A read failed, so another turn in this scan would be of no use. */
@@ -58,7 +58,7 @@ function startOf({ position, newest, watchedSince, historyEnd }: WalkOptions): P
 class Walker {
   position: Position;
   readonly steps: Step[] = [];
-  readonly judged: JudgedRevision[] = [];
+  readonly judged: ComparedRevision[] = [];
   first?: Revision;
 
   constructor(
@@ -190,12 +190,12 @@ class Walker {
   }
 
   async #stepTo(revision: Revision, number: number, earlier: readonly Trace[]): Promise<Step | undefined> {
-    const { policy } = this.context;
+    const { config } = this.context;
     const last = earlier.at(-1);
     const before = last ? await this.reader.describe(last.number) : await this.reader.before(number);
-    if (before) return judgeStep(before, revision, earlier, policy);
+    if (before) return compareRevisions(before, revision, earlier, config);
     if (!last) return undefined;
-    return judgeAfterDeletion(last, await this.reader.before(last.number), revision, earlier, policy);
+    return compareAfterDeletion(last, await this.reader.before(last.number), revision, earlier, config);
   }
 }
 

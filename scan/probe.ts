@@ -3,10 +3,10 @@ import { unlistedFields } from '../core/definition/unlisted-fields';
 import type { LauncherKind } from '../core/launcher/launcher';
 import type { ScanPart } from '../core/rules/scan-incomplete';
 import { DEFAULTS } from '../core/settings/defaults';
-import type { Policy } from '../core/settings/policy';
+import type { Config } from '../core/settings/policy';
 import { grantedReadActions } from '../core/settings/read-actions';
 import { partitionOf, type Scope } from '../core/util/arn';
-import type { Account } from './account';
+import type { ScopeClient } from './account';
 import { concurrently } from './concurrently';
 import type { ScanContext } from './context';
 import { describeDefinition, listActiveFamilies, listActiveRevisions } from './definitions';
@@ -47,15 +47,15 @@ async function askForNothing({ failures }: ScanContext, part: ScanPart, read: ()
 }
 
 async function probeDefinitions(context: ScanContext): Promise<string[]> {
-  const { account, failures } = context;
-  await failures.attempt('definitions', () => listActiveRevisions(account));
-  const families = await failures.attempt('definitions', () => listActiveFamilies(account));
+  const { aws, failures } = context;
+  await failures.attempt('definitions', () => listActiveRevisions(aws));
+  const families = await failures.attempt('definitions', () => listActiveFamilies(aws));
   const sample = families?.items.slice(0, DEFINITIONS_SAMPLED) ?? [];
-  if (sample.length === 0) await askForNothing(context, 'definitions', () => describeDefinition(account, MADE_UP_NAME));
+  if (sample.length === 0) await askForNothing(context, 'definitions', () => describeDefinition(aws, MADE_UP_NAME));
 
   const fields: string[] = [];
   for (const family of sample) {
-    const described = await failures.attempt('definitions', () => describeDefinition(account, family));
+    const described = await failures.attempt('definitions', () => describeDefinition(aws, family));
     if (described) fields.push(...unlistedFields(described.body));
   }
   return fields;
@@ -63,43 +63,43 @@ async function probeDefinitions(context: ScanContext): Promise<string[]> {
 
 /** Every bus and cluster is tried, since each may have a key or a policy of its own. */
 async function probeLaunchers(context: ScanContext, kind: LauncherKind): Promise<void> {
-  const { account, failures } = context;
+  const { aws, failures } = context;
   const source = LAUNCHER_SOURCES[kind];
-  if (source.isMissingFrom?.(account.scope.region)) return;
-  const parents = (await failures.attempt(kind, async () => source.listParents?.(account))) ?? [];
+  if (source.isMissingFrom?.(aws.scope.region)) return;
+  const parents = (await failures.attempt(kind, async () => source.listParents?.(aws))) ?? [];
 
   let hasResources = false;
   for (const parent of parents.length > 0 ? parents : ['default']) {
-    const page = await failures.attempt(kind, () => source.list(account, parent));
+    const page = await failures.attempt(kind, () => source.list(aws, parent));
     // Another call would only wait as long.
     if (failures.all.some(({ part, cause }) => part === kind && cause === 'unreachable')) return;
     const first = page?.items[0];
     if (!first) continue;
     hasResources = true;
-    await failures.attempt(kind, () => source.read(account, [first]));
+    await failures.attempt(kind, () => source.read(aws, [first]));
   }
   if (hasResources) return;
-  await askForNothing(context, kind, () => source.read(account, [{ address: madeUpAddress(kind, account.scope) }]));
+  await askForNothing(context, kind, () => source.read(aws, [{ address: madeUpAddress(kind, aws.scope) }]));
 }
 
 export async function probeTasks(context: ScanContext): Promise<void> {
-  const { settings } = context.policy;
+  const { settings } = context.config;
   const { events = DEFAULTS.events } = settings;
   if (!events || !grantedReadActions(settings).includes('ecs:DescribeTasks')) return;
   await askForNothing(context, 'tasks', () =>
-    context.account.read('ecs:DescribeTasks', { cluster: 'default', tasks: [MADE_UP_TASK] }),
+    context.aws.read('ecs:DescribeTasks', { cluster: 'default', tasks: [MADE_UP_TASK] }),
   );
 }
 
-export async function probeAccount(account: Account, policy: Policy): Promise<Probe> {
+export async function probeScope(aws: ScopeClient, config: Config): Promise<Probe> {
   const failures = new Failures();
-  await failures.attempt('account', () => account.signIn());
-  if (failures.affect('account')) return { failures, unlistedFields: [] };
+  await failures.attempt('account', () => aws.signIn());
+  if (failures.leftUnread('account')) return { failures, unlistedFields: [] };
 
-  const context = { account: withTags(account, policy, failures), policy, failures };
+  const context = { aws: withTags(aws, config, failures), config, failures };
   const [fields] = await Promise.all([
     probeDefinitions(context),
-    concurrently(watchedKinds(policy.settings, account.scope.region), (kind) => probeLaunchers(context, kind)),
+    concurrently(watchedKinds(config.settings, aws.scope.region), (kind) => probeLaunchers(context, kind)),
     probeTasks(context),
   ]);
   return { failures, unlistedFields: fields };

@@ -5,17 +5,17 @@ import { datedLauncherEntries } from '../core/journal/launcher-entries';
 import { revisionEntry } from '../core/journal/revision-entry';
 import type { Revision } from '../core/revision/revision';
 import { describeFailure, type Failure } from '../core/rules/scan-incomplete';
-import type { Policy } from '../core/settings/policy';
+import type { Config } from '../core/settings/policy';
 import { type Scope, scopeName } from '../core/util/arn';
-import type { Account } from './account';
+import type { ScopeClient } from './account';
 import { concurrently } from './concurrently';
 import type { ScanContext } from './context';
 import { Failures, listedButNotFound, outOfTime } from './failures';
 import { FamilyReader } from './family-reader';
 import { atOrBefore, isSettled, narrow, type SearchBounds } from './first-cursor';
-import { judgeWithLookBack } from './look-back';
+import { compareWithLookBack } from './look-back';
 import type { ScanListeners } from './scan-once';
-import { surveyAccount, unfinishedParts } from './survey';
+import { surveyScope, unfinishedParts } from './survey';
 
 const UNDATED_NOTE =
   "This list lacks what AWS does not date: changes to rules, scaling, deletions, and a launcher's changes before its latest. It also lacks revisions after a family's newest ACTIVE one. With --stack, the watch's journal lists every change to a launcher.";
@@ -32,7 +32,7 @@ async function revisionEntries(
   reader: FamilyReader,
   window: TimeWindow,
 ): Promise<JournalEntry[]> {
-  const { account, policy, failures } = context;
+  const { aws, config, failures } = context;
   const newest = reader.listed?.[0];
   if (newest === undefined) return [];
   if (!(await reader.describe(newest))) failures.add('definitions', listedButNotFound());
@@ -45,11 +45,11 @@ async function revisionEntries(
   }
   if (registered.length === 0) return [];
 
-  const steps = await judgeWithLookBack(reader, earlier ? [earlier, ...registered] : registered, policy);
+  const steps = await compareWithLookBack(reader, earlier ? [earlier, ...registered] : registered, config);
   const stepsByNumber = new Map(steps.map((step) => [step.revision.number, step]));
   return registered.map((revision) => {
     const step = stepsByNumber.get(revision.number);
-    return revisionEntry({ revision, step }, account.scope, window.until);
+    return revisionEntry({ revision, step }, aws.scope, window.until);
   });
 }
 
@@ -59,29 +59,29 @@ function failureNote(scope: Scope, failure: Failure): string {
 }
 
 export async function readRecentChanges(
-  account: Account,
-  policy: Policy,
+  aws: ScopeClient,
+  config: Config,
   window: TimeWindow,
   { onListed, onProgress }: ScanListeners = {},
 ): Promise<ChangesPart> {
   const failures = new Failures();
-  const context = { account, policy, failures };
-  const survey = await surveyAccount(context);
+  const context = { aws, config, failures };
+  const survey = await surveyScope(context);
   for (const part of survey ? unfinishedParts(survey) : []) failures.add(part, outOfTime());
   const families = survey?.listing?.families ?? [];
   onListed?.(families);
 
   const read = survey?.reading.all.map(({ launcher }) => launcher) ?? [];
-  const launchers = read.filter(({ reference }) => policy.watchesLauncherOf(reference?.family));
-  const found = launchers.map((launcher) => datedLauncherEntries(launcher, account.scope, window));
+  const launchers = read.filter(({ reference }) => config.watchesLauncherOf(reference?.family));
+  const found = launchers.map((launcher) => datedLauncherEntries(launcher, aws.scope, window));
   let done = 0;
   await concurrently(families, async (family) => {
-    const reader = new FamilyReader(account, family, survey?.listing?.active(family));
+    const reader = new FamilyReader(aws, family, survey?.listing?.active(family));
     const entries = await failures.attempt('definitions', () => revisionEntries(context, reader, window));
     found.push(entries ?? []);
     onProgress?.(++done, families.length);
   });
 
-  const gaps = failures.all.map((failure) => failureNote(account.scope, failure));
-  return { entries: found.flat(), gaps, notes: [UNDATED_NOTE, ...failures.notesIn(account.scope)] };
+  const gaps = failures.all.map((failure) => failureNote(aws.scope, failure));
+  return { entries: found.flat(), gaps, notes: [UNDATED_NOTE, ...failures.notesIn(aws.scope)] };
 }

@@ -3,9 +3,9 @@ import { canonicalize, fingerprint, sameMeaning } from '../core/definition/canon
 import { type Facts, factsOf } from '../core/definition/facts';
 import type { Launcher, NewerRevision, Target } from '../core/launcher/launcher';
 import { revisionName } from '../core/revision/revision';
-import { analyseRevisions } from '../core/revision/step';
+import { diffRevisions } from '../core/revision/step';
 import { checkDefinition, type RuleDraft } from '../core/rules/run/definition';
-import type { Policy } from '../core/settings/policy';
+import type { Config } from '../core/settings/policy';
 import { byteSize } from '../core/util/json';
 import { listedButNotFound } from './failures';
 import type { FamilyReader } from './family-reader';
@@ -43,7 +43,7 @@ export class RevisionCache {
   constructor(
     readonly reader: FamilyReader,
     stored: readonly CachedRevision[],
-    private readonly policy: Policy,
+    private readonly config: Config,
   ) {
     this.#stored = new Map(stored.map((revision) => [revision.number, revision]));
   }
@@ -105,7 +105,7 @@ export class RevisionCache {
 
   async #get(number: number, isCurrent: (cached: CachedRevision) => boolean): Promise<CachedRevision | undefined> {
     const cached = this.#used.get(number) ?? this.#stored.get(number);
-    const isUsable = cached?.version === this.policy.analysisVersion && isCurrent(cached);
+    const isUsable = cached?.version === this.config.analysisVersion && isCurrent(cached);
     const revision = isUsable ? cached : await this.#read(number, cached);
     if (revision) this.#used.set(number, revision);
     else this.#forget(number);
@@ -126,7 +126,7 @@ export class RevisionCache {
     return {
       ...cached,
       number,
-      version: this.policy.analysisVersion,
+      version: this.config.analysisVersion,
       resource,
       registeredAt,
       registeredBy,
@@ -134,20 +134,20 @@ export class RevisionCache {
       deregisteredAt,
       fingerprint: fingerprint(canonicalize(body)),
       facts,
-      drafts: checkDefinition(revision, this.policy, facts),
+      drafts: checkDefinition(revision, this.config, facts),
     };
   }
 
   async #differenceFromNewest(pin: CachedRevision): Promise<CachedRevision['newer']> {
     const newest = await this.newest();
     if (!newest || newest.number <= pin.number || sameMeaning(pin.fingerprint, newest.fingerprint)) return undefined;
-    const { diffVersion } = this.policy;
+    const { diffVersion } = this.config;
     if (pin.newer?.number === newest.number && pin.newer.diffVersion === diffVersion) return pin.newer;
 
     const before = await this.reader.describe(pin.number);
     const after = await this.reader.describe(newest.number);
     if (!before || !after) return pin.newer;
-    const all = analyseRevisions(before, after, this.policy).diff.changes;
+    const all = diffRevisions(before, after, this.config).diff.changes;
     const changes = all.filter((change) => byteSize(change) <= MAX_CHANGE_BYTES).slice(0, MAX_CHANGES);
     const omitted = all.length > changes.length ? all.length - changes.length : undefined;
     return { number: newest.number, registeredAt: newest.registeredAt, diffVersion, changes, omitted };

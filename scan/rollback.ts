@@ -19,12 +19,12 @@ async function readCandidates(reader: FamilyReader, from: Reference | undefined,
 
 /** The revision that the service runs, and those that it may have left. A failed read costs the alert only its details. */
 export async function readRollbackRevisions(
-  { account, failures }: ScanContext,
+  { aws, failures }: ScanContext,
   reader: FamilyReader,
   { from }: Rollback,
   pin: number | undefined,
 ): Promise<Revision[]> {
-  if (pin === undefined || !pointsInto(account.scope, from)) return [];
+  if (pin === undefined || !pointsInto(aws.scope, from)) return [];
   const revisions = await failures.attempt('definitions', async () => {
     const candidates = await readCandidates(reader, from, pin);
     const running = candidates.length > 0 ? await reader.describe(pin) : undefined;

@@ -3,28 +3,28 @@ import { type Comparison, makeReport, type Report } from '../core/findings/repor
 import { plural } from '../core/format/words';
 import type { Launcher } from '../core/launcher/launcher';
 import type { Revision } from '../core/revision/revision';
-import { judgeSeries, type Step } from '../core/revision/step';
+import { compareSeries, type Step } from '../core/revision/step';
 import { withUsage } from '../core/revision/usage';
 import { type Observation, toFindings } from '../core/rules/observation';
 import { affectedBy } from '../core/rules/run/launcher';
 import { judgeLaunches, type LaunchInFamily } from '../core/rules/run/launcher-change';
 import { judgeSteps } from '../core/rules/run/steps';
 import { observeFailures } from '../core/rules/scan-incomplete';
-import type { Policy } from '../core/settings/policy';
+import type { Config } from '../core/settings/policy';
 import { scopeName } from '../core/util/arn';
 import { groupBy, unique } from '../core/util/collections';
 import { byText } from '../core/util/json';
-import type { Account } from './account';
+import type { ScopeClient } from './account';
 import { concurrently } from './concurrently';
 import type { ScanContext } from './context';
 import { evaluateNewest, launchOf } from './evaluate';
 import { Failures, outOfTime } from './failures';
 import { FamilyReader } from './family-reader';
 import type { Listing } from './listing';
-import { judgeWithLookBack } from './look-back';
+import { compareWithLookBack } from './look-back';
 import { RevisionCache } from './revision-cache';
 import { readRollbackRevisions } from './rollback';
-import { coversAllLaunchers, familyRunBy, surveyAccount, unfinishedParts, usersByFamily } from './survey';
+import { coversAllLaunchers, familyRunBy, surveyScope, unfinishedParts, usersByFamily } from './survey';
 
 export const DEFAULT_DEPTH = 3;
 
@@ -58,24 +58,24 @@ async function judgeLaunchers(
       rollback && cache ? await readRollbackRevisions(scan, cache.reader, rollback, reference?.revision) : [];
     launches.push({ ...launch, earlier, aroundRollback: around });
   }
-  scan.observations.push(...judgeLaunches(launches, scan.policy, scan.account.clock.now()));
+  scan.observations.push(...judgeLaunches(launches, scan.config, scan.aws.clock.now()));
 }
 
 /** If the look back fails, the steps are still reported, in a scan that is marked incomplete. */
 async function newestSteps(
-  { policy, failures }: OneScan,
+  { config, failures }: OneScan,
   reader: FamilyReader,
   series: readonly Revision[] | undefined,
 ): Promise<Step[]> {
   if (!series) return [];
-  const steps = await failures.attempt('definitions', () => judgeWithLookBack(reader, series, policy));
-  return steps ?? judgeSeries(series, policy);
+  const steps = await failures.attempt('definitions', () => compareWithLookBack(reader, series, config));
+  return steps ?? compareSeries(series, config);
 }
 
 async function scanFamily(scan: OneScan, family: string, launchers: readonly Launcher[]): Promise<void> {
-  const { account, policy, failures, listing, depth } = scan;
-  const reader = new FamilyReader(account, family, listing?.active(family));
-  const cache = new RevisionCache(reader, [], policy);
+  const { aws, config, failures, listing, depth } = scan;
+  const reader = new FamilyReader(aws, family, listing?.active(family));
+  const cache = new RevisionCache(reader, [], config);
   const newest = reader.listed?.[0];
   const series =
     newest === undefined ? [] : await failures.attempt('definitions', () => reader.series(newest, depth + 1));
@@ -83,15 +83,15 @@ async function scanFamily(scan: OneScan, family: string, launchers: readonly Lau
   if (newest === undefined) return;
 
   const steps = await newestSteps(scan, reader, series);
-  const affected = affectedBy(family, scan.users.get(family) ?? [], account.clock.now());
+  const affected = affectedBy(family, scan.users.get(family) ?? [], aws.clock.now());
   const { conditions } = await evaluateNewest(scan, cache, affected);
   const explained = withUsage(steps, { affected, isComplete: scan.hasAllLaunchers, newest });
-  scan.observations.push(...judgeSteps(explained, affected, policy), ...conditions);
+  scan.observations.push(...judgeSteps(explained, affected, config), ...conditions);
   scan.comparisons.push(...steps.map((step) => step.comparison));
 }
 
 async function scanAll(scan: OneScan, launchers: readonly Launcher[], { onProgress }: ScanListeners): Promise<void> {
-  const byFamily = groupBy(launchers, (launcher) => familyRunBy(launcher, scan.account.scope));
+  const byFamily = groupBy(launchers, (launcher) => familyRunBy(launcher, scan.aws.scope));
   await judgeLaunchers(scan, byFamily.get(undefined) ?? []);
 
   const launched = [...byFamily.keys()].filter((family) => family !== undefined);
@@ -105,25 +105,25 @@ async function scanAll(scan: OneScan, launchers: readonly Launcher[], { onProgre
 
 /** `depth` is the number of pairs to compare in each family. */
 export async function scanOnce(
-  account: Account,
-  policy: Policy,
+  aws: ScopeClient,
+  config: Config,
   depth: number,
   listeners: ScanListeners = {},
 ): Promise<Report> {
   const failures = new Failures();
-  const survey = await surveyAccount({ account, policy, failures });
+  const survey = await surveyScope({ aws, config, failures });
   for (const part of survey ? unfinishedParts(survey) : []) failures.add(part, outOfTime());
   const families = survey?.listing?.families ?? [];
   listeners.onListed?.(families);
 
   const read = survey?.reading.all.map(({ launcher }) => launcher) ?? [];
-  const launchers = read.filter(({ reference }) => policy.watchesLauncherOf(reference?.family));
+  const launchers = read.filter(({ reference }) => config.watchesLauncherOf(reference?.family));
   const scan: OneScan = {
-    account,
-    policy,
+    aws,
+    config,
     failures,
     listing: survey?.listing,
-    users: usersByFamily(read, account.scope),
+    users: usersByFamily(read, aws.scope),
     hasAllLaunchers: survey !== undefined && coversAllLaunchers(survey),
     depth,
     comparisons: [],
@@ -131,12 +131,12 @@ export async function scanOnce(
   };
   await scanAll(scan, launchers, listeners);
 
-  const incomplete = observeFailures(account.scope, failures.all);
-  const findings = toFindings([...scan.observations, ...incomplete], policy, account.clock.now());
+  const incomplete = observeFailures(aws.scope, failures.all);
+  const findings = toFindings([...scan.observations, ...incomplete], config, aws.clock.now());
   findings.sort((a, b) => byText(a.family ?? '', b.family ?? '') || byText(a.resource, b.resource));
   const comparisons = scan.comparisons.sort((a, b) => byText(a.family, b.family));
-  const summary = `${scopeName(account.scope)}: read ${plural(families.length, 'family', 'families')} and ${plural(launchers.length, 'launcher')}.`;
+  const summary = `${scopeName(aws.scope)}: read ${plural(families.length, 'family', 'families')} and ${plural(launchers.length, 'launcher')}.`;
   return makeReport([
-    { complete: incomplete.length === 0, comparisons, findings, notes: [summary, ...failures.notesIn(account.scope)] },
+    { complete: incomplete.length === 0, comparisons, findings, notes: [summary, ...failures.notesIn(aws.scope)] },
   ]);
 }

@@ -42,11 +42,11 @@ const LAUNCHERS_SHARE_OF_TIME = 0.6;
 
 /** Reads the kinds side by side, since each has its own quota. One that fails does not stop the others. */
 export async function surveyLaunchers(context: ScanContext, memory: SurveyMemory = {}): Promise<LauncherSurvey> {
-  const { account, policy } = context;
+  const { aws, config } = context;
   const reading = new LauncherReading(context, memory.addressesById);
-  const stopAt = timeAfterShare(account, LAUNCHERS_SHARE_OF_TIME);
+  const stopAt = timeAfterShare(aws, LAUNCHERS_SHARE_OF_TIME);
   const coverage = new Map<LauncherKind, KindCoverage>();
-  await concurrently(watchedKinds(policy.settings, account.scope.region), async (kind) => {
+  await concurrently(watchedKinds(config.settings, aws.scope.region), async (kind) => {
     const options = { reading, stopAt, versions: memory.versions, resume: memory.launchers?.[kind] };
     coverage.set(kind, await readKind(context, kind, options));
   });
@@ -54,10 +54,10 @@ export async function surveyLaunchers(context: ScanContext, memory: SurveyMemory
 }
 
 /** Gives undefined when the account cannot be entered: such a scan covers nothing. */
-export async function surveyAccount(context: ScanContext, memory: SurveyMemory = {}): Promise<Survey | undefined> {
-  const { account, failures } = context;
-  await failures.attempt('account', () => account.signIn());
-  if (failures.affect('account')) return undefined;
+export async function surveyScope(context: ScanContext, memory: SurveyMemory = {}): Promise<Survey | undefined> {
+  const { aws, failures } = context;
+  await failures.attempt('account', () => aws.signIn());
+  if (failures.leftUnread('account')) return undefined;
 
   const [launchers, listing] = await Promise.all([
     surveyLaunchers(context, memory),

@@ -1,9 +1,9 @@
 // Has ECS's describes include tags, and does without them where that is denied.
 import { pickTags, type Tags } from '../core/findings/tags';
-import type { Policy } from '../core/settings/policy';
+import type { Config } from '../core/settings/policy';
 import { TAGS_ACTION } from '../core/settings/read-actions';
 import type { Json, JsonObject } from '../core/util/json';
-import type { Account } from './account';
+import type { ScopeClient } from './account';
 import { type Failures, ReadError } from './failures';
 
 type Describe = 'ecs:DescribeServices' | 'ecs:DescribeTaskDefinition';
@@ -16,8 +16,8 @@ export interface TaggedAnswer {
 
 const isDenial = (error: unknown): boolean => error instanceof ReadError && error.failure.cause === 'denied';
 
-async function readWithoutTags(account: Account, action: Describe, input: JsonObject): Promise<TaggedAnswer> {
-  return { answer: await account.read(action, input), tagsIn: () => undefined };
+async function readWithoutTags(aws: ScopeClient, action: Describe, input: JsonObject): Promise<TaggedAnswer> {
+  return { answer: await aws.read(action, input), tagsIn: () => undefined };
 }
 
 export class TagReader {
@@ -28,17 +28,17 @@ export class TagReader {
     private readonly failures: Failures,
   ) {}
 
-  async read(account: Account, action: Describe, input: JsonObject): Promise<TaggedAnswer> {
-    if (this.#denied.has(action)) return readWithoutTags(account, action, input);
+  async read(aws: ScopeClient, action: Describe, input: JsonObject): Promise<TaggedAnswer> {
+    if (this.#denied.has(action)) return readWithoutTags(aws, action, input);
     try {
-      const answer = await account.read(action, { ...input, include: ['TAGS'] });
+      const answer = await aws.read(action, { ...input, include: ['TAGS'] });
       return { answer, tagsIn: (list) => pickTags(list, this.keys) };
     } catch (error) {
       if (!isDenial(error)) throw error;
     }
 
     // If this works, it was the tags that were denied.
-    const untagged = await readWithoutTags(account, action, input);
+    const untagged = await readWithoutTags(aws, action, input);
     this.#denied.add(action);
     this.failures.deniedActions.add(TAGS_ACTION);
     return untagged;
@@ -46,11 +46,11 @@ export class TagReader {
 }
 
 /** With tags, if the scan wants any. */
-export function describeTagged(account: Account, action: Describe, input: JsonObject): Promise<TaggedAnswer> {
-  return account.tagReader?.read(account, action, input) ?? readWithoutTags(account, action, input);
+export function describeTagged(aws: ScopeClient, action: Describe, input: JsonObject): Promise<TaggedAnswer> {
+  return aws.tagReader?.read(aws, action, input) ?? readWithoutTags(aws, action, input);
 }
 
 /** The account, with its describes including the tags that the policy routes by, if there are any. */
-export function withTags(account: Account, { tagKeys }: Policy, failures: Failures): Account {
-  return tagKeys.length > 0 ? { ...account, tagReader: new TagReader(tagKeys, failures) } : account;
+export function withTags(aws: ScopeClient, { tagKeys }: Config, failures: Failures): ScopeClient {
+  return tagKeys.length > 0 ? { ...aws, tagReader: new TagReader(tagKeys, failures) } : aws;
 }

@@ -40,8 +40,8 @@ function askJournal(options: Options): Promise<ChangeList> {
 }
 
 async function readAccounts(options: Options, window: TimeWindow): Promise<ChangeList> {
-  const { results, names, unmatched } = await inEveryScope(options, (account, policy, listeners) =>
-    readRecentChanges(account, policy, window, listeners),
+  const { results, names, unmatched } = await inEveryScope(options, (aws, config, listeners) =>
+    readRecentChanges(aws, config, window, listeners),
   );
   // A family may only seem to be missing, where something could not be read.
   const gaps = makeChangeList(window, results).complete ? unmatched : [];

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { UserError } from '../../core/util/errors';
 import { countUndecided } from '../../core/findings/report';
 import { plural } from '../../core/format/words';
-import { makePolicy } from '../../core/settings/policy';
+import { makeConfig } from '../../core/settings/policy';
 import { readBase } from '../../files/change/base';
 import { whyNothingIsJudged } from '../../files/check/coverage';
 import { judgeChange } from '../../files/check/judge-change';
@@ -26,7 +26,7 @@ async function readSource(folder: string): Promise<TerraformSource> {
 }
 
 async function check(paths: readonly string[], options: CheckOptions): Promise<number> {
-  const policy = makePolicy(await settingsFor(options));
+  const config = makeConfig(await settingsFor(options));
   const source = options.source === undefined ? undefined : await readSource(options.source);
   const read = await readPaths(paths, source);
   const { filesRead, filesSkipped, errors } = read;
@@ -42,8 +42,8 @@ async function check(paths: readonly string[], options: CheckOptions): Promise<n
   }
 
   const base = options.base === undefined ? undefined : await readBase(options.base, paths, read.contents);
-  const report = judgeChange(read, { base, onlyNew: options.onlyNew }, policy, Date.now());
-  const status = showReport(source?.locate(report) ?? report, options.format, options.failOn ?? policy.minSeverity);
+  const report = judgeChange(read, { base, onlyNew: options.onlyNew }, config, Date.now());
+  const status = showReport(source?.locate(report) ?? report, options.format, options.failOn ?? config.minSeverity);
   const failsAsUnknown = options.failOnUnknown === true && countUndecided(report) > 0;
   return failsAsUnknown ? Math.max(status, STATUS.findings) : status;
 }

@@ -2,9 +2,9 @@ import { statSync } from 'node:fs';
 import type { Command } from 'commander';
 import { parseReference } from '../../core/util/arn';
 import { UserError } from '../../core/util/errors';
-import { makePolicy } from '../../core/settings/policy';
+import { makeConfig } from '../../core/settings/policy';
 import type { Settings } from '../../core/settings/settings';
-import { analyseRevisions } from '../../core/revision/step';
+import { diffRevisions } from '../../core/revision/step';
 import { readRevision, requireReference } from '../../scan/lookup';
 import { inOneScope } from '../aws';
 import { type FileDefinition, withTaskSettingsOf } from '../../files/parse/contents';
@@ -31,7 +31,7 @@ async function readSide(side: string, options: Options, settings: Settings): Pro
   // A folder often has the name of the family that it deploys.
   if (!isName || statSync(side, { throwIfNoEntry: false })?.isFile()) return pickDefinition(side);
   const reference = requireReference(side);
-  return inOneScope(reference.scope, options, settings, (account) => readRevision(account, reference));
+  return inOneScope(reference.scope, options, settings, (aws) => readRevision(aws, reference));
 }
 
 async function diff(a: string, b: string, options: Options): Promise<number> {
@@ -43,7 +43,7 @@ async function diff(a: string, b: string, options: Options): Promise<number> {
   const after = await readSide(b, options, settings);
   const earlier = withSensitivePlaces(withTaskSettingsOf(before, after), [after]);
   const later = withSensitivePlaces(withTaskSettingsOf(after, before), [before]);
-  const result = { schemaVersion: 1, ...analyseRevisions(earlier, later, makePolicy(settings)).diff };
+  const result = { schemaVersion: 1, ...diffRevisions(earlier, later, makeConfig(settings)).diff };
   show(result, options.format, { text: diffText, markdown: diffMarkdown });
   return result.verdict === 'equivalent' ? STATUS.clean : STATUS.findings;
 }

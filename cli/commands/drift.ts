@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import pMap from 'p-map';
 import { makeReport, type Report } from '../../core/findings/report';
-import { makePolicy, type Policy } from '../../core/settings/policy';
+import { makeConfig, type Config } from '../../core/settings/policy';
 import { reportWithNames } from '../../core/findings/account-names';
 import { accountNamesOf } from '../../core/settings/scopes';
 import { type Scope, scopeName } from '../../core/util/arn';
@@ -9,7 +9,7 @@ import { UserError } from '../../core/util/errors';
 import { onePerResource } from '../../files/check/coverage';
 import { notReadNote } from '../../files/parse/file-error';
 import type { State } from '../../files/resources/state';
-import { withAccount } from '../../scan/aws/connect';
+import { withClient } from '../../scan/aws/connect';
 import { signIn } from '../aws';
 import { type Declarations, declarationsOf } from '../drift/declarations';
 import { judgeScope } from '../drift/judge-scope';
@@ -36,7 +36,7 @@ function scopesOf({ definitions, resources }: Declarations): Scope[] {
 }
 
 /** Where the flags say to look for a resource whose ARN the state lacks. Without them it is not looked for. */
-async function scopeInFlags(options: Options, { settings }: Policy): Promise<Scope | undefined> {
+async function scopeInFlags(options: Options, { settings }: Config): Promise<Scope | undefined> {
   const { region = [], account = [] } = options;
   if (region.length > 1 || account.length > 1) {
     throw new UserError(
@@ -48,30 +48,30 @@ async function scopeInFlags(options: Options, { settings }: Policy): Promise<Sco
   return { account: account[0] ?? own.account, region: own.region };
 }
 
-async function judgeStates(states: readonly State[], options: Options, policy: Policy): Promise<Report> {
-  const declarations = declarationsOf(states, policy, await scopeInFlags(options, policy));
+async function judgeStates(states: readonly State[], options: Options, config: Config): Promise<Report> {
+  const declarations = declarationsOf(states, config, await scopeInFlags(options, config));
   const { complete, unjudged } = declarations;
   const unread = makeReport([{ complete, unjudged }]);
   const scopes = scopesOf(declarations);
   if (!scopes[0]) return unread;
 
-  const { access } = await signIn(options.region?.[0] ?? scopes[0].region, options, policy.settings);
+  const { access } = await signIn(options.region?.[0] ?? scopes[0].region, options, config.settings);
   const reports = await pMap(
     scopes,
-    (scope) => withAccount(scope, access, (account) => judgeScope(account, declarations, policy)),
+    (scope) => withClient(scope, access, (aws) => judgeScope(aws, declarations, config)),
     { concurrency: SCOPES_AT_ONCE },
   );
   return makeReport([...reports, unread]);
 }
 
 async function drift(paths: readonly string[], options: Options): Promise<number> {
-  const policy = makePolicy(await settingsFor(options));
+  const config = makeConfig(await settingsFor(options));
   const { contents, errors } = await readStates(paths);
   const { states = [], unread } = contents;
   for (const { message } of errors) warn(message);
   if (states.length === 0) return showNoResult(errors.map(errorLine), options.format);
 
-  const judged = await judgeStates(states, options, policy);
+  const judged = await judgeStates(states, options, config);
   if (!judged.complete) warn(whyIncomplete(judged) ?? SOME_NOT_READ);
   const unjudged = onePerResource([...judged.unjudged, ...unread]);
   // The wrong workspace must not pass for one without drift.
@@ -87,8 +87,8 @@ async function drift(paths: readonly string[], options: Options): Promise<number
     { ...judged, unjudged },
     { complete: errors.length === 0, notes },
   ]);
-  const named = reportWithNames(report, accountNamesOf(policy.settings));
-  return showReport(named, options.format, options.failOn ?? policy.minSeverity);
+  const named = reportWithNames(report, accountNamesOf(config.settings));
+  return showReport(named, options.format, options.failOn ?? config.minSeverity);
 }
 
 export function addDrift(program: Command, setExitStatus: SetExitStatus): void {

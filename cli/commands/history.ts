@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { makePolicy } from '../../core/settings/policy';
+import { makeConfig } from '../../core/settings/policy';
 import { DEFAULT_HISTORY, readHistory, requireReference } from '../../scan/lookup';
 import { inOneScope } from '../aws';
 import { historyMarkdown } from '../format/markdown';
@@ -23,8 +23,8 @@ interface Options extends CommonOptions, AwsOptions {
 async function history(name: string, options: Options): Promise<number> {
   const settings = await settingsFor(options);
   const { family, scope } = requireReference(name);
-  const result = await inOneScope(scope, options, settings, (account) =>
-    readHistory(account, family, options.limit, makePolicy(settings)),
+  const result = await inOneScope(scope, options, settings, (aws) =>
+    readHistory(aws, family, options.limit, makeConfig(settings)),
   );
   show(result, options.format, { text: historyText, markdown: historyMarkdown });
   if (result.complete) return STATUS.clean;

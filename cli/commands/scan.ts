@@ -21,8 +21,8 @@ interface Options extends ReportOptions, AwsOptions {
 }
 
 async function scan(options: Options): Promise<number> {
-  const { results, policy, names, unmatched } = await inEveryScope(options, (account, policy, listeners) =>
-    scanOnce(account, policy, options.depth, listeners),
+  const { results, config, names, unmatched } = await inEveryScope(options, (aws, config, listeners) =>
+    scanOnce(aws, config, options.depth, listeners),
   );
   const scanned = reportWithNames(makeReport(results), names);
   const problems = scanned.complete ? unmatched : [];
@@ -33,7 +33,7 @@ async function scan(options: Options): Promise<number> {
   return showReport(
     makeReport([scanned, { complete: problems.length === 0, notes: problems }]),
     options.format,
-    options.failOn ?? policy.minSeverity,
+    options.failOn ?? config.minSeverity,
   );
 }
 

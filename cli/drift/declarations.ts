@@ -5,7 +5,7 @@ import { LAUNCHER_DESCRIPTORS } from '../../core/launcher/kinds';
 import { LAUNCHER_KINDS, type LauncherKind } from '../../core/launcher/launcher';
 import { dig, knownText, pick } from '../../core/launcher/loose';
 import { aimsAtEcs } from '../../core/launcher/target-arn';
-import type { Policy } from '../../core/settings/policy';
+import type { Config } from '../../core/settings/policy';
 import { nameInArn, parseReference, type Scope } from '../../core/util/arn';
 import { remember } from '../../core/util/collections';
 import { holdsUnknown, isUnknown } from '../../core/util/unknown';
@@ -69,7 +69,7 @@ class DeclarationCollector {
   readonly unjudged: Unjudged[] = [];
 
   constructor(
-    private readonly policy: Policy,
+    private readonly config: Config,
     private readonly fallback: Scope | undefined,
   ) {}
 
@@ -77,7 +77,7 @@ class DeclarationCollector {
     const place = { address: resource.address, file, tool };
     const revision = definitionOf(resource, file);
     const scope = revision.scope ?? this.fallback;
-    if (!this.policy.watches(revision.family)) return;
+    if (!this.config.watches(revision.family)) return;
     const hasFamily = revision.family !== resource.address && parseReference(revision.family) !== undefined;
     if (scope && hasFamily) this.definitions.push({ ...place, scope, revision });
     else this.leaveUnjudged(place, NO_ADDRESS);
@@ -103,7 +103,7 @@ class DeclarationCollector {
     if (found) {
       found.launchers.push(...launchers);
       if (!isTarget) found.owner = source;
-    } else if (launchers.some(({ launcher }) => this.policy.watchesLauncherOf(launcher.reference?.family))) {
+    } else if (launchers.some(({ launcher }) => this.config.watchesLauncherOf(launcher.reference?.family))) {
       this.leaveUnjudged(source, NO_ADDRESS);
     }
   }
@@ -131,13 +131,13 @@ export function launcherName({ address, sensitive }: StateResource, found: LiveL
 }
 
 /** A rule is read even if it has no ECS target, since it may have gained one. */
-function isWorthReading({ kind, launchers, owner }: AwsResource, policy: Policy): boolean {
+function isWorthReading({ kind, launchers, owner }: AwsResource, config: Config): boolean {
   if (launchers.length === 0) return kind === 'rule' && owner !== undefined;
-  return launchers.some(({ launcher }) => policy.watchesLauncherOf(launcher.reference?.family));
+  return launchers.some(({ launcher }) => config.watchesLauncherOf(launcher.reference?.family));
 }
 
-export function declarationsOf(states: readonly State[], policy: Policy, fallback: Scope | undefined): Declarations {
-  const collector = new DeclarationCollector(policy, fallback);
+export function declarationsOf(states: readonly State[], config: Config, fallback: Scope | undefined): Declarations {
+  const collector = new DeclarationCollector(config, fallback);
   const all = states.flatMap((state) => state.resources.map((resource) => ({ state, resource })));
   // A target needs its rule, which may come later or be in another state.
   const rulesFirst = all.toSorted(
@@ -153,7 +153,7 @@ export function declarationsOf(states: readonly State[], policy: Policy, fallbac
   const { definitions, resources, unjudged } = collector;
   return {
     definitions,
-    resources: [...resources.values()].filter((one) => isWorthReading(one, policy)),
+    resources: [...resources.values()].filter((one) => isWorthReading(one, config)),
     unjudged,
     complete: unjudged.every(({ reason }) => reason !== NO_ADDRESS),
   };

@@ -3,8 +3,8 @@ import { definitionDraft, deregisteredDraft, missingRevisionDraft } from '../../
 import type { Affected } from '../../core/findings/finding';
 import { type Launcher, launcherLabel } from '../../core/launcher/launcher';
 import { type Revision, revisionName } from '../../core/revision/revision';
-import { analyseRevisions, judgeStep } from '../../core/revision/step';
-import type { Policy } from '../../core/settings/policy';
+import { diffRevisions, compareRevisions } from '../../core/revision/step';
+import type { Config } from '../../core/settings/policy';
 import { pointsInto, type Reference, referenceName, type Scope } from '../../core/util/arn';
 import { groupBy } from '../../core/util/collections';
 import { withSensitivePlaces } from '../../files/resources/sensitive-places';
@@ -64,9 +64,9 @@ function deploymentNotes(uses: readonly FamilyUse[]): string[] {
  * A revision never changes. So what the registered one has, and its copy in the state lacks, is something that the
  * provider does not hold. Going by the registered one then keeps that from looking added.
  */
-function baselineOf(declared: Revision, registered: Revision | undefined, policy: Policy): Revision {
+function baselineOf(declared: Revision, registered: Revision | undefined, config: Config): Revision {
   if (!registered) return declared;
-  const { changes, unknown } = analyseRevisions(declared, registered, policy).diff;
+  const { changes, unknown } = diffRevisions(declared, registered, config).diff;
   const lacksSome = changes.length > 0 && changes.every(({ kind }) => kind === 'added');
   return lacksSome && !unknown ? { ...declared, body: registered.body } : declared;
 }
@@ -83,13 +83,13 @@ function compare(
   registered: Revision | undefined,
   running: RunningRevision,
 ): void {
-  const { policy, results } = context;
+  const { config, results } = context;
   const { revision: declared } = definition;
   const { family } = declared;
-  const baseline = withSensitivePlaces(baselineOf(declared, registered, policy), [declared]);
+  const baseline = withSensitivePlaces(baselineOf(declared, registered, config), [declared]);
   const revision = withSensitivePlaces(running.revision, [declared]);
 
-  const step = judgeStep(baseline, revision, [], policy);
+  const step = compareRevisions(baseline, revision, [], config);
   const { changes, unknown, by, at } = step.comparison;
   results.comparisons.push({ ...step.comparison, resource: definition.address });
   if (unknown) {

@@ -4,8 +4,8 @@ import type { StateLauncher } from '../../core/drift/declared';
 import { goneDraft, launcherDraft, stepEvidence, undeclaredDraft } from '../../core/drift/drafts';
 import { DEFINITION_SETTING, diffLauncher } from '../../core/drift/launcher-diff';
 import { hasEnded, type Launcher } from '../../core/launcher/launcher';
-import { judgeStep } from '../../core/revision/step';
-import type { Policy } from '../../core/settings/policy';
+import { compareRevisions } from '../../core/revision/step';
+import type { Config } from '../../core/settings/policy';
 import { pointsInto } from '../../core/util/arn';
 import { iso } from '../../core/util/time';
 import { type AwsResource, launcherName } from './declarations';
@@ -14,7 +14,7 @@ import type { DriftResults } from './results';
 
 export interface DriftContext {
   readonly live: LiveAccount;
-  readonly policy: Policy;
+  readonly config: Config;
   readonly results: DriftResults;
   readonly declaredFamilies: ReadonlySet<string>;
 }
@@ -48,8 +48,8 @@ async function judgeDefinitionChange(
   actual: Launcher,
   move: Change,
 ): Promise<Drift> {
-  const { live, policy, results, declaredFamilies } = context;
-  const { scope } = live.account;
+  const { live, config, results, declaredFamilies } = context;
+  const { scope } = live.aws;
   const [from, to] = [pair.launcher.reference, actual.reference];
   const plainMove = { changes: [move], evidence: [] };
   if (!from || !to || from.family !== to.family || !pointsInto(scope, from) || !pointsInto(scope, to)) return plainMove;
@@ -69,28 +69,28 @@ async function judgeDefinitionChange(
   }
   if (!before || !after) return { changes: [move], evidence: ['One of the two revisions was deleted.'] };
 
-  const step = judgeStep({ ...before, sensitive: pair.source.sensitive }, after, [], policy);
+  const step = compareRevisions({ ...before, sensitive: pair.source.sensitive }, after, [], config);
   const { changes } = step.comparison;
   if (changes.length === 0) return NO_DRIFT;
   return { changes: [{ ...move, stamp: true }, ...changes], evidence: stepEvidence(step) };
 }
 
 async function judgePair(context: DriftContext, pair: LauncherPair): Promise<void> {
-  const { live, policy, results } = context;
+  const { live, config, results } = context;
   const { source, launcher, actual } = pair;
   const family = launcher.reference?.family;
-  if (!policy.watchesLauncherOf(family)) return;
+  if (!config.watchesLauncherOf(family)) return;
   if (actual instanceof FailedRead) {
     results.leaveUnjudged(source, actual.reason);
     return;
   }
   if (!actual) {
-    const deletedItself = launcher.deletion === 'when finished' && hasEnded(launcher, live.account.clock.now());
+    const deletedItself = launcher.deletion === 'when finished' && hasEnded(launcher, live.aws.clock.now());
     if (!deletedItself) results.addDrift(source, goneDraft(source, launcher), { family });
     return;
   }
 
-  const diff = diffLauncher(pair, actual, policy);
+  const diff = diffLauncher(pair, actual, config);
   for (const reason of diff.unknown) results.leaveUnjudged(source, reason);
   if (diff.ignored.length > 0) {
     const paths = diff.ignored.map(({ path }) => path).join(', ');
@@ -106,7 +106,7 @@ async function judgePair(context: DriftContext, pair: LauncherPair): Promise<voi
 }
 
 /** The ECS targets of a declared rule, and the ECS states of a declared machine, that no state has. */
-function judgeUndeclared({ live, policy, results }: DriftContext, resource: AwsResource): void {
+function judgeUndeclared({ live, config, results }: DriftContext, resource: AwsResource): void {
   const { owner, launchers, hidesLaunchers } = resource;
   if (!owner || hidesLaunchers) return;
   const found = live.launchersOf(resource);
@@ -116,7 +116,7 @@ function judgeUndeclared({ live, policy, results }: DriftContext, resource: AwsR
   const name = launcherName(owner, resource);
   for (const launcher of found) {
     const family = launcher.reference?.family;
-    if (declaredIds.has(launcher.targetId) || !policy.watchesLauncherOf(family)) continue;
+    if (declaredIds.has(launcher.targetId) || !config.watchesLauncherOf(family)) continue;
     results.addDrift(owner, undeclaredDraft(owner, { ...launcher, name }), { family });
   }
 }

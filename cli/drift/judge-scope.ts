@@ -3,11 +3,11 @@ import { makeReport, type Report } from '../../core/findings/report';
 import { plural } from '../../core/format/words';
 import { toFindings } from '../../core/rules/observation';
 import { observeFailures } from '../../core/rules/scan-incomplete';
-import type { Policy } from '../../core/settings/policy';
+import type { Config } from '../../core/settings/policy';
 import { sameScope, scopeName } from '../../core/util/arn';
 import { groupBy } from '../../core/util/collections';
 import { byText } from '../../core/util/json';
-import type { Account } from '../../scan/account';
+import type { ScopeClient } from '../../scan/account';
 import { concurrently } from '../../scan/concurrently';
 import type { Declarations } from './declarations';
 import { judgeFamily, usesByFamily } from './judge-definitions';
@@ -17,18 +17,18 @@ import { DriftResults } from './results';
 
 const byResource = (a: { resource: string }, b: { resource: string }): number => byText(a.resource, b.resource);
 
-export async function judgeScope(account: Account, declarations: Declarations, policy: Policy): Promise<Report> {
-  const { scope, concurrency } = account;
+export async function judgeScope(aws: ScopeClient, declarations: Declarations, config: Config): Promise<Report> {
+  const { scope, concurrency } = aws;
   const definitions = declarations.definitions.filter((one) => sameScope(one.scope, scope));
   const resources = declarations.resources.filter((one) => sameScope(one.scope, scope));
 
-  const live = new LiveAccount(account);
+  const live = new LiveAccount(aws);
   await live.signIn();
-  await live.readLaunchers(resources, policy);
+  await live.readLaunchers(resources, config);
 
   const results = new DriftResults(scope);
   const families = groupBy(definitions, ({ revision }) => revision.family);
-  const context = { live, policy, results, declaredFamilies: new Set(families.keys()) };
+  const context = { live, config, results, declaredFamilies: new Set(families.keys()) };
   const pairs = resources.flatMap((resource) => pairWithLive(resource, live));
   const uses = usesByFamily(pairs, scope);
   await concurrently(families, ([family, own]) => judgeFamily(context, own, uses.get(family) ?? []), concurrency);
@@ -36,8 +36,8 @@ export async function judgeScope(account: Account, declarations: Declarations, p
 
   const { failures } = live;
   const incomplete = observeFailures(scope, failures.all);
-  const findings = toFindings([...results.observations, ...incomplete], policy, account.clock.now());
-  const watched = pairs.filter(({ launcher }) => policy.watchesLauncherOf(launcher.reference?.family));
+  const findings = toFindings([...results.observations, ...incomplete], config, aws.clock.now());
+  const watched = pairs.filter(({ launcher }) => config.watchesLauncherOf(launcher.reference?.family));
   const counts = `${plural(definitions.length, 'task definition')} and ${plural(watched.length, 'launcher')}`;
   return makeReport([
     {

@@ -2,9 +2,9 @@
 import type { Launcher } from '../../core/launcher/launcher';
 import type { Revision } from '../../core/revision/revision';
 import { describeFailure, type ScanPart } from '../../core/rules/scan-incomplete';
-import type { Policy } from '../../core/settings/policy';
+import type { Config } from '../../core/settings/policy';
 import { chunks, groupBy, remember } from '../../core/util/collections';
-import type { Account } from '../../scan/account';
+import type { ScopeClient } from '../../scan/account';
 import { concurrently } from '../../scan/concurrently';
 import { Failures, ReadError } from '../../scan/failures';
 import { FamilyReader } from '../../scan/family-reader';
@@ -22,16 +22,16 @@ export class LiveAccount {
   readonly #families = new Map<string, FamilyReader>();
   #signInFailure?: FailedRead;
 
-  constructor(readonly account: Account) {}
+  constructor(readonly aws: ScopeClient) {}
 
   async signIn(): Promise<void> {
-    const result = await this.#attempt('account', () => this.account.signIn());
+    const result = await this.#attempt('account', () => this.aws.signIn());
     if (result instanceof FailedRead) this.#signInFailure = result;
   }
 
-  async readLaunchers(resources: readonly AwsResource[], { settings }: Policy): Promise<void> {
-    const { account } = this;
-    const watched = watchedKinds(settings, account.scope.region);
+  async readLaunchers(resources: readonly AwsResource[], { settings }: Config): Promise<void> {
+    const { aws } = this;
+    const watched = watchedKinds(settings, aws.scope.region);
     const batches = [...groupBy(resources, ({ kind }) => kind)]
       .filter(([kind]) => watched.includes(kind))
       .flatMap(([kind, ofKind]) => {
@@ -42,7 +42,7 @@ export class LiveAccount {
 
     const readBatch = async ({ kind, batch }: (typeof batches)[number]): Promise<void> => {
       const addresses = batch.map((address) => ({ address }));
-      const found = await this.#attempt(kind, () => LAUNCHER_SOURCES[kind].read(account, addresses));
+      const found = await this.#attempt(kind, () => LAUNCHER_SOURCES[kind].read(aws, addresses));
       for (const arn of batch) {
         if (found instanceof FailedRead) {
           this.#launchers.set(arn, found);
@@ -52,7 +52,7 @@ export class LiveAccount {
         this.#launchers.set(arn, launchers);
       }
     };
-    await concurrently(batches, readBatch, account.concurrency);
+    await concurrently(batches, readBatch, aws.concurrency);
   }
 
   /** Empty if the resource is gone, or starts no task. */
@@ -62,7 +62,7 @@ export class LiveAccount {
 
   /** A revision by its number, or else the newest ACTIVE one. Undefined if there is none. */
   revision(family: string, number: number | undefined): Promise<Revision | undefined | FailedRead> {
-    const reader = remember(this.#families, family, () => new FamilyReader(this.account, family));
+    const reader = remember(this.#families, family, () => new FamilyReader(this.aws, family));
     return this.#attempt('definitions', () => reader.describe(number));
   }
 

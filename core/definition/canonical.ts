@@ -1,4 +1,4 @@
-import { type ArnLocation, homeOf } from '../util/arn';
+import { type ArnLocation, parseArn } from '../util/arn';
 import { asList, asObject, asText, digest, type JsonObject } from '../util/json';
 import type { FieldContext } from './field';
 import { TASK_DEFINITION } from './fields';
@@ -28,7 +28,7 @@ export function contextOf(definition: JsonObject, options: ReadOptions = {}): Fi
     fargate: compatibilities.length > 0 && compatibilities.every((kind) => kind === 'FARGATE'),
     windows: operatingSystem.startsWith('WINDOWS'),
     terraform: options.terraform === true,
-    location: homeOf(definition.taskDefinitionArn) ?? options.location,
+    location: parseArn(definition.taskDefinitionArn) ?? options.location,
   };
 }
 

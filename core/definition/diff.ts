@@ -1,4 +1,4 @@
-import { type ArnLocation, homeOf } from '../util/arn';
+import { type ArnLocation, parseArn } from '../util/arn';
 import { globs, type Matcher } from '../util/glob';
 import { asObject, type Json, type JsonObject } from '../util/json';
 import { lazy } from '../util/lazy';
@@ -43,7 +43,7 @@ export interface Diff {
   readonly unknown?: readonly string[];
 }
 
-export interface DiffPolicy extends RedactionPolicy {
+export interface DiffFilters extends RedactionPolicy {
   readonly ignore: Matcher;
   /** Names that stamp a build, beside the usual ones. */
   readonly deployStamps?: Matcher;
@@ -63,9 +63,9 @@ const BY_SETTING: IgnoreReason = { cause: 'setting', reason: 'a real change, ign
 
 type ShownValues = Pick<Change, 'before' | 'after' | 'hidden'>;
 
-function shownValues(difference: Difference, which: 'meaning' | 'written', policy: RedactionPolicy): ShownValues {
-  const before = redactNode(difference.before, which, difference.name, policy);
-  const after = redactNode(difference.after, which, difference.name, policy);
+function shownValues(difference: Difference, which: 'meaning' | 'written', config: RedactionPolicy): ShownValues {
+  const before = redactNode(difference.before, which, difference.name, config);
+  const after = redactNode(difference.after, which, difference.name, config);
   if (before === HIDDEN || after === HIDDEN) return { hidden: true };
 
   const values: { before?: Json; after?: Json } = {};
@@ -86,9 +86,9 @@ function changesCredentials({ name, before, after }: Difference): boolean {
   return credentialsIn(comparableText(before.meaning)) !== credentialsIn(comparableText(after.meaning));
 }
 
-function toChange(difference: Difference, policy: RedactionPolicy): Change {
+function toChange(difference: Difference, config: RedactionPolicy): Change {
   const kind = changeKind(difference);
-  const change = { path: difference.shownPath, kind, ...shownValues(difference, 'meaning', policy) };
+  const change = { path: difference.shownPath, kind, ...shownValues(difference, 'meaning', config) };
   if (changesCredentials(difference)) return { ...change, note: 'its credentials changed' };
   // A note says what leaving the field out means.
   const { note } = difference.after.field;
@@ -96,36 +96,36 @@ function toChange(difference: Difference, policy: RedactionPolicy): Change {
   return { ...change, note };
 }
 
-function toChanges(differences: readonly Difference[], policy: DiffPolicy): Change[] {
-  const stamps = findStamps(differences, policy.deployStamps);
+function toChanges(differences: readonly Difference[], config: DiffFilters): Change[] {
+  const stamps = findStamps(differences, config.deployStamps);
   return differences.map((difference) => {
-    const change = toChange(difference, policy);
+    const change = toChange(difference, config);
     return stamps.has(difference) ? { ...change, stamp: true } : change;
   });
 }
 
-function ignoredValues({ difference, why }: IgnoredDifference, policy: RedactionPolicy): ShownValues {
+function ignoredValues({ difference, why }: IgnoredDifference, config: RedactionPolicy): ShownValues {
   switch (why.cause) {
     case 'metadata':
     case 'tags':
     case 'discarded':
       return {};
     case 'setting':
-      return shownValues(difference, 'meaning', policy);
+      return shownValues(difference, 'meaning', config);
     case 'order':
     case 'spelling':
-      return shownValues(difference, 'written', policy);
+      return shownValues(difference, 'written', config);
     case 'default':
     case 'empty':
-      if (difference.after.field.hidden) return shownValues(difference, 'written', policy);
+      if (difference.after.field.hidden) return shownValues(difference, 'written', config);
       // Such a value is the same for everyone, so it gives nothing away even in a sensitive attribute.
-      return shownValues(difference, 'written', { reveal: policy.reveal });
+      return shownValues(difference, 'written', { reveal: config.reveal });
   }
 }
 
-function toIgnored(ignored: IgnoredDifference, policy: RedactionPolicy): Ignored {
+function toIgnored(ignored: IgnoredDifference, config: RedactionPolicy): Ignored {
   const { reason, cause } = ignored.why;
-  return { path: ignored.difference.shownPath, reason, cause, ...ignoredValues(ignored, policy) };
+  return { path: ignored.difference.shownPath, reason, cause, ...ignoredValues(ignored, config) };
 }
 
 /** An ignored path covers everything below it. */
@@ -137,14 +137,14 @@ export function isIgnoredPath(ignore: Matcher, path: string): boolean {
 /** A file that is about to be registered has no ARN. It goes where the other side is, or where its roles are. */
 function locationOf(before: JsonObject, after: JsonObject): ArnLocation | undefined {
   for (const name of ['taskDefinitionArn', 'executionRoleArn', 'taskRoleArn']) {
-    const location = homeOf(before[name]) ?? homeOf(after[name]);
+    const location = parseArn(before[name]) ?? parseArn(after[name]);
     if (location) return location;
   }
   return undefined;
 }
 
-export function analyse(before: JsonObject, after: JsonObject, policy: DiffPolicy): Analysis {
-  const readOptions = { terraform: policy.terraform, location: locationOf(before, after) };
+export function analyse(before: JsonObject, after: JsonObject, config: DiffFilters): Analysis {
+  const readOptions = { terraform: config.terraform, location: locationOf(before, after) };
   const beforeContext = contextOf(before, readOptions);
   const afterContext = contextOf(after, readOptions);
   const isSameContext = JSON.stringify(beforeContext) === JSON.stringify(afterContext);
@@ -154,20 +154,20 @@ export function analyse(before: JsonObject, after: JsonObject, policy: DiffPolic
   const { changes, ignored, unknown } = compareTrees(beforeTree, afterTree, {
     beforeContext,
     afterContext,
-    sensitive: policy.sensitive,
-    isIgnored: (path) => isIgnoredPath(policy.ignore, path),
+    sensitive: config.sensitive,
+    isIgnored: (path) => isIgnoredPath(config.ignore, path),
   });
 
   const differences: Difference[] = [];
   for (const change of changes) {
-    if (isIgnoredPath(policy.ignore, change.path)) ignored.push({ difference: change, why: BY_SETTING });
+    if (isIgnoredPath(config.ignore, change.path)) ignored.push({ difference: change, why: BY_SETTING });
     else differences.push(change);
   }
 
   let diff: Diff = {
     verdict: differences.length + unknown.length > 0 ? 'changed' : 'equivalent',
-    changes: toChanges(differences, policy),
-    ignored: ignored.map((entry) => toIgnored(entry, policy)),
+    changes: toChanges(differences, config),
+    ignored: ignored.map((entry) => toIgnored(entry, config)),
   };
   if (unknown.length > 0) diff = { ...diff, unknown: unknown.map(({ shownPath }) => shownPath) };
   return {

@@ -67,7 +67,7 @@ export const VARIABLE_WITHOUT_VALUE: IgnoreCondition<JsonObject> = {
 export const RESTARTS_DISABLED: IgnoreCondition<JsonObject> = {
   cause: 'default',
   reason: 'a disabled restart policy is the same as none',
-  test: (policy) => policy.enabled === false,
+  test: (config) => config.enabled === false,
 };
 
 export const FIRELENS_USER: ConditionalDefault = {

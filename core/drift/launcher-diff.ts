@@ -4,7 +4,7 @@ import { definitionText } from '../launcher/change';
 import type { Launcher } from '../launcher/launcher';
 import { listItems, knownText, pick } from '../launcher/loose';
 import { diffSettings } from '../launcher/settings/settings';
-import type { Policy } from '../settings/policy';
+import type { Config } from '../settings/policy';
 import type { Matcher } from '../util/glob';
 import { asObject, isObject, type Json, mapValues, someLeaf } from '../util/json';
 import { UNKNOWN, unknownFrom } from '../util/unknown';
@@ -96,7 +96,7 @@ function leavesServiceConnectToEcs({ values }: StateResource): boolean {
   );
 }
 
-export function diffLauncher({ source }: StateLauncher, live: Launcher, policy: Policy): LauncherDiff {
+export function diffLauncher({ source }: StateLauncher, live: Launcher, config: Config): LauncherDiff {
   const declared = readLike(live, source) ?? live;
   const isEncrypted = pathsMadeFrom((text) => text === UNKNOWN, source, declared);
   const isSecret: Matcher = (text) => source.sensitive.has(text);
@@ -106,7 +106,7 @@ export function diffLauncher({ source }: StateLauncher, live: Launcher, policy: 
     { ...source, values: source.masked, parent: source.maskedParent },
     declared,
   );
-  const { ignore } = policy.diffPolicy(declared.reference?.family ?? '');
+  const { ignore } = config.diffFilters(declared.reference?.family ?? '');
 
   const changes: Change[] = [];
   const ignored: Change[] = [];

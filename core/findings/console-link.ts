@@ -1,4 +1,4 @@
-import { homeOf } from '../util/arn';
+import { parseArn } from '../util/arn';
 
 const CONSOLES: Readonly<Record<string, string>> = {
   aws: 'console.aws.amazon.com',
@@ -19,7 +19,7 @@ const PAGES: readonly (readonly [RegExp, string])[] = [
 
 /** The AWS console's page for a revision or launcher. It holds only characters that no format needs escaped. */
 export function consoleLink(arn: string): string | undefined {
-  const home = homeOf(arn);
+  const home = parseArn(arn);
   const host = home && Object.hasOwn(CONSOLES, home.partition) ? CONSOLES[home.partition] : undefined;
   const resource = arn.split(':').slice(5).join(':');
   const page = PAGES.find(([pattern]) => pattern.test(resource));

@@ -5,7 +5,7 @@ import type { Step } from '../revision/step';
 import type { Scope } from '../util/arn';
 import type { JournalEntry } from './entry';
 
-export interface JudgedRevision {
+export interface ComparedRevision {
   readonly revision: Revision;
   /** Absent when no earlier revision could be read. */
   readonly step?: Step;
@@ -42,7 +42,7 @@ function describeStep({ revision, comparison, gains, detailsGone }: Step): Descr
 }
 
 /** `now` dates a revision that AWS did not. */
-export function revisionEntry({ revision, step }: JudgedRevision, scope: Scope, now: number): JournalEntry {
+export function revisionEntry({ revision, step }: ComparedRevision, scope: Scope, now: number): JournalEntry {
   return {
     id: `${scope.account}/${scope.region}/${revisionName(revision)}`,
     at: new Date(revision.registeredAt ?? now).toISOString(),

@@ -1,7 +1,7 @@
 // Which revision a service was rolled back from, and what that revision had changed.
 import type { Revision } from '../revision/revision';
-import { analyseRevisions } from '../revision/step';
-import type { Policy } from '../settings/policy';
+import { diffRevisions } from '../revision/step';
+import type { Config } from '../settings/policy';
 import type { Reference } from '../util/arn';
 import type { Abandoned } from './change';
 import { isOlderRevision, type Rollback } from './rollback';
@@ -32,13 +32,13 @@ export function findAbandoned(
   rollback: Rollback,
   running: Reference | undefined,
   revisions: readonly Revision[],
-  policy: Policy,
+  config: Config,
 ): Abandoned | undefined {
   const reference = rollback.from ?? likelyReference(rollback, running, revisions);
   if (!reference) return undefined;
   const before = revisionAt(running, revisions);
   const after = revisionAt(reference, revisions);
-  const changes = before && after ? analyseRevisions(before, after, policy).diff.changes : undefined;
+  const changes = before && after ? diffRevisions(before, after, config).diff.changes : undefined;
   return { reference, isCertain: rollback.from !== undefined, changes };
 }
 

@@ -5,7 +5,7 @@ import { type PrivilegeGain, privilegeGains } from '../definition/privilege';
 import { isBeyondTrust } from '../definition/provenance';
 import { redactGain } from '../definition/redact';
 import type { Comparison, ComparisonKind } from '../findings/report';
-import type { Policy } from '../settings/policy';
+import type { Config } from '../settings/policy';
 import { iso } from '../util/time';
 import { findRevert, type Revert, REVERT_WINDOW } from './revert';
 import { type Revision, type Trace, traceOf } from './revision';
@@ -30,11 +30,11 @@ function sensitiveValues(before: Revision, after: Revision): ReadonlySet<string>
   return new Set([...(before.sensitive ?? []), ...(after.sensitive ?? [])]);
 }
 
-export function analyseRevisions(before: Revision, after: Revision, policy: Policy): Analysis {
+export function diffRevisions(before: Revision, after: Revision, config: Config): Analysis {
   return analyse(before.body, after.body, {
     sensitive: sensitiveValues(before, after),
     terraform: before.terraform === true || after.terraform === true,
-    ...policy.diffPolicy(after.family),
+    ...config.diffFilters(after.family),
   });
 }
 
@@ -71,8 +71,8 @@ export function withRevert(step: Step, earlier: readonly Trace[]): Step {
 }
 
 /** `earlier` holds the traces of recent revisions up to `before`, oldest first. */
-export function judgeStep(before: Revision, after: Revision, earlier: readonly Trace[], policy: Policy): Step {
-  const analysis = analyseRevisions(before, after, policy);
+export function compareRevisions(before: Revision, after: Revision, earlier: readonly Trace[], config: Config): Step {
+  const analysis = diffRevisions(before, after, config);
   const kind = kindOf(analysis);
   if (kind !== 'deploy' && kind !== 'change') {
     return { revision: after, comparison: comparisonOf(before.number, after, analysis.diff, kind), gains: [] };
@@ -92,15 +92,15 @@ const matchesTrace = (revision: Revision, trace: Trace): boolean =>
  * Judges a revision whose predecessor was deleted after it had been seen. Its trace gives the verdict: going by an
  * `older` revision that means something else could call a change back to that one a no-op.
  */
-export function judgeAfterDeletion(
+export function compareAfterDeletion(
   deleted: Trace,
   older: Revision | undefined,
   after: Revision,
   earlier: readonly Trace[],
-  policy: Policy,
+  config: Config,
 ): Step {
   if (older && matchesTrace(older, deleted)) {
-    const step = judgeStep(older, after, earlier, policy);
+    const step = compareRevisions(older, after, earlier, config);
     return { ...step, comparison: { ...step.comparison, from: deleted.number } };
   }
 
@@ -110,7 +110,7 @@ export function judgeAfterDeletion(
     return { revision: after, comparison, gains: [], detailsGone: {} };
   }
 
-  const againstOlder = older && judgeStep(older, after, earlier, policy);
+  const againstOlder = older && compareRevisions(older, after, earlier, config);
   const changes = againstOlder?.comparison.changes ?? [];
   const diff: Diff = { verdict: 'changed', changes, ignored: [] };
   const step: Step = {
@@ -123,14 +123,14 @@ export function judgeAfterDeletion(
 }
 
 /** Each revision against the one before it. */
-export function judgeSeries(oldestFirst: readonly Revision[], policy: Policy): Step[] {
+export function compareSeries(oldestFirst: readonly Revision[], config: Config): Step[] {
   const traces = oldestFirst.map(traceOf);
   const steps: Step[] = [];
   for (const [index, after] of oldestFirst.entries()) {
     const before = oldestFirst[index - 1];
     if (!before) continue;
     const earlier = traces.slice(Math.max(0, index - REVERT_WINDOW), index);
-    steps.push(judgeStep(before, after, earlier, policy));
+    steps.push(compareRevisions(before, after, earlier, config));
   }
   return steps;
 }

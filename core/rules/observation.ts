@@ -2,7 +2,7 @@
 import { consoleLink } from '../findings/console-link';
 import type { Finding } from '../findings/finding';
 import { groupKey } from '../findings/group';
-import type { Policy } from '../settings/policy';
+import type { Config } from '../settings/policy';
 import type { Scope } from '../util/arn';
 import { digest } from '../util/json';
 import type { RuleId } from '.';
@@ -69,8 +69,8 @@ function isDue({ grace }: Observation, now: number): boolean {
 }
 
 /** The findings of a scan or check that keeps no state. */
-export function toFindings(observations: readonly Observation[], policy: Policy, now: number): Finding[] {
+export function toFindings(observations: readonly Observation[], config: Config, now: number): Finding[] {
   return observations
     .filter((observation) => isDue(observation, now))
-    .flatMap(({ finding }) => policy.apply(finding, now) ?? []);
+    .flatMap(({ finding }) => config.apply(finding, now) ?? []);
 }

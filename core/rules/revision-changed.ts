@@ -1,7 +1,7 @@
 import type { Severity } from '../findings/finding';
 import { revisionName } from '../revision/revision';
 import { isChange, type Step } from '../revision/step';
-import type { Policy } from '../settings/policy';
+import type { Config } from '../settings/policy';
 import type { Draft, Rule } from './rule';
 import { changeEvidence } from './shared/step-wording';
 
@@ -16,23 +16,23 @@ export const revisionChanged: Rule<'revision-changed'> = {
   howToFix:
     'Nothing, if it was intended. Otherwise restore the setting in the code that manages the definition, and deploy again. Add variables that change with every image to "deployStamps". Add a pipeline whose changes are reviewed to "trustedDeployers".',
   idFromRevision: true,
-  checkStep({ step, policy }) {
+  checkStep({ step, config }) {
     // With its own rule off, a revert is still a change.
-    const isReportedAsRevert = step.revert !== undefined && policy.settings.rules?.['revision-reverted'] !== 'off';
-    return isChange(step) && !isReportedAsRevert ? [changeDraft(step, policy)] : [];
+    const isReportedAsRevert = step.revert !== undefined && config.settings.rules?.['revision-reverted'] !== 'off';
+    return isChange(step) && !isReportedAsRevert ? [changeDraft(step, config)] : [];
   },
 };
 
-function isTrusted({ revision, revert, mayBeTrusted }: Step, policy: Policy): boolean {
+function isTrusted({ revision, revert, mayBeTrusted }: Step, config: Config): boolean {
   if (revert || !mayBeTrusted || revision.registeredBy === undefined) return false;
-  return policy.trusts(revision.registeredBy);
+  return config.trusts(revision.registeredBy);
 }
 
-function headline(step: Step, policy: Policy): { severity: Severity; verb: string } {
+function headline(step: Step, config: Config): { severity: Severity; verb: string } {
   const { gains, comparison } = step;
   if (gains.length > 0) return { severity: 'critical', verb: 'gained privilege' };
   if (comparison.kind === 'deploy') return { severity: 'info', verb: 'has a new image' };
-  return { severity: isTrusted(step, policy) ? 'info' : 'warning', verb: 'changed' };
+  return { severity: isTrusted(step, config) ? 'info' : 'warning', verb: 'changed' };
 }
 
 function earlierSettings({ comparison, detailsGone }: Step): string {
@@ -40,8 +40,8 @@ function earlierSettings({ comparison, detailsGone }: Step): string {
   return `the settings of ${comparison.family}:${comparison.from}`;
 }
 
-function changeDraft(step: Step, policy: Policy): Draft {
-  const { severity, verb } = headline(step, policy);
+function changeDraft(step: Step, config: Config): Draft {
+  const { severity, verb } = headline(step, config);
   return {
     severity,
     title: `${revisionName(step.revision)} ${verb}`,

@@ -6,7 +6,7 @@ import type { LauncherChange } from '../launcher/change';
 import type { FoundTarget, Launch, Target } from '../launcher/launcher';
 import type { Revision } from '../revision/revision';
 import type { Step } from '../revision/step';
-import type { Policy } from '../settings/policy';
+import type { Config } from '../settings/policy';
 import type { FailedTask } from '../task/failed-task';
 import type { RecentChange, RevisionPast, Suspect } from '../task/recent-change';
 
@@ -44,7 +44,7 @@ export interface NewFamilyInput {
 
 export interface StepInput {
   readonly step: Step;
-  readonly policy: Policy;
+  readonly config: Config;
   /** For a condition: how many of the family's revisions have raised it so far. */
   readonly earlierCount: number;
 }

@@ -1,5 +1,5 @@
 // The settings, compiled into the questions that scans and rules ask of them.
-import type { DiffPolicy } from '../definition/diff';
+import type { DiffFilters } from '../definition/diff';
 import type { Finding, Severity } from '../findings/finding';
 import { type RuleId, RULES } from '../rules';
 import type { Rule } from '../rules/rule';
@@ -15,7 +15,7 @@ const ANALYSIS_VERSION = 3;
 /** Raise this when a diff hides or marks more, so that stored changes are worded again. */
 const DIFF_VERSION = 3;
 
-export interface Policy {
+export interface Config {
   readonly settings: WatchSettings;
   readonly rules: readonly Rule<RuleId>[];
   readonly minSeverity: Severity;
@@ -30,7 +30,7 @@ export interface Policy {
   readonly analysisVersion: string;
   /** Changes whenever a diff made under these settings could. */
   readonly diffVersion: string;
-  diffPolicy(family: string): DiffPolicy;
+  diffFilters(family: string): DiffFilters;
   /** The finding as `rules` and `mute` leave it; undefined if its rule is off. */
   apply(finding: Finding, now: number): Finding | undefined;
 }
@@ -41,7 +41,7 @@ export function familyFilter({ include = ['*'], exclude = [] }: WatchSettings['f
   return (family) => isIncluded(family) && !isExcluded(family);
 }
 
-function compileApply(settings: WatchSettings): Policy['apply'] {
+function compileApply(settings: WatchSettings): Config['apply'] {
   const mutes = (settings.mute ?? []).map((mute) => ({ ...mute, matches: muteMatcher(mute) }));
   return (finding, now) => {
     const severity = settings.rules?.[finding.rule] ?? finding.severity;
@@ -53,10 +53,10 @@ function compileApply(settings: WatchSettings): Policy['apply'] {
   };
 }
 
-export function makePolicy(
+export function makeConfig(
   settings: WatchSettings & { slack?: readonly SlackFilter[] },
-  rules: Policy['rules'] = RULES,
-): Policy {
+  rules: Config['rules'] = RULES,
+): Config {
   const watches = familyFilter(settings.families);
   const reveal = globs(settings.reveal ?? []);
   const deployStamps = globs(settings.deployStamps ?? []);
@@ -75,7 +75,7 @@ export function makePolicy(
     watchesLauncherOf: (family) => watches(family ?? '*'),
     analysisVersion: digest([ANALYSIS_VERSION, definitionRules], 8),
     diffVersion: digest([DIFF_VERSION, settings.ignore, settings.reveal, settings.deployStamps], 8),
-    diffPolicy: (family) => ({
+    diffFilters: (family) => ({
       reveal,
       deployStamps,
       ignore: (path) => ignores.some((entry) => entry.matchesFamily(family) && entry.matchesPath(path)),
@@ -85,7 +85,7 @@ export function makePolicy(
 }
 
 /** The policy, with mutes beside those of its settings. */
-export function withMutes(policy: Policy, mutes: readonly Mute[]): Policy {
-  const { settings } = policy;
-  return { ...policy, apply: compileApply({ ...settings, mute: [...(settings.mute ?? []), ...mutes] }) };
+export function withMutes(config: Config, mutes: readonly Mute[]): Config {
+  const { settings } = config;
+  return { ...config, apply: compileApply({ ...settings, mute: [...(settings.mute ?? []), ...mutes] }) };
 }

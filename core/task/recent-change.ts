@@ -4,8 +4,8 @@ import type { Finding } from '../findings/finding';
 import type { LauncherSnapshot } from '../launcher/change';
 import { launcherLabel } from '../launcher/launcher';
 import { type Revision, revisionName } from '../revision/revision';
-import { analyseRevisions } from '../revision/step';
-import type { Policy } from '../settings/policy';
+import { diffRevisions } from '../revision/step';
+import type { Config } from '../settings/policy';
 import { type Reference, referenceName } from '../util/arn';
 import { DAY, MINUTE } from '../util/time';
 import type { FailedTask } from './failed-task';
@@ -79,22 +79,22 @@ export function isMoveTo({ family, revision }: FailedTask, { move }: PastEdit): 
 }
 
 /** Undefined if they mean the same, or differ only in what the settings ignore. */
-function changesBetween(before: Revision, after: Revision, policy: Policy): readonly Change[] | undefined {
-  const { verdict, changes } = analyseRevisions(before, after, policy).diff;
+function changesBetween(before: Revision, after: Revision, config: Config): readonly Change[] | undefined {
+  const { verdict, changes } = diffRevisions(before, after, config).diff;
   return verdict === 'equivalent' ? undefined : changes;
 }
 
-function revisionChange({ before, after }: RevisionPair, policy: Policy): RecentChange[] {
+function revisionChange({ before, after }: RevisionPair, config: Config): RecentChange[] {
   const common = { subject: revisionName(after), at: after.registeredAt, by: after.registeredBy };
   if (!before) return [{ ...common, type: after.number === 1 ? 'first revision' : 'revision', changes: [] }];
-  const changes = changesBetween(before, after, policy);
+  const changes = changesBetween(before, after, config);
   return changes ? [{ ...common, type: 'revision', from: revisionName(before), changes }] : [];
 }
 
-function moveChange(subject: string, { move, at, by }: PastEdit, past: RevisionPast, policy: Policy): RecentChange[] {
+function moveChange(subject: string, { move, at, by }: PastEdit, past: RevisionPast, config: Config): RecentChange[] {
   const from = move?.from && referenceName(move.from);
   const left = past.left.find((revision) => revisionName(revision) === from);
-  const changes = left ? changesBetween(left, past.revision, policy) : [];
+  const changes = left ? changesBetween(left, past.revision, config) : [];
   return changes ? [{ type: 'move', subject, from, at, by, changes }] : [];
 }
 
@@ -103,17 +103,17 @@ export function recentChanges(
   task: FailedTask,
   past: RevisionPast,
   suspects: readonly Suspect[],
-  policy: Policy,
+  config: Config,
   now: number,
 ): RecentChange[] {
-  const direct = past.pairs.flatMap((pair) => revisionChange(pair, policy));
+  const direct = past.pairs.flatMap((pair) => revisionChange(pair, config));
   const moves: RecentChange[] = [];
   for (const { launcher, edits } of suspects) {
     const subject = launcherLabel(launcher);
     for (const edit of editsBefore(task, edits, now)) {
       const { type, at, by, changes } = edit;
       if (type !== 'modified' || changes.length > 0) direct.push({ type, subject, at, by, changes });
-      if (isMoveTo(task, edit)) moves.push(...moveChange(subject, edit, past, policy));
+      if (isMoveTo(task, edit)) moves.push(...moveChange(subject, edit, past, config));
     }
   }
   return [...direct.sort((a, b) => (b.at ?? 0) - (a.at ?? 0)), ...moves];

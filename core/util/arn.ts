@@ -17,7 +17,7 @@ export interface ArnLocation extends Scope {
 export const scopeName = ({ account, region }: Scope): string => `${account}/${region}`;
 export const sameScope = (a: Scope, b: Scope): boolean => a.account === b.account && a.region === b.region;
 
-export function homeOf(arn: unknown): ArnLocation | undefined {
+export function parseArn(arn: unknown): ArnLocation | undefined {
   if (typeof arn !== 'string') return undefined;
   const [, partition, region = '', account] = /^arn:([\w-]+):[\w-]+:([\w-]*):(\d{12}):/.exec(arn) ?? [];
   if (!partition || !account) return undefined;
@@ -25,7 +25,7 @@ export function homeOf(arn: unknown): ArnLocation | undefined {
 }
 
 export function scopeOfArn(arn: unknown): Scope | undefined {
-  const location = homeOf(arn);
+  const location = parseArn(arn);
   if (!location) return undefined;
   return { account: location.account, region: location.region };
 }

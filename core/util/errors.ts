@@ -4,7 +4,7 @@ export class UserError extends Error {
 }
 
 /** What is safe to print of any error. A library's message may quote the data that it choked on. */
-export function explain(error: unknown): string {
+export function safeMessage(error: unknown): string {
   if (error instanceof UserError) return error.message;
   return `unexpected ${error instanceof Error ? error.name : 'failure'}`;
 }

@@ -2,9 +2,9 @@
 import { dirname } from 'node:path';
 import type { Launch, Launcher, NewerRevision } from '../../core/launcher/launcher';
 import { factsOfRevision, revisionName } from '../../core/revision/revision';
-import { analyseRevisions } from '../../core/revision/step';
+import { diffRevisions } from '../../core/revision/step';
 import type { LaunchInFamily } from '../../core/rules/run/launcher-change';
-import type { Policy } from '../../core/settings/policy';
+import type { Config } from '../../core/settings/policy';
 import { sameScope, type Scope } from '../../core/util/arn';
 import { groupBy, remember } from '../../core/util/collections';
 import { SHOWN_UNKNOWN } from '../../core/util/unknown';
@@ -76,7 +76,7 @@ export class Catalogue {
 
   constructor(
     definitions: readonly FileDefinition[],
-    private readonly policy: Policy,
+    private readonly config: Config,
   ) {
     this.#families = groupBy(definitions, ({ family }) => family);
     for (const { family, file = '', declared } of definitions) {
@@ -125,7 +125,7 @@ export class Catalogue {
     if (pin.number === undefined || number === undefined || number <= pin.number) return undefined;
     const byPin = remember(this.#newer, newest, () => new Map<FileDefinition, NewerRevision | undefined>());
     return remember(byPin, pin, () => {
-      const { changes } = analyseRevisions(pin, newest, this.policy).diff;
+      const { changes } = diffRevisions(pin, newest, this.config).diff;
       return changes.length > 0 ? { number, registeredAt, changes } : undefined;
     });
   }

@@ -1,7 +1,7 @@
 // Works out which saved definitions follow one another. Two environments' files of one family do not.
 import { basename, dirname } from 'node:path';
 import { canonicalize, fingerprint } from '../../core/definition/canonical';
-import { homeOf, scopeName } from '../../core/util/arn';
+import { parseArn, scopeName } from '../../core/util/arn';
 import { groupBy, unique } from '../../core/util/collections';
 import type { FileDefinition } from '../parse/contents';
 import { fileList } from './file-list';
@@ -57,7 +57,7 @@ function splitByScope(family: FileDefinition[]): FileDefinition[][] {
 
 /** ECS takes only roles of the definition's own account. */
 const accountOf = ({ scope, body }: FileDefinition): string | undefined =>
-  scope?.account ?? homeOf(body.executionRoleArn)?.account ?? homeOf(body.taskRoleArn)?.account;
+  scope?.account ?? parseArn(body.executionRoleArn)?.account ?? parseArn(body.taskRoleArn)?.account;
 
 function splitByAccount(family: FileDefinition[]): FileDefinition[][] {
   const accounts = unique(family.flatMap((definition) => accountOf(definition) ?? []));

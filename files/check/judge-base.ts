@@ -1,8 +1,8 @@
 // What templates and definition files change against those before the change, as a plan would show it.
 import type { PlannedChange } from '../../core/findings/planned-change';
-import { judgeStep } from '../../core/revision/step';
+import { compareRevisions } from '../../core/revision/step';
 import type { Observation } from '../../core/rules/observation';
-import type { Policy } from '../../core/settings/policy';
+import type { Config } from '../../core/settings/policy';
 import { equal } from '../../core/util/json';
 import type { Base } from '../change/base';
 import { type Declared, declaredIn } from '../change/declared';
@@ -21,22 +21,22 @@ interface BaseResult extends CheckResult {
 }
 
 /** A template may add a privileged container in one branch of a condition only. */
-function gainsInBranches(before: FileDefinition, after: FileDefinition, policy: Policy): Observation[] {
+function gainsInBranches(before: FileDefinition, after: FileDefinition, config: Config): Observation[] {
   return judgeBranches(after.branches ?? [], ({ when, body }) => {
     const earlier = before.branches?.find((branch) => branch.when.join() === when.join()) ?? before;
-    const step = judgeStep({ ...before, body: earlier.body }, { ...after, body }, [], policy);
+    const step = compareRevisions({ ...before, body: earlier.body }, { ...after, body }, [], config);
     // What was unknown before may have held the privilege already.
-    return step.comparison.kind === 'unknown' ? [] : [...judgeGains(step, policy)];
+    return step.comparison.kind === 'unknown' ? [] : [...judgeGains(step, config)];
   });
 }
 
 /** An edit with no meaning registers one revision and is then over, so it is no plan-noop. */
-function judgePair(before: FileDefinition, after: FileDefinition, policy: Policy): Partial<CheckResult> {
-  if (equal(before.body, after.body) || !policy.watches(after.family)) return {};
+function judgePair(before: FileDefinition, after: FileDefinition, config: Config): Partial<CheckResult> {
+  if (equal(before.body, after.body) || !config.watches(after.family)) return {};
   // A file that is kept in a repository is input for the next revision, whatever number it was saved with.
   const planned = { ...withTaskSettingsOf(after, before), number: undefined };
-  const step = judgeStep(withTaskSettingsOf(before, after), planned, [], policy);
-  const gains = [...gainsInBranches(before, after, policy), ...judgeGains(step, policy)];
+  const step = compareRevisions(withTaskSettingsOf(before, after), planned, [], config);
+  const gains = [...gainsInBranches(before, after, config), ...judgeGains(step, config)];
   const onePerKey = new Map(gains.map((gain) => [gain.finding.key, gain]));
   return { comparisons: [step.comparison], observations: [...onePerKey.values()] };
 }
@@ -60,7 +60,7 @@ function underNewNames(base: Base, { pairs }: Paired<FileDefinition>): Declared 
   };
 }
 
-export function judgeBase(read: ReadResult, base: Base, policy: Policy): BaseResult {
+export function judgeBase(read: ReadResult, base: Base, config: Config): BaseResult {
   const current = declaredIn(read.contents);
   const definitions = pairDefinitions(base, current);
   const launchers = pairLaunchers(base.launchers, current.launchers);
@@ -69,7 +69,7 @@ export function judgeBase(read: ReadResult, base: Base, policy: Policy): BaseRes
     ...launchers.removed.map((launcher) => plannedLauncher('delete', launcher)),
   ];
   return {
-    ...joinResults(definitions.pairs.map(({ before, after }) => judgePair(before, after, policy))),
+    ...joinResults(definitions.pairs.map(({ before, after }) => judgePair(before, after, config))),
     planned: [
       ...definitions.added.map((definition) => plannedDefinition('create', definition)),
       ...launchers.added.map((launcher) => plannedLauncher('create', launcher)),

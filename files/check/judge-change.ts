@@ -3,7 +3,7 @@ import type { Finding } from '../../core/findings/finding';
 import type { PlannedChange } from '../../core/findings/planned-change';
 import { makeReport, type Report } from '../../core/findings/report';
 import { toFindings } from '../../core/rules/observation';
-import type { Policy } from '../../core/settings/policy';
+import type { Config } from '../../core/settings/policy';
 import type { Base } from '../change/base';
 import { type Declared, declaredIn, filesOf } from '../change/declared';
 import { joinContents } from '../parse/contents';
@@ -31,7 +31,7 @@ function allNewNotes(files: readonly string[]): string[] {
 }
 
 /** What the same rules find before the change. `base` is what --base gives. */
-function judgeBeforeChange(read: ReadResult, base: Declared | undefined, policy: Policy, now: number): PriorFindings {
+function judgeBeforeChange(read: ReadResult, base: Declared | undefined, config: Config, now: number): PriorFindings {
   const { definitions, toolFiles } = read.contents;
   const before = joinContents([...toolFiles.flatMap((one) => one.before?.() ?? []), base ?? {}]);
   const known = filesOf(before);
@@ -43,36 +43,36 @@ function judgeBeforeChange(read: ReadResult, base: Declared | undefined, policy:
 
   // A plan's launcher may run a definition of another file, which is taken to have been the same unless the base says.
   const context = definitions.filter(({ file = '' }) => !changing.has(file));
-  const { findings } = judgeFiles({ ...read, contents: joinContents([before, { definitions: context }]) }, policy, now);
+  const { findings } = judgeFiles({ ...read, contents: joinContents([before, { definitions: context }]) }, config, now);
   return { findings: findings.filter(({ file = '' }) => known.has(file)), notes };
 }
 
 /** A service whose update is a no-op does not change. */
-function realChanges(planned: readonly PlannedChange[], findings: readonly Finding[], policy: Policy): PlannedChange[] {
+function realChanges(planned: readonly PlannedChange[], findings: readonly Finding[], config: Config): PlannedChange[] {
   const noops = findings.filter(({ rule }) => rule === 'plan-noop');
   const unchanged = new Set(noops.map(({ file = '', resource }) => `${file} ${resource}`));
   return planned.filter(
-    ({ file, resource, family }) => policy.watchesLauncherOf(family) && !unchanged.has(`${file} ${resource}`),
+    ({ file, resource, family }) => config.watchesLauncherOf(family) && !unchanged.has(`${file} ${resource}`),
   );
 }
 
-export function judgeChange(read: ReadResult, { base, onlyNew }: ChangeOptions, policy: Policy, now: number): Report {
+export function judgeChange(read: ReadResult, { base, onlyNew }: ChangeOptions, config: Config, now: number): Report {
   const parts: Partial<Report>[] = [];
   const planned = read.contents.toolFiles.flatMap((one) => one.planned);
-  const againstBase = base && judgeBase(read, base, policy);
-  let current = judgeFiles(read, policy, now);
+  const againstBase = base && judgeBase(read, base, config);
+  let current = judgeFiles(read, config, now);
 
   if (onlyNew) {
     const foundFiles = new Set([...read.foundFiles, ...(base?.foundFiles ?? [])]);
-    const prior = judgeBeforeChange({ ...read, foundFiles }, againstBase?.before, policy, now);
+    const prior = judgeBeforeChange({ ...read, foundFiles }, againstBase?.before, config, now);
     current = { ...current, findings: markPreexisting(current.findings, prior.findings) };
     parts.push({ notes: prior.notes });
   }
   if (againstBase) {
     const { comparisons, observations } = againstBase;
-    parts.push({ comparisons, findings: toFindings(observations, policy, now) });
+    parts.push({ comparisons, findings: toFindings(observations, config, now) });
   }
 
   const report = makeReport([current, ...parts]);
-  return { ...report, planned: realChanges([...planned, ...(againstBase?.planned ?? [])], report.findings, policy) };
+  return { ...report, planned: realChanges([...planned, ...(againstBase?.planned ?? [])], report.findings, config) };
 }

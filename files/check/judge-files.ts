@@ -2,14 +2,14 @@
 import type { Finding } from '../../core/findings/finding';
 import { makeReport, type Report } from '../../core/findings/report';
 import { type Launch, launchersByFamily } from '../../core/launcher/launcher';
-import { judgeSeries, type Step } from '../../core/revision/step';
+import { compareSeries, type Step } from '../../core/revision/step';
 import { type Observation, toFindings } from '../../core/rules/observation';
 import { judgeDefinition } from '../../core/rules/run/definition';
 import { affectedBy } from '../../core/rules/run/launcher';
 import { judgeLaunches } from '../../core/rules/run/launcher-change';
 import { judgeSteps } from '../../core/rules/run/steps';
 import { unusedMuteNotes } from '../../core/settings/mute';
-import type { Policy } from '../../core/settings/policy';
+import type { Config } from '../../core/settings/policy';
 import { groupBy, remember } from '../../core/util/collections';
 import type { Contents, FileDefinition, FileLauncher } from '../parse/contents';
 import type { ReadResult } from '../read/paths';
@@ -28,12 +28,12 @@ type Affected = ReturnType<typeof affectedBy>;
 const MAX_AFFECTED_PER_STEP = 50;
 
 /** The part of the contents that the settings select. */
-function watchedContents(contents: Contents, policy: Policy): Contents {
+function watchedContents(contents: Contents, config: Config): Contents {
   const isWatched = ({ launcher, definition }: FileLauncher): boolean =>
-    policy.watchesLauncherOf(launcher.reference?.family ?? definition?.family);
+    config.watchesLauncherOf(launcher.reference?.family ?? definition?.family);
   return {
-    definitions: contents.definitions.filter(({ family }) => policy.watches(family)),
-    replacements: contents.replacements.filter(({ after }) => policy.watches(after.family)),
+    definitions: contents.definitions.filter(({ family }) => config.watches(family)),
+    replacements: contents.replacements.filter(({ after }) => config.watches(after.family)),
     launchers: withoutCopies(contents.launchers.filter(isWatched)),
     serviceChanges: contents.serviceChanges.filter(isWatched),
     unread: contents.unread,
@@ -53,27 +53,27 @@ function withMarksOfStates(contents: Contents): Contents {
   return { ...contents, definitions };
 }
 
-function catalogueOf({ definitions, replacements }: Contents, policy: Policy): Catalogue {
+function catalogueOf({ definitions, replacements }: Contents, config: Config): Catalogue {
   const replaced = replacements.map(({ before }) => ({ ...before, declared: true }));
-  return new Catalogue([...replaced, ...definitions], policy);
+  return new Catalogue([...replaced, ...definitions], config);
 }
 
-function judgeOneDefinition(definition: FileDefinition, affected: Affected, policy: Policy): Observation[] {
+function judgeOneDefinition(definition: FileDefinition, affected: Affected, config: Config): Observation[] {
   const id = definition.declared ? definition.resource : undefined;
   const inBranches = judgeBranches(definition.branches ?? [], ({ body }) =>
-    judgeDefinition({ ...definition, body }, affected, policy, id),
+    judgeDefinition({ ...definition, body }, affected, config, id),
   );
-  const observations = [...inBranches, ...judgeDefinition(definition, affected, policy, id)];
+  const observations = [...inBranches, ...judgeDefinition(definition, affected, config, id)];
   if (!definition.inputBody) return observations;
   // What a rule finds in both comes last from the input, and so is the one that is reported.
   const input = { ...definition, body: definition.inputBody };
-  return [...observations, ...judgeDefinition(input, affected, policy, id)];
+  return [...observations, ...judgeDefinition(input, affected, config, id)];
 }
 
 /** With many launchers, each step names only those that run its own revision. Otherwise the report would grow with both. */
-function judgeHistory(steps: readonly Step[], affected: Affected, policy: Policy): Observation[] {
-  if (affected.length <= MAX_AFFECTED_PER_STEP) return judgeSteps(steps, affected, policy);
-  const observations = judgeSteps(steps, [], policy);
+function judgeHistory(steps: readonly Step[], affected: Affected, config: Config): Observation[] {
+  if (affected.length <= MAX_AFFECTED_PER_STEP) return judgeSteps(steps, affected, config);
+  const observations = judgeSteps(steps, [], config);
   const byRevision = groupBy(affected, ({ revision }) => revision);
   const numbers = new Map(steps.map(({ revision }) => [revision.resource, revision.number]));
   return observations.map(({ finding, ...rest }) => {
@@ -92,7 +92,7 @@ function judgeDefinitions(
   definitions: readonly FileDefinition[],
   foundFiles: ReadonlySet<string>,
   launches: readonly Launch[],
-  policy: Policy,
+  config: Config,
   now: number,
 ): CheckResult {
   const byFamily = launchersByFamily(
@@ -108,20 +108,20 @@ function judgeDefinitions(
     const newest = oldestFirst.at(-1);
     if (!newest) continue;
     const affected = affectedOf(newest);
-    const steps = judgeSeries(oldestFirst, policy).map(withoutPlaceholderGains);
+    const steps = compareSeries(oldestFirst, config).map(withoutPlaceholderGains);
     const history = steps.filter((step) => !followsSavedCopy(step, foundFiles));
     const planned = steps.filter((step) => followsSavedCopy(step, foundFiles));
     results.push({
       comparisons: steps.map(({ comparison }) => comparison),
       observations: [
-        ...judgeHistory(history, affected, policy),
-        ...planned.flatMap((step) => judgeGains(step, policy)),
-        ...judgeOneDefinition(newest, affected, policy),
+        ...judgeHistory(history, affected, config),
+        ...planned.flatMap((step) => judgeGains(step, config)),
+        ...judgeOneDefinition(newest, affected, config),
       ],
     });
   }
   for (const definition of definitions.filter(({ declared }) => declared)) {
-    results.push({ observations: judgeOneDefinition(definition, affectedOf(definition), policy) });
+    results.push({ observations: judgeOneDefinition(definition, affectedOf(definition), config) });
   }
   return joinResults(results);
 }
@@ -132,21 +132,21 @@ function withoutDuplicates(findings: readonly Finding[]): Finding[] {
   return [...byIdentity.values()];
 }
 
-export function judgeFiles(read: ReadResult, policy: Policy, now: number): Report {
-  const contents = withMarksOfStates(watchedContents(read.contents, policy));
-  const catalogue = catalogueOf(contents, policy);
+export function judgeFiles(read: ReadResult, config: Config, now: number): Report {
+  const contents = withMarksOfStates(watchedContents(read.contents, config));
+  const catalogue = catalogueOf(contents, config);
   const launches = contents.launchers.map((launcher) => catalogue.launchOf(launcher));
   const branches = contents.launchers.flatMap((launcher) => launcher.branches ?? []);
   const { comparisons, observations, unjudged, notes } = joinResults([
-    { observations: judgeBranches(branches, (branch) => judgeLaunches([catalogue.launchOf(branch)], policy, now)) },
-    { observations: judgeLaunches(launches, policy, now) },
-    judgeDefinitions(contents.definitions, read.foundFiles, launches, policy, now),
-    judgePlan(contents, policy),
+    { observations: judgeBranches(branches, (branch) => judgeLaunches([catalogue.launchOf(branch)], config, now)) },
+    { observations: judgeLaunches(launches, config, now) },
+    judgeDefinitions(contents.definitions, read.foundFiles, launches, config, now),
+    judgePlan(contents, config),
     coverageOf(read, contents, launches, now),
   ]);
-  const findings = withoutDuplicates(toFindings(observations, policy, now));
+  const findings = withoutDuplicates(toFindings(observations, config, now));
   return makeReport([
     { complete: read.errors.length === 0, comparisons, findings, unjudged: onePerResource(unjudged), notes },
-    { notes: unusedMuteNotes(policy.settings.mute ?? [], findings, now) },
+    { notes: unusedMuteNotes(config.settings.mute ?? [], findings, now) },
   ]);
 }

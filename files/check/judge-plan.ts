@@ -1,13 +1,13 @@
 // What a plan or preview would do to the definitions and services that are already there.
 import type { Comparison } from '../../core/findings/report';
-import { judgeStep, type Step } from '../../core/revision/step';
+import { compareRevisions, type Step } from '../../core/revision/step';
 import { type Observation, observe } from '../../core/rules/observation';
 import { planNoop, planNoopDraft } from '../../core/rules/plan-noop';
 import { plannedRevertDraft, revisionReverted } from '../../core/rules/revision-reverted';
 import type { Draft, Rule } from '../../core/rules/rule';
 import { revisionSubject } from '../../core/rules/run/definition';
 import { checkSteps } from '../../core/rules/run/steps';
-import type { Policy } from '../../core/settings/policy';
+import type { Config } from '../../core/settings/policy';
 import { groupBy } from '../../core/util/collections';
 import type { Contents, FileDefinition, Replacement } from '../parse/contents';
 import { judgeService } from './judge-service';
@@ -22,16 +22,16 @@ interface ReplacementResult {
 }
 
 /** Changing things is what a change is for, so only a gain of privilege is a finding. */
-export function judgeGains(planned: Step, policy: Policy): readonly Observation[] {
+export function judgeGains(planned: Step, config: Config): readonly Observation[] {
   const step = withoutPlaceholderGains(planned);
-  return step.gains.length === 0 ? [] : checkSteps([step], [], policy).events;
+  return step.gains.length === 0 ? [] : checkSteps([step], [], config).events;
 }
 
 /** `remarks` go into the replacement's finding, or else into the report's notes. */
-function judgeReplacement(replacement: Replacement, remarks: readonly string[], policy: Policy): ReplacementResult {
+function judgeReplacement(replacement: Replacement, remarks: readonly string[], config: Config): ReplacementResult {
   const { before, after, recorded } = replacement;
   const planned = after.scope || !before.scope ? after : { ...after, scope: before.scope };
-  const step = { ...judgeStep(before, planned, [], policy), revision: after };
+  const step = { ...compareRevisions(before, planned, [], config), revision: after };
   const { comparison } = step;
 
   function observed(rule: Rule, draft: Draft): Observation[] {
@@ -44,21 +44,21 @@ function judgeReplacement(replacement: Replacement, remarks: readonly string[], 
     return { comparison, observations: observed(planNoop, draft), notes: [] };
   }
   // With its own rule off, a revert may still be a gain of privilege.
-  const reportsReverts = policy.settings.rules?.[revisionReverted.id] !== 'off';
-  if (recorded && reportsReverts && revertsImage(replacement, policy)) {
+  const reportsReverts = config.settings.rules?.[revisionReverted.id] !== 'off';
+  if (recorded && reportsReverts && revertsImage(replacement, config)) {
     const observations = observed(revisionReverted, plannedRevertDraft(step, recorded, before));
     return { comparison: { ...comparison, kind: 'revert' }, observations, notes: [] };
   }
-  return { comparison, observations: judgeGains(step, policy), notes: remarks };
+  return { comparison, observations: judgeGains(step, config), notes: remarks };
 }
 
-export function judgePlan(contents: Contents, policy: Policy): CheckResult {
+export function judgePlan(contents: Contents, config: Config): CheckResult {
   const results: Partial<CheckResult>[] = [];
   const comparisons = new Map<FileDefinition, Comparison>();
   const laterRevisionsThan = laterRevisions(contents);
   for (const replacement of contents.replacements) {
     const remarks = laterRevisionsThan(replacement.before);
-    const { comparison, observations, notes } = judgeReplacement(replacement, remarks, policy);
+    const { comparison, observations, notes } = judgeReplacement(replacement, remarks, config);
     comparisons.set(replacement.after, comparison);
     results.push({ comparisons: [comparison], observations, notes });
   }

@@ -3,26 +3,26 @@ import type { Difference } from '../../core/definition/compare';
 import { IMAGE_PATH } from '../../core/definition/image';
 import { serviceReference } from '../../core/launcher/kinds/service';
 import { isOlderRevision } from '../../core/launcher/rollback';
-import { analyseRevisions } from '../../core/revision/step';
+import { diffRevisions } from '../../core/revision/step';
 import { type Observation, observe } from '../../core/rules/observation';
 import { launcherSubject } from '../../core/rules/run/launcher';
 import { plannedRollbackDraft, serviceRolledBack } from '../../core/rules/service-rolled-back';
-import type { Policy } from '../../core/settings/policy';
+import type { Config } from '../../core/settings/policy';
 import { type Reference, referenceName, sameScope } from '../../core/util/arn';
 import { groupBy } from '../../core/util/collections';
 import { equal } from '../../core/util/json';
 import type { Contents, FileDefinition, Replacement, ServiceChange } from '../parse/contents';
 
-function imageDifferences(before: FileDefinition, after: FileDefinition, policy: Policy): Difference[] {
-  return analyseRevisions(before, after, policy).differences.filter(({ path }) => IMAGE_PATH.test(path));
+function imageDifferences(before: FileDefinition, after: FileDefinition, config: Config): Difference[] {
+  return diffRevisions(before, after, config).differences.filter(({ path }) => IMAGE_PATH.test(path));
 }
 
 /** Whether a container's image went from A to B outside Terraform, and the plan takes it back to A. */
-export function revertsImage({ recorded, before, after }: Replacement, policy: Policy): boolean {
+export function revertsImage({ recorded, before, after }: Replacement, config: Config): boolean {
   if (!recorded) return false;
-  const deployed = imageDifferences(recorded, before, policy);
+  const deployed = imageDifferences(recorded, before, config);
   if (deployed.length === 0) return false;
-  return imageDifferences(before, after, policy).some((planned) =>
+  return imageDifferences(before, after, config).some((planned) =>
     deployed.some(({ path, before: old }) => path === planned.path && equal(old.meaning, planned.after.meaning)),
   );
 }

@@ -1,7 +1,7 @@
 import type { Context } from 'aws-lambda';
 import { DEFAULTS } from '../../core/settings/defaults';
 import { systemClock as clock } from '../../scan/clock';
-import { loadConfig, type WatchConfig } from '../runtime/config';
+import { loadSetup, type Setup } from '../runtime/config';
 import { environment } from '../runtime/environment';
 import { type Fleet, fleetOf } from '../runtime/fleet';
 import { listOwnOrganization } from '../runtime/organization';
@@ -12,8 +12,8 @@ import { readScopeRows, type ScopeRows } from '../state/health';
 import { findAccounts } from './find-accounts';
 import { removedScopes, staleScopes } from './plan-scans';
 
-async function currentFleet(config: WatchConfig, rows: ScopeRows, now: number, context: Context): Promise<Fleet> {
-  const { settings, own } = config;
+async function currentFleet(setup: Setup, rows: ScopeRows, now: number, context: Context): Promise<Fleet> {
+  const { settings, own } = setup;
   const { organization, intervalMinutes = DEFAULTS.intervalMinutes } = settings;
   if (!organization) return fleetOf(settings, own);
 
@@ -33,15 +33,15 @@ async function currentFleet(config: WatchConfig, rows: ScopeRows, now: number, c
 
 /** Queues a scan of every scope, and reports how many are stale. If this fails, the missing metric raises the alarm. */
 export async function dispatch(triggerId: string, context: Context): Promise<void> {
-  const config = loadConfig(context);
+  const setup = loadSetup(context);
   const startedAt = clock.now();
   // Read first, before the new scans mark their alerts as on the way; but queue them even if the read fails.
   const reading = readScopeRows(deployedTable());
   const rows = await reading.catch((): ScopeRows => new Map());
-  const fleet = await currentFleet(config, rows, startedAt, context);
+  const fleet = await currentFleet(setup, rows, startedAt, context);
   await queueScans(environment('QUEUE_URL'), [...fleet.scopes, ...removedScopes(fleet, rows)], triggerId, clock.now());
 
-  const stale = staleScopes(fleet, await reading, config.settings, startedAt);
+  const stale = staleScopes(fleet, await reading, setup.settings, startedAt);
   publishMetric('StaleScopes', stale.length);
   logger.info('Scans queued', { scopes: fleet.scopes.length, staleCount: stale.length, stale: stale.slice(0, 50) });
 }

@@ -5,7 +5,7 @@ import { hintsIn } from '../../core/events/parse';
 import { scopeName } from '../../core/util/arn';
 import { UserError } from '../../core/util/errors';
 import { tryParse } from '../../core/util/json';
-import { loadConfig } from '../runtime/config';
+import { loadSetup } from '../runtime/config';
 import { environment } from '../runtime/environment';
 import { loadFleet } from '../runtime/fleet';
 import { queueRequests } from '../runtime/queues';
@@ -38,7 +38,7 @@ function parseBatch(records: readonly SQSRecord[]): Batch {
 }
 
 export async function receiveEvents(records: readonly SQSRecord[], context: Context): Promise<void> {
-  const { scopes } = await loadFleet(loadConfig(context), deployedTable());
+  const { scopes } = await loadFleet(loadSetup(context), deployedTable());
   const watched = new Set(scopes.map(scopeName));
   const batch = parseBatch(records);
   const hints = batch.hints.filter(({ scope }) => watched.has(scopeName(scope)));

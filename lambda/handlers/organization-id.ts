@@ -1,7 +1,7 @@
 // A custom resource of CloudFormation, whose attribute `Id` is the id of the account's organisation.
 import { DescribeOrganizationCommand, OrganizationsClient } from '@aws-sdk/client-organizations';
 import type { CloudFormationCustomResourceEvent, CloudFormationCustomResourceResponse } from 'aws-lambda';
-import { explain, UserError } from '../../core/util/errors';
+import { safeMessage, UserError } from '../../core/util/errors';
 import { awsCall, CLIENT_CONFIG, required } from '../runtime/aws-call';
 import { withSafeErrors } from '../runtime/safe-errors';
 
@@ -22,7 +22,7 @@ async function answerTo(event: CloudFormationCustomResourceEvent): Promise<Cloud
   try {
     return { ...ids, Status: 'SUCCESS', Data: { Id: await readOrganizationId() } };
   } catch (error) {
-    const Reason = `${explain(error)}. The event queues need the organisation's id: allow that action in any service control policy and permissions boundary, or set "events" to false.`;
+    const Reason = `${safeMessage(error)}. The event queues need the organisation's id: allow that action in any service control policy and permissions boundary, or set "events" to false.`;
     return { ...ids, Status: 'FAILED', Reason };
   }
 }

@@ -1,6 +1,6 @@
 import type { Context, SQSEvent, SQSRecord } from 'aws-lambda';
 import { SCAN_RETRIES } from '../../core/settings/function-contract';
-import { explain } from '../../core/util/errors';
+import { safeMessage } from '../../core/util/errors';
 import { consume, Undeliverable } from '../runtime/consume';
 import { parseScanRequest, type ScanRequest } from '../dispatch/scan-request';
 import { answerRequest } from '../watch/answer-request';
@@ -15,7 +15,7 @@ async function answerOrGiveUp(request: ScanRequest, record: Partial<SQSRecord>, 
     const receives = Number(record.attributes?.ApproximateReceiveCount ?? 1);
     if (receives < SCAN_RETRIES.attempts) throw error;
     logError(error);
-    throw new Undeliverable(explain(error));
+    throw new Undeliverable(safeMessage(error));
   }
 }
 

@@ -1,5 +1,5 @@
 import type { Alert } from '../../core/findings/alert';
-import { explain } from '../../core/util/errors';
+import { safeMessage } from '../../core/util/errors';
 import { stubs } from './pack';
 
 /** Throws when the alert may not have been taken. */
@@ -16,6 +16,6 @@ export async function send(publish: Publish, alert: Alert): Promise<string | und
     }
     return undefined;
   } catch (error) {
-    return explain(error);
+    return safeMessage(error);
   }
 }

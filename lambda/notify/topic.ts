@@ -1,6 +1,6 @@
 import { GetTopicAttributesCommand, type MessageAttributeValue, PublishCommand, SNSClient } from '@aws-sdk/client-sns';
 import type { Alert } from '../../core/findings/alert';
-import { homeOf } from '../../core/util/arn';
+import { parseArn } from '../../core/util/arn';
 import { awsCall, CLIENT_CONFIG, required } from '../runtime/aws-call';
 import { emailText, subjectLine } from './email';
 import type { Publish } from './send';
@@ -29,7 +29,7 @@ function publishCommand(TopicArn: string, watch: string, alert: Alert): PublishC
 }
 
 const clientFor = (topicArn: string): SNSClient =>
-  new SNSClient({ ...CLIENT_CONFIG, region: homeOf(topicArn)?.region });
+  new SNSClient({ ...CLIENT_CONFIG, region: parseArn(topicArn)?.region });
 
 /** Publishes alerts under the watch's name, as JSON for machines and as text for email. */
 export function topicPublisher(topicArn: string, watchName: string): Publish {

@@ -8,14 +8,14 @@ import type { Report } from '../../core/findings/report';
 import type { History } from '../../core/revision/history';
 import type { Revision } from '../../core/revision/revision';
 import { DEFAULTS } from '../../core/settings/defaults';
-import { analyseRevisions } from '../../core/revision/step';
-import type { Account } from '../../scan/account';
-import { withAccount } from '../../scan/aws/connect';
+import { diffRevisions } from '../../core/revision/step';
+import type { ScopeClient } from '../../scan/account';
+import { withClient } from '../../scan/aws/connect';
 import { systemClock as clock } from '../../scan/clock';
 import { DEFAULT_HISTORY, readHistory, readRevision, requireReference } from '../../scan/lookup';
 import { DEFAULT_DEPTH, scanOnce } from '../../scan/scan-once';
 import { topicPublisher } from '../notify/topic';
-import { accessOf, loadConfig, type WatchConfig } from '../runtime/config';
+import { accessOf, loadSetup, type Setup } from '../runtime/config';
 import { deadlineOf } from '../runtime/deadline';
 import { environment } from '../runtime/environment';
 import { type Fleet, loadFleet } from '../runtime/fleet';
@@ -32,64 +32,64 @@ import { readStatus } from './status';
 import { sendTestAlert } from './test-alert';
 
 interface Invocation {
-  readonly config: WatchConfig;
+  readonly setup: Setup;
   readonly fleet: Fleet;
   /** When reading must stop. */
   readonly deadline: number;
 }
 
-function readAccount<T>(
-  { config, fleet, deadline }: Invocation,
+function readScope<T>(
+  { setup, fleet, deadline }: Invocation,
   requested: Partial<Scope>,
-  read: (account: Account) => Promise<T>,
+  read: (aws: ScopeClient) => Promise<T>,
 ): Promise<T> {
   // Half the rate, since the scheduled scan may be reading the same scope.
-  const readsPerSecond = (config.settings.readsPerSecond ?? DEFAULTS.readsPerSecond) / 2;
-  const access = { ...accessOf(config, deadline), readsPerSecond };
-  return withAccount(singleScope(fleet, requested), access, read);
+  const readsPerSecond = (setup.settings.readsPerSecond ?? DEFAULTS.readsPerSecond) / 2;
+  const access = { ...accessOf(setup, deadline), readsPerSecond };
+  return withClient(singleScope(fleet, requested), access, read);
 }
 
 async function scan(payload: PayloadOf<'scan'>, invocation: Invocation): Promise<Report> {
-  const { config } = invocation;
-  const policy = withMutes(config.policy, await loadMutes(deployedTable(), config.settings.allowMuting));
+  const { setup } = invocation;
+  const config = withMutes(setup.config, await loadMutes(deployedTable(), setup.settings.allowMuting));
   const depth = payload.depth ?? DEFAULT_DEPTH;
-  const report = await readAccount(invocation, payload, (account) => scanOnce(account, policy, depth));
+  const report = await readScope(invocation, payload, (aws) => scanOnce(aws, config, depth));
   return withinLimit(reportWithNames(report, invocation.fleet.names));
 }
 
 async function diff(payload: PayloadOf<'diff'>, invocation: Invocation): Promise<object> {
   function read(name: string): Promise<Revision> {
     const reference = requireReference(name);
-    return readAccount(invocation, reference.scope ?? payload, (account) => readRevision(account, reference));
+    return readScope(invocation, reference.scope ?? payload, (aws) => readRevision(aws, reference));
   }
   const before = await read(payload.before);
   const after = await read(payload.after);
-  return { schemaVersion: 1, ...analyseRevisions(before, after, invocation.config.policy).diff };
+  return { schemaVersion: 1, ...diffRevisions(before, after, invocation.setup.config).diff };
 }
 
 function history(payload: PayloadOf<'history'>, invocation: Invocation): Promise<History> {
-  const { policy } = invocation.config;
+  const { config } = invocation.setup;
   const { family, scope } = requireReference(payload.family);
   const limit = payload.limit ?? DEFAULT_HISTORY;
-  return readAccount(invocation, scope ?? payload, (account) => readHistory(account, family, limit, policy));
+  return readScope(invocation, scope ?? payload, (aws) => readHistory(aws, family, limit, config));
 }
 
-async function changes(payload: PayloadOf<'changes'>, { config, fleet, deadline }: Invocation): Promise<ChangeList> {
+async function changes(payload: PayloadOf<'changes'>, { setup, fleet, deadline }: Invocation): Promise<ChangeList> {
   const scopes = matchingScopes(fleet, payload);
-  const source = { table: deployedTable(), scopes, settings: config.settings, clock, deadline };
+  const source = { table: deployedTable(), scopes, settings: setup.settings, clock, deadline };
   return changesWithNames(await readChanges(payload, source), fleet.names);
 }
 
-async function status(payload: PayloadOf<'status'>, { config, fleet }: Invocation): Promise<Status> {
+async function status(payload: PayloadOf<'status'>, { setup, fleet }: Invocation): Promise<Status> {
   const table = deployedTable();
-  const mutes = await loadMutes(table, config.settings.allowMuting);
-  return readStatus(matchingScopes(fleet, payload), { table, fleet, policy: config.policy, mutes, now: clock.now() });
+  const mutes = await loadMutes(table, setup.settings.allowMuting);
+  return readStatus(matchingScopes(fleet, payload), { table, fleet, config: setup.config, mutes, now: clock.now() });
 }
 
-function muteContext({ config, fleet, deadline }: Invocation, context: Context): MuteContext {
+function muteContext({ setup, fleet, deadline }: Invocation, context: Context): MuteContext {
   return {
     table: deployedTable(),
-    settings: config.settings,
+    settings: setup.settings,
     fleet,
     publish: topicPublisher(environment('ALERT_TOPIC_ARN'), environment('WATCH_NAME')),
     functionArn: context.invokedFunctionArn,
@@ -99,14 +99,14 @@ function muteContext({ config, fleet, deadline }: Invocation, context: Context):
 }
 
 export async function onDemand(payload: Payload, context: Context): Promise<object> {
-  const config = loadConfig(context);
+  const setup = loadSetup(context);
   const now = clock.now();
   const deadline = deadlineOf(context, now);
   // It has to work when the table does not.
-  if (payload.action === 'doctor') return diagnose(payload, { config, table: deployedTable(), deadline });
+  if (payload.action === 'doctor') return diagnose(payload, { setup, table: deployedTable(), deadline });
 
-  const fleet = await loadFleet(config, deployedTable());
-  const invocation = { config, fleet, deadline };
+  const fleet = await loadFleet(setup, deployedTable());
+  const invocation = { setup, fleet, deadline };
   switch (payload.action) {
     case 'scan':
       return scan(payload, invocation);

@@ -5,7 +5,7 @@ import { setAsideLast, worstFirst } from '../../core/findings/finding';
 import { plural } from '../../core/format/words';
 import { describeFailure } from '../../core/rules/scan-incomplete';
 import { countMatches, isInForce, type Mute } from '../../core/settings/mute';
-import { type Policy, withMutes } from '../../core/settings/policy';
+import { type Config, withMutes } from '../../core/settings/policy';
 import { type Scope, scopeName } from '../../core/util/arn';
 import { iso } from '../../core/util/time';
 import { concurrently } from '../../scan/concurrently';
@@ -20,7 +20,7 @@ import { isWaitingForRole } from '../watch/membership';
 export interface StatusSource {
   readonly table: Table;
   readonly fleet: Fleet;
-  readonly policy: Policy;
+  readonly config: Config;
   /** Those that were added with no deploy. */
   readonly mutes: readonly StoredMute[];
   readonly now: number;
@@ -30,9 +30,9 @@ export interface StatusSource {
 const MAX_FINDINGS = 2_000;
 
 /** A mute shows at once, although the stored finding has it only after the next scan. */
-function openFinding({ finding, openedAt }: OpenCondition, policy: Policy, now: number): OpenFinding {
+function openFinding({ finding, openedAt }: OpenCondition, config: Config, now: number): OpenFinding {
   const { muted, ...unmuted } = finding;
-  return { ...unmuted, muted: policy.apply(unmuted, now)?.muted, since: iso(openedAt) };
+  return { ...unmuted, muted: config.apply(unmuted, now)?.muted, since: iso(openedAt) };
 }
 
 function notesOf(scope: ScopeHealth): string[] {
@@ -63,16 +63,16 @@ function scopeStatus(scope: ScopeHealth, findings: readonly OpenFinding[]): Scop
   };
 }
 
-function listMutes({ policy, mutes, now }: StatusSource, findings: readonly OpenFinding[]): ListedMute[] {
+function listMutes({ config, mutes, now }: StatusSource, findings: readonly OpenFinding[]): ListedMute[] {
   function listed(all: readonly Mute[], source: ListedMute['source']): ListedMute[] {
     const inForce = all.filter((mute) => isInForce(mute, now));
     return inForce.map((mute) => ({ ...mute, source, matches: countMatches(mute, findings, now) }));
   }
-  return [...listed(mutes, 'command'), ...listed(policy.settings.mute ?? [], 'settings')];
+  return [...listed(mutes, 'command'), ...listed(config.settings.mute ?? [], 'settings')];
 }
 
-function organizationStatus({ policy, fleet }: StatusSource): Status['organization'] {
-  if (!policy.settings.organization) return undefined;
+function organizationStatus({ config, fleet }: StatusSource): Status['organization'] {
+  if (!config.settings.organization) return undefined;
   const { listing, failure } = fleet.accountList ?? {};
   const description = failure && describeFailure(failure);
   return { listedAt: iso(listing?.at) ?? null, problem: description && `${description.problem}: ${description.fix}` };
@@ -80,12 +80,12 @@ function organizationStatus({ policy, fleet }: StatusSource): Status['organizati
 
 export async function readStatus(watched: readonly Scope[], source: StatusSource): Promise<Status> {
   const { table, fleet, now } = source;
-  const policy = withMutes(source.policy, source.mutes);
-  const health = await readHealth(table, watched, policy.settings, now);
+  const config = withMutes(source.config, source.mutes);
+  const health = await readHealth(table, watched, config.settings, now);
   const whole: ScopeStatus[] = [];
   await concurrently(health.entries(), async ([index, scope]) => {
     const open = await readOpenConditions(table, scope);
-    const findings = open.map((condition) => openFinding(condition, policy, now));
+    const findings = open.map((condition) => openFinding(condition, config, now));
     findings.sort((a, b) => setAsideLast(a, b) || worstFirst(a, b));
     whole[index] = withAccountName(scopeStatus(scope, findings), fleet.names);
   });

@@ -3,15 +3,15 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Context } from 'aws-lambda';
 import { PACKAGED_SETTINGS_FILE } from '../../core/settings/function-contract';
-import { makePolicy, type Policy } from '../../core/settings/policy';
+import { makeConfig, type Config } from '../../core/settings/policy';
 import type { DeployedSettings } from '../../core/settings/settings';
-import { homeOf, type Scope } from '../../core/util/arn';
+import { parseArn, type Scope } from '../../core/util/arn';
 import type { Access } from '../../scan/aws/connect';
 import { systemClock } from '../../scan/clock';
 
-export interface WatchConfig {
+export interface Setup {
   readonly settings: DeployedSettings;
-  readonly policy: Policy;
+  readonly config: Config;
   /** Where the stack is deployed. */
   readonly own: Scope;
 }
@@ -22,19 +22,19 @@ function readSettings(): DeployedSettings {
   return JSON.parse(text) as DeployedSettings;
 }
 
-let cached: WatchConfig | undefined;
+let cached: Setup | undefined;
 
 /** Loads once: new settings come with a new package, and so with a new process. */
-export function loadConfig({ invokedFunctionArn }: Context): WatchConfig {
+export function loadSetup({ invokedFunctionArn }: Context): Setup {
   if (cached) return cached;
   const settings = readSettings();
-  const { account = '', region = '' } = homeOf(invokedFunctionArn) ?? {};
-  cached = { settings, policy: makePolicy(settings), own: { account, region } };
+  const { account = '', region = '' } = parseArn(invokedFunctionArn) ?? {};
+  cached = { settings, config: makeConfig(settings), own: { account, region } };
   return cached;
 }
 
 /** How this function reads the watched accounts. */
-export const accessOf = ({ settings, own }: WatchConfig, deadline: number): Access => ({
+export const accessOf = ({ settings, own }: Setup, deadline: number): Access => ({
   ...settings,
   ownAccount: own.account,
   ownRegion: own.region,

@@ -1,5 +1,5 @@
 import type { SQSBatchItemFailure, SQSBatchResponse, SQSEvent, SQSRecord } from 'aws-lambda';
-import { explain, UserError } from '../../core/util/errors';
+import { safeMessage, UserError } from '../../core/util/errors';
 import { environment } from './environment';
 import { deadLetter } from './queues';
 import { logError } from './telemetry';
@@ -17,7 +17,7 @@ function parseRecord<Message>(record: SQSRecord, parse: Parse<Message>): Message
   try {
     return parse(record.body);
   } catch (error) {
-    throw new Undeliverable(explain(error));
+    throw new Undeliverable(safeMessage(error));
   }
 }
 

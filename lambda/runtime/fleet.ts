@@ -4,7 +4,7 @@ import type { WatchSettings } from '../../core/settings/settings';
 import { sameScope, type Scope } from '../../core/util/arn';
 import { type AccountList, loadAccountList, type StoredAccount } from '../state/account-list';
 import type { Table } from '../state/table';
-import type { WatchConfig } from './config';
+import type { Setup } from './config';
 
 export interface Fleet {
   readonly scopes: readonly Scope[];
@@ -29,7 +29,7 @@ export function fleetOf(settings: WatchSettings, own: Scope, accountList?: Accou
   };
 }
 
-export async function loadFleet({ settings, own }: WatchConfig, table: Table): Promise<Fleet> {
+export async function loadFleet({ settings, own }: Setup, table: Table): Promise<Fleet> {
   if (!settings.organization) return fleetOf(settings, own);
   const { list } = await loadAccountList(table);
   return fleetOf(settings, own, list);

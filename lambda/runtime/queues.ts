@@ -10,7 +10,7 @@ import {
 import type { SQSRecord } from 'aws-lambda';
 import { type Scope, scopeName } from '../../core/util/arn';
 import { chunks } from '../../core/util/collections';
-import { explain, UserError } from '../../core/util/errors';
+import { safeMessage, UserError } from '../../core/util/errors';
 import { concurrently } from '../../scan/concurrently';
 import type { QueuedRequest } from '../dispatch/scan-request';
 import { awsCall, CLIENT_CONFIG, required } from './aws-call';
@@ -18,7 +18,7 @@ import { awsCall, CLIENT_CONFIG, required } from './aws-call';
 const MAX_MESSAGES_PER_BATCH = 10;
 const MAX_DELAY_SECONDS = 900;
 
-async function withClient<T>(work: (client: SQSClient) => Promise<T>): Promise<T> {
+async function withQueueClient<T>(work: (client: SQSClient) => Promise<T>): Promise<T> {
   const client = new SQSClient({ ...CLIENT_CONFIG, useQueueUrlAsEndpoint: false });
   try {
     return await work(client);
@@ -41,7 +41,7 @@ async function sendBatch(
     const unqueued = Entries.filter(({ Id }) => !queuedIds.has(Id));
     return unqueued.map(({ Id }) => `sqs:SendMessage failed with ${codes.get(Id) ?? 'EmptyAnswer'}`);
   } catch (error) {
-    return Entries.map(() => explain(error));
+    return Entries.map(() => safeMessage(error));
   }
 }
 
@@ -54,7 +54,7 @@ export async function queueRequests(queueUrl: string, requests: readonly QueuedR
     MessageDeduplicationId: deduplicationId,
   }));
   const errors: string[] = [];
-  await withClient((client) =>
+  await withQueueClient((client) =>
     concurrently(chunks(entries, MAX_MESSAGES_PER_BATCH), async (batch) => {
       const batchErrors = await sendBatch(client, queueUrl, batch);
       errors.push(...batchErrors);
@@ -92,7 +92,7 @@ export async function deadLetter(QueueUrl: string, { body, messageId }: SQSRecor
     message.MessageGroupId = messageId;
     message.MessageDeduplicationId = messageId;
   }
-  await withClient((client) => {
+  await withQueueClient((client) => {
     const sent = client.send(new SendMessageCommand(message)).then(({ MessageId }) => required(MessageId));
     return awsCall('sqs:SendMessage', sent);
   });
@@ -102,7 +102,7 @@ export async function deadLetter(QueueUrl: string, { body, messageId }: SQSRecor
 export async function enqueue(QueueUrl: string, MessageBody: string, delaySeconds: number): Promise<void> {
   const DelaySeconds = Math.min(Math.ceil(delaySeconds), MAX_DELAY_SECONDS);
   const command = new SendMessageCommand({ QueueUrl, MessageBody, DelaySeconds });
-  await withClient((client) => {
+  await withQueueClient((client) => {
     const sent = client.send(command).then(({ MessageId }) => required(MessageId));
     return awsCall('sqs:SendMessage', sent);
   });
@@ -115,12 +115,12 @@ export async function postpone(QueueUrl: string, { receiptHandle }: SQSRecord, s
     ReceiptHandle: receiptHandle,
     VisibilityTimeout: Math.ceil(seconds),
   });
-  await withClient((client) => awsCall('sqs:ChangeMessageVisibility', client.send(command)));
+  await withQueueClient((client) => awsCall('sqs:ChangeMessageVisibility', client.send(command)));
 }
 
 export function countMessages(QueueUrl: string): Promise<number> {
   const command = new GetQueueAttributesCommand({ QueueUrl, AttributeNames: ['ApproximateNumberOfMessages'] });
-  return withClient((client) => {
+  return withQueueClient((client) => {
     const counted = client
       .send(command)
       .then(({ Attributes }) => Number(required(Attributes?.ApproximateNumberOfMessages)));

@@ -1,5 +1,5 @@
 import type { Context } from 'aws-lambda';
-import { explain, UserError } from '../../core/util/errors';
+import { safeMessage, UserError } from '../../core/util/errors';
 import { logError, logger } from './telemetry';
 
 type Handler<Event, Result> = (event: Event, context: Context) => Promise<Result>;
@@ -12,7 +12,7 @@ export function withSafeErrors<Event, Result>(handler: Handler<Event, Result>): 
       return await handler(event, context);
     } catch (error) {
       logError(error);
-      throw new UserError(explain(error));
+      throw new UserError(safeMessage(error));
     }
   };
 }

@@ -1,7 +1,7 @@
 import { Logger } from '@aws-lambda-powertools/logger';
 import { Metrics } from '@aws-lambda-powertools/metrics';
 import { METRIC_NAMESPACE, type MetricName } from '../../core/settings/function-contract';
-import { explain, UserError } from '../../core/util/errors';
+import { safeMessage, UserError } from '../../core/util/errors';
 import { environment } from './environment';
 
 export const logger = new Logger({ serviceName: 'ecs-drift-watch' });
@@ -20,5 +20,5 @@ function stackFrames(error: unknown): string | undefined {
 
 /** Logs an error without its message, unless that is known to be safe. */
 export function logError(error: unknown): void {
-  logger.error(explain(error), { frames: stackFrames(error) });
+  logger.error(safeMessage(error), { frames: stackFrames(error) });
 }

@@ -4,20 +4,20 @@ import { UserError } from '../../core/util/errors';
 import { asObject, tryParse } from '../../core/util/json';
 import { isOpen } from './conditions';
 import { rowSchema, type StateRow } from './rows';
-import type { ItemKey, Row } from './table';
+import type { ItemKey, TableItem } from './table';
 import { migrateVersion1 } from './version-1';
 import { migrateVersion2 } from './version-2';
 
 /** A released version's rows must open for ever, so a change to them needs a new version and a migration. */
 export const SCHEMA_VERSION = 3;
 
-export function encode(address: ItemKey, row: StateRow): Row {
+export function encode(address: ItemKey, row: StateRow): TableItem {
   const open = row.conditions.some(isOpen);
   return { ...address, schemaVersion: SCHEMA_VERSION, token: randomUUID(), open, data: JSON.stringify(row) };
 }
 
 /** Undefined for a row that is damaged, or that a newer release wrote. */
-export function tryDecode({ key, schemaVersion, data }: Row): StateRow | undefined {
+export function tryDecode({ key, schemaVersion, data }: TableItem): StateRow | undefined {
   if (schemaVersion > SCHEMA_VERSION) return undefined;
   let body = asObject(tryParse(data));
   if (schemaVersion < 2) body = migrateVersion1(key, body);
@@ -25,7 +25,7 @@ export function tryDecode({ key, schemaVersion, data }: Row): StateRow | undefin
   return rowSchema.safeParse(body).data;
 }
 
-export function decode(item: Row): StateRow {
+export function decode(item: TableItem): StateRow {
   const row = tryDecode(item);
   if (row) return row;
   const place = `${item.partition} ${item.key}`;

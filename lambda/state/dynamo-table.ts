@@ -12,14 +12,14 @@ import {
 import { EXPIRY_ATTRIBUTE } from '../../core/settings/function-contract';
 import { collect } from '../../scan/concurrently';
 import { awsCall, CLIENT_CONFIG, required } from '../runtime/aws-call';
-import type { ItemKey, KeyRange, Row, Table } from './table';
+import type { ItemKey, KeyRange, TableItem, Table } from './table';
 
 type Item = Record<string, AttributeValue>;
 type WriteCondition = Pick<PutItemCommandInput, 'ConditionExpression' | 'ExpressionAttributeValues'>;
 
 const keyOf = ({ partition, key }: ItemKey): Item => ({ pk: { S: partition }, sk: { S: key } });
 
-const toRow = (item: Item): Row => ({
+const toRow = (item: Item): TableItem => ({
   partition: item.pk?.S ?? '',
   key: item.sk?.S ?? '',
   schemaVersion: Number(item.schemaVersion?.N),
@@ -29,9 +29,9 @@ const toRow = (item: Item): Row => ({
   expiresAt: item[EXPIRY_ATTRIBUTE] && Number(item[EXPIRY_ATTRIBUTE].N),
 });
 
-const rowsOf = (page: QueryCommandOutput): Row[] => required(page.Items).map(toRow);
+const rowsOf = (page: QueryCommandOutput): TableItem[] => required(page.Items).map(toRow);
 
-function toItem(row: Row): Item {
+function toItem(row: TableItem): Item {
   const item: Item = {
     ...keyOf(row),
     schemaVersion: { N: String(row.schemaVersion) },
@@ -65,7 +65,7 @@ function backwardsInput(TableName: string, partition: string, { from, to }: KeyR
 }
 
 /** The SDK retries a write whose answer was lost, so the condition also accepts the write's own result. */
-function putCondition(row: Row, expected: string | undefined): WriteCondition {
+function putCondition(row: TableItem, expected: string | undefined): WriteCondition {
   if (expected === undefined) {
     return {
       ConditionExpression: 'writeToken = :own OR attribute_not_exists(pk)',
@@ -85,7 +85,7 @@ function conditionalWrite(action: string, write: Promise<unknown>): Promise<bool
 }
 
 /** DynamoDB's plain answer for a missing row has no fields. The consumed capacity tells it from an empty answer. */
-async function getRow(client: DynamoDBClient, TableName: string, address: ItemKey): Promise<Row | undefined> {
+async function getRow(client: DynamoDBClient, TableName: string, address: ItemKey): Promise<TableItem | undefined> {
   const command = new GetItemCommand({
     TableName,
     Key: keyOf(address),
@@ -98,12 +98,12 @@ async function getRow(client: DynamoDBClient, TableName: string, address: ItemKe
   return undefined;
 }
 
-async function nextRows(pages: AsyncIterator<QueryCommandOutput>): Promise<Row[] | undefined> {
+async function nextRows(pages: AsyncIterator<QueryCommandOutput>): Promise<TableItem[] | undefined> {
   const page = await pages.next();
   return page.done ? undefined : rowsOf(page.value);
 }
 
-async function* rowPages(client: DynamoDBClient, input: QueryCommandInput): AsyncIterable<Row[]> {
+async function* rowPages(client: DynamoDBClient, input: QueryCommandInput): AsyncIterable<TableItem[]> {
   const pages = paginateQuery({ client }, input);
   for (;;) {
     const page = await awsCall('dynamodb:Query', nextRows(pages));

@@ -5,7 +5,7 @@ import { MINUTE } from '../../core/util/time';
 import { tryDecode } from './codec';
 import { SCOPES_PARTITION } from './keys';
 import type { ScopeRow } from './rows';
-import type { Row, Table } from './table';
+import type { TableItem, Table } from './table';
 
 export interface ScopeHealth extends Scope {
   /** Its own row, unless it was never scanned or cannot be read. */
@@ -16,7 +16,7 @@ export interface ScopeHealth extends Scope {
   readonly stale: boolean;
 }
 
-function scopeRowOf(item: Row): ScopeRow | undefined {
+function scopeRowOf(item: TableItem): ScopeRow | undefined {
   const row = tryDecode(item);
   return row?.type === 'scope' ? row : undefined;
 }

@@ -7,7 +7,7 @@ import { type Scope, scopeName } from '../../core/util/arn';
 import { digest, tryParse } from '../../core/util/json';
 import { HOUR } from '../../core/util/time';
 import { LAUNCHER_KINDS } from '../../core/launcher/launcher';
-import type { Row } from './table';
+import type { TableItem } from './table';
 
 const HINT_VERSION = 1;
 /** By then the schedule has found any change, and ECS may have forgotten a stopped task. */
@@ -55,7 +55,7 @@ export function hintKey({ eventId, subject }: Hint): string {
   return subject.type === 'task' ? TASK_PREFIX + digest(subject.definition) : digest([eventId, subject]);
 }
 
-export function encodeHint(hint: StoredHint): Row {
+export function encodeHint(hint: StoredHint): TableItem {
   return {
     partition: hintPartition(hint.scope),
     key: hintKey(hint),
@@ -68,7 +68,7 @@ export function encodeHint(hint: StoredHint): Row {
 }
 
 /** Undefined for a hint that is damaged, or that a newer release wrote. */
-export function decodeHint({ schemaVersion, data }: Row): StoredHint | undefined {
+export function decodeHint({ schemaVersion, data }: TableItem): StoredHint | undefined {
   if (schemaVersion > HINT_VERSION) return undefined;
   return storedHint.safeParse(tryParse(data)).data;
 }

@@ -3,7 +3,7 @@ import { boundEntry, type JournalEntry } from '../../core/journal/entry';
 import { entrySchema } from '../../core/journal/schemas';
 import { digest, tryParse } from '../../core/util/json';
 import { DAY } from '../../core/util/time';
-import type { Row } from './table';
+import type { TableItem } from './table';
 
 const JOURNAL_VERSION = 1;
 
@@ -15,7 +15,7 @@ const PARTITION_COUNT = 8;
 export const JOURNAL_PARTITIONS = Array.from({ length: PARTITION_COUNT }, (_, index) => `journal#${index}`);
 
 /** The token comes from the id, so that writing an entry again replaces it. */
-export function encodeEntry(entry: JournalEntry, days: number): Row {
+export function encodeEntry(entry: JournalEntry, days: number): TableItem {
   const token = digest(entry.id, 20);
   const time = Date.parse(entry.at);
   const at = new Date(time).toISOString();
@@ -31,7 +31,7 @@ export function encodeEntry(entry: JournalEntry, days: number): Row {
 }
 
 /** Undefined for an entry that is damaged, or that a newer release wrote. */
-export function decodeEntry({ schemaVersion, data }: Row): JournalEntry | undefined {
+export function decodeEntry({ schemaVersion, data }: TableItem): JournalEntry | undefined {
   if (schemaVersion > JOURNAL_VERSION) return undefined;
   return entrySchema.safeParse(tryParse(data)).data;
 }

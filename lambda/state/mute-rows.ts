@@ -7,7 +7,7 @@ import { digest, tryParse } from '../../core/util/json';
 import { DAY } from '../../core/util/time';
 import { SCHEMA_VERSION } from './codec';
 import { name, severity, text } from './parts';
-import type { Row, Table } from './table';
+import type { TableItem, Table } from './table';
 
 /** A mute that was ended early stays for this long, so that every scope's next scan sees that it changed. */
 const KEPT_AFTER_END = 2 * DAY;
@@ -35,7 +35,7 @@ function keyOf({ resource, rule, account, part, maxSeverity }: StoredMute): stri
 export class MuteStore {
   private constructor(
     private readonly table: Table,
-    private readonly items: readonly Row[],
+    private readonly items: readonly TableItem[],
   ) {}
 
   static async load(table: Table): Promise<MuteStore> {

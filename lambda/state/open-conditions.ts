@@ -7,16 +7,16 @@ import type { ScopeHealth } from './health';
 import { itemKeyOf } from './keys';
 import { ScopeIndex } from './scope-index';
 import { openKeys } from './summary';
-import type { Row, Table } from './table';
+import type { TableItem, Table } from './table';
 
-async function openItems(table: Table, scope: ScopeHealth): Promise<Row[]> {
+async function openItems(table: Table, scope: ScopeHealth): Promise<TableItem[]> {
   const { row } = scope;
   const index = new ScopeIndex(table, scope);
   const isIndexWhole = row !== undefined && row.lockedUntil === undefined && (await index.load()) === row.indexShards;
   if (!isIndexWhole) return table.query(scopeName(scope), 'open');
 
   const keys = openKeys(index.summaries);
-  const items = new Map<string, Row | undefined>();
+  const items = new Map<string, TableItem | undefined>();
   await concurrently(keys, async (key) => items.set(key, await table.get(itemKeyOf(scope, key))));
   return keys.flatMap((key) => items.get(key) ?? []);
 }

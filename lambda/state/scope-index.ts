@@ -7,9 +7,9 @@ import { decompress, type Entry, toShards } from './index-shards';
 import { indexPartition } from './keys';
 import { requireWritten } from './superseded';
 import { summarize, type Summary } from './summary';
-import type { Row, Table } from './table';
+import type { TableItem, Table } from './table';
 
-const isCurrent = ({ schemaVersion }: Row): boolean => schemaVersion === SCHEMA_VERSION;
+const isCurrent = ({ schemaVersion }: TableItem): boolean => schemaVersion === SCHEMA_VERSION;
 
 export class ScopeIndex {
   /** By row key. */
@@ -17,7 +17,7 @@ export class ScopeIndex {
   /** The version at which each listed Pipe and schedule was last judged, by address. Losing one only costs a read. */
   readonly versions = new Map<string, string>();
   /** Every stored shard, also those that are damaged or of an older version. */
-  #items: Row[] = [];
+  #items: TableItem[] = [];
   /** The first entry of each shard that can be used as it is. */
   #starts: Entry[] = [];
 

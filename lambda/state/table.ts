@@ -3,7 +3,7 @@ export interface ItemKey {
   readonly key: string;
 }
 
-export interface Row extends ItemKey {
+export interface TableItem extends ItemKey {
   readonly schemaVersion: number;
   /** New with every write. */
   readonly token: string;
@@ -26,13 +26,13 @@ export interface KeyRange {
  * that succeeded succeeds too, and so does removing a row that is gone. A row over 400 KB is an error.
  */
 export interface Table {
-  get(address: ItemKey): Promise<Row | undefined>;
+  get(address: ItemKey): Promise<TableItem | undefined>;
   /** In the order of their keys. */
-  query(partition: string, only?: 'open'): Promise<Row[]>;
+  query(partition: string, only?: 'open'): Promise<TableItem[]>;
   /** The same, a page at a time, for a partition that may not fit in memory. */
-  queryPages(partition: string): AsyncIterable<Row[]>;
+  queryPages(partition: string): AsyncIterable<TableItem[]>;
   /** The rows in a range of keys, a page at a time, from the last key to the first. */
-  queryBackwards(partition: string, range: KeyRange): AsyncIterable<Row[]>;
-  put(row: Row, expected: string | undefined): Promise<boolean>;
+  queryBackwards(partition: string, range: KeyRange): AsyncIterable<TableItem[]>;
+  put(row: TableItem, expected: string | undefined): Promise<boolean>;
   remove(address: ItemKey, expected: string): Promise<boolean>;
 }

@@ -4,12 +4,12 @@ import { withMutes } from '../../core/settings/policy';
 import { sameScope, scopeName } from '../../core/util/arn';
 import { digest } from '../../core/util/json';
 import { lazy } from '../../core/util/lazy';
-import { type Connection, withAccount } from '../../scan/aws/connect';
+import { type Connection, withClient } from '../../scan/aws/connect';
 import { systemClock as clock } from '../../scan/clock';
 import { reminderAfter, reminderBody } from '../dispatch/reminder';
 import type { ScanRequest } from '../dispatch/scan-request';
 import { countSubscribers, topicPublisher } from '../notify/topic';
-import { accessOf, loadConfig, type WatchConfig } from '../runtime/config';
+import { accessOf, loadSetup, type Setup } from '../runtime/config';
 import { deadlineOf } from '../runtime/deadline';
 import { environment } from '../runtime/environment';
 import { type Fleet, loadFleet, mayComeBack } from '../runtime/fleet';
@@ -55,19 +55,19 @@ async function remind(request: ScanRequest, at: number): Promise<void> {
 }
 
 function watchOf(
-  account: Connection,
-  { policy, settings }: WatchConfig,
+  aws: Connection,
+  { config, settings }: Setup,
   fleet: Fleet,
   mutes: readonly StoredMute[],
 ): Watch {
-  const { scope } = account;
+  const { scope } = aws;
   const isHome = sameScope(scope, fleet.home);
   return {
-    account,
+    aws,
     table: deployedTable(),
     publish: publisher(),
     countSubscribers: () => countSubscribers(environment('ALERT_TOPIC_ARN')),
-    policy: withMutes(policy, mutes),
+    config: withMutes(config, mutes),
     mutesVersion: mutes.length > 0 ? digest(mutes, 8) : undefined,
     muteFunction: settings.allowMuting ? environment('MUTE_FUNCTION_ARN') : undefined,
     isHome,
@@ -78,34 +78,34 @@ function watchOf(
   };
 }
 
-async function scanAndLog(account: Connection, watch: Watch, request: ScanRequest): Promise<void> {
+async function scanAndLog(aws: Connection, watch: Watch, request: ScanRequest): Promise<void> {
   const startedAt = clock.now();
   const scan = request.onlyHints ? watchHints : watchScope;
   const result = await scan(watch, request.requestedAt);
   if (!result) {
-    logger.info('Scan skipped: another answers the request', { scope: scopeName(account.scope) });
+    logger.info('Scan skipped: another answers the request', { scope: scopeName(aws.scope) });
     return;
   }
-  report(account, result, startedAt);
+  report(aws, result, startedAt);
   if (result.nextLookAt !== undefined) await remind(request, result.nextLookAt);
 }
 
 async function answer(request: ScanRequest, context: Context): Promise<void> {
   const scope = { account: request.account, region: request.region };
-  const config = loadConfig(context);
-  const fleet = await sharedFleet.get(request.requestedAt, clock.now(), () => loadFleet(config, deployedTable()));
+  const setup = loadSetup(context);
+  const fleet = await sharedFleet.get(request.requestedAt, clock.now(), () => loadFleet(setup, deployedTable()));
   if (!fleet.scopes.some((watched) => sameScope(watched, scope))) {
     logger.warn('Scan skipped: the scope is not watched', { scope: scopeName(scope) });
     if (!mayComeBack(fleet, scope)) await stopWatching(deployedTable(), scope, clock.now());
     return;
   }
   const mutes = await sharedMutes.get(request.requestedAt, clock.now(), () =>
-    loadMutes(deployedTable(), config.settings.allowMuting),
+    loadMutes(deployedTable(), setup.settings.allowMuting),
   );
   const deadline = deadlineOf(context, clock.now());
   // Scans of hints can follow each other closely, so none may start with a burst of reads.
-  const access = { ...accessOf(config, deadline), isEvenlyPaced: request.onlyHints };
-  await withAccount(scope, access, (account) => scanAndLog(account, watchOf(account, config, fleet, mutes), request));
+  const access = { ...accessOf(setup, deadline), isEvenlyPaced: request.onlyHints };
+  await withClient(scope, access, (aws) => scanAndLog(aws, watchOf(aws, setup, fleet, mutes), request));
 }
 
 export async function answerRequest(request: ScanRequest, context: Context): Promise<void> {

@@ -1,7 +1,7 @@
 // Tells from the index whether a family or a launcher needs evaluating.
 import type { Launcher } from '../../core/launcher/launcher';
 import { SETTINGS_VERSION } from '../../core/launcher/settings/settings';
-import type { Policy } from '../../core/settings/policy';
+import type { Config } from '../../core/settings/policy';
 import { digest } from '../../core/util/json';
 import { version as release } from '../../package.json';
 import type { Checked } from '../state/rows';
@@ -10,7 +10,7 @@ import type { Summary } from '../state/summary';
 const HASH_LENGTH = 11;
 
 /** Changes whenever the same account could give other conditions, and after a break in the watch. */
-export function evaluationVersion({ settings, rules, analysisVersion, tagKeys }: Policy, watchedSince: number): string {
+export function evaluationVersion({ settings, rules, analysisVersion, tagKeys }: Config, watchedSince: number): string {
   const { families, skipLaunchers, minSeverity, ignore, mute, rules: levels, reveal } = settings;
   const ruleIds = rules.map(({ id }) => id);
   const code = [release, analysisVersion, SETTINGS_VERSION, ruleIds, tagKeys];

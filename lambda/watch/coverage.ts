@@ -25,7 +25,7 @@ export function settleRounds(context: WatchContext, { coverage, listing }: Surve
     resumed: Round | undefined,
     unfinished: R | undefined,
   ): R | undefined {
-    const hasFailed = failures.affect(part);
+    const hasFailed = failures.leftUnread(part);
     const hasGaps = hasFailed || backlog > 0 || resumed?.hasGaps === true;
     if (!unfinished && !hasGaps) caughtUpAt[part] = resumed?.startedAt ?? now;
     else if (!hasFailed && (unfinished ?? resumed?.hasGaps)) failures.add(part, outOfTime());
@@ -47,7 +47,7 @@ export function settleRounds(context: WatchContext, { coverage, listing }: Surve
 }
 
 /** The rows of a skipped kind are dropped. When it is watched again, its launchers must not be taken for new ones. */
-export function withoutSkippedKinds({ state, policy }: WatchContext): ScopeRow['caughtUpAt'] {
-  const parts: string[] = ['definitions', ...watchedKinds(policy.settings, state.scope.region)];
+export function withoutSkippedKinds({ state, config }: WatchContext): ScopeRow['caughtUpAt'] {
+  const parts: string[] = ['definitions', ...watchedKinds(config.settings, state.scope.region)];
   return Object.fromEntries(Object.entries(state.own.row.caughtUpAt).filter(([part]) => parts.includes(part)));
 }

@@ -40,7 +40,7 @@ export async function readFailedTasks(
   reading: LauncherReading,
   subjects: readonly TaskSubject[],
 ): Promise<TaskReading> {
-  if (context.policy.settings.rules?.['revision-failing'] === 'off') return { failed: [], unread: new Set() };
+  if (context.config.settings.rules?.['revision-failing'] === 'off') return { failed: [], unread: new Set() };
   const tasks = await readTasks(context, subjects);
   const unraised: FailedTask[] = [];
   await concurrently(
@@ -60,7 +60,7 @@ async function judgeTask(
   reader: FamilyReader,
   task: FailedTask,
 ): Promise<EventObservation[]> {
-  const { account, policy, now } = context;
+  const { aws, config, now } = context;
   const suspects = await loadSuspects(context, task);
   const edits = suspects.flatMap((suspect) => editsBefore(task, suspect.edits, now));
   // A revision cannot change, so only its launcher can make more of one that was raised as info.
@@ -68,8 +68,8 @@ async function judgeTask(
 
   const traces = row.position?.state === 'following' ? row.position.recent : [];
   const left = edits.find((edit) => isMoveTo(task, edit))?.move?.from;
-  const past = await readRevisionPast(account, task, { traces, left, now }, reader);
-  return judgeFailedTask(task, past, suspects, policy, now);
+  const past = await readRevisionPast(aws, task, { traces, left, now }, reader);
+  return judgeFailedTask(task, past, suspects, config, now);
 }
 
 /** The row with the revision's alert in its outbox, if one is due. Throws a ReadError if it cannot tell. */
@@ -90,7 +90,7 @@ async function raiseRevision(
   const [event] = events.sort((a, b) => worstFirst(a.finding, b.finding));
   if (!event || event.finding.severity === mark?.severity) return row;
   // It is not marked, so that it is sent if it still fails when the mute has ended.
-  if (context.policy.apply(event.finding, context.now)?.muted) return row;
+  if (context.config.apply(event.finding, context.now)?.muted) return row;
   if (roomForEvents(row.outbox) === 0) throw outboxFull();
 
   // It is given no conditions, so that it resolves none.
@@ -103,11 +103,11 @@ async function raiseRevision(
 
 /** Stores each alert with the mark that it was raised, in one write. Gives the ARNs of the tasks that could not be judged. */
 export async function watchFailedTasks(context: WatchContext, failed: readonly FailedTask[]): Promise<Set<string>> {
-  const { account, failures, state } = context;
+  const { aws, failures, state } = context;
   const unjudged = new Set<string>();
   const watchFamilyTasks = async ([family, tasks]: [string, FailedTask[]]): Promise<void> => {
     const key = familyKey(family);
-    const reader = new FamilyReader(account, family);
+    const reader = new FamilyReader(aws, family);
     const stored = await loadFamily(state, key);
     let row = stored;
     for (const [revision, ofRevision] of groupBy(tasks, (task) => task.revision)) {
@@ -123,7 +123,7 @@ export async function watchFailedTasks(context: WatchContext, failed: readonly F
   await concurrently(
     groupBy(failed, ({ family }) => family),
     watchFamilyTasks,
-    account.concurrency,
+    aws.concurrency,
   );
   return unjudged;
 }

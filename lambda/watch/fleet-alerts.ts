@@ -12,7 +12,7 @@ import { type AlertOrigin, pack } from '../notify/pack';
 import { type Publish, send } from '../notify/send';
 import { SCHEMA_VERSION } from '../state/codec';
 import { alertFinding, time } from '../state/parts';
-import type { Row, Table } from '../state/table';
+import type { TableItem, Table } from '../state/table';
 import type { Watch } from './watch';
 
 const PARTITION = 'fleet-alerts';
@@ -20,7 +20,7 @@ const PARTITION = 'fleet-alerts';
 const waitingAlert = z.object({ finding: alertFinding, at: time, repeat: z.optional(z.literal(true)) });
 
 interface Waiting extends z.infer<typeof waitingAlert> {
-  readonly item: Row;
+  readonly item: TableItem;
 }
 
 const isAboutScope = ({ rule }: AlertFinding): boolean => rule === 'scan-incomplete';
@@ -66,7 +66,7 @@ function originOf(findings: readonly AlertFinding[], home: AlertOrigin): AlertOr
 async function sendTogether(watch: Watch, home: AlertOrigin, waiting: readonly Waiting[]): Promise<string | undefined> {
   const findings = waiting.map(({ finding }) => finding);
   const repeat = waiting[0]?.repeat;
-  const now = watch.account.clock.now();
+  const now = watch.aws.clock.now();
   for (const alert of pack(repeat ? 'baseline' : 'findings', originOf(findings, home), findings, now)) {
     const problem = await send(watch.publish, { ...alert, repeat });
     if (problem) return problem;
@@ -93,7 +93,7 @@ export async function sendFleetAlerts(
 ): Promise<string | undefined> {
   const all = await loadWaiting(watch.table);
   const latest = new Map(all.map((waiting) => [waiting.finding.key, waiting]));
-  const due = all.filter(({ at }) => at < requestedAt || at > watch.account.clock.now() + FUNCTION_CLOCK_SKEW);
+  const due = all.filter(({ at }) => at < requestedAt || at > watch.aws.clock.now() + FUNCTION_CLOCK_SKEW);
   const firing = due.filter(({ finding }) => finding.status === 'firing');
   const resolved = due.filter(({ finding }) => finding.status === 'resolved');
 

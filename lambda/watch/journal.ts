@@ -1,6 +1,6 @@
 // Writes the journal. A scan never reads it.
 import type { JournalEntry } from '../../core/journal/entry';
-import { type JudgedRevision, revisionEntry } from '../../core/journal/revision-entry';
+import { type ComparedRevision, revisionEntry } from '../../core/journal/revision-entry';
 import { DEFAULTS } from '../../core/settings/defaults';
 import type { WatchSettings } from '../../core/settings/settings';
 import { encodeEntry } from '../state/journal-rows';
@@ -12,11 +12,11 @@ import type { WatchContext } from './context';
  * again under the same ids, and they are listed once.
  */
 export async function recordInJournal(context: WatchContext, entries: readonly JournalEntry[]): Promise<void> {
-  const { journalDays = DEFAULTS.journalDays } = context.policy.settings;
+  const { journalDays = DEFAULTS.journalDays } = context.config.settings;
   for (const entry of entries) await context.table.put(encodeEntry(entry, journalDays), undefined);
 }
 
-export function recordRevisions(context: WatchContext, judged: readonly JudgedRevision[]): Promise<void> {
+export function recordRevisions(context: WatchContext, judged: readonly ComparedRevision[]): Promise<void> {
   const entries = judged.map((revision) => revisionEntry(revision, context.state.scope, context.now));
   return recordInJournal(context, entries);
 }

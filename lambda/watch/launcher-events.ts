@@ -80,7 +80,7 @@ async function withAbandoned(
   const { rollback, launcher } = change;
   if (!rollback) return change;
   const revisions = reader ? await readRollbackRevisions(context, reader, rollback, launcher.reference?.revision) : [];
-  return { ...change, abandoned: findAbandoned(rollback, launcher.reference, revisions, context.policy) };
+  return { ...change, abandoned: findAbandoned(rollback, launcher.reference, revisions, context.config) };
 }
 
 export interface LauncherPast {
@@ -161,10 +161,10 @@ export async function alertsAfter(
   const told = isEdited ? conditionsTold(context, before, evaluation) : [];
   const isExplained = (changed: Change): boolean =>
     told.some((finding) =>
-      context.policy.rules.some((rule) => rule.id === finding.rule && rule.isAbout?.(changed, finding)),
+      context.config.rules.some((rule) => rule.id === finding.rule && rule.isAbout?.(changed, finding)),
     );
   const change = { ...comparison.change, isExplained, seenAt: context.now };
-  const events = judgeLauncherChange(change, eventSubject(context, comparison), context.policy);
+  const events = judgeLauncherChange(change, eventSubject(context, comparison), context.config);
   await record(context, comparison, events);
   const cause = isEdited && events[0] ? `${events[0].finding.title}.` : undefined;
   return alertStateAfter(context, key, before, { ...evaluation, events, cause });

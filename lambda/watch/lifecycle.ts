@@ -2,7 +2,7 @@
 import type { AlertFinding } from '../../core/findings/alert';
 import { type Finding, shouldAlert } from '../../core/findings/finding';
 import type { Evaluation } from '../../core/rules/observation';
-import type { Policy } from '../../core/settings/policy';
+import type { Config } from '../../core/settings/policy';
 import type { Condition } from '../state/conditions';
 import type { AlertState, OutboxEntry } from '../state/rows';
 import { addToOutbox } from './outbox-size';
@@ -31,20 +31,20 @@ export interface LifecycleResult extends AlertState {
   readonly resolutions: readonly AlertFinding[];
 }
 
-export const isGathered = ({ rule }: Finding, policy: Policy): boolean =>
-  policy.rules.some(({ id, gathered }) => id === rule && gathered);
+export const isGathered = ({ rule }: Finding, config: Config): boolean =>
+  config.rules.some(({ id, gathered }) => id === rule && gathered);
 
-function eventEntries({ events }: Evaluation, { now, policy }: LifecycleContext): OutboxEntry[] {
+function eventEntries({ events }: Evaluation, { now, config }: LifecycleContext): OutboxEntry[] {
   return events.flatMap((event): OutboxEntry[] => {
-    const finding = policy.apply(event.finding, now);
-    if (!finding || !shouldAlert(finding, policy.minSeverity)) return [];
+    const finding = config.apply(event.finding, now);
+    if (!finding || !shouldAlert(finding, config.minSeverity)) return [];
     return [{ finding: { ...finding, id: event.id, status: 'firing' } }];
   });
 }
 
 function conditionEntry(finding: AlertFinding, { isYoung }: RowEvaluation, context: LifecycleContext): OutboxEntry {
   if (context.isBaseline) return { finding, baseline: true };
-  return isYoung && isGathered(finding, context.policy) ? { finding, digestAt: context.digestAt } : { finding };
+  return isYoung && isGathered(finding, context.config) ? { finding, digestAt: context.digestAt } : { finding };
 }
 
 function isUndecided(stored: Condition, { undecided, undecidedKeys = [] }: RowEvaluation): boolean {
@@ -57,7 +57,7 @@ export function applyEvaluation(
   evaluation: RowEvaluation,
   context: LifecycleContext,
 ): LifecycleResult {
-  const { now, policy, isBaseline, digestAt, holdUntil = 0 } = context;
+  const { now, config, isBaseline, digestAt, holdUntil = 0 } = context;
   const unseen = new Map(state.conditions.map((condition) => [condition.finding.key, condition]));
   const conditions: Condition[] = [];
   const added = eventEntries(evaluation, context);
@@ -65,7 +65,7 @@ export function applyEvaluation(
   const withdrawnKeys = new Set<string>();
 
   for (const observation of evaluation.conditions) {
-    const finding = policy.apply(observation.finding, now);
+    const finding = config.apply(observation.finding, now);
     if (!finding) continue;
     const { condition, alert } = updateFiring(finding, observation.grace, unseen.get(finding.key), context);
     unseen.delete(finding.key);
@@ -77,14 +77,14 @@ export function applyEvaluation(
 
   for (const [key, stored] of unseen) {
     const { muted, ...unmuted } = stored.finding;
-    const finding = policy.apply(unmuted, now);
+    const finding = config.apply(unmuted, now);
     const isUnheard = isBaseline && state.outbox.some((entry) => entry.baseline && entry.finding.key === key);
     if (finding && isUndecided(stored, evaluation)) {
       conditions.push(stored);
     } else if (isUnheard) {
       withdrawnKeys.add(key);
     } else if (finding) {
-      const notBefore = Math.max(holdUntil, isGathered(finding, policy) ? digestAt : 0);
+      const notBefore = Math.max(holdUntil, isGathered(finding, config) ? digestAt : 0);
       const { condition, alert } = updateCleared(finding, stored, notBefore, now);
       if (condition) conditions.push(condition);
       if (alert) resolutions.push(evaluation.cause ? { ...alert, evidence: [evaluation.cause] } : alert);

@@ -1,25 +1,25 @@
 // A mute that is added or ended with no deploy changes no setting, so only the open conditions are judged again.
-import type { Policy } from '../../core/settings/policy';
+import type { Config } from '../../core/settings/policy';
 import { concurrently } from '../../scan/concurrently';
 import { type Condition, isOpen } from '../state/conditions';
 import { openKeys } from '../state/summary';
 import type { WatchContext } from './context';
 
-function isMutedOtherwise(condition: Condition, policy: Policy, now: number): boolean {
+function isMutedOtherwise(condition: Condition, config: Config, now: number): boolean {
   const { muted: before, ...finding } = condition.finding;
-  const after = policy.apply(finding, now)?.muted;
+  const after = config.apply(finding, now)?.muted;
   return Boolean(before) !== Boolean(after) || before?.until !== after?.until;
 }
 
 /** `mutesVersion` changes whenever those mutes do. */
 export async function recheckMuted(
-  { state, policy, now }: WatchContext,
+  { state, config, now }: WatchContext,
   mutesVersion: string | undefined,
 ): Promise<void> {
   if (state.own.row.mutesVersion === mutesVersion) return;
   await concurrently(openKeys(state.summaries), async (key) => {
     const row = await state.load(key);
-    const isAffected = row?.conditions.filter(isOpen).some((condition) => isMutedOtherwise(condition, policy, now));
+    const isAffected = row?.conditions.filter(isOpen).some((condition) => isMutedOtherwise(condition, config, now));
     if (row && isAffected) await state.save(key, { ...row, recheckAt: 0 });
   });
   await state.own.update({ mutesVersion });

@@ -62,27 +62,27 @@ async function removeSent({ state, now }: WatchContext, sent: ReadonlyMap<string
 }
 
 function noteDelivery(
-  { account, delivered }: WatchContext,
+  { aws, delivered }: WatchContext,
   findings: readonly AlertFinding[],
   entries: ReadonlyMap<string, Outgoing>,
 ): void {
   for (const finding of findings) {
     const { eventAt, digestAt } = entries.get(finding.id) ?? {};
     const isTimed = eventAt !== undefined && digestAt === undefined;
-    delivered.push({ finding, delay: isTimed ? Math.max(0, account.clock.now() - eventAt) : undefined });
+    delivered.push({ finding, delay: isTimed ? Math.max(0, aws.clock.now() - eventAt) : undefined });
   }
 }
 
 /** Nothing goes after a failure, so that no all-clear overtakes its own alert. */
 async function sendBatches(context: WatchContext, batches: readonly Batch[]): Promise<Problem> {
-  const { account, state, publish, now } = context;
+  const { aws, state, publish, now } = context;
   const owners = new Owners(context);
   for (const { kind, isDigest, outgoing } of batches) {
     const entries = new Map(outgoing.map((entry) => [entry.finding.id, entry]));
     const findings: AlertFinding[] = [];
     for (const { finding, rowKey } of outgoing) findings.push(await owners.tagged(finding, rowKey));
-    for (const alert of pack(kind, context.origin, findings, account.clock.now())) {
-      if (account.clock.now() > account.deadline + SENDING_TIME) return 'the scan ran out of time';
+    for (const alert of pack(kind, context.origin, findings, aws.clock.now())) {
+      if (aws.clock.now() > aws.deadline + SENDING_TIME) return 'the scan ran out of time';
       const problem = await send(publish, alert);
       if (problem) return problem;
       noteDelivery(context, alert.findings, entries);
@@ -120,7 +120,7 @@ export async function sendOnly(context: WatchContext, isWanted: (finding: AlertF
 
 /** Sends all that is due at the end of a scan. Resolutions go last. */
 export async function sendAll(context: WatchContext): Promise<Problem> {
-  const { state, policy, publish, now, digestAt } = context;
+  const { state, config, publish, now, digestAt } = context;
   if (state.own.row.baseline === 'due') {
     const problem = await send(publish, makeAlert('baseline', context.origin, [], now));
     if (problem) return problem;
@@ -136,12 +136,12 @@ export async function sendAll(context: WatchContext): Promise<Problem> {
   const isDue = ({ finding }: Outgoing): boolean => digestAt <= now || resolvedKeys.has(finding.key);
   const digest = [
     ...waiting.filter((entry) => entry.digestAt !== undefined && isDue(entry)),
-    ...resolutions.filter(({ finding }) => isGathered(finding, policy)),
+    ...resolutions.filter(({ finding }) => isGathered(finding, config)),
   ];
   return sendBatches(context, [
     ...urgentBatches(context, waiting),
     { kind: 'findings', outgoing: digest, isDigest: true },
-    { kind: 'findings', outgoing: resolutions.filter(({ finding }) => !isGathered(finding, policy)) },
+    { kind: 'findings', outgoing: resolutions.filter(({ finding }) => !isGathered(finding, config)) },
   ]);
 }
 

@@ -37,14 +37,14 @@ export class Owners {
   readonly #servicesByFamily: ReadonlyMap<string | undefined, readonly Summary[]>;
 
   constructor(private readonly context: WatchContext) {
-    const { policy, state } = context;
-    const services = policy.tagKeys.length > 0 ? [...state.summaries.values()].filter(isService) : [];
+    const { config, state } = context;
+    const services = config.tagKeys.length > 0 ? [...state.summaries.values()].filter(isService) : [];
     this.#servicesByFamily = groupBy(services, ({ launcher }) => launcher?.family);
   }
 
   /** `rowKey` is that of the row which raised the finding. */
   async tagged(finding: AlertFinding, rowKey: string): Promise<AlertFinding> {
-    const { tagKeys } = this.context.policy;
+    const { tagKeys } = this.context.config;
     if (tagKeys.length === 0 || rowKey === SCOPE_KEY) return finding;
     const tags = finding.status === 'resolved' ? await this.#ofAlert(finding, rowKey) : this.#ofFamily(finding, rowKey);
     if (!tags) return finding;

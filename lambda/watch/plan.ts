@@ -98,14 +98,14 @@ function planFamily(
 
 function planFamilies(context: WatchContext, survey: Survey, watched: readonly ReadLauncher[]): QueuedTask[] {
   const { listing, reading } = survey;
-  const { state, policy, now } = context;
+  const { state, config, now } = context;
   const byFamily = groupBy(watched, ({ launcher }) => familyRunBy(launcher, state.scope));
   const allRead = reading.all.map(({ launcher }) => launcher);
   const users = usersByFamily(allRead, state.scope);
   const otherPins = storedPins(context, new Set(watched.map(({ launcher }) => launcherKey(launcher))));
   const usageOf = usageByFamily(context, survey);
   const launched = [...byFamily.keys()].filter((family) => family !== undefined);
-  const stored = [...state.summaries.keys()].filter(isFamilyKey).map(familyOfKey).filter(policy.watches);
+  const stored = [...state.summaries.keys()].filter(isFamilyKey).map(familyOfKey).filter(config.watches);
   const hinted = hintedRevisions(context);
   const giveWayAt = giveWayTime(context);
 
@@ -133,7 +133,7 @@ function planFamilies(context: WatchContext, survey: Survey, watched: readonly R
 
 /** The rows of what is deleted or no longer watched. Only a resource that was read can be found deleted. */
 function planLeftovers(context: WatchContext, survey: Survey, watched: readonly ReadLauncher[]): QueuedTask[] {
-  const { state, policy, version, now } = context;
+  const { state, config, version, now } = context;
   const read = new Map(survey.reading.all.map(({ launcher }) => [launcherKey(launcher), launcher]));
   const watchedKeys = new Set(watched.map(({ launcher }) => launcherKey(launcher)));
   return [...state.summaries].flatMap(([key, summary]): QueuedTask[] => {
@@ -141,7 +141,7 @@ function planLeftovers(context: WatchContext, survey: Survey, watched: readonly 
     if (watchedKeys.has(key)) return [];
     const isUnwatched = launcher
       ? read.has(key) || !survey.coverage.has(launcher.kind)
-      : !policy.watches(familyOfKey(key));
+      : !config.watches(familyOfKey(key));
     if (isUnwatched) return [{ queue: 'recheck', task: { type: 'unwatched', key, launcher: read.get(key) } }];
     const wasRead = launcher && survey.reading.resources.has(launcher.address);
     if (!wasRead || !needsEvaluation(summary, { version, launcher: DELETED }, now)) return [];
@@ -150,8 +150,8 @@ function planLeftovers(context: WatchContext, survey: Survey, watched: readonly 
 }
 
 export function planTasks(context: WatchContext, survey: Survey): Task[] {
-  const { policy, now } = context;
-  const watched = survey.reading.all.filter(({ launcher }) => policy.watchesLauncherOf(launcher.reference?.family));
+  const { config, now } = context;
+  const watched = survey.reading.all.filter(({ launcher }) => config.watchesLauncherOf(launcher.reference?.family));
   const queued = [...planFamilies(context, survey, watched), ...planLeftovers(context, survey, watched)];
   const byQueue = groupBy(queued, ({ queue }) => queue);
   const queues = QUEUES.map((queue) => startAnywhere(byQueue.get(queue) ?? [], now));

@@ -4,11 +4,11 @@ import { launcherHash } from './checked';
 import type { WatchContext } from './context';
 
 /** Notes the version of each listed resource whose launchers are all stored as they were read. */
-export function recordVersions({ state, policy }: WatchContext, { reading, coverage }: Survey): void {
+export function recordVersions({ state, config }: WatchContext, { reading, coverage }: Survey): void {
   for (const [address, { version, launchers }] of reading.resources) {
     // Most kinds have no version, and hashing their launchers would be wasted.
     if (version === undefined && !state.versions.has(address)) continue;
-    const watched = launchers.filter(({ reference }) => policy.watchesLauncherOf(reference?.family));
+    const watched = launchers.filter(({ reference }) => config.watchesLauncherOf(reference?.family));
     const isStored = watched.every(
       (launcher) => state.summaries.get(launcherKey(launcher))?.checked?.launcher === launcherHash(launcher),
     );

@@ -71,11 +71,11 @@ async function rereadKind(
 }
 
 export async function rereadLaunchers(context: WatchContext, survey: Survey): Promise<ScopeRow['rereadAfter']> {
-  const stopAt = timeAfterShare(context.account, SHARE_OF_TIME);
+  const stopAt = timeAfterShare(context.aws, SHARE_OF_TIME);
   const bookmarks: NonNullable<ScopeRow['rereadAfter']> = {};
   await concurrently(survey.coverage, async ([kind, { wasAnswered }]) => {
     // Where nothing could be listed, single reads would fail just the same.
-    if (!wasAnswered && context.failures.affect(kind)) return;
+    if (!wasAnswered && context.failures.leftUnread(kind)) return;
     const after = await rereadKind(context, survey, kind, stopAt);
     if (after !== undefined) bookmarks[kind] = after;
   });

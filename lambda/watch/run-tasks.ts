@@ -10,8 +10,8 @@ import type { FamilyTask, Task } from './plan';
 import { watchFamily } from './watch-family';
 import { watchDeletedLauncher, watchDepartedLauncher, watchLauncher } from './watch-launcher';
 
-const isOutOfTime = ({ account, failures }: WatchContext): boolean =>
-  account.clock.now() >= account.deadline || failures.ranOutOfTime('definitions');
+const isOutOfTime = ({ aws, failures }: WatchContext): boolean =>
+  aws.clock.now() >= aws.deadline || failures.ranOutOfTime('definitions');
 
 /** What is no longer watched goes without a word, once its unsent alerts are out. */
 async function dropUnwatched(context: WatchContext, key: string, launcher: Launcher | undefined): Promise<void> {
@@ -49,7 +49,7 @@ async function runTurn(
     if (isOutOfTime(context)) notStarted++;
     else if ((await runTask(context, task, isFirstTurn)) && task.type === 'family') behind.push(task);
   };
-  await concurrently(tasks, run, context.account.concurrency);
+  await concurrently(tasks, run, context.aws.concurrency);
   if (notStarted > 0) context.failures.add('definitions', outOfTime());
   return { behind, notStarted };
 }

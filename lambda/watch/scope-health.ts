@@ -34,18 +34,18 @@ export const isShrinking = (backlog: number, smallest: number | undefined): bool
 
 /** Optional reads are made only when there is a reason to. Once one was denied, this shows whether it still is. */
 export async function retryDeniedReads(context: WatchContext, family: string | undefined): Promise<void> {
-  const { account, failures, state } = context;
+  const { aws, failures, state } = context;
   if (!state.own.row.hasDeniedReads) return;
   await probeTasks(context);
-  if (!account.tagReader || family === undefined) return;
+  if (!aws.tagReader || family === undefined) return;
   await failures.attempt('definitions', () =>
-    describeTagged(account, 'ecs:DescribeTaskDefinition', { taskDefinition: family }),
+    describeTagged(aws, 'ecs:DescribeTaskDefinition', { taskDefinition: family }),
   );
 }
 
 /** A part is reported when it fails twice in a row. Parts that fail by turns are reported by the third scan. */
-function failedReadGrace(part: string, { state, policy }: WatchContext): GracePeriod {
-  const { intervalMinutes = DEFAULTS.intervalMinutes } = policy.settings;
+function failedReadGrace(part: string, { state, config }: WatchContext): GracePeriod {
+  const { intervalMinutes = DEFAULTS.intervalMinutes } = config.settings;
   const pending = state.own.row.conditions.filter((condition) => condition.state === 'pending');
   const waiting = pending.filter(({ about }) => about === FAILED_READ);
   const hasFailedBefore = waiting.some(({ finding }) => finding.part === part);
@@ -61,10 +61,10 @@ function graceOf(
   context: WatchContext,
   isCatchingUp: boolean,
 ): GracePeriod | undefined {
-  const { membership, state, policy, now } = context;
+  const { membership, state, config, now } = context;
   const [{ part, cause }] = failures;
   if (cause === 'time') return { duration: MAX_LAG, about: 'time', since: isCatchingUp ? now : undefined };
-  if (membership && part === 'account') return signInGrace(membership, state.own.row, policy.settings);
+  if (membership && part === 'account') return signInGrace(membership, state.own.row, config.settings);
   return failures.some((failure) => failure.cause === 'denied') ? undefined : failedReadGrace(part, context);
 }
 
@@ -76,7 +76,7 @@ function withStoredKey({ finding }: Observation, stored: readonly Condition[]): 
 
 /** Whether a failure may have kept the scan from trying the optional reads. */
 export const mayHideDenial = ({ failures }: WatchContext): boolean =>
-  (['definitions', 'service', 'tasks'] as const).some((part) => failures.affect(part));
+  (['definitions', 'service', 'tasks'] as const).some((part) => failures.leftUnread(part));
 
 export function evaluateFailures(context: WatchContext, isCatchingUp: boolean): RowEvaluation {
   const { state, failures } = context;
@@ -107,9 +107,9 @@ export function evaluateFailures(context: WatchContext, isCatchingUp: boolean): 
 }
 
 /** A failure that someone has muted or switched off must not keep the alarm on, where it would hide a death. */
-export function isHealthy({ state, failures, policy, now }: WatchContext, conditions: readonly Condition[]): boolean {
+export function isHealthy({ state, failures, config, now }: WatchContext, conditions: readonly Condition[]): boolean {
   return failures.all.every((failure) => {
-    const finding = policy.apply(observeFailedPart(state.scope, [failure]).finding, now);
+    const finding = config.apply(observeFailedPart(state.scope, [failure]).finding, now);
     if (!finding || finding.muted) return true;
     if (failure.part === 'account' && isWaitingForRole({ conditions })) return true;
     const condition = conditions.find((stored) => stored.finding.part === finding.part);

@@ -15,17 +15,17 @@ function highestSeenByLaunchers({ state }: WatchContext, { launchers, family }: 
 
 /** Asks ECS itself when the newest revision seems to have gone, and a condition or a launcher depends on it. */
 export async function openReader(context: WatchContext, task: FamilyTask, row: FamilyRow): Promise<FamilyReader> {
-  const { account, failures } = context;
+  const { aws, failures } = context;
   const { family, active, pins } = task;
-  const reader = new FamilyReader(account, family, active);
+  const reader = new FamilyReader(aws, family, active);
   const matters = row.conditions.length > 0 || pins.size > 0;
   const listedNewest = active?.[0] ?? 0;
   const seemsGone = listedNewest < Math.max(row.highestSeen ?? 0, highestSeenByLaunchers(context, task));
   if (!active || !matters || !seemsGone) return reader;
 
   const newest = await failures.attempt('definitions', async () => (await reader.actualNewest()) ?? 0);
-  if (newest === undefined) return new FamilyReader(account, family);
-  return newest > listedNewest ? new FamilyReader(account, family, [newest, ...active]) : reader;
+  if (newest === undefined) return new FamilyReader(aws, family);
+  return newest > listedNewest ? new FamilyReader(aws, family, [newest, ...active]) : reader;
 }
 
 /**

@@ -51,9 +51,9 @@ export async function readStarters(
   reading: LauncherReading,
   tasks: readonly FailedTask[],
 ): Promise<void> {
-  const { account, policy, state } = context;
-  const stopAt = timeAfterShare(account, SHARE_OF_TIME);
-  await concurrently(watchedKinds(policy.settings, account.scope.region), async (kind: LauncherKind) => {
+  const { aws, config, state } = context;
+  const stopAt = timeAfterShare(aws, SHARE_OF_TIME);
+  await concurrently(watchedKinds(config.settings, aws.scope.region), async (kind: LauncherKind) => {
     const started = tasks.filter(({ starter }) => starter?.kind === kind);
     if (started.length === 0) return;
     // The listing shows which Pipes are new or modified.

@@ -3,7 +3,7 @@ import type { AlertFinding } from '../../core/findings/alert';
 import { type Finding, rank, shouldAlert } from '../../core/findings/finding';
 import type { GracePeriod } from '../../core/rules/rule';
 import { muteEnd } from '../../core/settings/mute';
-import type { Policy } from '../../core/settings/policy';
+import type { Config } from '../../core/settings/policy';
 import { digest } from '../../core/util/json';
 import { DAY, HOUR } from '../../core/util/time';
 import { brief } from '../notify/shorten';
@@ -16,7 +16,7 @@ const CRITICAL_REPEAT = DAY;
 
 export interface TransitionContext {
   readonly now: number;
-  readonly policy: Policy;
+  readonly config: Config;
 }
 
 /** Without a condition, it is forgotten. */
@@ -29,8 +29,8 @@ type Firing = ConditionIn<'firing'>;
 
 export const firingId = (key: string, sentAt: number): string => digest([key, sentAt]);
 
-function needsAlert(finding: Finding, lastAlert: Firing['lastAlert'], { now, policy }: TransitionContext): boolean {
-  if (!shouldAlert(finding, policy.minSeverity)) return false;
+function needsAlert(finding: Finding, lastAlert: Firing['lastAlert'], { now, config }: TransitionContext): boolean {
+  if (!shouldAlert(finding, config.minSeverity)) return false;
   if (!lastAlert || rank(finding.severity) > rank(lastAlert.severity)) return true;
   return finding.severity === 'critical' && now - lastAlert.at >= CRITICAL_REPEAT;
 }

@@ -3,7 +3,7 @@
 import type { Hint } from '../../core/events/hint';
 import { parseReference, type Reference } from '../../core/util/arn';
 import { groupBy, unique } from '../../core/util/collections';
-import type { Account } from '../../scan/account';
+import type { ScopeClient } from '../../scan/account';
 import { listNewest } from '../../scan/definitions';
 import type { FamilyReader } from '../../scan/family-reader';
 import { cursorOf } from '../../scan/position';
@@ -18,8 +18,8 @@ function referenceIn({ subject }: Hint): Pick<Reference, 'family' | 'revision'> 
 }
 
 /** The revisions that the followed hints name, by family. A whole scan follows none: a scan of the hints comes after it. */
-export function hintedRevisions({ followed, policy }: WatchContext): Map<string, (number | undefined)[]> {
-  const references = followed.flatMap((hint) => referenceIn(hint) ?? []).filter(({ family }) => policy.watches(family));
+export function hintedRevisions({ followed, config }: WatchContext): Map<string, (number | undefined)[]> {
+  const references = followed.flatMap((hint) => referenceIn(hint) ?? []).filter(({ family }) => config.watches(family));
   const byFamily = groupBy(references, ({ family }) => family);
   return new Map([...byFamily].map(([family, named]) => [family, named.map(({ revision }) => revision)]));
 }
@@ -36,14 +36,14 @@ function mayHideRevision({ hinted }: FamilyTask, reader: FamilyReader, row: Fami
  * may name one that never was, so a number counts only if ECS describes it.
  */
 export async function lastRevision(
-  account: Account,
+  aws: ScopeClient,
   reader: FamilyReader,
   task: FamilyTask,
   row: FamilyRow,
 ): Promise<number> {
   const listed = reader.listed?.[0] ?? 0;
   const known = Math.max(listed, cursorOf(row.position) ?? 0);
-  const inactive = mayHideRevision(task, reader, row) ? await listNewest(account, task.family, 'INACTIVE') : [];
+  const inactive = mayHideRevision(task, reader, row) ? await listNewest(aws, task.family, 'INACTIVE') : [];
   const named = unique([...task.hinted, ...task.pins, inactive[0]]).filter((number) => number !== undefined);
   for (const number of named.sort((a, b) => b - a)) {
     if (number > known && (await reader.describe(number))) return number;

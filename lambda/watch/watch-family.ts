@@ -34,7 +34,7 @@ const YOUNG_AGE = DAY;
 export type FamilyOutcome = 'done' | 'behind' | 'stuck';
 
 async function watchLaunchers(context: WatchContext, task: FamilyTask, cache: RevisionCache): Promise<void> {
-  const { account, failures, state } = context;
+  const { aws, failures, state } = context;
   const services = task.launchers.filter(
     ({ kind, reference }) => kind === 'service' && reference?.family === task.family,
   );
@@ -43,7 +43,7 @@ async function watchLaunchers(context: WatchContext, task: FamilyTask, cache: Re
     const abandoned = services.flatMap((service) => state.summaries.get(launcherKey(service))?.abandoned ?? []);
     const due = task.due.filter(({ launcher }) => (launcher.kind === 'service') === isService);
     await concurrently(due, async (read) => {
-      if (account.clock.now() < account.deadline) await watchLauncher(context, read, cache, abandoned);
+      if (aws.clock.now() < aws.deadline) await watchLauncher(context, read, cache, abandoned);
       else failures.add(read.launcher.kind, outOfTime());
     });
   }
@@ -74,8 +74,8 @@ export async function watchFamily(
   task: FamilyTask,
   isFirstTurn: boolean,
 ): Promise<FamilyOutcome> {
-  const { account, failures, state, policy, version, now } = context;
-  if (account.clock.now() >= task.giveWayAt) {
+  const { aws, failures, state, config, version, now } = context;
+  if (aws.clock.now() >= task.giveWayAt) {
     failures.add('definitions', outOfTime());
     return 'stuck';
   }
@@ -83,13 +83,13 @@ export async function watchFamily(
   const key = familyKey(task.family);
   const row = await loadFamily(state, key);
   const reader = await openReader(context, task, row);
-  const cache = new RevisionCache(reader, trustedCache(context, task, row), policy);
+  const cache = new RevisionCache(reader, trustedCache(context, task, row), config);
   if (isFirstTurn) await watchLaunchers(context, task, cache);
   const { listed } = reader;
   if (!listed) return 'stuck';
 
   const newest = listed[0] ?? 0;
-  const last = await failures.attempt('definitions', () => lastRevision(account, reader, task, row));
+  const last = await failures.attempt('definitions', () => lastRevision(aws, reader, task, row));
   // An event may name a family that does not exist.
   if (!last && newest === 0 && task.due.length === 0 && !state.summaries.has(key)) return 'done';
 
@@ -99,7 +99,7 @@ export async function watchFamily(
   const { affected } = task.usage;
   const explained = withUsage(steps, { ...task.usage, newest: reader.highestSeen });
   const earlier = openRecurrences(row, caughtUp, now);
-  const { events, recurrences: raised } = checkSteps(explained, affected, policy, earlier);
+  const { events, recurrences: raised } = checkSteps(explained, affected, config, earlier);
   const recurrences = withRecurrences(earlier, raised, now);
 
   const definition = await evaluateNewest(context, cache, affected);
@@ -107,9 +107,9 @@ export async function watchFamily(
   const mayReturn = absentSince !== undefined && now < absentSince + ABSENCE_GRACE;
   const createdAt = first ? now : row.createdAt;
   const alerts = alertStateAfter(context, key, row, {
-    events: [...checkNewFamily(first, affected, policy), ...events],
+    events: [...checkNewFamily(first, affected, config), ...events],
     conditions: [...recurrences, ...definition.conditions],
-    undecided: mayReturn ? definitionRuleIds(policy) : definition.undecided,
+    undecided: mayReturn ? definitionRuleIds(config) : definition.undecided,
     isYoung: createdAt !== undefined && now < createdAt + YOUNG_AGE,
   });
 

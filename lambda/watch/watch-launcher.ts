@@ -76,13 +76,13 @@ export async function watchLauncher(
   cache?: RevisionCache,
   abandoned: readonly number[] = [],
 ): Promise<void> {
-  const { account, state, policy } = context;
+  const { aws, state, config } = context;
   const key = launcherKey(launcher);
   const wasKnown = state.summaries.has(key) && state.summaries.get(key)?.checked?.launcher !== DELETED;
   const stored = await loadLauncher(context, key);
   const launch = await launchOf(context, launcher, cache);
   // Read after the target, so that a schedule whose target was not read for having ended is judged as ended.
-  const now = account.clock.now();
+  const now = aws.clock.now();
   const active = cache?.reader.listed;
 
   const held = heldMemory(context, launcher, stored);
@@ -97,7 +97,7 @@ export async function watchLauncher(
   const memory = comparison ? memoryAfter(comparison.memory, launch, comparison.change, now) : held;
   const own = memory?.abandoned?.revision;
   const inFamily = { ...launch, abandoned: own ? [own, ...abandoned] : abandoned };
-  const evaluation = judgeLaunch(inFamily, policy, now, comparison?.change.by);
+  const evaluation = judgeLaunch(inFamily, config, now, comparison?.change.by);
 
   const family = familyRunBy(launcher, state.scope);
   const seenBefore = stored?.family === family ? stored?.highestSeen : undefined;
@@ -161,7 +161,7 @@ export async function watchDeletedLauncher(context: WatchContext, key: string): 
 export async function watchDepartedLauncher(context: WatchContext, key: string, launcher: Launcher): Promise<boolean> {
   const row = await loadLauncher(context, key);
   const memory = memoryIn(context, row);
-  if (!row || !memory || !context.policy.watchesLauncherOf(memory.seen.reference?.family)) return false;
+  if (!row || !memory || !context.config.watchesLauncherOf(memory.seen.reference?.family)) return false;
   if (!hasRoom(context, row)) return true;
   const launch: Launch = { launcher, target: { state: 'unresolvable' } };
   const comparison = await compareLauncher(context, launch, { address: row.address, memory, wasKnown: true });

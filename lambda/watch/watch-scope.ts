@@ -1,7 +1,7 @@
 // One whole scan of one scope, from start to end.
 import { DEFAULTS } from '../../core/settings/defaults';
 import type { Scope } from '../../core/util/arn';
-import { surveyAccount } from '../../scan/survey';
+import { surveyScope } from '../../scan/survey';
 import type { StoredHint } from '../state/hint-rows';
 import { ScopeState } from '../state/scope-state';
 import type { Table } from '../state/table';
@@ -25,8 +25,8 @@ import { surveyMemory } from './survey-memory';
 import { makeContext, resultOf, type Watch, type WatchResult } from './watch';
 
 /** Reads the account, and stores each family and launcher with the alerts that it raises. */
-async function scanAccount(context: WatchContext): Promise<ScanOutcome> {
-  const survey = await surveyAccount(context, surveyMemory(context.state));
+async function readAndEvaluate(context: WatchContext): Promise<ScanOutcome> {
+  const survey = await surveyScope(context, surveyMemory(context.state));
   if (!survey) return { backlog: 0 };
   const rereadAfter = await rereadLaunchers(context, survey);
   const backlog = await runTasks(context, planTasks(context, survey));
@@ -36,13 +36,13 @@ async function scanAccount(context: WatchContext): Promise<ScanOutcome> {
 }
 
 /** A whole scan does not follow them, but they say who changed a launcher. */
-async function waitingHints({ table, policy }: Watch, { scope }: ScopeState, now: number): Promise<StoredHint[]> {
-  const { events = DEFAULTS.events } = policy.settings;
+async function waitingHints({ table, config }: Watch, { scope }: ScopeState, now: number): Promise<StoredHint[]> {
+  const { events = DEFAULTS.events } = config.settings;
   return events ? (await Inbox.load(table, scope, now)).hints : [];
 }
 
 export async function scanAndSend(watch: Watch, state: ScopeState, now: number, requestedAt = 0): Promise<WatchResult> {
-  const { policy, countSubscribers, isHome, listingFailure } = watch;
+  const { config, countSubscribers, isHome, listingFailure } = watch;
   await state.loadIndex();
   const hints = await waitingHints(watch, state, now);
   const context = makeContext(watch, state, now, { hints, followed: [] });
@@ -52,11 +52,11 @@ export async function scanAndSend(watch: Watch, state: ScopeState, now: number, 
   const isNewVersion = version !== context.version;
   if (isNewVersion) state.forgetVersions();
   await state.own.update({
-    periods: periodsNow(periods, policy.settings.families, now),
+    periods: periodsNow(periods, config.settings.families, now),
     // If this scan dies and the settings are then changed back, they must still count as new.
     version: isNewVersion ? undefined : version,
     caughtUpAt: withoutSkippedKinds(context),
-    journal: journalNow(journal, policy.settings, now),
+    journal: journalNow(journal, config.settings, now),
   });
   await recheckMuted(context, watch.mutesVersion);
   const fleetProblem = isHome ? await sendFleetAlerts(watch, context.origin, requestedAt) : undefined;
@@ -64,7 +64,7 @@ export async function scanAndSend(watch: Watch, state: ScopeState, now: number, 
   if (!isHolding(state.own.row.burst, now)) await sendWaiting(context);
   if (countSubscribers) await serveLateSubscribers(context, countSubscribers, isHome);
 
-  const outcome = await scanAccount(context);
+  const outcome = await readAndEvaluate(context);
   if (listingFailure) context.failures.report(listingFailure);
   if (countSubscribers && context.isBaseline) await noteSubscribers(context, countSubscribers);
   await state.own.update(scopeRowAfter(context, outcome, isHome));
@@ -77,7 +77,7 @@ export async function scanAndSend(watch: Watch, state: ScopeState, now: number, 
 
 /** Gives undefined for a request older than the start of the last complete scan, which has answered it already. */
 export async function watchScope(watch: Watch, requestedAt: number): Promise<WatchResult | undefined> {
-  const { scope, clock } = watch.account;
+  const { scope, clock } = watch.aws;
   const now = clock.now();
   const state = await ScopeState.open(watch.table, scope, now);
   const { completeAt = 0 } = state.own.row;

@@ -1,8 +1,8 @@
 // What any scan of a scope is given, and what it gives back.
 import type { Failure } from '../../core/rules/scan-incomplete';
-import type { Policy } from '../../core/settings/policy';
+import type { Config } from '../../core/settings/policy';
 import { HOUR } from '../../core/util/time';
-import type { Account } from '../../scan/account';
+import type { ScopeClient } from '../../scan/account';
 import { Failures } from '../../scan/failures';
 import { withTags } from '../../scan/tag-reader';
 import type { Publish } from '../notify/send';
@@ -16,12 +16,12 @@ import type { CountSubscribers } from './late-subscribers';
 import type { Membership } from './membership';
 
 export interface Watch {
-  readonly account: Account;
+  readonly aws: ScopeClient;
   readonly table: Table;
   readonly publish: Publish;
   /** Without it, the baseline is sent only once. */
   readonly countSubscribers?: CountSubscribers;
-  readonly policy: Policy;
+  readonly config: Config;
   /** This scope sends its baseline even when there is nothing in it. */
   readonly isHome: boolean;
   /** Other scopes are watched too, and may fail in the same way. */
@@ -58,12 +58,12 @@ export function makeContext(
   now: number,
   events: Pick<WatchContext, 'hints' | 'followed' | 'holdUntil'>,
 ): WatchContext {
-  const { account, policy, publish, table, accountName, muteFunction, membership } = watch;
+  const { aws, config, publish, table, accountName, muteFunction, membership } = watch;
   const { baseline, periods, lastDigestAt = -DIGEST_INTERVAL } = state.own.row;
   const failures = new Failures();
   return {
-    account: withTags(account, policy, failures),
-    policy,
+    aws: withTags(aws, config, failures),
+    config,
     publish: watch.isOneOfMany ? gathering(publish, table) : publish,
     state,
     table,
@@ -71,7 +71,7 @@ export function makeContext(
     membership,
     now,
     failures,
-    version: evaluationVersion(policy, periodsNow(periods, policy.settings.families, now)[0]?.from ?? now),
+    version: evaluationVersion(config, periodsNow(periods, config.settings.families, now)[0]?.from ?? now),
     isBaseline: baseline === 'collecting',
     digestAt: lastDigestAt > now ? now : lastDigestAt + DIGEST_INTERVAL,
     resolutions: new Map(),

@@ -5,7 +5,7 @@ import type { ReadAction } from '../../core/settings/read-actions';
 import type { WatchSettings } from '../../core/settings/settings';
 import type { Scope } from '../../core/util/arn';
 import type { JsonObject } from '../../core/util/json';
-import type { Account } from '../account';
+import type { ScopeClient } from '../account';
 import type { Clock } from '../clock';
 import { MAX_CONCURRENCY } from '../concurrently';
 import { Breaker } from './breaker';
@@ -31,7 +31,7 @@ export interface Access extends Pick<WatchSettings, 'readsPerSecond' | 'memberRo
   readonly isEvenlyPaced?: boolean;
 }
 
-export interface Connection extends Account {
+export interface Connection extends ScopeClient {
   readonly counts: Readonly<ReadCounts>;
   close(): void;
 }
@@ -98,15 +98,15 @@ function connect(scope: Scope, access: Access): Connection {
 }
 
 /** Connects, works, and closes the connection's sockets. */
-export async function withAccount<T>(
+export async function withClient<T>(
   scope: Scope,
   access: Access,
-  work: (account: Connection) => Promise<T>,
+  work: (aws: Connection) => Promise<T>,
 ): Promise<T> {
-  const account = connect(scope, access);
+  const aws = connect(scope, access);
   try {
-    return await work(account);
+    return await work(aws);
   } finally {
-    account.close();
+    aws.close();
   }
 }

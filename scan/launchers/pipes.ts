@@ -18,22 +18,22 @@ export const pipeSource: LauncherSource = {
   batchSize: 1,
   isMissingFrom: (region) => REGIONS_WITHOUT_PIPES.test(region),
 
-  async list(account, _, token) {
-    const page = await readPage(account, LISTING, token);
+  async list(aws, _, token) {
+    const page = await readPage(aws, LISTING, token);
     const pipes = page.items.map(asObject).filter(({ Target }) => aimsAtEcs(asText(Target) ?? ''));
     const items = pipes.map(({ Arn, LastModifiedTime, DesiredState, CurrentState }) => ({
       address: asText(Arn) ?? '',
       // EventBridge stops a failing Pipe without modifying it.
-      version: versionOf(LastModifiedTime, { DesiredState, CurrentState }, account.clock.now()),
+      version: versionOf(LastModifiedTime, { DesiredState, CurrentState }, aws.clock.now()),
     }));
     return { items, token: page.token };
   },
 
-  async read(account, [resource]) {
+  async read(aws, [resource]) {
     const address = resource?.address ?? '';
     const name = pathOf(address).join('/');
-    const pipe = await readResource(account, 'pipes:DescribePipe', { Name: name }, 'Arn');
-    const launcher = pipe && readPipe(pipe, { name, resource: address, scope: account.scope });
+    const pipe = await readResource(aws, 'pipes:DescribePipe', { Name: name }, 'Arn');
+    const launcher = pipe && readPipe(pipe, { name, resource: address, scope: aws.scope });
     return launcher ? [{ address, launcher }] : [];
   },
 };

@@ -1,7 +1,7 @@
 // A rule's entry in the listing says neither what it targets nor when it changed, so every rule costs a read.
 import { readRuleTarget } from '../../core/launcher/kinds/rule';
 import { asObject, asText, type Json, type JsonObject } from '../../core/util/json';
-import type { Account } from '../account';
+import type { ScopeClient } from '../account';
 import { type ListRequest, PAGE_SIZE, readAllPages, readPage } from '../answers';
 import { malformedAnswer } from '../failures';
 import { type LauncherResource, type LauncherSource, pathOf } from './source';
@@ -37,8 +37,8 @@ function busAndName({ address, listed }: LauncherResource): { bus: string; name:
 }
 
 /** Only the listing gives a rule's state and schedule. */
-async function findRule(account: Account, bus: string, name: string): Promise<JsonObject> {
-  const rules = (await readAllPages(account, rulesOn(bus, name))).map(asObject);
+async function findRule(aws: ScopeClient, bus: string, name: string): Promise<JsonObject> {
+  const rules = (await readAllPages(aws, rulesOn(bus, name))).map(asObject);
   const rule = rules.find(({ Name }) => Name === name);
   if (!rule) throw malformedAnswer('events:ListRules');
   return rule;
@@ -47,13 +47,13 @@ async function findRule(account: Account, bus: string, name: string): Promise<Js
 export const ruleSource: LauncherSource = {
   batchSize: 1,
 
-  async listParents(account) {
-    const buses = await readAllPages(account, BUSES);
+  async listParents(aws) {
+    const buses = await readAllPages(aws, BUSES);
     return buses.flatMap((bus) => asText(asObject(bus).Name) ?? []);
   },
 
-  async list(account, bus, token) {
-    const page = await readPage(account, rulesOn(bus), token);
+  async list(aws, bus, token) {
+    const page = await readPage(aws, rulesOn(bus), token);
     const toResource = (rule: Json): LauncherResource => ({
       address: asText(asObject(rule).Arn) ?? '',
       listed: { ...asObject(rule), EventBusName: bus },
@@ -61,15 +61,15 @@ export const ruleSource: LauncherSource = {
     return { items: page.items.map(toResource), token: page.token };
   },
 
-  async read(account, [resource]) {
+  async read(aws, [resource]) {
     if (!resource) return [];
     const { address } = resource;
     const { bus, name } = busAndName(resource);
-    const targets = await readAllPages(account, targetsOf(bus, name));
+    const targets = await readAllPages(aws, targetsOf(bus, name));
     if (targets.length === 0) return [];
-    const rule = resource.listed ?? (await findRule(account, bus, name));
+    const rule = resource.listed ?? (await findRule(aws, bus, name));
     return targets.flatMap((target) => {
-      const launcher = readRuleTarget(target, rule, { name, resource: address, scope: account.scope });
+      const launcher = readRuleTarget(target, rule, { name, resource: address, scope: aws.scope });
       return launcher ? [{ address, launcher }] : [];
     });
   },

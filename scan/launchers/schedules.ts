@@ -15,24 +15,24 @@ const LISTING: ListRequest = {
 export const scheduleSource: LauncherSource = {
   batchSize: 1,
 
-  async list(account, _, token) {
-    const page = await readPage(account, LISTING, token);
+  async list(aws, _, token) {
+    const page = await readPage(aws, LISTING, token);
     const schedules = page.items.map(asObject).filter(({ Target }) => aimsAtEcs(asText(asObject(Target).Arn) ?? ''));
     const items = schedules.map((listed) => ({
       address: asText(listed.Arn) ?? '',
-      version: versionOf(listed.LastModificationDate, { State: listed.State }, account.clock.now()),
+      version: versionOf(listed.LastModificationDate, { State: listed.State }, aws.clock.now()),
       listed,
     }));
     return { items, token: page.token };
   },
 
-  async read(account, [resource]) {
+  async read(aws, [resource]) {
     const address = resource?.address ?? '';
     const [group, nameFromArn = ''] = pathOf(address);
     const name = asText(resource?.listed?.Name) ?? nameFromArn;
     const GroupName = asText(resource?.listed?.GroupName) ?? group;
-    const schedule = await readResource(account, 'scheduler:GetSchedule', { Name: name, GroupName }, 'Target');
-    const launcher = schedule && readSchedule(schedule, { name, resource: address, scope: account.scope });
+    const schedule = await readResource(aws, 'scheduler:GetSchedule', { Name: name, GroupName }, 'Target');
+    const launcher = schedule && readSchedule(schedule, { name, resource: address, scope: aws.scope });
     return launcher ? [{ address, launcher }] : [];
   },
 };

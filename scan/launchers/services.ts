@@ -2,7 +2,7 @@ import type { Tags } from '../../core/findings/tags';
 import { readService } from '../../core/launcher/kinds/service';
 import { groupBy } from '../../core/util/collections';
 import { asObjects, asText, asTexts, type JsonObject } from '../../core/util/json';
-import type { Account } from '../account';
+import type { ScopeClient } from '../account';
 import { type ListRequest, PAGE_SIZE, readAllPages, readPage } from '../answers';
 import { malformedAnswer } from '../failures';
 import { describeTagged } from '../tag-reader';
@@ -29,24 +29,24 @@ const nameOf = (arn: string): string => pathOf(arn).at(-1) ?? arn;
 const clusterOf = (address: string): string => pathOf(address)[0] ?? '';
 const withCluster = (arn: string, cluster: string): string => arn.replace(/\/.*/, () => `/${cluster}/${nameOf(arn)}`);
 
-function toLauncher(account: Account, address: string, service: JsonObject, tags?: Tags): ReadLauncher[] {
+function toLauncher(aws: ScopeClient, address: string, service: JsonObject, tags?: Tags): ReadLauncher[] {
   const resource = asText(service.serviceArn) ?? address;
-  const launcher = readService(service, { name: nameOf(address), resource, scope: account.scope });
+  const launcher = readService(service, { name: nameOf(address), resource, scope: aws.scope });
   if (!launcher) return [];
   const tagged = tags ? { ...launcher, tags } : launcher;
   return [{ address, launcher: hasCluster(resource) ? tagged : { ...tagged, cluster: clusterOf(address) } }];
 }
 
-async function readInCluster(account: Account, cluster: string, addresses: string[]): Promise<ReadLauncher[]> {
+async function readInCluster(aws: ScopeClient, cluster: string, addresses: string[]): Promise<ReadLauncher[]> {
   const input = { cluster, services: addresses.map(nameOf) };
-  const { answer, tagsIn } = await describeTagged(account, 'ecs:DescribeServices', input);
+  const { answer, tagsIn } = await describeTagged(aws, 'ecs:DescribeServices', input);
   if (!answer) return [];
   const services = new Map(asObjects(answer.services).map((service) => [service.serviceName, service]));
   const missing = asObjects(answer.failures).filter(({ reason }) => reason === 'MISSING');
   const missingNames = missing.map(({ arn }) => nameOf(asText(arn) ?? ''));
   return addresses.flatMap((address) => {
     const service = services.get(nameOf(address));
-    if (service) return toLauncher(account, address, service, tagsIn(service.tags));
+    if (service) return toLauncher(aws, address, service, tagsIn(service.tags));
     if (missingNames.includes(nameOf(address))) return [];
     throw malformedAnswer('ecs:DescribeServices');
   });
@@ -56,19 +56,19 @@ export const serviceSource: LauncherSource = {
   batchSize: 10,
   canRead: hasCluster,
 
-  listParents: async (account) => asTexts(await readAllPages(account, CLUSTERS)),
+  listParents: async (aws) => asTexts(await readAllPages(aws, CLUSTERS)),
 
-  async list(account, cluster, token) {
-    const page = await readPage(account, servicesIn(cluster), token);
+  async list(aws, cluster, token) {
+    const page = await readPage(aws, servicesIn(cluster), token);
     const items = asTexts(page.items).map((arn) => ({ address: withCluster(arn, nameOf(cluster)) }));
     return { items, token: page.token };
   },
 
-  async read(account, resources) {
+  async read(aws, resources) {
     const addresses = resources.map(({ address }) => address);
     const launchers: ReadLauncher[] = [];
     for (const [cluster, inCluster] of groupBy(addresses, clusterOf)) {
-      launchers.push(...(await readInCluster(account, cluster, inCluster)));
+      launchers.push(...(await readInCluster(aws, cluster, inCluster)));
     }
     return launchers;
   },

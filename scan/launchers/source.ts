@@ -2,7 +2,7 @@
 import type { Launcher } from '../../core/launcher/launcher';
 import { digest, type Json, type JsonObject } from '../../core/util/json';
 import { MINUTE, parseTime } from '../../core/util/time';
-import type { Account } from '../account';
+import type { ScopeClient } from '../account';
 import type { Page } from '../answers';
 
 /** A Pipe, rule, schedule, service or state machine. It holds any number of launchers: a rule has one for each ECS target. */
@@ -24,10 +24,10 @@ export interface LauncherSource {
   /** How many resources one read takes. */
   readonly batchSize: number;
   /** The clusters or buses that are listed one by one. Without this, there is one listing. */
-  listParents?(account: Account): Promise<string[]>;
-  list(account: Account, parent: string, token?: string): Promise<Page<LauncherResource>>;
+  listParents?(aws: ScopeClient): Promise<string[]>;
+  list(aws: ScopeClient, parent: string, token?: string): Promise<Page<LauncherResource>>;
   /** Leaves a resource out only when AWS says that it is gone, or when it launches no task. */
-  read(account: Account, resources: readonly LauncherResource[]): Promise<ReadLauncher[]>;
+  read(aws: ScopeClient, resources: readonly LauncherResource[]): Promise<ReadLauncher[]>;
   /** False for an address that says too little to be read. */
   readonly canRead?: (address: string) => boolean;
 

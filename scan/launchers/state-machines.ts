@@ -19,16 +19,16 @@ const DESCRIBE = 'states:DescribeStateMachine';
 export const stateMachineSource: LauncherSource = {
   batchSize: 1,
 
-  async list(account, _, token) {
-    const page = await readPage(account, LISTING, token);
+  async list(aws, _, token) {
+    const page = await readPage(aws, LISTING, token);
     const items = page.items.map((listed) => ({ address: asText(asObject(listed).stateMachineArn) ?? '' }));
     return { items, token: page.token };
   },
 
-  async read(account, [resource]) {
-    const { scope } = account;
+  async read(aws, [resource]) {
+    const { scope } = aws;
     const address = resource?.address ?? '';
-    const machine = await readResource(account, DESCRIBE, { stateMachineArn: address }, 'definition');
+    const machine = await readResource(aws, DESCRIBE, { stateMachineArn: address }, 'definition');
     if (!machine) return [];
     const definition = tryParse(asText(machine.definition) ?? '');
     if (!hasStates(definition)) {

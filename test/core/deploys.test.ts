@@ -1,16 +1,16 @@
 // What is a plain deploy, and what a trusted deployer may change without an alert.
 import { diffDefinitions } from '../../core/definition/diff';
 import { toRevision } from '../../core/revision/revision';
-import { judgeSeries } from '../../core/revision/step';
+import { compareSeries } from '../../core/revision/step';
 import { toFindings } from '../../core/rules/observation';
 import { judgeSteps } from '../../core/rules/run/steps';
-import { makePolicy } from '../../core/settings/policy';
+import { makeConfig } from '../../core/settings/policy';
 import { definition, SECRET } from '../support/builders';
 
 function lastFinding(bodies, settings = {}) {
-  const policy = makePolicy(settings);
+  const config = makeConfig(settings);
   const revisions = bodies.map((body, index) => toRevision({ ...body, family: 'web', revision: index + 1 }, 'web'));
-  return toFindings(judgeSteps(judgeSeries(revisions, policy), [], policy), policy, 0).at(-1);
+  return toFindings(judgeSteps(compareSeries(revisions, config), [], config), config, 0).at(-1);
 }
 
 const variables = (values) => Object.entries(values).map(([name, value]) => ({ name, value }));

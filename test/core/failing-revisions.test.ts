@@ -1,6 +1,6 @@
 import { toRevision } from '../../core/revision/revision';
 import { judgeFailedTask } from '../../core/rules/run/failed-task';
-import { makePolicy } from '../../core/settings/policy';
+import { makeConfig } from '../../core/settings/policy';
 import { readFailedTask } from '../../core/task/failed-task';
 import { fitsStarter } from '../../core/task/starter';
 import { DAY, HOUR, MINUTE } from '../../core/util/time';
@@ -22,7 +22,7 @@ function judge(bodies, ending, { suspects = [], settings = {} } = {}) {
   });
   const pairs = revisions.slice(1).map((after, index) => ({ before: revisions[index], after }));
   const past = { revision: revisions.at(-1), pairs: pairs.reverse(), isCutShort: false, left: [] };
-  const [event] = judgeFailedTask(read(ending, bodies.length), past, suspects, makePolicy(settings), NOW);
+  const [event] = judgeFailedTask(read(ending, bodies.length), past, suspects, makeConfig(settings), NOW);
   expect(JSON.stringify(event ?? {})).not.toContain(SECRET);
   return event?.finding;
 }

@@ -1,7 +1,7 @@
 // Each rule beside its healthy look-alikes. The cases in test/cases run through the whole scan instead.
 import { factsOf } from '../../core/definition/facts';
 import { judgeLaunch } from '../../core/rules/run/launcher';
-import { makePolicy } from '../../core/settings/policy';
+import { makeConfig } from '../../core/settings/policy';
 import { readPipe } from '../../core/launcher/kinds/pipe';
 import { readRuleTarget } from '../../core/launcher/kinds/rule';
 import { readSchedule } from '../../core/launcher/kinds/schedule';
@@ -16,7 +16,7 @@ const judge = (launcher, body = definition()) =>
       launcher,
       target: { state: 'found', name: 'worker:1', facts: factsOf(body), active: true },
     },
-    makePolicy({}),
+    makeConfig({}),
     0,
   ).conditions.map(({ finding }) => finding);
 const fromPipe = (sizes, rest) => readPipe(pipe('worker', sizes, rest), identity);

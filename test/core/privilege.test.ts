@@ -1,12 +1,12 @@
 import { canonicalize } from '../../core/definition/canonical';
 import { describeGain } from '../../core/format/privilege';
 import { toRevision } from '../../core/revision/revision';
-import { analyseRevisions, judgeStep } from '../../core/revision/step';
-import { makePolicy } from '../../core/settings/policy';
+import { diffRevisions, compareRevisions } from '../../core/revision/step';
+import { makeConfig } from '../../core/settings/policy';
 import { definition } from '../support/builders';
 
 const revision = (body, sensitive = []) => ({ ...toRevision(body, 'web'), sensitive: new Set(sensitive) });
-const step = (before, after) => judgeStep(before, after, [], makePolicy({ reveal: ['*'] }));
+const step = (before, after) => compareRevisions(before, after, [], makeConfig({ reveal: ['*'] }));
 const sentences = (before, after) => step(before, after).gains.map(describeGain);
 
 const PATH = '/srv/tenant-4711';
@@ -89,8 +89,8 @@ describe("a device's sensitive host path", () => {
   });
 
   test('can still be named in the "ignore" setting', () => {
-    const policy = makePolicy({ ignore: [{ path: `*.devices[${PATH}]` }] });
-    expect(judgeStep(before, after, [], policy).comparison.kind).toBe('ignored');
+    const config = makeConfig({ ignore: [{ path: `*.devices[${PATH}]` }] });
+    expect(compareRevisions(before, after, [], config).comparison.kind).toBe('ignored');
   });
 });
 
@@ -101,5 +101,5 @@ test('a secret that gives way to a variable which was there all along is judged 
   expect(step(before, after).comparison.changes.map(({ path }) => path)).toEqual([
     'containerDefinitions[app].secrets[DB_PASSWORD]',
   ]);
-  expect(analyseRevisions(before, after, makePolicy({})).after()).toEqual(canonicalize(after.body));
+  expect(diffRevisions(before, after, makeConfig({})).after()).toEqual(canonicalize(after.body));
 });

@@ -1,16 +1,16 @@
 import { judgeDefinition } from '../../core/rules/run/definition';
 import { judgeSteps } from '../../core/rules/run/steps';
-import { makePolicy } from '../../core/settings/policy';
+import { makeConfig } from '../../core/settings/policy';
 import { toRevision } from '../../core/revision/revision';
-import { judgeSeries } from '../../core/revision/step';
+import { compareSeries } from '../../core/revision/step';
 import { definition, NOISE } from '../support/builders';
 
 function findings(...bodies) {
-  const policy = makePolicy({});
+  const config = makeConfig({});
   const revisions = bodies.map((body, index) =>
     toRevision({ ...body, family: 'web', revision: index + 1 }, `web:${index + 1}`),
   );
-  return judgeSteps(judgeSeries(revisions, policy), [], policy).map(({ finding }) => finding);
+  return judgeSteps(compareSeries(revisions, config), [], config).map(({ finding }) => finding);
 }
 
 const variables = (values) => Object.entries(values).map(([name, value]) => ({ name, value }));
@@ -113,5 +113,5 @@ test.each([
   ['Output<T> is a Pulumi type', 0],
 ])('definition-unresolved-value on %s', (value, count) => {
   const body = tagged('1', { URL: value });
-  expect(judgeDefinition(toRevision(body, 'web'), [], makePolicy({}))).toHaveLength(count);
+  expect(judgeDefinition(toRevision(body, 'web'), [], makeConfig({}))).toHaveLength(count);
 });

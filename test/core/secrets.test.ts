@@ -6,16 +6,16 @@ import { changeLines } from '../../core/format/changes';
 import { readPipe } from '../../core/launcher/kinds/pipe';
 import { readService } from '../../core/launcher/kinds/service';
 import { toRevision, traceOf } from '../../core/revision/revision';
-import { judgeStep } from '../../core/revision/step';
-import { makePolicy } from '../../core/settings/policy';
+import { compareRevisions } from '../../core/revision/step';
+import { makeConfig } from '../../core/settings/policy';
 import { definition, pipe, SECRET } from '../support/builders';
 
 fc.configureGlobal({ seed: 20261225, numRuns: 300 });
 
 const identity = { name: 'jobs', resource: 'jobs' };
 const DIGEST = `@sha256:${'ab'.repeat(32)}`;
-const revealAll = makePolicy({ reveal: ['*'] });
-const step = (before, after) => judgeStep(toRevision(before), toRevision(after), [], revealAll);
+const revealAll = makeConfig({ reveal: ['*'] });
+const step = (before, after) => compareRevisions(toRevision(before), toRevision(after), [], revealAll);
 
 describe('credentials in an image, and names that hold "="', () => {
   const name = fc.constantFrom(`A=${SECRET}`, `B=${SECRET}`, `${SECRET}==`, 'PLAIN');

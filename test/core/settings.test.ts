@@ -1,5 +1,5 @@
 import { parseSettings } from '../../core';
-import { makePolicy } from '../../core/settings/policy';
+import { makeConfig } from '../../core/settings/policy';
 
 test.each([
   [{ interval: 5 }, /unknown key "interval"; did you mean "intervalMinutes"/],
@@ -25,7 +25,7 @@ test('a webhook URL in place of its secret is refused without being repeated', (
 });
 
 test('exclude wins over include', () => {
-  const { watches } = makePolicy({ families: { include: ['web*', 'ci-*'], exclude: ['ci-*'] } });
+  const { watches } = makeConfig({ families: { include: ['web*', 'ci-*'], exclude: ['ci-*'] } });
   expect(['web', 'web-2', 'ci-7', 'api'].filter(watches)).toEqual(['web', 'web-2']);
 });
 
@@ -37,19 +37,19 @@ describe('a finding', () => {
   };
 
   test('is muted through the last day, and no longer', () => {
-    const policy = makePolicy({
+    const config = makeConfig({
       mute: [{ rule: 'revision-noop', resource: '*/legacy-*', until: '2027-03-01', reason: 're-pulls' }],
     });
-    expect(policy.apply(finding, Date.parse('2027-03-01T23:59:00Z')).muted).toEqual({
+    expect(config.apply(finding, Date.parse('2027-03-01T23:59:00Z')).muted).toEqual({
       until: '2027-03-01',
       reason: 're-pulls',
     });
-    expect(policy.apply(finding, Date.parse('2027-03-02T00:00:00Z')).muted).toBeUndefined();
-    expect(policy.apply({ ...finding, rule: 'revision-changed' }, 0).muted).toBeUndefined();
+    expect(config.apply(finding, Date.parse('2027-03-02T00:00:00Z')).muted).toBeUndefined();
+    expect(config.apply({ ...finding, rule: 'revision-changed' }, 0).muted).toBeUndefined();
   });
 
   test("takes its rule's setting", () => {
-    expect(makePolicy({ rules: { 'revision-noop': 'off' } }).apply(finding, 0)).toBeUndefined();
-    expect(makePolicy({ rules: { 'revision-noop': 'critical' } }).apply(finding, 0).severity).toBe('critical');
+    expect(makeConfig({ rules: { 'revision-noop': 'off' } }).apply(finding, 0)).toBeUndefined();
+    expect(makeConfig({ rules: { 'revision-noop': 'critical' } }).apply(finding, 0).severity).toBe('critical');
   });
 });

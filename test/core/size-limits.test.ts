@@ -4,10 +4,10 @@ import { readPipe } from '../../core/launcher/kinds/pipe';
 import { toRevision } from '../../core/revision/revision';
 import { checkDefinition } from '../../core/rules/run/definition';
 import { judgeLaunch } from '../../core/rules/run/launcher';
-import { makePolicy } from '../../core/settings/policy';
+import { makeConfig } from '../../core/settings/policy';
 import { byteSize } from '../../core/util/json';
 
-const policy = makePolicy({});
+const config = makeConfig({});
 const NAMES = ['x'.repeat(250), 'x'.repeat(9000), '語'.repeat(250), '\u0001'.repeat(250), '\u0001'.repeat(9000)];
 
 const containers = (stem, count, sizes) =>
@@ -23,7 +23,7 @@ const body = (stem, count) => ({
 
 test.each(NAMES.map((stem) => [stem]))('absurd names and counts, case %#', (stem) => {
   const huge = body(stem, 300);
-  const drafts = checkDefinition(toRevision(huge), policy);
+  const drafts = checkDefinition(toRevision(huge), config);
   expect(drafts).toHaveLength(1);
   expect(byteSize([factsOf(huge), drafts])).toBeLessThan(20_000);
 
@@ -31,7 +31,7 @@ test.each(NAMES.map((stem) => [stem]))('absurd names and counts, case %#', (stem
   const ecsTaskParameters = { taskDefinitionArn: 'worker', overrides: { containerOverrides } };
   const launcher = readPipe({ targetParameters: { ecsTaskParameters } }, { name: 'jobs', resource: 'jobs' });
   const target = { state: 'found', name: 'worker:1', facts: factsOf(body(stem, 3)), active: false } as const;
-  const findings = judgeLaunch({ launcher, target }, policy, 0).conditions.map(({ finding }) => finding);
+  const findings = judgeLaunch({ launcher, target }, config, 0).conditions.map(({ finding }) => finding);
   expect(byteSize(findings)).toBeLessThan(100_000);
   expect(new Set(findings.map(({ key }) => key)).size).toBe(findings.length);
   expect(findings.map(({ rule }) => rule)).toEqual(

@@ -1,6 +1,6 @@
 // Answers that stall, come back empty or refuse the credentials, through the real SDK.
-import { makePolicy } from '../../core/settings/policy';
-import { withAccount } from '../../scan/aws/connect';
+import { makeConfig } from '../../core/settings/policy';
+import { withClient } from '../../scan/aws/connect';
 import { systemClock } from '../../scan/clock';
 import { scanOnce } from '../../scan/scan-once';
 import { AwsError } from '../stand-in/api';
@@ -36,8 +36,8 @@ test('reads of one kind that run side by side each get their own answer, also af
   for (const family of families) scope.register(family, definition());
   cloud.spoil = () => cloud.calls.length <= 8 && cloud.calls.length % 2 === 0 && 'empty';
   process.env.AWS_ENDPOINT_URL = cloud.url;
-  const answers = await withAccount(HOME, { ownAccount: HOME.account, clock: systemClock }, (account) =>
-    Promise.all(families.map((taskDefinition) => account.read('ecs:DescribeTaskDefinition', { taskDefinition }))),
+  const answers = await withClient(HOME, { ownAccount: HOME.account, clock: systemClock }, (aws) =>
+    Promise.all(families.map((taskDefinition) => aws.read('ecs:DescribeTaskDefinition', { taskDefinition }))),
   );
   expect(answers.map(({ taskDefinition }) => taskDefinition.family)).toEqual(families);
   expect(cloud.calls).toHaveLength(20);
@@ -66,7 +66,7 @@ describe('Pipes that give no answer', () => {
     process.env.AWS_ENDPOINT_URL = cloud.url;
     cloud.fault = ({ service }) => service === 'pipes' && new AwsError('UnknownOperationException');
     const access = { ownAccount: HOME.account, clock: systemClock };
-    return withAccount({ ...HOME, region }, access, (account) => scanOnce(account, makePolicy({}), 1));
+    return withClient({ ...HOME, region }, access, (aws) => scanOnce(aws, makeConfig({}), 1));
   }
 
   test.each(['il-central-1', 'us-gov-west-1'])('in %s, which lacks them, are only noted', async (region) => {

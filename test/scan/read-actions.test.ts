@@ -1,9 +1,9 @@
 // The IAM actions that the stack and the member role grant, against the calls that the real SDK makes.
-import { makePolicy } from '../../core/settings/policy';
+import { makeConfig } from '../../core/settings/policy';
 import { READ_ACTIONS } from '../../core/settings/read-actions';
 import { LAUNCHER_KINDS } from '../../core/launcher/launcher';
 import { watchScope } from '../../lambda/watch/watch-scope';
-import { withAccount } from '../../scan/aws/connect';
+import { withClient } from '../../scan/aws/connect';
 import { readTasks } from '../../scan/failed-tasks';
 import { Failures } from '../../scan/failures';
 import { SimulatedClock } from '../stand-in/clock';
@@ -60,11 +60,11 @@ test('the account has every kind of launcher, and a listing of several pages', a
 });
 
 test('the scheduled watch calls every read action, and no other', async () => {
-  const watch = { table: memoryTable(), publish: async () => 'sent', policy: makePolicy({}), isHome: true };
+  const watch = { table: memoryTable(), publish: async () => 'sent', config: makeConfig({}), isHome: true };
   for (const memory of [1024, 512, 256]) {
     clock.advance(5 * 60_000);
-    const { failures } = await withAccount(HOME, { ownAccount: HOME.account, clock }, (account) =>
-      watchScope({ ...watch, account }, clock.now()),
+    const { failures } = await withClient(HOME, { ownAccount: HOME.account, clock }, (aws) =>
+      watchScope({ ...watch, aws }, clock.now()),
     );
     expect(failures).toEqual([]);
     cloud.scope().register('web', definition({ memory }), { keep: true });
@@ -81,8 +81,8 @@ test('the tasks that events name are described 100 at a time', async () => {
   const stopped = times(150, () => cloud.scope().stopTask('web', 450, OUT_OF_MEMORY));
   const subjects = stopped.map(({ taskArn, clusterArn }) => ({ task: taskArn, cluster: clusterArn }));
   const unknown = { ...subjects[0], task: cloud.scope().arn('ecs', 'task/main/unknown') };
-  const { failed, unread } = await withAccount(HOME, { ownAccount: HOME.account, clock }, (account) =>
-    readTasks({ account, policy: makePolicy({}), failures: new Failures() }, [...subjects, unknown]),
+  const { failed, unread } = await withClient(HOME, { ownAccount: HOME.account, clock }, (aws) =>
+    readTasks({ aws, config: makeConfig({}), failures: new Failures() }, [...subjects, unknown]),
   );
   expect([failed.length, [...unread]]).toEqual([150, [unknown.task]]);
   expect(failed[0].createdAt).toBeLessThanOrEqual(clock.now());

@@ -14,12 +14,12 @@ export function rewriteFindings(rewrite: (finding: AlertFinding) => AlertFinding
 }
 
 function rewriteAnswers(rewrite: (answer: JsonObject, now: number) => JsonObject): Sabotage {
-  return ({ account, ...watch }) => {
-    const read: typeof account.read = async (action, input) => {
-      const answer = await account.read(action, input);
-      return answer && rewrite(answer, account.clock.now());
+  return ({ aws, ...watch }) => {
+    const read: typeof aws.read = async (action, input) => {
+      const answer = await aws.read(action, input);
+      return answer && rewrite(answer, aws.clock.now());
     };
-    return { ...watch, account: { ...account, read } };
+    return { ...watch, aws: { ...aws, read } };
   };
 }
 

@@ -1,8 +1,8 @@
 // One seeded timeline: a stormy stretch in which the account and the settings change, and then a calm week.
-import { makePolicy } from '../../core/settings/policy';
+import { makeConfig } from '../../core/settings/policy';
 import { DAY, HOUR, MINUTE } from '../../core/util/time';
 import { scanOnce } from '../../scan/scan-once';
-import { memoryAccount } from '../stand-in/memory';
+import { memoryClient } from '../stand-in/memory';
 import { changeAccount, register } from './account/changes';
 import { FAMILIES } from './account/definitions';
 import { type Slot, SLOTS } from './account/launchers';
@@ -59,7 +59,7 @@ export class Timeline {
     if (setups.current === 'removed') this.#changeSettings();
     // Polling sees a family only while it has an ACTIVE revision, so each ends with one.
     for (const family of FAMILIES) register(world, dice, family);
-    this.run.output('a report', await scanOnce(memoryAccount(world.scope, clock), makePolicy({}), 2));
+    this.run.output('a report', await scanOnce(memoryClient(world.scope, clock), makeConfig({}), 2));
     for (const gap of CALM_GAPS) {
       await this.#passUntil(clock.now() + gap, CALM);
       await this.run.scheduledScan(CALM, clock.now());

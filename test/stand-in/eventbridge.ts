@@ -76,8 +76,8 @@ function checkRule({ EventPattern, Targets }) {
 export class FakeEventBus {
   /** Takes the `Resources` of a CloudFormation template. Their conditions are taken to hold. */
   constructor(resources, account = HOME.account) {
-    const withAccount = (_, value) => (value?.Ref === 'AWS::AccountId' ? account : value);
-    this.rules = Object.values(JSON.parse(JSON.stringify(resources), withAccount))
+    const withClient = (_, value) => (value?.Ref === 'AWS::AccountId' ? account : value);
+    this.rules = Object.values(JSON.parse(JSON.stringify(resources), withClient))
       .filter(({ Type, Properties }) => Type === 'AWS::Events::Rule' && Properties.EventPattern)
       .map(({ Properties }) => Properties);
     for (const rule of this.rules) checkRule(rule);

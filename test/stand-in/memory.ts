@@ -1,6 +1,6 @@
 // An account without HTTP, for the demo and for simulations that run thousands of scans.
 import type { JsonObject } from '../../core/util/json';
-import type { Account } from '../../scan/account';
+import type { ScopeClient } from '../../scan/account';
 import { isGone, toReadError } from '../../scan/aws/errors';
 import type { Clock } from '../../scan/clock';
 import { MAX_CONCURRENCY } from '../../scan/concurrently';
@@ -13,7 +13,7 @@ export type Gate = <T>(action: string, work: () => T, input?: JsonObject) => Pro
 
 const NO_FAULTS: Gate = (_, work) => Promise.resolve().then(work);
 
-export function memoryAccount(scope: FakeScope, clock: Clock, gate = NO_FAULTS, deadline = Infinity): Account {
+export function memoryClient(scope: FakeScope, clock: Clock, gate = NO_FAULTS, deadline = Infinity): ScopeClient {
   return {
     scope: { account: scope.account, region: scope.region },
     clock,

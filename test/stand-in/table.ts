@@ -1,10 +1,10 @@
 // The state table in memory. test/watch/table-contract.test.ts holds it to what DynamoDB does.
 import { chunks, sum } from '../../core/util/collections';
 import { UserError } from '../../core/util/errors';
-import type { ItemKey, KeyRange, Row, Table } from '../../lambda/state/table';
+import type { ItemKey, KeyRange, TableItem, Table } from '../../lambda/state/table';
 import type { Gate } from './memory';
 
-export type Rows = Map<string, Row>;
+export type Rows = Map<string, TableItem>;
 
 const ROWS_PER_PAGE = 1000;
 const MAX_ITEM_BYTES = 400 * 1024;
@@ -20,26 +20,26 @@ const bytesOf = (text: string): number => Buffer.byteLength(text);
 
 /** DynamoDB orders strings by their UTF-8 bytes. */
 const compareKeys = (a: string, b: string): number => Buffer.compare(Buffer.from(a), Buffer.from(b));
-const byKey = (a: Row, b: Row): number => compareKeys(a.key, b.key);
+const byKey = (a: TableItem, b: TableItem): number => compareKeys(a.key, b.key);
 
-function isStorable({ partition, key, token, data }: Row): boolean {
+function isStorable({ partition, key, token, data }: TableItem): boolean {
   if (partition === '' || bytesOf(partition) > MAX_PARTITION_KEY_BYTES) return false;
   if (key === '' || bytesOf(key) > MAX_SORT_KEY_BYTES) return false;
   return ITEM_OVERHEAD_BYTES + sum([partition, key, token, data].map(bytesOf)) <= MAX_ITEM_BYTES;
 }
 
 export function memoryTable(rows: Rows = new Map(), gate = NO_FAULTS): Table {
-  function query(partition: string, only?: 'open'): Row[] {
+  function query(partition: string, only?: 'open'): TableItem[] {
     const found = [...rows.values()].filter((row) => row.partition === partition).sort(byKey);
     return only === 'open' ? found.filter((row) => row.open) : found;
   }
 
-  function queryRange(partition: string, { from, to }: KeyRange): Row[] {
+  function queryRange(partition: string, { from, to }: KeyRange): TableItem[] {
     if (compareKeys(from, to) > 0) throw new UserError('dynamodb:Query failed with ValidationException');
     return query(partition).filter(({ key }) => compareKeys(from, key) <= 0 && compareKeys(key, to) <= 0);
   }
 
-  function put(row: Row, expected: string | undefined): boolean {
+  function put(row: TableItem, expected: string | undefined): boolean {
     if (!isStorable(row)) throw new UserError('dynamodb:PutItem failed with ValidationException');
     const storedToken = rows.get(idOf(row))?.token;
     const isRetry = storedToken === row.token;

@@ -1,7 +1,7 @@
 import { readBase } from '../../files/change/base';
 import { judgeChange } from '../../files/check/judge-change';
 import { readPaths } from '../../files/read/paths';
-import { makePolicy } from '../../core/settings/policy';
+import { makeConfig } from '../../core/settings/policy';
 import type { Report } from '../../core/findings/report';
 import type { Settings } from '../../core/settings/settings';
 import { Scratch } from './run';
@@ -22,5 +22,5 @@ interface CheckFlags {
 export async function check(paths: string[], settings: Settings = {}, flags: CheckFlags = {}): Promise<Report> {
   const read = await readPaths(paths);
   const base = flags.base === undefined ? undefined : await readBase(flags.base, paths, read.contents);
-  return judgeChange(read, { base, onlyNew: flags.onlyNew }, makePolicy(settings), Date.parse('2026-12-25'));
+  return judgeChange(read, { base, onlyNew: flags.onlyNew }, makeConfig(settings), Date.parse('2026-12-25'));
 }

@@ -1,7 +1,7 @@
-import { makePolicy } from '../../core/settings/policy';
+import { makeConfig } from '../../core/settings/policy';
 import type { Report } from '../../core/findings/report';
 import type { Settings } from '../../core/settings/settings';
-import { withAccount } from '../../scan/aws/connect';
+import { withClient } from '../../scan/aws/connect';
 import { type Clock, systemClock } from '../../scan/clock';
 import { DEFAULT_DEPTH, scanOnce } from '../../scan/scan-once';
 import type { Cloud } from '../stand-in/cloud';
@@ -11,7 +11,7 @@ import { HOME } from '../stand-in/scope';
 export function scanCloud(cloud: Cloud, settings: Settings = {}, clock: Clock = systemClock): Promise<Report> {
   process.env.AWS_ENDPOINT_URL = cloud.url;
   const access = { readsPerSecond: 10_000, ...settings, ownAccount: HOME.account, clock };
-  return withAccount(HOME, access, (account) => scanOnce(account, makePolicy(settings), DEFAULT_DEPTH));
+  return withClient(HOME, access, (aws) => scanOnce(aws, makeConfig(settings), DEFAULT_DEPTH));
 }
 
 export const rulesOf = (findings: readonly { rule: string }[]): string[] => findings.map(({ rule }) => rule).sort();

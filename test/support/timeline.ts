@@ -4,7 +4,7 @@ import type { Status } from '../../core/deployed/answers';
 import type { Hint, HintSubject } from '../../core/events/hint';
 import type { Alert, AlertFinding } from '../../core/findings/alert';
 import { RULES } from '../../core/rules';
-import { makePolicy, type Policy, withMutes } from '../../core/settings/policy';
+import { makeConfig, type Config, withMutes } from '../../core/settings/policy';
 import type { Settings } from '../../core/settings/settings';
 import { digest, type JsonObject } from '../../core/util/json';
 import { MINUTE } from '../../core/util/time';
@@ -19,7 +19,7 @@ import { watchScope } from '../../lambda/watch/watch-scope';
 import { outOfTime, ReadError } from '../../scan/failures';
 import { SimulatedClock } from '../stand-in/clock';
 import { EventPath } from '../stand-in/event-path';
-import { type Gate, memoryAccount } from '../stand-in/memory';
+import { type Gate, memoryClient } from '../stand-in/memory';
 import { FakeScope, HOME } from '../stand-in/scope';
 import { memoryTable, type Rows } from '../stand-in/table';
 
@@ -36,7 +36,7 @@ export class Timeline {
   readonly events: EventPath;
   /** The calls of the last scan. */
   calls: string[] = [];
-  rules: Policy['rules'] = RULES;
+  rules: Config['rules'] = RULES;
   /** Those that were added with no deploy. */
   mutes: StoredMute[] = [];
   fault: (action: string, input: JsonObject) => Error | false = () => false;
@@ -87,12 +87,12 @@ export class Timeline {
     const deadline = this.clock.now() + this.secondsPerScan * 1000;
     const gate = this.#gate(deadline);
     return {
-      account: memoryAccount(this.scope, this.clock, gate, deadline),
+      aws: memoryClient(this.scope, this.clock, gate, deadline),
       table: memoryTable(this.rows, gate),
       publish: (alert) =>
         gate('sns:Publish', () => (this.isValid(alert) && this.alerts.push(alert) ? 'sent' : 'invalid')),
       countSubscribers: () => Promise.resolve(this.subscribers),
-      policy: withMutes(makePolicy(this.settings, this.rules), this.mutes),
+      config: withMutes(makeConfig(this.settings, this.rules), this.mutes),
       mutesVersion: this.mutes.length > 0 ? digest(this.mutes) : undefined,
       isHome: true,
       isOneOfMany: this.isOneOfMany,
@@ -162,7 +162,7 @@ export class Timeline {
     const source = {
       table: memoryTable(this.rows),
       fleet: fleetOf(settings, HOME),
-      policy: makePolicy(settings),
+      config: makeConfig(settings),
       mutes,
     };
     return readStatus([HOME], { ...source, now: this.clock.now() });

@@ -1,10 +1,10 @@
 // A rule of any kind works everywhere once it is listed.
 import { RULES } from '../../core/rules';
-import { makePolicy } from '../../core/settings/policy';
+import { makeConfig } from '../../core/settings/policy';
 import { judgeFiles } from '../../files/check/judge-files';
 import { readPaths } from '../../files/read/paths';
 import { scanOnce } from '../../scan/scan-once';
-import { memoryAccount } from '../stand-in/memory';
+import { memoryClient } from '../stand-in/memory';
 import { definition, pipe, SIZES } from '../support/builders';
 import { useScratch } from '../support/checking';
 import { rulesOf } from '../support/scanning';
@@ -59,7 +59,7 @@ test("two event rules on one revision have different ids, and revision-changed k
 test('the watch, scan and check all run a listed rule of each kind', async () => {
   const added = [anyLauncher, anyStep, runsAsRoot];
   const ids = added.map(({ id }) => id);
-  const policy = makePolicy({}, added);
+  const config = makeConfig({}, added);
   scope.register('web', definition({ user: 'root', memory: 512 }));
   scope.putPipe('jobs', pipe('web', SIZES));
   const saved = [scope.describe('web', 1), scope.describe('web', 2), scope.pipes.get('jobs')];
@@ -67,6 +67,6 @@ test('the watch, scan and check all run a listed rule of each kind', async () =>
   watch.rules = added;
 
   expect(await watch.sentRules()).toEqual(ids);
-  expect(rulesOf((await scanOnce(memoryAccount(scope, watch.clock), policy, 3)).findings)).toEqual(ids);
-  expect(rulesOf(judgeFiles(await readPaths(paths), policy, 0).findings)).toEqual(ids);
+  expect(rulesOf((await scanOnce(memoryClient(scope, watch.clock), config, 3)).findings)).toEqual(ids);
+  expect(rulesOf(judgeFiles(await readPaths(paths), config, 0).findings)).toEqual(ids);
 });

@@ -1,7 +1,7 @@
 // What scans cost, counted at the stand-in through the real SDK.
-import { makePolicy } from '../../core/settings/policy';
+import { makeConfig } from '../../core/settings/policy';
 import { watchScope } from '../../lambda/watch/watch-scope';
-import { withAccount } from '../../scan/aws/connect';
+import { withClient } from '../../scan/aws/connect';
 import { SimulatedClock } from '../stand-in/clock';
 import { Cloud, isDefinitionRead } from '../stand-in/cloud';
 import { memoryTable } from '../stand-in/table';
@@ -29,9 +29,9 @@ async function tick(minutes = 5) {
     if (/Put|Delete/.test(action)) writes++;
     return work();
   });
-  const watch = { table, publish: async () => 'sent', policy: makePolicy({}), isHome: true };
-  await withAccount(HOME, { ownAccount: HOME.account, clock }, (account) =>
-    watchScope({ ...watch, account }, clock.now()),
+  const watch = { table, publish: async () => 'sent', config: makeConfig({}), isHome: true };
+  await withClient(HOME, { ownAccount: HOME.account, clock }, (aws) =>
+    watchScope({ ...watch, aws }, clock.now()),
   );
   return { reads: cloud.calls.filter(isDefinitionRead).length, writes };
 }

@@ -1,9 +1,9 @@
 // Reverts to revisions from long ago, and what it costs to look back for them.
-import { makePolicy } from '../../core/settings/policy';
+import { makeConfig } from '../../core/settings/policy';
 import { byteSize } from '../../core/util/json';
 import { readHistory } from '../../scan/lookup';
 import { DEFAULT_DEPTH, scanOnce } from '../../scan/scan-once';
-import { memoryAccount } from '../stand-in/memory';
+import { memoryClient } from '../stand-in/memory';
 import { definition, times } from '../support/builders';
 import { failed, Timeline } from '../support/timeline';
 
@@ -24,7 +24,7 @@ async function startAfter(deploys, families = ['web']) {
   await watch.tick();
 }
 
-const account = () => memoryAccount(watch.scope, watch.clock, async (_, work) => work(), Infinity);
+const account = () => memoryClient(watch.scope, watch.clock, async (_, work) => work(), Infinity);
 
 test.each([
   [1, 'revert'],
@@ -37,9 +37,9 @@ test.each([
   const expected = kind === 'revert' ? [`web:${deploys + 2} goes back to the definition of web:1`] : [];
   expect((await watch.tick()).map(({ title }) => title)).toEqual(expected);
 
-  const { findings } = await scanOnce(account(), makePolicy({}), DEFAULT_DEPTH);
+  const { findings } = await scanOnce(account(), makeConfig({}), DEFAULT_DEPTH);
   expect(findings.filter(({ severity }) => severity !== 'info').map(({ title }) => title)).toEqual(expected);
-  const { entries } = await readHistory(account(), 'web', 2, makePolicy({}));
+  const { entries } = await readHistory(account(), 'web', 2, makeConfig({}));
   expect(entries[0].kind).toBe(kind);
 });
 

@@ -1,7 +1,7 @@
-import { makePolicy } from '../../core/settings/policy';
+import { makeConfig } from '../../core/settings/policy';
 import { MINUTE } from '../../core/util/time';
 import { scanOnce } from '../../scan/scan-once';
-import { memoryAccount } from '../stand-in/memory';
+import { memoryClient } from '../stand-in/memory';
 import { definition, ecsTarget, pipe, SIZES } from '../support/builders';
 import { check, useScratch } from '../support/checking';
 import { DeployedService } from '../support/deployments';
@@ -22,8 +22,8 @@ beforeEach(async () => {
 
 const scanFindings = async () => {
   watch.clock.advance(60 * MINUTE);
-  const policy = makePolicy({ rules: { 'revision-changed': 'off' } });
-  return (await scanOnce(memoryAccount(scope, watch.clock), policy, 3)).findings;
+  const config = makeConfig({ rules: { 'revision-changed': 'off' } });
+  return (await scanOnce(memoryClient(scope, watch.clock), config, 3)).findings;
 };
 
 describe('a rollback by ECS is sent once, with what the abandoned revision had changed, whichever steps a scan sees', () => {

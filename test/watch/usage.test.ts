@@ -1,8 +1,8 @@
 // Whether a revision's finding says that anything runs it.
 import { detailLines } from '../../core/format/finding';
-import { makePolicy } from '../../core/settings/policy';
+import { makeConfig } from '../../core/settings/policy';
 import { scanOnce } from '../../scan/scan-once';
-import { memoryAccount } from '../stand-in/memory';
+import { memoryClient } from '../stand-in/memory';
 import { definition, pipe, SIZES } from '../support/builders';
 import { denied, Timeline } from '../support/timeline';
 
@@ -25,7 +25,7 @@ async function scan() {
     if (error) throw error;
     return work();
   };
-  const report = await scanOnce(memoryAccount(watch.scope, watch.clock, gate, Infinity), makePolicy(watch.settings), 3);
+  const report = await scanOnce(memoryClient(watch.scope, watch.clock, gate, Infinity), makeConfig(watch.settings), 3);
   return report.findings;
 }
 

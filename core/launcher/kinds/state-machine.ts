@@ -1,5 +1,5 @@
 // A Step Functions state machine. Each of its states that runs an ECS task is a launcher.
-import { homeOf, type Reference } from '../../util/arn';
+import { parseArn, type Reference } from '../../util/arn';
 import { asObject, isObject, type JsonObject } from '../../util/json';
 import { parseTime } from '../../util/time';
 import { isUnknown, SHOWN_UNKNOWN } from '../../util/unknown';
@@ -17,8 +17,8 @@ function referenceOf(machine: JsonObject, state: RunTaskState, { scope }: Identi
   const reference = referenceAt(state.request, ['taskDefinition']);
   if (!reference || reference.scope || state.assumedRole === undefined) return reference;
 
-  const account = homeOf(state.assumedRole)?.account ?? SHOWN_UNKNOWN;
-  const ownAccount = scope?.account ?? homeOf(pick(machine, 'roleArn'))?.account;
+  const account = parseArn(state.assumedRole)?.account ?? SHOWN_UNKNOWN;
+  const ownAccount = scope?.account ?? parseArn(pick(machine, 'roleArn'))?.account;
   if (account === ownAccount) return reference;
   return { ...reference, scope: { account, region: scope?.region ?? SHOWN_UNKNOWN } };
 }

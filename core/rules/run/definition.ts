@@ -1,7 +1,7 @@
 // Runs the definition rules. Checking and building the findings are separate steps, so that the watch can cache the drafts.
 import type { Affected } from '../../findings/finding';
 import { factsOfRevision, type Revision } from '../../revision/revision';
-import type { Policy } from '../../settings/policy';
+import type { Config } from '../../settings/policy';
 import { iso } from '../../util/time';
 import type { RuleId } from '..';
 import { type Observation, observe, type Subject } from '../observation';
@@ -23,20 +23,20 @@ export function revisionSubject(revision: RevisionHeader, id = revision.family):
   return { id, scope, resource, family, file, by: registeredBy, at: iso(registeredAt) };
 }
 
-export const definitionRuleIds = (policy: Policy): RuleId[] =>
-  policy.rules.filter((rule) => 'checkDefinition' in rule).map((rule) => rule.id);
+export const definitionRuleIds = (config: Config): RuleId[] =>
+  config.rules.filter((rule) => 'checkDefinition' in rule).map((rule) => rule.id);
 
-export function checkDefinition(revision: Revision, policy: Policy, facts = factsOfRevision(revision)): RuleDraft[] {
+export function checkDefinition(revision: Revision, config: Config, facts = factsOfRevision(revision)): RuleDraft[] {
   const drafts: RuleDraft[] = [];
-  for (const rule of policy.rules) {
+  for (const rule of config.rules) {
     for (const draft of rule.checkDefinition?.({ revision, facts }) ?? []) drafts.push({ ...draft, rule: rule.id });
   }
   return drafts;
 }
 
-export function observeDrafts(drafts: readonly RuleDraft[], subject: Subject, policy: Policy): Observation[] {
+export function observeDrafts(drafts: readonly RuleDraft[], subject: Subject, config: Config): Observation[] {
   return drafts.flatMap(({ rule: id, ...draft }) => {
-    const rule = policy.rules.find((listed) => listed.id === id);
+    const rule = config.rules.find((listed) => listed.id === id);
     return rule ? [observe(rule, subject, draft)] : [];
   });
 }
@@ -45,10 +45,10 @@ export function observeDrafts(drafts: readonly RuleDraft[], subject: Subject, po
 export function judgeDefinition(
   revision: Revision,
   affected: readonly Affected[],
-  policy: Policy,
+  config: Config,
   id?: string,
 ): Observation[] {
-  const drafts = checkDefinition(revision, policy);
+  const drafts = checkDefinition(revision, config);
   if (drafts.length === 0) return [];
-  return observeDrafts(drafts, { ...revisionSubject(revision, id), affected }, policy);
+  return observeDrafts(drafts, { ...revisionSubject(revision, id), affected }, config);
 }

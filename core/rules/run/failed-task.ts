@@ -1,7 +1,7 @@
 // Runs the rules that judge a task that failed.
 import type { Affected } from '../../findings/finding';
 import { revisionName } from '../../revision/revision';
-import type { Policy } from '../../settings/policy';
+import type { Config } from '../../settings/policy';
 import type { FailedTask } from '../../task/failed-task';
 import { recentChanges, type RevisionPast, type Suspect } from '../../task/recent-change';
 import { iso } from '../../util/time';
@@ -16,13 +16,13 @@ export function judgeFailedTask(
   task: FailedTask,
   past: RevisionPast,
   suspects: readonly Suspect[],
-  policy: Policy,
+  config: Config,
   now: number,
 ): EventObservation[] {
-  const recent = recentChanges(task, past, suspects, policy, now);
+  const recent = recentChanges(task, past, suspects, config, now);
   const affected = suspects.filter(({ launcher }) => launcher.reference?.family === task.family).map(asAffected);
   const subject = { ...revisionSubject(past.revision, revisionName(past.revision)), affected };
-  return policy.rules.flatMap((rule) => {
+  return config.rules.flatMap((rule) => {
     const drafts = rule.checkFailedTask?.({ task, past, suspects, recent }) ?? [];
     return drafts.map(({ by, at, ...draft }) => observeEvent(rule, { ...subject, by, at: iso(at) }, draft));
   });

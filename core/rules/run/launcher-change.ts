@@ -4,14 +4,14 @@ import { type LauncherChange, sizedRevision, successionOf } from '../../launcher
 import { hasEnded, type Launch } from '../../launcher/launcher';
 import { overridesSize } from '../../launcher/merge';
 import { factsOfRevision, type Revision, revisionName } from '../../revision/revision';
-import type { Policy } from '../../settings/policy';
+import type { Config } from '../../settings/policy';
 import { iso } from '../../util/time';
 import { type EventObservation, type Observation, observeEvent, type Subject } from '../observation';
 import { judgeLaunch, launcherSubject } from './launcher';
 
-export function judgeLauncherChange(change: LauncherChange, subject: Subject, policy: Policy): EventObservation[] {
+export function judgeLauncherChange(change: LauncherChange, subject: Subject, config: Config): EventObservation[] {
   const events: EventObservation[] = [];
-  for (const rule of policy.rules) {
+  for (const rule of config.rules) {
     for (const draft of rule.checkLauncherChange?.(change) ?? []) events.push(observeEvent(rule, subject, draft));
   }
   return events;
@@ -26,10 +26,10 @@ export interface LaunchInFamily extends Launch {
 }
 
 /** What can be inferred about a launcher's past without any stored state. */
-function evidentChange(launch: LaunchInFamily, policy: Policy): LauncherChange {
+function evidentChange(launch: LaunchInFamily, config: Config): LauncherChange {
   const { launcher, earlier = [], aroundRollback = [] } = launch;
   const rollback = launcher.rollback?.superseded ? undefined : launcher.rollback;
-  const abandoned = launcher.rollback && findAbandoned(launcher.rollback, launcher.reference, aroundRollback, policy);
+  const abandoned = launcher.rollback && findAbandoned(launcher.rollback, launcher.reference, aroundRollback, config);
   const sized = overridesSize(launcher)
     ? earlier.map((one) => sizedRevision(revisionName(one), factsOfRevision(one)))
     : [];
@@ -37,9 +37,9 @@ function evidentChange(launch: LaunchInFamily, policy: Policy): LauncherChange {
 }
 
 /** All that the launcher rules find, for a scan or check that keeps no state. */
-export function judgeLaunches(launches: readonly LaunchInFamily[], policy: Policy, now: number): Observation[] {
+export function judgeLaunches(launches: readonly LaunchInFamily[], config: Config, now: number): Observation[] {
   const current = launches.filter(({ launcher }) => !hasEnded(launcher, now));
-  const judged = current.map((launch) => ({ launch, change: evidentChange(launch, policy) }));
+  const judged = current.map((launch) => ({ launch, change: evidentChange(launch, config) }));
   const abandoned = new Map<string | undefined, number[]>();
   for (const { launch, change } of judged) {
     const { reference } = launch.launcher;
@@ -50,8 +50,8 @@ export function judgeLaunches(launches: readonly LaunchInFamily[], policy: Polic
   return judged.flatMap(({ launch, change }) => {
     const { launcher } = launch;
     const numbers = abandoned.get(launcher.reference?.family);
-    const { conditions } = judgeLaunch(numbers ? { ...launch, abandoned: numbers } : launch, policy, now);
+    const { conditions } = judgeLaunch(numbers ? { ...launch, abandoned: numbers } : launch, config, now);
     const subject = Object.assign(launcherSubject(launcher), { at: iso(change.rollback?.at) });
-    return [...conditions, ...judgeLauncherChange(change, subject, policy)];
+    return [...conditions, ...judgeLauncherChange(change, subject, config)];
   });
 }

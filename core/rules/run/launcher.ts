@@ -2,7 +2,7 @@
 import { type Affected, worstFirst } from '../../findings/finding';
 import { plural } from '../../format/words';
 import { hasEnded, kindInWords, type Launch, type Launcher, launcherId } from '../../launcher/launcher';
-import type { Policy } from '../../settings/policy';
+import type { Config } from '../../settings/policy';
 import { unique } from '../../util/collections';
 import { leadingWithin } from '../../util/fit';
 import { byteSize, stableJson } from '../../util/json';
@@ -50,12 +50,12 @@ function withinSizeLimit(conditions: readonly Observation[]): readonly Observati
 }
 
 /** `by` is whoever has just changed the launcher, if that is known. */
-export function judgeLaunch(launch: Launch, policy: Policy, now: number, by?: string): Evaluation {
+export function judgeLaunch(launch: Launch, config: Config, now: number, by?: string): Evaluation {
   if (hasEnded(launch.launcher, now)) return NOTHING_FOUND;
   const subject = { by, ...launcherSubject(launch.launcher) };
   const conditions: Observation[] = [];
   const undecided: RuleId[] = [];
-  for (const rule of policy.rules) {
+  for (const rule of config.rules) {
     const verdict = rule.checkLauncher?.(launch) ?? [];
     if (verdict === 'cannot tell') {
       undecided.push(rule.id);

@@ -2,7 +2,7 @@
 import type { Affected, Finding } from '../../findings/finding';
 import { type Revision, revisionName } from '../../revision/revision';
 import type { Step } from '../../revision/step';
-import type { Policy } from '../../settings/policy';
+import type { Config } from '../../settings/policy';
 import { DAY } from '../../util/time';
 import { type EventObservation, type Observation, observe, observeEvent } from '../observation';
 import { revisionSubject } from './definition';
@@ -25,7 +25,7 @@ export interface StepResults {
 export function checkSteps(
   steps: readonly Step[],
   affected: readonly Affected[],
-  policy: Policy,
+  config: Config,
   earlier: readonly Recurrence[] = [],
 ): StepResults {
   const events: EventObservation[] = [];
@@ -33,9 +33,9 @@ export function checkSteps(
   const counts = new Map<string, number>(earlier.map(({ finding, count }) => [finding.rule, count]));
   for (const step of steps) {
     const { revision } = step;
-    for (const rule of policy.rules) {
+    for (const rule of config.rules) {
       const earlierCount = counts.get(rule.id) ?? 0;
-      for (const draft of rule.checkStep?.({ step, policy, earlierCount }) ?? []) {
+      for (const draft of rule.checkStep?.({ step, config, earlierCount }) ?? []) {
         if (rule.kind === 'event') {
           events.push(observeEvent(rule, { ...revisionSubject(revision, revisionName(revision)), affected }, draft));
           continue;
@@ -50,8 +50,8 @@ export function checkSteps(
 }
 
 /** All that a series of steps raises, for a scan or check that keeps no state. */
-export function judgeSteps(steps: readonly Step[], affected: readonly Affected[], policy: Policy): Observation[] {
-  const { events, recurrences } = checkSteps(steps, affected, policy);
+export function judgeSteps(steps: readonly Step[], affected: readonly Affected[], config: Config): Observation[] {
+  const { events, recurrences } = checkSteps(steps, affected, config);
   return [...events, ...recurrences];
 }
 
@@ -59,11 +59,11 @@ export function judgeSteps(steps: readonly Step[], affected: readonly Affected[]
 export function checkNewFamily(
   first: Revision | undefined,
   affected: readonly Affected[],
-  policy: Policy,
+  config: Config,
 ): EventObservation[] {
   if (first?.number !== 1) return [];
   const subject = { ...revisionSubject(first, revisionName(first)), affected };
-  return policy.rules.flatMap((rule) => {
+  return config.rules.flatMap((rule) => {
     const drafts = rule.checkNewFamily?.({ revision: first }) ?? [];
     return drafts.map((draft) => observeEvent(rule, subject, draft));
   });

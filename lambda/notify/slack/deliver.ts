@@ -6,7 +6,7 @@ import { digest } from '../../../core/util/json';
 import { systemClock as clock } from '../../../scan/clock';
 import { enqueue, postpone } from '../../runtime/queues';
 import { Undeliverable } from '../../runtime/consume';
-import { loadConfig } from '../../runtime/config';
+import { loadSetup } from '../../runtime/config';
 import { deadlineOf } from '../../runtime/deadline';
 import { environment } from '../../runtime/environment';
 import { logger } from '../../runtime/telemetry';
@@ -53,7 +53,7 @@ async function queueRest(alert: Alert, bookmark: Bookmark, { result }: PostProgr
 
 /** Sends this webhook's part of an alert. Each webhook has its own queue and function, so none can hold up another. */
 export async function deliverToSlack(alert: QueuedAlert, record: SQSRecord, context: Context): Promise<void> {
-  const { settings, own } = loadConfig(context);
+  const { settings, own } = loadSetup(context);
   const ownId = environment('SLACK_ROUTE');
   const filter = settings.slack.find(({ name }, position) => slackRouteId(name, position) === ownId) ?? {};
   const routed = route(alert, filter, settings.slack);

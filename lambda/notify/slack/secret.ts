@@ -1,6 +1,6 @@
 // Reads a secret by its whole ARN, or by a partial one, which lacks the suffix that Secrets Manager adds.
 import { GetSecretValueCommand, SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
-import { homeOf } from '../../../core/util/arn';
+import { parseArn } from '../../../core/util/arn';
 import { UserError } from '../../../core/util/errors';
 import { codeOf } from '../../../scan/aws/errors';
 import { CLIENT_CONFIG, required } from '../../runtime/aws-call';
@@ -15,7 +15,7 @@ const NOT_FOUND_CODES = ['ResourceNotFoundException', 'AccessDeniedException'];
  */
 function secretIds(arn: string, ownAccount: string): string[] {
   const isAmbiguous = ENDS_LIKE_A_SUFFIX.test(arn);
-  if (!isAmbiguous || homeOf(arn)?.account !== ownAccount) return [arn];
+  if (!isAmbiguous || parseArn(arn)?.account !== ownAccount) return [arn];
   const name = arn.slice(arn.lastIndexOf(':') + 1);
   return [arn, name];
 }
@@ -39,7 +39,7 @@ async function readFirstFound(client: SecretsManagerClient, ids: readonly string
 }
 
 export async function readSecret(arn: string, ownAccount: string): Promise<string> {
-  const client = new SecretsManagerClient({ ...CLIENT_CONFIG, region: homeOf(arn)?.region });
+  const client = new SecretsManagerClient({ ...CLIENT_CONFIG, region: parseArn(arn)?.region });
   try {
     return await readFirstFound(client, secretIds(arn, ownAccount));
   } finally {

@@ -2,7 +2,7 @@
 import type { DoctorCheck } from '../../../core/deployed/answers';
 import { plural } from '../../../core/format/words';
 import type { DeployedSettings } from '../../../core/settings/settings';
-import { explain } from '../../../core/util/errors';
+import { safeMessage } from '../../../core/util/errors';
 import { countSubscribers } from '../../notify/topic';
 import { environment } from '../../runtime/environment';
 import { countMessages } from '../../runtime/queues';
@@ -43,7 +43,7 @@ async function checkDeadLetters(slackRoutes: DeployedSettings['slack']): Promise
       const detail = `The dead-letter queue of ${label} holds ${plural(count, 'message')}.`;
       if (count > 0) checks.push(failed('dead letters', detail, `follow docs/runbook.md#${entry}`));
     } catch (error) {
-      const detail = `The dead-letter queue of ${label} could not be read: ${explain(error)}.`;
+      const detail = `The dead-letter queue of ${label} could not be read: ${safeMessage(error)}.`;
       checks.push(failed('dead letters', detail, 'check that the queue exists, and that no policy denies the action'));
     }
   }

@@ -6,7 +6,7 @@ import type { Scope } from '../../../core/util/arn';
 import { UserError } from '../../../core/util/errors';
 import { systemClock as clock } from '../../../scan/clock';
 import { listAfter } from '../../dispatch/find-accounts';
-import type { WatchConfig } from '../../runtime/config';
+import type { Setup } from '../../runtime/config';
 import { type Fleet, fleetOf, loadFleet } from '../../runtime/fleet';
 import { listOwnOrganization } from '../../runtime/organization';
 import { readHealth } from '../../state/health';
@@ -20,19 +20,19 @@ import { checkReads } from './reads';
 import { checkEvents, checkMutes, checkScans } from './scans';
 
 export interface DoctorContext {
-  readonly config: WatchConfig;
+  readonly setup: Setup;
   readonly table: Table;
   readonly deadline: number;
 }
 
 /** The accounts are listed afresh, so that a permission which was just fixed shows at once. */
-async function findFleet({ config, table, deadline }: DoctorContext): Promise<{ fleet: Fleet; checks: DoctorCheck[] }> {
-  const { settings, own } = config;
+async function findFleet({ setup, table, deadline }: DoctorContext): Promise<{ fleet: Fleet; checks: DoctorCheck[] }> {
+  const { settings, own } = setup;
   const { organization } = settings;
   if (!organization) return { fleet: fleetOf(settings, own), checks: [] };
 
   // A table that cannot be read has a check of its own.
-  const stored = await loadFleet(config, table).catch(() => undefined);
+  const stored = await loadFleet(setup, table).catch(() => undefined);
   const listing = await listOwnOrganization(organization, own, (clock.now() + deadline) / 2);
   const fleet = fleetOf(settings, own, listAfter(stored?.accountList, listing, organization, clock.now()));
   if ('accounts' in listing) {
@@ -46,11 +46,11 @@ async function findFleet({ config, table, deadline }: DoctorContext): Promise<{ 
 }
 
 async function checkState(
-  { config, table }: DoctorContext,
+  { setup, table }: DoctorContext,
   fleet: Fleet,
   scopes: readonly Scope[],
 ): Promise<DoctorCheck[]> {
-  const { settings, policy } = config;
+  const { settings, config } = setup;
   const now = clock.now();
   try {
     const health = await readHealth(table, scopes, settings, now);
@@ -58,7 +58,7 @@ async function checkState(
     const mutes = await loadMutes(table, settings.allowMuting);
     const canJudgeMutes = scopes.length === fleet.scopes.length && mutes.length + (settings.mute?.length ?? 0) > 0;
     if (!canJudgeMutes) return checks;
-    const status = await readStatus(scopes, { table, fleet, policy, mutes, now });
+    const status = await readStatus(scopes, { table, fleet, config, mutes, now });
     return [...checks, ...checkMutes(status.mutes)];
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
@@ -73,7 +73,7 @@ async function checkScopes(requested: Partial<Scope>, context: DoctorContext, fl
   }
   const scopes = matchingScopes(fleet, requested);
   const checks = await Promise.all([
-    checkReads(scopes, context.config, context.deadline),
+    checkReads(scopes, context.setup, context.deadline),
     checkState(context, fleet, scopes),
   ]);
   return checks.flat();
@@ -83,7 +83,7 @@ export async function diagnose(requested: Partial<Scope>, context: DoctorContext
   const { fleet, checks: ofFleet } = await findFleet(context);
   const [ofScopes, ofDelivery] = await Promise.all([
     checkScopes(requested, context, fleet),
-    checkDelivery(context.config.settings),
+    checkDelivery(context.setup.settings),
   ]);
   const checks = [...ofFleet, ...ofScopes, ...ofDelivery];
   return { schemaVersion: 1, ok: checks.every(({ ok }) => ok), checks };

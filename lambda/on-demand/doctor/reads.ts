@@ -5,10 +5,10 @@ import { plural } from '../../../core/format/words';
 import { describeFailure, type Failure } from '../../../core/rules/scan-incomplete';
 import type { Scope } from '../../../core/util/arn';
 import { groupBy, unique } from '../../../core/util/collections';
-import { withAccount } from '../../../scan/aws/connect';
+import { withClient } from '../../../scan/aws/connect';
 import { concurrently } from '../../../scan/concurrently';
-import { type Probe, probeAccount } from '../../../scan/probe';
-import { accessOf, type WatchConfig } from '../../runtime/config';
+import { type Probe, probeScope } from '../../../scan/probe';
+import { accessOf, type Setup } from '../../runtime/config';
 import { failed, passed, remark } from './check';
 
 const MAX_FIELDS_NAMED = 10;
@@ -21,12 +21,12 @@ interface ScopeFailure {
 }
 
 /** In the order of the scopes. Those for which there was no time are left out. */
-async function probeScopes(scopes: readonly Scope[], config: WatchConfig, deadline: number): Promise<ScopeProbe[]> {
-  const access = accessOf(config, deadline);
+async function probeScopes(scopes: readonly Scope[], setup: Setup, deadline: number): Promise<ScopeProbe[]> {
+  const access = accessOf(setup, deadline);
   const probes = new Map<Scope, ScopeProbe>();
   await concurrently(scopes, async (scope) => {
     if (access.clock.now() >= deadline) return;
-    const probe = await withAccount(scope, access, (account) => probeAccount(account, config.policy));
+    const probe = await withClient(scope, access, (aws) => probeScope(aws, setup.config));
     if (!probe.failures.all.some(({ cause }) => cause === 'time')) probes.set(scope, { ...scope, ...probe });
   });
   return scopes.flatMap((scope) => probes.get(scope) ?? []);
@@ -62,11 +62,11 @@ function fieldRemarks(probes: readonly ScopeProbe[]): DoctorCheck[] {
 
 export async function checkReads(
   scopes: readonly Scope[],
-  config: WatchConfig,
+  setup: Setup,
   deadline: number,
 ): Promise<DoctorCheck[]> {
-  const probes = await probeScopes(scopes, config, deadline);
-  const checks = failureChecks(probes, config.own.account);
+  const probes = await probeScopes(scopes, setup, deadline);
+  const checks = failureChecks(probes, setup.own.account);
 
   const sound = probes.filter(({ failures }) => failures.all.length === 0).length;
   if (sound > 0) {

@@ -28,13 +28,13 @@ export interface HintRound extends WatchContext {
 
 /** Gives the subjects that were not found, or could not be read. */
 async function scanSubjects(context: WatchContext, all: readonly HintSubject[]): Promise<HintSubject[]> {
-  const { account, failures, state } = context;
+  const { aws, failures, state } = context;
   const before = progressOf(state);
   const known = new Set(before.launchers.keys());
   const subjects = all.filter((subject) => isWorthReading(context, subject, known));
   if (subjects.length === 0) return [];
-  await failures.attempt('account', () => account.signIn());
-  if (failures.affect('account')) return subjects;
+  await failures.attempt('account', () => aws.signIn());
+  if (failures.leftUnread('account')) return subjects;
 
   const reading = new LauncherReading(context, surveyMemory(state).addressesById);
   const taskSubjects = subjects.filter((subject) => subject.type === 'task');
@@ -58,16 +58,16 @@ async function scanSubjects(context: WatchContext, all: readonly HintSubject[]):
 
 /** Whether it names a revision that could not be read. If that is not ACTIVE, the schedule will not find it either. */
 function isOwed({ failures, state }: WatchContext, { subject }: StoredHint): boolean {
-  if (subject.type !== 'family' || subject.revision === undefined || !failures.affect('definitions')) return false;
+  if (subject.type !== 'family' || subject.revision === undefined || !failures.leftUnread('definitions')) return false;
   return subject.revision > (state.summaries.get(familyKey(subject.family))?.cursor ?? 0);
 }
 
 async function settleHint(round: HintRound, hint: StoredHint, isMiss: boolean): Promise<void> {
-  const { inbox, account } = round;
+  const { inbox, aws } = round;
   const lastResort = isOwed(round, hint) ? OWED_RETRY_DELAY : undefined;
   const delay = RETRY_DELAYS[hint.misses] ?? lastResort;
   if (!isMiss || delay === undefined) return inbox.remove(hint);
-  return inbox.update(hint, { dueAt: account.clock.now() + delay, misses: hint.misses + 1 });
+  return inbox.update(hint, { dueAt: aws.clock.now() + delay, misses: hint.misses + 1 });
 }
 
 /** Gives the reason, if alerts could not be sent. */

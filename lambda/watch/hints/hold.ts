@@ -34,13 +34,13 @@ export interface Sending {
 }
 
 export async function sendOrHold(context: WatchContext): Promise<Sending> {
-  const { account, state, delivered, holdUntil, now } = context;
+  const { aws, state, delivered, holdUntil, now } = context;
   const before = state.own.row.burst;
   const isHeld = before !== undefined && holdUntil !== undefined;
   const problem = isHeld ? await sendOnly(context, (finding) => cannotWait(finding, before)) : await sendAll(context);
 
   const sent = delivered.map(({ finding }) => finding);
-  const burst = burstAfter(before, sent, isHeld ? now : account.clock.now());
+  const burst = burstAfter(before, sent, isHeld ? now : aws.clock.now());
   const hasHeldAlerts = isHeld && (hasWaiting(context) || waitingForHold(context).length > 0);
   return { problem, burst: burst && { ...burst, hasHeldAlerts } };
 }

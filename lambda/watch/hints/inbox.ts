@@ -9,11 +9,11 @@ import {
   isTaskKey,
   type StoredHint,
 } from '../../state/hint-rows';
-import type { Row, Table } from '../../state/table';
+import type { TableItem, Table } from '../../state/table';
 
 export class Inbox {
-  readonly #rows = new Map<StoredHint, Row>();
-  readonly #useless: Row[] = [];
+  readonly #rows = new Map<StoredHint, TableItem>();
+  readonly #useless: TableItem[] = [];
 
   private constructor(private readonly table: Table) {}
 
@@ -53,7 +53,7 @@ export class Inbox {
     await concurrently(this.#useless.splice(0), (row) => this.table.remove(row, row.token));
   }
 
-  #add(row: Row, now: number): void {
+  #add(row: TableItem, now: number): void {
     const hint = decodeHint(row);
     if (hint && Math.abs(now - hint.receivedAt) < HINT_LIFETIME) this.#rows.set(hint, row);
     else this.#useless.push(row);

@@ -20,8 +20,8 @@ export function nextRound(due: readonly StoredHint[]): StoredHint[] {
 }
 
 /** When to start no more families. A whole scan that meets a backlog of hints leaves it to the rounds that follow. */
-export function giveWayTime({ account, followed, hints, isBaseline }: WatchContext): number {
+export function giveWayTime({ aws, followed, hints, isBaseline }: WatchContext): number {
   const named = hints.filter(({ subject }) => subject.type !== 'scope');
   const hasBacklog = named.length > HINTS_PER_ROUND && !isBaseline;
-  return followed.length > 0 || hasBacklog ? account.clock.now() + TIME_FOR_FAMILIES : Infinity;
+  return followed.length > 0 || hasBacklog ? aws.clock.now() + TIME_FOR_FAMILIES : Infinity;
 }

@@ -20,7 +20,7 @@ interface Place {
   readonly address: string;
 }
 
-const kindsOf = ({ policy, state }: WatchContext): LauncherKind[] => watchedKinds(policy.settings, state.scope.region);
+const kindsOf = ({ config, state }: WatchContext): LauncherKind[] => watchedKinds(config.settings, state.scope.region);
 
 async function readPlaces(context: WatchContext, reading: LauncherReading, places: readonly Place[]): Promise<void> {
   await concurrently(
@@ -29,24 +29,24 @@ async function readPlaces(context: WatchContext, reading: LauncherReading, place
       const { canRead = () => true } = LAUNCHER_SOURCES[kind];
       const addresses = unique(ofKind.map(({ address }) => address)).filter(canRead);
       const resources = addresses.map((address) => ({ address }));
-      return reading.read(kind, resources, context.account.deadline);
+      return reading.read(kind, resources, context.aws.deadline);
     },
   );
 }
 
 /** False for what the settings leave out, and for a call on a resource that launches no task and cannot have begun to. */
 export function isWorthReading(context: WatchContext, subject: HintSubject, known: ReadonlySet<string>): boolean {
-  if (subject.type === 'family') return context.policy.watches(subject.family);
+  if (subject.type === 'family') return context.config.watches(subject.family);
   if (subject.type !== 'launcher') return true;
   return kindsOf(context).includes(subject.kind) && (subject.mayBeNew === true || known.has(subject.address));
 }
 
-async function listFamilies({ account, failures }: WatchContext, families: readonly string[]): Promise<Listing> {
+async function listFamilies({ aws, failures }: WatchContext, families: readonly string[]): Promise<Listing> {
   const found = new Map<string, number[] | undefined>();
   const list = async (family: string): Promise<void> => {
-    found.set(family, await failures.attempt('definitions', () => listNewest(account, family, 'ACTIVE')));
+    found.set(family, await failures.attempt('definitions', () => listNewest(aws, family, 'ACTIVE')));
   };
-  await concurrently(families, list, account.concurrency);
+  await concurrently(families, list, aws.concurrency);
   return { families: families.filter((family) => found.get(family)?.length), active: (family) => found.get(family) };
 }
 
@@ -74,13 +74,13 @@ export async function surveySubjects(
   reading: LauncherReading,
   subjects: readonly HintSubject[],
 ): Promise<Survey> {
-  const { state, policy, failures } = context;
+  const { state, config, failures } = context;
   const hintedLaunchers = subjects.filter((subject) => subject.type === 'launcher');
   await readPlaces(context, reading, hintedLaunchers);
 
   const named = subjects.flatMap((subject) => (subject.type === 'family' ? subject.family : []));
   const launched = reading.all.flatMap(({ launcher }) => familyRunBy(launcher, state.scope) ?? []);
-  const listing = await listFamilies(context, unique([...named, ...launched]).filter(policy.watches));
+  const listing = await listFamilies(context, unique([...named, ...launched]).filter(config.watches));
   const due = dueLaunchers(context, listing).filter(({ address }) => !reading.wasAttempted(address));
   await readPlaces(context, reading, due.slice(0, MAX_LAUNCHERS_OF_FAMILIES));
 

@@ -68,7 +68,7 @@ async function followInRounds(watch: Watch, first: HintRound): Promise<WatchResu
   for (;;) {
     const problem = await followHints(round);
     delivered.push(...round.delivered);
-    const now = watch.account.clock.now();
+    const now = watch.aws.clock.now();
     const hasBacklog = !dueIn(round.inbox, state.own.row, round.now).every(namesNothing);
     const isWell = problem === undefined && round.failures.all.length === 0;
     if (!hasBacklog || !isWell || now - first.now >= TIME_FOR_ROUNDS) {
@@ -84,7 +84,7 @@ async function scanAfterTasks(watch: Watch, round: HintRound): Promise<WatchResu
   if (!followed.some(isFailedTask)) return scanAndSend(watch, state, now);
   await state.loadIndex();
   const tasks = resultOf(round, await followHints(round));
-  const whole = await scanAndSend(watch, state, watch.account.clock.now());
+  const whole = await scanAndSend(watch, state, watch.aws.clock.now());
   return { ...whole, sent: tasks.sent + whole.sent, longestDelay: tasks.longestDelay };
 }
 
@@ -107,7 +107,7 @@ async function answerHints(watch: Watch, state: ScopeState, now: number): Promis
 
 /** Gives undefined if there is nothing to do: a later scan of the hints has answered the request, or the first scan is not over. */
 export async function watchHints(watch: Watch, requestedAt: number): Promise<WatchResult | undefined> {
-  const { scope, clock } = watch.account;
+  const { scope, clock } = watch.aws;
   const now = clock.now();
   const state = await ScopeState.open(watch.table, scope, now);
   const { hintsReadAt = 0, lastScan } = state.own.row;

@@ -2,8 +2,8 @@
 import { inflateSync } from 'node:zlib';
 import type { Hint } from '../../../core/events/hint';
 import type { Alert, AlertFinding } from '../../../core/findings/alert';
-import { makePolicy } from '../../../core/settings/policy';
-import { explain } from '../../../core/util/errors';
+import { makeConfig } from '../../../core/settings/policy';
+import { safeMessage } from '../../../core/util/errors';
 import { emailText } from '../../../lambda/notify/email';
 import { slackPosts } from '../../../lambda/notify/slack/message';
 import { readStatus } from '../../../lambda/on-demand/status';
@@ -11,7 +11,7 @@ import { fleetOf } from '../../../lambda/runtime/fleet';
 import { decodeEntry } from '../../../lambda/state/journal-rows';
 import type { AlertState } from '../../../lambda/state/rows';
 import { Superseded } from '../../../lambda/state/superseded';
-import type { Row } from '../../../lambda/state/table';
+import type { TableItem } from '../../../lambda/state/table';
 import { watchHints } from '../../../lambda/watch/hints/watch-hints';
 import type { Watch, WatchResult } from '../../../lambda/watch/watch';
 import { stopWatching, watchScope } from '../../../lambda/watch/watch-scope';
@@ -32,11 +32,11 @@ import type { Weather } from './weather';
 /** Breaks the watch on purpose, to show that the simulation notices. */
 export type Sabotage = (watch: Watch) => Watch;
 
-const isIndex = ({ partition }: Row): boolean => partition.startsWith('index#');
-const textOf = (row: Row): string =>
+const isIndex = ({ partition }: TableItem): boolean => partition.startsWith('index#');
+const textOf = (row: TableItem): string =>
   isIndex(row) ? inflateSync(Buffer.from(row.data, 'base64')).toString() : row.data;
 
-function outboxOf(row: Row): AlertFinding[] {
+function outboxOf(row: TableItem): AlertFinding[] {
   if (isIndex(row) || !row.data.includes('"outbox":[{')) return [];
   return (JSON.parse(row.data) as AlertState).outbox.map(({ finding }) => finding);
 }
@@ -107,7 +107,7 @@ export class Harness implements Run {
     } catch (error) {
       if (!(error instanceof Injected || error instanceof Superseded)) throw error;
       scan.wasInterrupted = true;
-      this.output('the log', explain(error));
+      this.output('the log', safeMessage(error));
       return undefined;
     } finally {
       scan.endedAt = this.clock.now();
@@ -115,7 +115,7 @@ export class Harness implements Run {
   }
 
   async askStatus(): Promise<void> {
-    const source = { table: memoryTable(this.#rows), fleet: fleetOf({}, HOME), policy: makePolicy({}), mutes: [] };
+    const source = { table: memoryTable(this.#rows), fleet: fleetOf({}, HOME), config: makeConfig({}), mutes: [] };
     const status = await readStatus([HOME], { ...source, now: this.clock.now() });
     const [scope] = status.scopes;
     this.output('the status', status);
@@ -125,7 +125,7 @@ export class Harness implements Run {
 
   async #scan(scan: Scan, requestedAt: number): Promise<WatchResult | undefined> {
     const { dice, clock, world, interfere } = this;
-    const { account, gate } = new Invocation({ dice, clock, scope: world.scope, interfere }, scan);
+    const { aws, gate } = new Invocation({ dice, clock, scope: world.scope, interfere }, scan);
     const table = this.#recordingTable(gate, scan);
     if (scan.setup === 'removed') {
       await stopWatching(table, HOME, clock.now());
@@ -134,7 +134,7 @@ export class Harness implements Run {
     }
 
     const publish = (alert: Alert): Promise<'sent'> => gate('sns:Publish', () => this.#receive(alert, scan));
-    const watch = this.sabotage({ account, table, publish, policy: makePolicy(scan.setup), isHome: true });
+    const watch = this.sabotage({ aws, table, publish, config: makeConfig(scan.setup), isHome: true });
     const result = await (scan.isHinted ? watchHints : watchScope)(watch, requestedAt);
     this.output('the log', result);
     if (!result?.isWhole) return result;
@@ -152,7 +152,7 @@ export class Harness implements Run {
 
   #recordingTable(gate: Gate, scan: Scan): Watch['table'] {
     const table = memoryTable(this.#rows, gate);
-    const put = async (row: Row, expected: string | undefined): Promise<boolean> => {
+    const put = async (row: TableItem, expected: string | undefined): Promise<boolean> => {
       this.outputs.push({ place: isIndex(row) ? 'the index' : 'a row', text: `${row.key} ${textOf(row)}` });
       try {
         return await table.put(row, expected);
@@ -163,7 +163,7 @@ export class Harness implements Run {
     return { ...table, put };
   }
 
-  #noteStored(row: Row, scan: Scan): void {
+  #noteStored(row: TableItem, scan: Scan): void {
     const entry = row.partition.startsWith('journal') ? decodeEntry(row) : undefined;
     if (entry) this.journal.push({ entry, at: this.clock.now() });
     for (const finding of outboxOf(row)) {

@@ -1,9 +1,9 @@
 // One run of the scan function. Every call that it makes passes through here, and may be slow or fail.
 import type { JsonObject } from '../../../core/util/json';
-import type { Account } from '../../../scan/account';
+import type { ScopeClient } from '../../../scan/account';
 import { outOfTime, ReadError } from '../../../scan/failures';
 import type { SimulatedClock } from '../../stand-in/clock';
-import { type Gate, memoryAccount } from '../../stand-in/memory';
+import { type Gate, memoryClient } from '../../stand-in/memory';
 import type { FakeScope } from '../../stand-in/scope';
 import { SECRET } from '../../support/builders';
 import type { Dice } from '../dice';
@@ -38,11 +38,11 @@ export class Invocation {
     this.#deadline = scan.startedAt + READING_TIME;
   }
 
-  get account(): Account {
+  get aws(): ScopeClient {
     const { scope, clock } = this.around;
     const gate: Gate = <T>(action: string, _: unknown, input?: JsonObject) => this.#read(action, input) as Promise<T>;
-    const account = memoryAccount(scope, clock, gate, this.#deadline);
-    return this.scan.weather.latency > 0 ? { ...account, concurrency: 2 } : account;
+    const aws = memoryClient(scope, clock, gate, this.#deadline);
+    return this.scan.weather.latency > 0 ? { ...aws, concurrency: 2 } : aws;
   }
 
   /** For DynamoDB and SNS. A call that fails may have taken effect, although its answer never came. */
