@@ -1,7 +1,7 @@
 // What `check` does with a file, up to the printing.
-import { makeConfig } from '../core/settings/policy';
-import { judgeFiles } from '../files/check/judge-files';
-import { readPaths } from '../files/read/paths';
+import { judgeFiles } from '../commands/check/judge-files';
+import { makeConfig } from '../core/settings/config';
+import { readPaths } from '../iac/paths';
 
 export async function countFindings(file: string): Promise<number> {
   return judgeFiles(await readPaths([file]), makeConfig({}), 0).findings.length;

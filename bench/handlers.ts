@@ -1,8 +1,8 @@
 // Runs the built handlers against the stand-in, which here also plays their table, topic and queue.
 import { randomUUID } from 'node:crypto';
-import { DISPATCH_TIMEOUT_SECONDS, GATHER_SECONDS } from '../core/settings/function-contract';
-import { asObjects, asText, type JsonObject } from '../core/util/json';
+import { DISPATCH_TIMEOUT_SECONDS, GATHER_SECONDS } from '../core/contract/function-contract';
 import type { Settings } from '../core/settings/settings';
+import { asObjects, asText, type JsonObject } from '../core/util/json';
 import { MINUTE } from '../core/util/time';
 import { API } from '../test/stand-in/api';
 import { type Call, type Cloud, xmlAnswer } from '../test/stand-in/cloud';

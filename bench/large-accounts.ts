@@ -1,14 +1,14 @@
 // Accounts far above the usual size, on a simulated clock: every call takes 50 ms, and reads keep the default pace.
+import { Pacer } from '../aws/client/pacer';
+import { paceFor, READ_CALLS } from '../aws/client/reads';
 import type { AlertFinding } from '../core/findings/alert';
-import { makeConfig } from '../core/settings/policy';
-import type { ReadAction } from '../core/settings/read-actions';
+import type { ReadAction } from '../core/reads/actions';
+import { makeConfig } from '../core/settings/config';
 import { DEFAULTS } from '../core/settings/defaults';
 import { MINUTE } from '../core/util/time';
 import { readHealth } from '../lambda/state/health';
 import type { Watch } from '../lambda/watch/watch';
 import { watchScope } from '../lambda/watch/watch-scope';
-import { Pacer } from '../scan/aws/pacer';
-import { paceFor, READ_CALLS } from '../scan/aws/reads';
 import { SimulatedClock } from '../test/stand-in/clock';
 import { type Gate, memoryClient } from '../test/stand-in/memory';
 import { FakeScope, HOME } from '../test/stand-in/scope';

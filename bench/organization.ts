@@ -1,5 +1,5 @@
 // One tick of the built dispatch function, for a large organisation whose scopes have all been scanned.
-import { DISPATCH_TIMEOUT_SECONDS } from '../core/settings/function-contract';
+import { DISPATCH_TIMEOUT_SECONDS } from '../core/contract/function-contract';
 import type { Settings } from '../core/settings/settings';
 import { asObject } from '../core/util/json';
 import { Cloud } from '../test/stand-in/cloud';

@@ -1,16 +1,16 @@
 // Reads and time for the scheduled scan, against ECS's bucket on a simulated clock.
 import { DescribeTaskDefinitionCommand, ECSClient, paginateListTaskDefinitions } from '@aws-sdk/client-ecs';
-import { makeConfig } from '../core/settings/policy';
+import { collect, concurrently } from '../aws/client/concurrently';
+import { withClient } from '../aws/client/connect';
+import { addPacing } from '../aws/client/middleware';
+import { Pacer } from '../aws/client/pacer';
+import { makeConfig } from '../core/settings/config';
 import { MINUTE } from '../core/util/time';
 import { watchScope } from '../lambda/watch/watch-scope';
-import { withClient } from '../scan/aws/connect';
-import { addPacing } from '../scan/aws/middleware';
-import { Pacer } from '../scan/aws/pacer';
-import { collect, concurrently } from '../scan/concurrently';
 import { SimulatedClock } from '../test/stand-in/clock';
 import { Cloud, isDefinitionRead } from '../test/stand-in/cloud';
-import { memoryTable } from '../test/stand-in/table';
 import { HOME } from '../test/stand-in/scope';
+import { memoryTable } from '../test/stand-in/table';
 import { allActive, deep, fill, type Shape, typicalDefinition, wide } from './accounts';
 import { held, printTable } from './report';
 

@@ -1,8 +1,8 @@
 // Inputs whose parts could each be held against all the others. Four times the input may take at most six times as long.
-import { makeConfig } from '../core/settings/policy';
+import { judgeFiles } from '../commands/check/judge-files';
+import { makeConfig } from '../core/settings/config';
 import type { Json, JsonObject } from '../core/util/json';
-import { judgeFiles } from '../files/check/judge-files';
-import { readPaths } from '../files/read/paths';
+import { readPaths } from '../iac/paths';
 import { times } from '../test/support/builders';
 import { Scratch } from '../test/support/run';
 import { held, printTable } from './report';

@@ -1,16 +1,16 @@
 // From the flags and the usual AWS settings to a connected account.
 import { loadSetup, NODE_REGION_CONFIG_FILE_OPTIONS, NODE_REGION_CONFIG_OPTIONS } from '@smithy/core/config';
-import type { Scope } from '../core/util/arn';
-import { UserError } from '../core/util/errors';
+import { systemClock } from '../aws/client/clock';
+import { type Access, withClient } from '../aws/client/connect';
+import { whoAmI } from '../aws/client/credentials';
+import { listAccounts } from '../aws/client/organizations';
+import type { ScopeClient } from '../aws/client/scope-client';
+import { stsRegion } from '../aws/client/sts-region';
 import { describeFailure } from '../core/rules/scan-incomplete';
 import type { ListedAccount } from '../core/settings/scopes';
 import type { OrganizationSettings, Settings } from '../core/settings/settings';
-import type { ScopeClient } from '../scan/account';
-import { type Access, withClient } from '../scan/aws/connect';
-import { whoAmI } from '../scan/aws/credentials';
-import { listAccounts } from '../scan/aws/organizations';
-import { stsRegion } from '../scan/aws/sts-region';
-import { systemClock } from '../scan/clock';
+import type { Scope } from '../core/util/arn';
+import { UserError } from '../core/util/errors';
 import type { AwsOptions } from './options';
 
 /** The AWS CLI reads AWS_DEFAULT_REGION, and the SDK does not. */

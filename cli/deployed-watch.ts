@@ -3,15 +3,15 @@ import { CloudFormationClient, DescribeStacksCommand } from '@aws-sdk/client-clo
 import { InvokeCommand, LambdaClient } from '@aws-sdk/client-lambda';
 import type { AwsCredentialIdentityProvider } from '@smithy/types';
 import type * as z from 'zod/mini';
-import { clip } from '../core/format/words';
+import { classify, codeOf } from '../aws/client/errors';
+import { TIMEOUTS } from '../aws/client/timeouts';
+import { SCAN_TIMEOUT_MINUTES } from '../core/contract/function-contract';
 import { describeFailure } from '../core/rules/scan-incomplete';
-import { SCAN_TIMEOUT_MINUTES } from '../core/settings/function-contract';
 import { type Scope, scopeName, scopeOfArn } from '../core/util/arn';
 import { UserError } from '../core/util/errors';
 import { asObject, asText, tryParse } from '../core/util/json';
 import { MINUTE } from '../core/util/time';
-import { classify, codeOf } from '../scan/aws/errors';
-import { TIMEOUTS } from '../scan/aws/timeouts';
+import { clip } from '../core/util/words';
 import { signIn } from './aws';
 import type { WatchOptions } from './watch-options';
 

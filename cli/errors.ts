@@ -1,6 +1,6 @@
 import type { Report } from '../core/findings/report';
-import { printable } from '../core/format/words';
 import { safeMessage, UserError } from '../core/util/errors';
+import { printable } from '../core/util/words';
 
 export const STATUS = { clean: 0, findings: 1, error: 2 } as const;
 

@@ -1,12 +1,12 @@
 // For commands that read every account and region that the flags and the settings name.
 import pMap from 'p-map';
-import { makeConfig, type Config } from '../core/settings/policy';
+import { withClient } from '../aws/client/connect';
+import type { ScopeClient } from '../aws/client/scope-client';
+import type { ScanListeners } from '../commands/scan';
+import { type Config, makeConfig } from '../core/settings/config';
 import { type AccountNames, accountNamesOf, requireScopes, watchedScopes } from '../core/settings/scopes';
 import { scopeName } from '../core/util/arn';
 import { globs } from '../core/util/glob';
-import type { ScopeClient } from '../scan/account';
-import { withClient } from '../scan/aws/connect';
-import type { ScanListeners } from '../scan/scan-once';
 import { organizationAccounts, signIn } from './aws';
 import { type AwsOptions, type CommonOptions, settingsFor } from './options';
 import { startProgress } from './progress';

@@ -1,13 +1,13 @@
 import { isatty } from 'node:tty';
-import { printable } from '../core/format/words';
 import type { Severity } from '../core/findings/finding';
 import { failsAt, type Report } from '../core/findings/report';
+import { printable } from '../core/util/words';
+import { STATUS } from './errors';
 import { reportGithub } from './format/github';
 import { errorHtml } from './format/html/page';
 import { reportHtml } from './format/html/report';
 import { reportMarkdown } from './format/markdown';
 import { reportText, type Terminal } from './format/text';
-import { STATUS } from './errors';
 
 export type Format = 'text' | 'json' | 'markdown' | 'html' | 'github';
 

@@ -2,9 +2,9 @@
 import { existsSync } from 'node:fs';
 import { revisionName } from '../core/revision/revision';
 import { UserError } from '../core/util/errors';
-import type { FileDefinition } from '../files/parse/contents';
-import { nameOf } from '../files/parse/text';
-import { readNamedFile } from '../files/read/file';
+import { readNamedFile } from '../iac/file';
+import type { FileDefinition } from '../iac/model/contents';
+import { nameOf } from '../iac/text/text';
 
 const MAX_LISTED = 20;
 

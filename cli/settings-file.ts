@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
-import { UserError } from '../core/util/errors';
 import { parseSettings, type Settings, SETTINGS_FILE } from '../core/settings/settings';
-import { parseJson } from '../files/parse/json';
-import { readText } from '../files/parse/text';
+import { UserError } from '../core/util/errors';
+import { parseJson } from '../iac/text/json';
+import { readText } from '../iac/text/text';
 
 /** The named settings file, or else the usual one if the current folder has it. */
 export async function loadSettings(path?: string): Promise<Settings> {

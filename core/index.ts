@@ -1,13 +1,13 @@
 export type { Alert, AlertFinding } from './findings/alert';
-export type { Diagnosis, DoctorCheck, ScopeStatus, Status } from './deployed/answers';
-export { canonicalize } from './definition/canonical';
-export { type Change, type Diff, diffDefinitions, type DiffOptions, type Ignored } from './definition/diff';
+export type { Diagnosis, DoctorCheck, ScopeStatus, Status } from './contract/answers';
+export { canonicalize } from './definition/schema/canonical';
+export { type Change, type Diff, diffDefinitions, type DiffOptions, type Ignored } from './definition/diff/diff';
 export type { Affected, Finding, Severity } from './findings/finding';
 export type { Tags } from './findings/tags';
 export type { ChangeList } from './journal/changes';
 export type { JournalEntry } from './journal/entry';
 export type { RuleId } from './rules';
-export type { History, HistoryEntry } from './revision/history';
-export type { PlannedChange } from './findings/planned-change';
+export type { History, HistoryEntry } from './journal/history';
+export type { PlannedChange } from './findings/report';
 export type { Comparison, Report } from './findings/report';
 export { parseSettings, type Settings } from './settings/settings';

@@ -18,8 +18,8 @@ import {
   HINT_PARTITION_PREFIX,
   SCAN_RETRIES,
   SCAN_TIMEOUT_MINUTES,
-} from '../core/settings/function-contract';
-import { SCANNER_ROLE_PATH } from '../core/settings/member-role';
+} from '../core/contract/function-contract';
+import { SCANNER_ROLE_PATH } from '../core/contract/member-role';
 import { DEFAULTS } from '../core/settings/defaults';
 import { deployedSettings } from './deployed-settings';
 import { EventIntake } from './event-intake';

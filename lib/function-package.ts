@@ -1,7 +1,7 @@
 // A function's package holds its bundle and the watch's settings. Lambda's environment, at 4 KB, is too small for them.
 import { chmodSync, cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { PACKAGED_SETTINGS_FILE } from '../core/settings/function-contract';
+import { PACKAGED_SETTINGS_FILE } from '../core/contract/function-contract';
 import type { DeployedSettings } from '../core/settings/settings';
 import { stableJson } from '../core/util/json';
 

@@ -1,5 +1,5 @@
 import { Metric, type MetricOptions } from 'aws-cdk-lib/aws-cloudwatch';
-import { METRIC_NAMESPACE, type MetricName } from '../core/settings/function-contract';
+import { METRIC_NAMESPACE, type MetricName } from '../core/contract/function-contract';
 
 const STATISTICS: Readonly<Record<MetricName, string>> = {
   StaleScopes: 'Maximum',

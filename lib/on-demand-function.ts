@@ -3,7 +3,7 @@ import type { ITable } from 'aws-cdk-lib/aws-dynamodb';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import type { Construct } from 'constructs';
-import { MUTES_PARTITION } from '../core/settings/function-contract';
+import { MUTES_PARTITION } from '../core/contract/function-contract';
 import type { DeployedSettings } from '../core/settings/settings';
 import { grantAccountListing } from './read-access';
 import { WatchFunction, type WatchFunctionProps } from './watch-function';

@@ -1,11 +1,11 @@
 import { Annotations, Duration } from 'aws-cdk-lib';
+import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
 import type { ITopic, Subscription } from 'aws-cdk-lib/aws-sns';
 import { SqsSubscription } from 'aws-cdk-lib/aws-sns-subscriptions';
-import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
+import { SLACK_RETRIES, slackRouteId } from '../core/contract/function-contract';
 import { atLeast, type Severity } from '../core/findings/finding';
-import { SLACK_RETRIES, slackRouteId } from '../core/settings/function-contract';
 import { DEFAULTS } from '../core/settings/defaults';
 import type { DeployedSettings, SlackFilter } from '../core/settings/settings';
 import { type CommonProps, WatchFunction } from './watch-function';

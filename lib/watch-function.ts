@@ -7,7 +7,7 @@ import { Architecture, Code, Function as LambdaFunction, Runtime } from 'aws-cdk
 import { LogGroup, type RetentionDays } from 'aws-cdk-lib/aws-logs';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
-import type { EnvironmentName } from '../core/settings/function-contract';
+import type { EnvironmentName } from '../core/contract/function-contract';
 import type { DeployedSettings } from '../core/settings/settings';
 import { writePackage } from './function-package';
 

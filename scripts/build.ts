@@ -35,7 +35,7 @@ const handlers = readdirSync('lambda/handlers').map((file) => ({
 }));
 // The functions that list accounts seldom do, so that client is a file of its own, which they load only then.
 const accountListers = ['dispatch', 'on-demand'].map((handler) => ({
-  in: 'scan/aws/organizations.ts',
+  in: 'aws/client/organizations.ts',
   out: `lambda/${handler}/organizations`,
 }));
 const alias = { '@aws-sdk/credential-provider-node': './lambda/runtime/default-credentials.ts' };

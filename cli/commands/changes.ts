@@ -1,10 +1,10 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import { readRecentChanges } from '../../commands/changes';
 import { changesWithNames } from '../../core/findings/account-names';
 import { type ChangeList, makeChangeList, type TimeWindow } from '../../core/journal/changes';
 import { changeListSchema } from '../../core/journal/schemas';
 import { type GivenTimes, parseWindow } from '../../core/journal/window';
 import { UserError } from '../../core/util/errors';
-import { readRecentChanges } from '../../scan/recent-changes';
 import { askWatch } from '../deployed-watch';
 import { STATUS, warn } from '../errors';
 import { inEveryScope } from '../every-scope';
@@ -13,9 +13,9 @@ import { changesHtml } from '../format/html/changes';
 import {
   type AwsOptions,
   type CommonOptions,
-  type SetExitStatus,
   formatOption,
   repeatable,
+  type SetExitStatus,
   withAwsOptions,
   withSettingsOptions,
 } from '../options';

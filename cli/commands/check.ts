@@ -1,16 +1,16 @@
 import type { Command } from 'commander';
-import { UserError } from '../../core/util/errors';
+import { readBase } from '../../commands/check/base';
+import { whyNothingIsJudged } from '../../commands/check/coverage';
+import { judgeChange } from '../../commands/check/judge-change';
 import { countUndecided } from '../../core/findings/report';
-import { plural } from '../../core/format/words';
-import { makeConfig } from '../../core/settings/policy';
-import { readBase } from '../../files/change/base';
-import { whyNothingIsJudged } from '../../files/check/coverage';
-import { judgeChange } from '../../files/check/judge-change';
-import type { TerraformSource } from '../../files/hcl/source';
-import { readPaths } from '../../files/read/paths';
-import { type SetExitStatus, type ReportOptions, settingsFor, withReportOptions } from '../options';
-import { showNoResult, showReport } from '../output';
+import { makeConfig } from '../../core/settings/config';
+import { UserError } from '../../core/util/errors';
+import { plural } from '../../core/util/words';
+import { readPaths } from '../../iac/paths';
+import type { TerraformSource } from '../../iac/terraform/hcl/source';
 import { errorLine, STATUS, warn } from '../errors';
+import { type ReportOptions, type SetExitStatus, settingsFor, withReportOptions } from '../options';
+import { showNoResult, showReport } from '../output';
 
 interface CheckOptions extends ReportOptions {
   readonly failOnUnknown?: boolean;
@@ -21,7 +21,7 @@ interface CheckOptions extends ReportOptions {
 
 /** The HCL parser is loaded only when it is needed. */
 async function readSource(folder: string): Promise<TerraformSource> {
-  const { TerraformSource } = await import('../../files/hcl/source.js');
+  const { TerraformSource } = await import('../../iac/terraform/hcl/source.js');
   return TerraformSource.read(folder);
 }
 

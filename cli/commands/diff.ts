@@ -1,15 +1,16 @@
 import { statSync } from 'node:fs';
 import type { Command } from 'commander';
+import { readRevision, requireReference } from '../../commands/history';
+import { diffRevisions } from '../../core/revision/step';
+import { makeConfig } from '../../core/settings/config';
+import type { Settings } from '../../core/settings/settings';
 import { parseReference } from '../../core/util/arn';
 import { UserError } from '../../core/util/errors';
-import { makeConfig } from '../../core/settings/policy';
-import type { Settings } from '../../core/settings/settings';
-import { diffRevisions } from '../../core/revision/step';
-import { readRevision, requireReference } from '../../scan/lookup';
+import { type FileDefinition, withTaskSettingsOf } from '../../iac/model/contents';
+import { withSensitivePlaces } from '../../iac/resources/sensitive-places';
+import { STDIN } from '../../iac/text/text';
 import { inOneScope } from '../aws';
-import { type FileDefinition, withTaskSettingsOf } from '../../files/parse/contents';
-import { STDIN } from '../../files/parse/text';
-import { withSensitivePlaces } from '../../files/resources/sensitive-places';
+import { STATUS } from '../errors';
 import { diffMarkdown } from '../format/markdown';
 import { diffText } from '../format/text';
 import {
@@ -21,7 +22,6 @@ import {
   withCommonOptions,
 } from '../options';
 import { show } from '../output';
-import { STATUS } from '../errors';
 import { pickDefinition } from '../pick-definition';
 
 type Options = CommonOptions & AwsOptions;

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { diagnosisSchema } from '../../core/deployed/schemas';
+import { diagnosisSchema } from '../../core/contract/schemas';
 import { askWatch } from '../deployed-watch';
 import { STATUS } from '../errors';
 import { diagnosisText } from '../format/diagnosis';
-import { type SetExitStatus, parseAccount } from '../options';
+import { parseAccount, type SetExitStatus } from '../options';
 import { show } from '../output';
 import { type WatchCommandOptions, withWatchCommandOptions } from '../watch-options';
 

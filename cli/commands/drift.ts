@@ -1,25 +1,25 @@
 import type { Command } from 'commander';
 import pMap from 'p-map';
-import { makeReport, type Report } from '../../core/findings/report';
-import { makeConfig, type Config } from '../../core/settings/policy';
+import { withClient } from '../../aws/client/connect';
+import { onePerResource } from '../../commands/check/coverage';
+import { type Declarations, declarationsOf } from '../../commands/drift/declarations';
+import { judgeScope } from '../../commands/drift/judge-scope';
+import { readStates } from '../../commands/drift/read-states';
 import { reportWithNames } from '../../core/findings/account-names';
+import { makeReport, type Report } from '../../core/findings/report';
+import { type Config, makeConfig } from '../../core/settings/config';
 import { accountNamesOf } from '../../core/settings/scopes';
 import { type Scope, scopeName } from '../../core/util/arn';
 import { UserError } from '../../core/util/errors';
-import { onePerResource } from '../../files/check/coverage';
-import { notReadNote } from '../../files/parse/file-error';
-import type { State } from '../../files/resources/state';
-import { withClient } from '../../scan/aws/connect';
+import type { State } from '../../iac/resources/state';
+import { notReadNote } from '../../iac/text/file-error';
 import { signIn } from '../aws';
-import { type Declarations, declarationsOf } from '../drift/declarations';
-import { judgeScope } from '../drift/judge-scope';
-import { readStates } from '../drift/read-states';
 import { errorLine, warn, whyIncomplete } from '../errors';
 import { SCOPES_AT_ONCE } from '../every-scope';
 import {
   type AwsOptions,
-  type SetExitStatus,
   type ReportOptions,
+  type SetExitStatus,
   settingsFor,
   withAwsOptions,
   withReportOptions,

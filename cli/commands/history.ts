@@ -1,20 +1,20 @@
 import type { Command } from 'commander';
-import { makeConfig } from '../../core/settings/policy';
-import { DEFAULT_HISTORY, readHistory, requireReference } from '../../scan/lookup';
+import { DEFAULT_HISTORY, readHistory, requireReference } from '../../commands/history';
+import { makeConfig } from '../../core/settings/config';
 import { inOneScope } from '../aws';
+import { STATUS, warn } from '../errors';
 import { historyMarkdown } from '../format/markdown';
 import { historyText } from '../format/text';
 import {
   type AwsOptions,
   type CommonOptions,
-  type SetExitStatus,
   parseCount,
+  type SetExitStatus,
   settingsFor,
   withAwsOptions,
   withCommonOptions,
 } from '../options';
 import { show } from '../output';
-import { STATUS, warn } from '../errors';
 
 interface Options extends CommonOptions, AwsOptions {
   readonly limit: number;

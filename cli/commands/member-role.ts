@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import { type Hub, memberRoleTemplate } from '../../core/contract/member-role';
 import { EVENT_QUEUES_PATTERN } from '../../core/events/forwarding';
-import { type Hub, memberRoleTemplate } from '../../core/settings/member-role';
 import { parseAccount } from '../options';
 import { print, toJsonText } from '../output';
 import { loadSettings } from '../settings-file';

@@ -1,9 +1,9 @@
 import { type Command, Option } from 'commander';
-import type { MuteAnswer } from '../../core/deployed/answers';
-import { muteAnswerSchema } from '../../core/deployed/schemas';
+import type { MuteAnswer } from '../../core/contract/answers';
+import { muteAnswerSchema } from '../../core/contract/schemas';
 import { SEVERITIES, type Severity } from '../../core/findings/finding';
-import { printable, timestamp } from '../../core/format/words';
 import { muteTarget } from '../../core/settings/mute';
+import { printable, timestamp } from '../../core/util/words';
 import { askWatch } from '../deployed-watch';
 import { parseAccount, repeatable } from '../options';
 import { show } from '../output';

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { UserError } from '../../core/util/errors';
-import { nearest } from '../../core/util/nearest';
+import type { Rule } from '../../core/engine/rule';
 import { RULE_IDS, RULES } from '../../core/rules';
-import type { Rule } from '../../core/rules/rule';
+import { UserError } from '../../core/util/errors';
+import { nearest } from '../../core/util/words';
 import { ruleMarkdown } from '../format/markdown';
 import { ruleJson } from '../format/rule-text';
 import { ruleListText, ruleText } from '../format/text';

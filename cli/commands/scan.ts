@@ -1,19 +1,19 @@
 import type { Command } from 'commander';
+import { DEFAULT_DEPTH, scanOnce } from '../../commands/scan';
 import { reportWithNames } from '../../core/findings/account-names';
 import { makeReport } from '../../core/findings/report';
-import { DEFAULT_DEPTH, scanOnce } from '../../scan/scan-once';
+import { warn, whyIncomplete } from '../errors';
 import { inEveryScope } from '../every-scope';
 import {
   type AwsOptions,
-  type SetExitStatus,
   parseCount,
   repeatable,
   type ReportOptions,
+  type SetExitStatus,
   withAwsOptions,
   withReportOptions,
 } from '../options';
 import { showReport } from '../output';
-import { warn, whyIncomplete } from '../errors';
 
 interface Options extends ReportOptions, AwsOptions {
   readonly family?: string[];

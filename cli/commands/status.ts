@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { statusSchema } from '../../core/deployed/schemas';
+import { statusSchema } from '../../core/contract/schemas';
 import { askWatch } from '../deployed-watch';
 import { statusText } from '../format/status';
 import { parseAccount } from '../options';

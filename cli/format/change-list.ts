@@ -1,12 +1,12 @@
 // `changes` as text, for someone in an incident: a short block for each change, its time first.
 import { createColors } from 'picocolors';
-import { changeLines } from '../../core/format/changes';
-import { scopeText } from '../../core/format/finding';
-import { ago, exactTime, plural, printable, timestamp } from '../../core/format/words';
 import type { ChangeList } from '../../core/journal/changes';
 import type { JournalEntry } from '../../core/journal/entry';
 import { principalName } from '../../core/util/arn';
 import { unique } from '../../core/util/collections';
+import { ago, exactTime, plural, printable, timestamp } from '../../core/util/words';
+import { changeLines } from '../../core/wording/changes';
+import { scopeText } from '../../core/wording/finding';
 import type { Terminal } from './text';
 
 const MAX_CHANGES_SHOWN = 8;

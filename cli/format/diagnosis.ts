@@ -1,7 +1,7 @@
 // `doctor` as text: a line for each check, the failed ones first.
 import { createColors } from 'picocolors';
-import type { Diagnosis, DoctorCheck } from '../../core/deployed/answers';
-import { plural, printable } from '../../core/format/words';
+import type { Diagnosis, DoctorCheck } from '../../core/contract/answers';
+import { plural, printable } from '../../core/util/words';
 import { version } from '../../package.json';
 import type { Terminal } from './text';
 

@@ -1,7 +1,7 @@
 // A diff's differences, as rows of a path and what became of it.
-import type { Diff, Ignored } from '../../core/definition/diff';
-import { changeText, columns, type TextRow } from '../../core/format/changes';
-import { clip } from '../../core/format/words';
+import type { Diff, Ignored } from '../../core/definition/diff/diff';
+import { clip } from '../../core/util/words';
+import { changeText, columns, type TextRow } from '../../core/wording/changes';
 
 const MAX_PATH_WIDTH = 70;
 const MAX_VALUE_WIDTH = 400;

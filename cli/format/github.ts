@@ -3,11 +3,11 @@ import { relative } from 'node:path';
 import type { Location, Severity } from '../../core/findings/finding';
 import { groupFindings } from '../../core/findings/group';
 import type { Report } from '../../core/findings/report';
-import { mergeCause } from '../../core/format/entry';
-import { detailLines, fixLines, placeInFile, titleText } from '../../core/format/finding';
-import { clip, printable } from '../../core/format/words';
 import { groupBy } from '../../core/util/collections';
-import { nameOf, STDIN } from '../../files/parse/text';
+import { clip, printable } from '../../core/util/words';
+import { mergeCause } from '../../core/wording/entry';
+import { detailLines, fixLines, placeInFile, titleText } from '../../core/wording/finding';
+import { nameOf, STDIN } from '../../iac/text/text';
 import { changeRemarks, remarkLines } from './remarks';
 import { noteLines, PREEXISTING, verdictLine } from './summary';
 

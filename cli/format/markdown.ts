@@ -1,9 +1,13 @@
 // For a pull-request comment or a job summary. Users' text goes only into code, where nothing links, mentions or renders.
+import { type Diff, noise } from '../../core/definition/diff/diff';
+import type { Rule } from '../../core/engine/rule';
+import type { Report } from '../../core/findings/report';
+import type { History } from '../../core/journal/history';
 import { scopeName } from '../../core/util/arn';
-import { largestFit } from '../../core/util/fit';
-import { type Diff, noise } from '../../core/definition/diff';
-import { changeLines } from '../../core/format/changes';
-import { entriesOf, type Entry } from '../../core/format/entry';
+import { largestFit } from '../../core/util/collections';
+import { clip, printable } from '../../core/util/words';
+import { changeLines } from '../../core/wording/changes';
+import { entriesOf, type Entry } from '../../core/wording/entry';
 import {
   attribution,
   detailLines,
@@ -12,11 +16,7 @@ import {
   nameLines,
   scopeText,
   titleText,
-} from '../../core/format/finding';
-import { clip, printable } from '../../core/format/words';
-import type { History } from '../../core/revision/history';
-import type { Report } from '../../core/findings/report';
-import type { Rule } from '../../core/rules/rule';
+} from '../../core/wording/finding';
 import { differenceRows, ignoredRows, rowLines } from './differences';
 import { changeRemarks, remarkLines, unjudgedRemarks } from './remarks';
 import { ruleFacts, ruleSections } from './rule-text';

@@ -1,14 +1,13 @@
 // What a report says beside its findings: planned changes, ignored changes, and what was not judged.
-import { ignoredBySetting } from '../../core/definition/diff';
-import type { PlannedChange } from '../../core/findings/planned-change';
-import type { Comparison, Report, Unjudged } from '../../core/findings/report';
-import { noiseLine, type TextRow } from '../../core/format/changes';
-import { locationText } from '../../core/format/finding';
-import { plural, printable } from '../../core/format/words';
+import { ignoredBySetting } from '../../core/definition/diff/diff';
+import type { Comparison, PlannedChange, Report, Unjudged } from '../../core/findings/report';
 import { launcherLabel } from '../../core/launcher/launcher';
 import { revisionName } from '../../core/revision/revision';
 import { groupBy } from '../../core/util/collections';
 import type { Json } from '../../core/util/json';
+import { plural, printable } from '../../core/util/words';
+import { noiseLine, type TextRow } from '../../core/wording/changes';
+import { locationText } from '../../core/wording/finding';
 import { differenceRows, ignoredRows, rowLines } from './differences';
 
 /** Its title and lines are printable. */

@@ -1,5 +1,5 @@
 // A rule's explanation, which the rules command and the manual's page share.
-import type { Rule } from '../../core/rules/rule';
+import type { Rule } from '../../core/engine/rule';
 
 export const ruleFacts = ({ kind, severity, exceptions }: Rule): string =>
   `Kind: ${kind}. Severity: ${severity}${exceptions ? ` (${exceptions})` : ''}.`;

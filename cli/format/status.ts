@@ -1,13 +1,13 @@
 // `status` as text: the verdict, the scopes with the unhealthy ones first, what is open, and what is muted.
 import { createColors } from 'picocolors';
-import type { ListedMute, ScopeStatus, Status } from '../../core/deployed/answers';
-import { entriesOf } from '../../core/format/entry';
-import { scopeText } from '../../core/format/finding';
-import { joinNotes } from '../../core/format/scope-lists';
-import { ago, plural, printable, timestamp } from '../../core/format/words';
+import type { ListedMute, ScopeStatus, Status } from '../../core/contract/answers';
 import { muteTarget } from '../../core/settings/mute';
 import { principalName } from '../../core/util/arn';
 import { sum } from '../../core/util/collections';
+import { ago, plural, printable, timestamp } from '../../core/util/words';
+import { entriesOf } from '../../core/wording/entry';
+import { scopeText } from '../../core/wording/finding';
+import { joinNotes } from '../../core/wording/scope-lists';
 import { entryLines, joinParagraphs, type Terminal } from './text';
 
 const MAX_SCOPES_SHOWN = 25;

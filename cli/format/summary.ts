@@ -1,12 +1,12 @@
 // What text, Markdown and HTML all say about a report, a diff or a history. Everything returned is printable.
-import { type Diff, ignoredBySetting } from '../../core/definition/diff';
+import { type Diff, ignoredBySetting } from '../../core/definition/diff/diff';
 import { type Finding, SEVERITIES } from '../../core/findings/finding';
 import { type Comparison, type ComparisonKind, countUndecided, type Report } from '../../core/findings/report';
-import { labelOf } from '../../core/format/finding';
-import { plural, printable } from '../../core/format/words';
+import type { HistoryEntry } from '../../core/journal/history';
 import { kindInWords } from '../../core/launcher/launcher';
-import type { HistoryEntry } from '../../core/revision/history';
 import { groupBy, unique } from '../../core/util/collections';
+import { plural, printable } from '../../core/util/words';
+import { labelOf } from '../../core/wording/finding';
 
 export const KIND_NAMES: Readonly<Record<ComparisonKind | 'first', string>> = {
   change: 'change',

@@ -1,18 +1,18 @@
 import { createColors } from 'picocolors';
+import { type Diff, noise } from '../../core/definition/diff/diff';
+import type { Rule } from '../../core/engine/rule';
+import type { Report } from '../../core/findings/report';
+import type { History } from '../../core/journal/history';
 import { scopeName } from '../../core/util/arn';
 import { unique } from '../../core/util/collections';
-import { type Diff, noise } from '../../core/definition/diff';
-import { changeLines, columns } from '../../core/format/changes';
-import { entriesOf, type Entry } from '../../core/format/entry';
-import { attribution, entryText, type Paint, scopeText } from '../../core/format/finding';
-import { printable } from '../../core/format/words';
-import type { History } from '../../core/revision/history';
-import type { Report } from '../../core/findings/report';
-import type { Rule } from '../../core/rules/rule';
-import { diffHeadline, entryKind, entryName, entryUse, noteLines, verdictLine } from './summary';
+import { printable } from '../../core/util/words';
+import { changeLines, columns } from '../../core/wording/changes';
+import { entriesOf, type Entry } from '../../core/wording/entry';
+import { attribution, entryText, type Paint, scopeText } from '../../core/wording/finding';
 import { differenceRows, ignoredRows, rowLines } from './differences';
 import { changeRemarks, remarkLines, unjudgedRemarks } from './remarks';
 import { ruleFacts, ruleSections } from './rule-text';
+import { diffHeadline, entryKind, entryName, entryUse, noteLines, verdictLine } from './summary';
 
 export interface Terminal {
   readonly colour: boolean;

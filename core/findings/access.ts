@@ -1,8 +1,8 @@
 // The changes that bear on what a task may do. Wherever a list of changes is cut, these are kept first.
-import type { Change } from '../definition/diff';
-import { IMAGE_PATH } from '../definition/image';
-import { isSecretSource } from '../definition/provenance';
-import { grantsAccess } from '../launcher/settings/settings';
+import { isSecretSource } from '../definition/analysis/provenance';
+import type { Change } from '../definition/diff/diff';
+import { IMAGE_PATH } from '../definition/schema/image';
+import { grantsAccess } from '../launcher/settings';
 
 const TASK_PATH = /^(taskRoleArn|executionRoleArn|networkMode|pidMode|ipcMode|volumes)\b/;
 const CONTAINER_PATH = /^containerDefinitions\[[^\]]*\]($|\.(privileged|user|linuxParameters|mountPoints)\b)/;

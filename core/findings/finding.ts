@@ -1,4 +1,4 @@
-import type { Change } from '../definition/diff';
+import type { Change } from '../definition/diff/diff';
 import type { LauncherKind } from '../launcher/launcher';
 import type { RuleId } from '../rules';
 

@@ -1,7 +1,7 @@
 // Which findings a person reads as one, and in what order. Every format uses this.
-import { isAboutRunState } from '../format/run-state';
 import { groupBy, type NonEmpty } from '../util/collections';
 import { digestText, stableJson } from '../util/json';
+import { isAboutRunState } from '../wording/run-state';
 import { affectsAccess } from './access';
 import type { AlertFinding } from './alert';
 import { type Finding, setAsideLast, worstFirst } from './finding';

@@ -1,5 +1,5 @@
 // A finding's wording with placeholders for what is its own: its subject's name, revision numbers and image tags.
-import type { Change } from '../definition/diff';
+import type { Change } from '../definition/diff/diff';
 import { unique } from '../util/collections';
 import { isObject, type Json, mapValues, someLeaf } from '../util/json';
 import type { Finding } from './finding';

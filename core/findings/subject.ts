@@ -1,5 +1,5 @@
 // What a finding is about, read from the finding itself, so that it works for any rule and for stored findings.
-import { LAUNCHER_DESCRIPTORS } from '../launcher/kinds';
+import { LAUNCHER_DESCRIPTORS } from '../kinds';
 import { parseReference, referenceName } from '../util/arn';
 import type { Finding } from './finding';
 

@@ -1,9 +1,9 @@
 // One change to a definition or a launcher, as the journal keeps it and `changes` lists it.
-import type { Change } from '../definition/diff';
+import type { Change } from '../definition/diff/diff';
 import type { ComparisonKind } from '../findings/report';
-import { clip } from '../format/words';
 import type { NamedScope } from '../util/arn';
-import { leadingWithin } from '../util/fit';
+import { leadingWithin } from '../util/collections';
+import { clip } from '../util/words';
 
 /** A revision has the kind of its comparison, or `first` if there is nothing to compare it with. */
 export type JournalKind = ComparisonKind | 'first' | 'launcher' | 'rollback';

@@ -1,9 +1,9 @@
 // The times that `changes` is asked about.
 import ms, { type StringValue } from 'ms';
 import * as z from 'zod/mini';
-import { clip } from '../format/words';
 import { UserError } from '../util/errors';
 import { MINUTE } from '../util/time';
+import { clip } from '../util/words';
 import type { TimeWindow } from './changes';
 
 export interface GivenTimes {

@@ -1,7 +1,7 @@
 // Which revision a service was rolled back from, and what that revision had changed.
 import type { Revision } from '../revision/revision';
 import { diffRevisions } from '../revision/step';
-import type { Config } from '../settings/policy';
+import type { Config } from '../settings/config';
 import type { Reference } from '../util/arn';
 import type { Abandoned } from './change';
 import { isOlderRevision, type Rollback } from './rollback';

@@ -1,11 +1,11 @@
 // What happened to a launcher, as the rules are given it.
-import type { Change } from '../definition/diff';
-import type { Facts } from '../definition/facts';
+import type { Facts } from '../definition/analysis/facts';
+import type { Change } from '../definition/diff/diff';
 import { type Reference, referenceName, sameScope, type Scope, scopeName } from '../util/arn';
 import { asText } from '../util/json';
 import type { Launch, Launcher, LauncherName, Overrides } from './launcher';
 import { isOlderRevision, type Rollback } from './rollback';
-import { diffSettings } from './settings/settings';
+import { diffSettings } from './settings';
 
 /** What the watch keeps of a launcher, to compare it with later. */
 export type LauncherSnapshot = LauncherName &

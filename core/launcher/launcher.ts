@@ -1,13 +1,13 @@
+import type { ContainerSizes, Facts, Size } from '../definition/analysis/facts';
+import type { Change } from '../definition/diff/diff';
+import type { Placeholder } from '../definition/schema/placeholders';
+import type { Tags } from '../findings/tags';
+import { LAUNCHER_DESCRIPTORS } from '../kinds';
 import type { Reference, Scope } from '../util/arn';
 import { unique } from '../util/collections';
-import type { Change } from '../definition/diff';
-import type { ContainerSizes, Facts, Size } from '../definition/facts';
-import type { Placeholder } from '../definition/placeholders';
-import type { Tags } from '../findings/tags';
-import { LAUNCHER_DESCRIPTORS } from './kinds';
 import type { Rollback } from './rollback';
 import type { ServiceNeed } from './service-needs';
-import type { LauncherSettings } from './settings/settings';
+import type { LauncherSettings } from './settings';
 
 export const LAUNCHER_KINDS = ['pipe', 'rule', 'schedule', 'service', 'state-machine'] as const;
 export type LauncherKind = (typeof LAUNCHER_KINDS)[number];

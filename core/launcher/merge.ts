@@ -1,5 +1,5 @@
 // A definition's sizes with a launcher's overrides laid over them.
-import type { ContainerSizes, Facts, Size } from '../definition/facts';
+import type { ContainerSizes, Facts, Size } from '../definition/analysis/facts';
 import type { Overrides } from './launcher';
 
 export interface MergedContainer extends ContainerSizes {

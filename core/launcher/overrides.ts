@@ -1,11 +1,11 @@
-import { type ContainerSizes, literalName, partialName, sizeOf } from '../definition/facts';
-import { isWhole } from '../definition/literal';
-import { isSecretName, maskName } from '../definition/mask';
-import { limitPlaceholders, type Placeholder, placeholderIn } from '../definition/placeholders';
+import { type ContainerSizes, literalName, partialName, sizeOf } from '../definition/analysis/facts';
+import { isWhole } from '../definition/schema/literal';
+import { isSecretName, maskName } from '../definition/schema/mask';
+import { limitPlaceholders, type Placeholder, placeholderIn } from '../definition/schema/placeholders';
 import { isObject, type Json, someLeaf, tryParse } from '../util/json';
 import { isUnknown, unknownFrom } from '../util/unknown';
 import type { Overrides } from './launcher';
-import { listItems, knownText, pick } from './loose';
+import { knownText, listItems, pick } from './loose';
 
 const STRING_OR_VARIABLE = /"[^"\\]*(?:\\.[^"\\]*)*"|<[^<>\s"]+>/g;
 

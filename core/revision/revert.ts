@@ -1,5 +1,5 @@
 // Recognises a revision that undoes another role's work, from the traces of the revisions before it.
-import { sameMeaning } from '../definition/canonical';
+import { sameMeaning } from '../definition/schema/canonical';
 import { type Revision, type Trace, traceOf } from './revision';
 
 /** How many revisions back a revert is recognised. */

@@ -1,8 +1,8 @@
+import { type Facts, factsOf } from '../definition/analysis/facts';
+import { imagesOf } from '../definition/diff/plain-deploy';
+import { canonicalize, fingerprint } from '../definition/schema/canonical';
+import { toInteger } from '../definition/schema/quirks';
 import { parseReference, roleOf, type Scope, scopeOfArn } from '../util/arn';
-import { canonicalize, fingerprint } from '../definition/canonical';
-import { type Facts, factsOf } from '../definition/facts';
-import { imagesOf } from '../definition/plain-deploy';
-import { toInteger } from '../definition/quirks';
 import { asNumber, asText, digest, type JsonObject } from '../util/json';
 import { parseTime } from '../util/time';
 

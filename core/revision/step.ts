@@ -1,15 +1,15 @@
 // One step in a family's history: a revision, judged against what came before it.
-import { sameMeaning } from '../definition/canonical';
-import { analyse, type Analysis, type Diff, isNoop } from '../definition/diff';
-import { type PrivilegeGain, privilegeGains } from '../definition/privilege';
-import { isBeyondTrust } from '../definition/provenance';
-import { redactGain } from '../definition/redact';
+import { type PrivilegeGain, privilegeGains } from '../definition/analysis/privilege';
+import { isBeyondTrust } from '../definition/analysis/provenance';
+import { analyse, type Analysis, type Diff, isNoop } from '../definition/diff/diff';
+import { redactGain } from '../definition/diff/redact';
+import { sameMeaning } from '../definition/schema/canonical';
 import type { Comparison, ComparisonKind } from '../findings/report';
-import type { Config } from '../settings/policy';
+import type { RunState } from '../launcher/usage';
+import type { Config } from '../settings/config';
 import { iso } from '../util/time';
 import { findRevert, type Revert, REVERT_WINDOW } from './revert';
 import { type Revision, type Trace, traceOf } from './revision';
-import type { RunState } from './usage';
 
 export interface Step {
   readonly revision: Revision;

@@ -1,8 +1,8 @@
-import { allEntries, allNames, isAbsent, isWhole, literalText } from '../definition/literal';
+import { allEntries, allNames, isAbsent, isWhole, literalText } from '../definition/schema/literal';
+import type { Rule } from '../engine/rule';
 import { isPresent } from '../launcher/loose';
 import type { Revision } from '../revision/revision';
 import { asList, asObjects, type JsonObject } from '../util/json';
-import type { Rule } from './rule';
 import { checkContainers, type Fault } from './shared/container-faults';
 import { listed, quoted } from './shared/names';
 import { awaitsRegistration, REFUSED } from './shared/refusal';

@@ -1,5 +1,5 @@
-import { literalText } from '../definition/literal';
-import type { Rule } from './rule';
+import { literalText } from '../definition/schema/literal';
+import type { Rule } from '../engine/rule';
 import { checkContainers, type Fault } from './shared/container-faults';
 
 const EMPTY_TAG: Fault = {

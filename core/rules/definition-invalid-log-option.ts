@@ -1,7 +1,7 @@
-import { literalText } from '../definition/literal';
+import { literalText } from '../definition/schema/literal';
+import type { Rule } from '../engine/rule';
 import type { Revision } from '../revision/revision';
 import { asObject } from '../util/json';
-import type { Rule } from './rule';
 import { checkContainers, type Fault } from './shared/container-faults';
 import { awaitsRegistration, REFUSED } from './shared/refusal';
 

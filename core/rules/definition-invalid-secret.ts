@@ -1,6 +1,6 @@
-import { literalText } from '../definition/literal';
+import { literalText } from '../definition/schema/literal';
+import type { Rule } from '../engine/rule';
 import { asObject, asObjects, type JsonObject } from '../util/json';
-import type { Rule } from './rule';
 import { checkContainers, type Fault } from './shared/container-faults';
 import { listed, quoted } from './shared/names';
 import { awaitsRegistration, REFUSED } from './shared/refusal';

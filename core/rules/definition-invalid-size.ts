@@ -1,11 +1,11 @@
-import { sizeOf } from '../definition/facts';
-import { MASK } from '../definition/mask';
-import { isSensitive } from '../definition/redact';
+import { sizeOf } from '../definition/analysis/facts';
+import { isSensitive } from '../definition/diff/redact';
+import { MASK } from '../definition/schema/mask';
+import type { DefinitionRuleInput, Draft, Rule } from '../engine/rule';
 import { fargateSizes, isOffered, suggestSizes } from '../launcher/fargate';
 import { positive } from '../launcher/merge';
 import { revisionName } from '../revision/revision';
 import { asList } from '../util/json';
-import type { DefinitionRuleInput, Draft, Rule } from './rule';
 import { checkContainers, type Fault } from './shared/container-faults';
 import { awaitsRegistration, REFUSED } from './shared/refusal';
 

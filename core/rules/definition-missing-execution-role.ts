@@ -1,7 +1,7 @@
-import { isAbsent } from '../definition/literal';
+import { isAbsent } from '../definition/schema/literal';
+import type { Rule } from '../engine/rule';
 import { revisionName } from '../revision/revision';
 import { asObjects } from '../util/json';
-import type { Rule } from './rule';
 import { awaitsRegistration, REFUSED } from './shared/refusal';
 
 export const definitionMissingExecutionRole: Rule<'definition-missing-execution-role'> = {

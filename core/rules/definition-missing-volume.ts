@@ -1,6 +1,6 @@
-import { allEntries, allNames, literalText } from '../definition/literal';
+import { allEntries, allNames, literalText } from '../definition/schema/literal';
+import type { Rule } from '../engine/rule';
 import { asObjects } from '../util/json';
-import type { Rule } from './rule';
 import { checkContainers, type Fault } from './shared/container-faults';
 import { listed, quoted } from './shared/names';
 import { awaitsRegistration, REFUSED } from './shared/refusal';

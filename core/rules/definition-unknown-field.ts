@@ -1,10 +1,10 @@
 import { distance } from 'fastest-levenshtein';
-import type { Field, ObjectField } from '../definition/field';
-import { CONTAINERS, TASK_DEFINITION } from '../definition/fields';
-import { literalText } from '../definition/literal';
+import type { Field, ObjectField } from '../definition/schema/field';
+import { CONTAINERS, TASK_DEFINITION } from '../definition/schema/fields';
+import { literalText } from '../definition/schema/literal';
+import type { Draft, Rule } from '../engine/rule';
 import { type Revision, revisionName } from '../revision/revision';
 import { asList, isObject, type Json, someLeaf } from '../util/json';
-import type { Draft, Rule } from './rule';
 import { checkContainers, type Fault } from './shared/container-faults';
 import { nearestName, partFor, quoted } from './shared/names';
 

@@ -1,8 +1,8 @@
-import { unique } from '../util/collections';
-import type { Placeholder, PlaceholderKind } from '../definition/placeholders';
+import type { Placeholder, PlaceholderKind } from '../definition/schema/placeholders';
+import type { Draft, Rule } from '../engine/rule';
 import { launcherLabel } from '../launcher/launcher';
 import { revisionName } from '../revision/revision';
-import type { Draft, Rule } from './rule';
+import { unique } from '../util/collections';
 
 const FIXES: Readonly<Record<PlaceholderKind, string>> = {
   'Pulumi Output': 'build the text with pulumi.jsonStringify, pulumi.interpolate or apply',

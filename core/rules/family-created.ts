@@ -1,8 +1,7 @@
-import { canonicalize } from '../definition/canonical';
-import { startingPrivileges } from '../definition/privilege';
-import { describeGain } from '../format/privilege';
+import { describeGain, startingPrivileges } from '../definition/analysis/privilege';
+import { canonicalize } from '../definition/schema/canonical';
+import type { Draft, Rule } from '../engine/rule';
 import { type Revision, revisionName } from '../revision/revision';
-import type { Draft, Rule } from './rule';
 
 export const familyCreated: Rule<'family-created'> = {
   id: 'family-created',

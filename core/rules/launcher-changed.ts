@@ -1,10 +1,10 @@
-import type { Change } from '../definition/diff';
+import type { Change } from '../definition/diff/diff';
+import type { Draft, Rule } from '../engine/rule';
 import { isOneTime, type LauncherChange, type LauncherSnapshot, type Modification } from '../launcher/change';
 import { hasEnded, launcherLabel } from '../launcher/launcher';
-import { diffSettings, grantsAccess } from '../launcher/settings/settings';
+import { diffSettings, grantsAccess } from '../launcher/settings';
 import { referenceName } from '../util/arn';
 import { DAY } from '../util/time';
-import type { Draft, Rule } from './rule';
 
 export const launcherChanged: Rule<'launcher-changed'> = {
   id: 'launcher-changed',

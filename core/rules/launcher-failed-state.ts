@@ -1,5 +1,5 @@
+import type { Rule } from '../engine/rule';
 import { launcherLabel } from '../launcher/launcher';
-import type { Rule } from './rule';
 
 export const launcherFailedState: Rule<'launcher-failed-state'> = {
   id: 'launcher-failed-state',

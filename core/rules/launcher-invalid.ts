@@ -1,5 +1,5 @@
+import type { Draft, Rule } from '../engine/rule';
 import { type Launcher, launcherLabel } from '../launcher/launcher';
-import type { Draft, Rule } from './rule';
 import { listed } from './shared/names';
 
 function conflictingCapacity(launcher: Launcher): Draft[] {

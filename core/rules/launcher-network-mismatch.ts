@@ -1,5 +1,5 @@
+import { type Rule, withDefinition } from '../engine/rule';
 import { kindInWords, launcherLabel } from '../launcher/launcher';
-import { type Rule, withDefinition } from './rule';
 
 export const launcherNetworkMismatch: Rule<'launcher-network-mismatch'> = {
   id: 'launcher-network-mismatch',

@@ -1,4 +1,4 @@
-import type { Rule } from './rule';
+import type { Rule } from '../engine/rule';
 
 /** It has no check. The on-demand function sends it, regardless of the settings and of every route's filter. */
 export const muteAdded: Rule<'mute-added'> = {

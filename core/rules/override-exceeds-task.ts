@@ -1,8 +1,8 @@
-import type { Size, Sizes } from '../definition/facts';
+import type { Size, Sizes } from '../definition/analysis/facts';
+import { type Draft, type Rule, withDefinition } from '../engine/rule';
 import { type FoundTarget, type Launcher, launcherLabel } from '../launcher/launcher';
 import { mergeContainers, type MergedContainer, positive, reservedMemory } from '../launcher/merge';
 import { sum } from '../util/collections';
-import { type Draft, type Rule, withDefinition } from './rule';
 
 type SizeField = 'cpu' | 'memory';
 

@@ -1,7 +1,7 @@
+import { type Rule, withDefinition } from '../engine/rule';
 import { fargateSizes, isOffered, suggestSizes } from '../launcher/fargate';
 import { launcherLabel } from '../launcher/launcher';
 import { positive } from '../launcher/merge';
-import { type Rule, withDefinition } from './rule';
 import { isSize, TASK } from './shared/changed-settings';
 
 export const overrideInvalidFargateSize: Rule<'override-invalid-fargate-size'> = {

@@ -1,10 +1,10 @@
-import type { Change } from '../definition/diff';
-import type { Sizes } from '../definition/facts';
+import type { Sizes } from '../definition/analysis/facts';
+import type { Change } from '../definition/diff/diff';
+import type { Rule } from '../engine/rule';
 import type { SizedRevision, Succession } from '../launcher/change';
+import { CONTAINER_SIZES } from '../launcher/fields';
 import { launcherLabel } from '../launcher/launcher';
 import { positive } from '../launcher/merge';
-import { CONTAINER_SIZES } from '../launcher/settings/fields';
-import type { Rule } from './rule';
 
 export const overrideMasksChange: Rule<'override-masks-change'> = {
   id: 'override-masks-change',

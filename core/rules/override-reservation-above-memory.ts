@@ -1,7 +1,7 @@
-import type { ContainerSizes } from '../definition/facts';
+import type { ContainerSizes } from '../definition/analysis/facts';
+import { type Draft, type Rule, withDefinition } from '../engine/rule';
 import { type Launcher, launcherLabel } from '../launcher/launcher';
 import { containerNamed, positive } from '../launcher/merge';
-import { type Draft, type Rule, withDefinition } from './rule';
 import { isSize } from './shared/changed-settings';
 
 export const overrideReservationAboveMemory: Rule<'override-reservation-above-memory'> = {

@@ -1,10 +1,9 @@
-import type { ContainerSizes } from '../definition/facts';
+import type { ContainerSizes } from '../definition/analysis/facts';
+import { type Rule, withDefinition } from '../engine/rule';
 import { launcherLabel } from '../launcher/launcher';
 import { unique } from '../util/collections';
-import { nearest } from '../util/nearest';
-import { mayBeEqual } from '../util/partial-text';
-import { shownText } from '../util/unknown';
-import { type Rule, withDefinition } from './rule';
+import { mayBeEqual, shownText } from '../util/unknown';
+import { nearest } from '../util/words';
 import { overridePath } from './shared/changed-settings';
 
 const namesOf = (containers: readonly ContainerSizes[]): string[] =>

@@ -1,4 +1,4 @@
-import type { Rule } from './rule';
+import type { Rule } from '../engine/rule';
 import { isZeroSize } from './shared/changed-settings';
 import { findZerosOverSizes } from './shared/zero-override';
 

@@ -1,7 +1,7 @@
+import { type Diff, type Ignored, noise } from '../definition/diff/diff';
+import type { Draft, Rule } from '../engine/rule';
 import { unique } from '../util/collections';
 import type { Json } from '../util/json';
-import { type Diff, type Ignored, noise } from '../definition/diff';
-import type { Draft, Rule } from './rule';
 
 export const planNoop: Rule<'plan-noop'> = {
   id: 'plan-noop',

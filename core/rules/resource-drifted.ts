@@ -1,4 +1,4 @@
-import type { Rule } from './rule';
+import type { Rule } from '../engine/rule';
 
 /** Its checks are in core/drift, which the deployed watch never loads. */
 export const resourceDrifted: Rule<'resource-drifted'> = {

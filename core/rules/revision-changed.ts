@@ -1,8 +1,8 @@
+import type { Draft, Rule } from '../engine/rule';
 import type { Severity } from '../findings/finding';
 import { revisionName } from '../revision/revision';
 import { isChange, type Step } from '../revision/step';
-import type { Config } from '../settings/policy';
-import type { Draft, Rule } from './rule';
+import type { Config } from '../settings/config';
 import { changeEvidence } from './shared/step-wording';
 
 export const revisionChanged: Rule<'revision-changed'> = {

@@ -1,8 +1,8 @@
+import type { FailedTaskDraft, FailedTaskInput, Rule } from '../engine/rule';
 import { revisionName } from '../revision/revision';
 import type { FailedTask, FailureType, TaskFailure } from '../task/failed-task';
 import { nameInArn } from '../util/arn';
 import { asObjects } from '../util/json';
-import type { FailedTaskDraft, FailedTaskInput, Rule } from './rule';
 import { contextLines, explainFailure } from './shared/failure-explanation';
 
 export const revisionFailing: Rule<'revision-failing'> = {

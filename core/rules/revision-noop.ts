@@ -1,8 +1,8 @@
-import { noise } from '../definition/diff';
-import { shortPath } from '../format/changes';
+import { noise } from '../definition/diff/diff';
+import type { Draft, Rule } from '../engine/rule';
 import { revisionName } from '../revision/revision';
 import type { Step } from '../revision/step';
-import type { Draft, Rule } from './rule';
+import { shortPath } from '../wording/changes';
 import { gapNotes } from './shared/step-wording';
 
 const MAX_EXAMPLES = 3;

@@ -1,7 +1,7 @@
+import type { Draft, Rule } from '../engine/rule';
 import type { Revert } from '../revision/revert';
 import { type Revision, revisionName } from '../revision/revision';
 import type { Step } from '../revision/step';
-import type { Draft, Rule } from './rule';
 import { changeEvidence } from './shared/step-wording';
 
 const ONE_OWNER =

@@ -1,9 +1,9 @@
+import { type Observation, observe } from '../engine/observation';
+import type { Draft, Rule } from '../engine/rule';
 import type { LauncherKind } from '../launcher/launcher';
-import { TAGS_ACTION } from '../settings/read-actions';
+import { TAGS_ACTION } from '../reads/actions';
 import { type Scope, scopeName } from '../util/arn';
 import { groupBy, unique } from '../util/collections';
-import { type Observation, observe } from './observation';
-import type { Draft, Rule } from './rule';
 
 export const scanIncomplete: Rule<'scan-incomplete'> = {
   id: 'scan-incomplete',

@@ -1,12 +1,11 @@
-import type { Attachments } from '../definition/attachments';
-import type { Facts } from '../definition/facts';
-import { literalText } from '../definition/literal';
-import { MASK } from '../definition/mask';
+import type { Attachments } from '../definition/analysis/attachments';
+import type { Facts } from '../definition/analysis/facts';
+import { literalText } from '../definition/schema/literal';
+import { MASK } from '../definition/schema/mask';
+import { type Draft, type Rule, withDefinition } from '../engine/rule';
 import { launcherLabel } from '../launcher/launcher';
 import type { ServiceNeed } from '../launcher/service-needs';
-import { mayBeEqual } from '../util/partial-text';
-import { shownText } from '../util/unknown';
-import { type Draft, type Rule, withDefinition } from './rule';
+import { mayBeEqual, shownText } from '../util/unknown';
 import { listed, partFor, quoted } from './shared/names';
 
 const REFUSED = 'ECS refuses to create or update the service.';

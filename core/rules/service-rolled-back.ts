@@ -1,9 +1,9 @@
-import type { Change } from '../definition/diff';
+import type { Change } from '../definition/diff/diff';
+import type { Draft, Rule } from '../engine/rule';
 import type { LauncherChange } from '../launcher/change';
 import { launcherLabel, type LauncherName } from '../launcher/launcher';
 import type { Rollback } from '../launcher/rollback';
 import { type Reference, referenceName } from '../util/arn';
-import type { Draft, Rule } from './rule';
 
 export const serviceRolledBack: Rule<'service-rolled-back'> = {
   id: 'service-rolled-back',

@@ -1,5 +1,5 @@
+import { type Rule, withDefinition } from '../engine/rule';
 import { launcherLabel } from '../launcher/launcher';
-import { type Rule, withDefinition } from './rule';
 import { isDefinition } from './shared/changed-settings';
 import { deadTarget, SERVICE_EXCEPTION } from './shared/dead-target';
 

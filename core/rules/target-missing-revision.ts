@@ -1,6 +1,6 @@
+import type { Rule } from '../engine/rule';
 import { launcherLabel } from '../launcher/launcher';
 import { referenceName } from '../util/arn';
-import type { Rule } from './rule';
 import { isDefinition } from './shared/changed-settings';
 import { deadTarget, SERVICE_EXCEPTION } from './shared/dead-target';
 

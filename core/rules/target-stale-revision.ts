@@ -1,6 +1,6 @@
+import { type Draft, type Rule, withDefinition } from '../engine/rule';
 import { kindInWords, type Launcher, launcherLabel, type NewerRevision } from '../launcher/launcher';
 import { MINUTE } from '../util/time';
-import { type Draft, type Rule, withDefinition } from './rule';
 import { isDefinition } from './shared/changed-settings';
 
 export const targetStaleRevision: Rule<'target-stale-revision'> = {

@@ -1,5 +1,5 @@
 // What the watch takes from a stopped task. Its reasons and overrides may quote secrets, so none of their text is kept.
-import { literalName } from '../definition/facts';
+import { literalName } from '../definition/analysis/facts';
 import type { Overrides } from '../launcher/launcher';
 import { readOverrides } from '../launcher/overrides';
 import { parseReference, sameScope, type Scope } from '../util/arn';

@@ -1,6 +1,6 @@
 // Which of the recent changes fits the way in which a task failed.
-import type { Change } from '../definition/diff';
-import type { Facts } from '../definition/facts';
+import type { Facts } from '../definition/analysis/facts';
+import type { Change } from '../definition/diff/diff';
 import { unique } from '../util/collections';
 import type { FailedTask, FailureType, TaskFailure } from './failed-task';
 import { findMemoryCut } from './memory-cut';

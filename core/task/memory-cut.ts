@@ -1,6 +1,6 @@
 // Finds a change that left less memory to a container that ran out of it.
-import type { Change } from '../definition/diff';
-import { type Facts, sizeOf } from '../definition/facts';
+import { type Facts, sizeOf } from '../definition/analysis/facts';
+import type { Change } from '../definition/diff/diff';
 import type { Overrides } from '../launcher/launcher';
 import { containerNamed, mergeContainers, positive } from '../launcher/merge';
 import { sum } from '../util/collections';

@@ -1,11 +1,11 @@
 // What changed in the day before a task failed: its revision, those before it, and the launchers that may have started it.
-import type { Change } from '../definition/diff';
+import type { Change } from '../definition/diff/diff';
 import type { Finding } from '../findings/finding';
 import type { LauncherSnapshot } from '../launcher/change';
 import { launcherLabel } from '../launcher/launcher';
 import { type Revision, revisionName } from '../revision/revision';
 import { diffRevisions } from '../revision/step';
-import type { Config } from '../settings/policy';
+import type { Config } from '../settings/config';
 import { type Reference, referenceName } from '../util/arn';
 import { DAY, MINUTE } from '../util/time';
 import type { FailedTask } from './failed-task';

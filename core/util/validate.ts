@@ -1,7 +1,7 @@
 // Parses outside input with zod, and words its errors for people.
 import type * as z from 'zod/mini';
 import { UserError } from './errors';
-import { nearest } from './nearest';
+import { nearest } from './words';
 
 type Issue = z.core.$ZodRawIssue;
 

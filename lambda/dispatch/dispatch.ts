@@ -1,11 +1,11 @@
 import type { Context } from 'aws-lambda';
+import { systemClock as clock } from '../../aws/client/clock';
 import { DEFAULTS } from '../../core/settings/defaults';
-import { systemClock as clock } from '../../scan/clock';
-import { loadSetup, type Setup } from '../runtime/config';
 import { environment } from '../runtime/environment';
 import { type Fleet, fleetOf } from '../runtime/fleet';
 import { listOwnOrganization } from '../runtime/organization';
 import { queueScans } from '../runtime/queues';
+import { loadSetup, type Setup } from '../runtime/setup';
 import { logger, publishMetric } from '../runtime/telemetry';
 import { deployedTable } from '../state/deployed-table';
 import { readScopeRows, type ScopeRows } from '../state/health';

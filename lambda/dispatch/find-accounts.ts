@@ -1,13 +1,13 @@
 // Keeps the stored list of the organisation's accounts up to date.
+import type { AccountListing } from '../../aws/client/organizations';
 import type { ListedAccount } from '../../core/settings/scopes';
 import type { OrganizationSettings } from '../../core/settings/settings';
 import { digest } from '../../core/util/json';
 import { HOUR, MINUTE } from '../../core/util/time';
-import type { AccountListing } from '../../scan/aws/organizations';
 import { type AccountList, loadAccountList, saveAccountList, type StoredAccount } from '../state/account-list';
 import type { ScopeRow } from '../state/rows';
 import type { Table } from '../state/table';
-import { signInFailingSince } from '../watch/membership';
+import { signInFailingSince } from '../watch/shared/membership';
 
 /** An account that a listing lacks keeps its history for this long, in case the listing was wrong. */
 const MISSING_PERIOD = 2 * HOUR;

@@ -1,9 +1,9 @@
 // Stores hints, and works out the fewest scan requests that will have them followed.
+import { concurrently } from '../../aws/client/concurrently';
+import { GATHER_SECONDS } from '../../core/contract/function-contract';
 import type { Hint } from '../../core/events/hint';
-import { GATHER_SECONDS } from '../../core/settings/function-contract';
 import { type Scope, scopeName } from '../../core/util/arn';
 import { groupBy } from '../../core/util/collections';
-import { concurrently } from '../../scan/concurrently';
 import { encodeHint, hintKey, isFailedTask } from '../state/hint-rows';
 import type { Table } from '../state/table';
 import type { Reminder } from './reminder';

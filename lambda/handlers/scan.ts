@@ -1,11 +1,11 @@
 import type { Context, SQSEvent, SQSRecord } from 'aws-lambda';
-import { SCAN_RETRIES } from '../../core/settings/function-contract';
+import { SCAN_RETRIES } from '../../core/contract/function-contract';
 import { safeMessage } from '../../core/util/errors';
-import { consume, Undeliverable } from '../runtime/consume';
 import { parseScanRequest, type ScanRequest } from '../dispatch/scan-request';
-import { answerRequest } from '../watch/answer-request';
+import { consume, Undeliverable } from '../runtime/consume';
 import { withSafeErrors } from '../runtime/safe-errors';
 import { logError } from '../runtime/telemetry';
+import { answerRequest } from '../watch/answer-request';
 
 /** A request that was only throttled is answered however often it was received. One that fails does not wait that long. */
 async function answerOrGiveUp(request: ScanRequest, record: Partial<SQSRecord>, context: Context): Promise<void> {

@@ -1,6 +1,6 @@
 import type { SQSEvent } from 'aws-lambda';
-import { deliverToSlack } from '../notify/slack/deliver';
-import { parseOwnAlert } from '../notify/slack/parse-alert';
+import { deliverToSlack } from '../notify/channels/slack/deliver';
+import { parseOwnAlert } from '../notify/channels/slack/parse-alert';
 import { consume } from '../runtime/consume';
 import { environment } from '../runtime/environment';
 import { withSafeErrors } from '../runtime/safe-errors';

@@ -1,8 +1,8 @@
 // An alert as an email: its subject line and its text.
 import type { Alert } from '../../core/findings/alert';
 import { isResolved } from '../../core/findings/group';
-import { entriesOf, type Entry } from '../../core/format/entry';
-import { entryText } from '../../core/format/finding';
+import { entriesOf, type Entry } from '../../core/wording/entry';
+import { entryText } from '../../core/wording/finding';
 import { muteHint } from './mute-hint';
 import { summary } from './summary';
 import { footer, introduction, isEssential, maxNames } from './wording';

@@ -1,10 +1,10 @@
 // The commands that would mute an entry of an alert, and nothing else.
 import type { Alert } from '../../core/findings/alert';
 import { type Cause, isResolved } from '../../core/findings/group';
-import type { Entry } from '../../core/format/entry';
-import { muteCommand } from '../../core/format/mute-command';
 import { exactResourceOf } from '../../core/settings/mute';
 import { groupBy, unique } from '../../core/util/collections';
+import type { Entry } from '../../core/wording/entry';
+import { muteCommand } from '../../core/wording/mute-command';
 
 /** More would be commands that nobody can read, and Slack's small print is cut at 1,000 characters. */
 const MAX_LENGTH = 800;

@@ -2,8 +2,7 @@
 import type { Alert, AlertFinding } from '../../core/findings/alert';
 import { worstOf } from '../../core/findings/finding';
 import { type Cause, groupFindings, groupKeyOf } from '../../core/findings/group';
-import { chunks, groupBy } from '../../core/util/collections';
-import { largestFit } from '../../core/util/fit';
+import { chunks, groupBy, largestFit } from '../../core/util/collections';
 import { byteSize } from '../../core/util/json';
 import { emailText } from './email';
 

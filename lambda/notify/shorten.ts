@@ -1,9 +1,9 @@
-import type { Change } from '../../core/definition/diff';
+import type { Change } from '../../core/definition/diff/diff';
 import { accessFirst } from '../../core/findings/access';
 import type { Finding } from '../../core/findings/finding';
-import { clip } from '../../core/format/words';
-import { largestFit } from '../../core/util/fit';
+import { largestFit } from '../../core/util/collections';
 import { byteSize, type Json } from '../../core/util/json';
+import { clip } from '../../core/util/words';
 
 const MAX_VALUE_LENGTH = 300;
 const MAX_TITLE_LENGTH = 600;

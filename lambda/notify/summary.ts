@@ -4,11 +4,10 @@ import type { Finding } from '../../core/findings/finding';
 import { type Group, groupFindings, isResolved } from '../../core/findings/group';
 import { authorPattern, SUBJECT, titlePattern } from '../../core/findings/pattern';
 import { subjectOf } from '../../core/findings/subject';
-import { shortDigests } from '../../core/format/digests';
-import { countOf, mergeCause, sharedTitle } from '../../core/format/entry';
-import { clip, plural, printable } from '../../core/format/words';
 import { principalName, roleOf } from '../../core/util/arn';
 import { unique } from '../../core/util/collections';
+import { clip, plural, printable, shortDigests } from '../../core/util/words';
+import { countOf, mergeCause, sharedTitle } from '../../core/wording/entry';
 
 /** A long name gives way to what happened, down to this length. */
 const MIN_AUTHOR_LENGTH = 18;

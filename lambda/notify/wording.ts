@@ -1,9 +1,9 @@
 // What email and Slack both say of an alert as a whole.
 import { affectsAccess } from '../../core/findings/access';
 import type { Alert } from '../../core/findings/alert';
-import type { Entry } from '../../core/format/entry';
-import { scopeText } from '../../core/format/finding';
-import { timestamp } from '../../core/format/words';
+import { timestamp } from '../../core/util/words';
+import type { Entry } from '../../core/wording/entry';
+import { scopeText } from '../../core/wording/finding';
 
 const MAX_NAMES = 50;
 

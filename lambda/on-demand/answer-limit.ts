@@ -1,5 +1,5 @@
 import type { Report } from '../../core/findings/report';
-import { largestFit } from '../../core/util/fit';
+import { largestFit } from '../../core/util/collections';
 import { byteSize } from '../../core/util/json';
 
 /** Lambda's limit is 6 MB. */

@@ -1,15 +1,15 @@
 // The `changes` payload: the journal's entries in a window, and what it could not see.
+import type { Clock } from '../../aws/client/clock';
 import { type ChangeList, type ChangesPart, makeChangeList } from '../../core/journal/changes';
 import type { JournalEntry } from '../../core/journal/entry';
 import { parseWindow } from '../../core/journal/window';
-import { familyFilter } from '../../core/settings/policy';
-import { isInScope } from '../../core/settings/scopes';
+import { familyFilter } from '../../core/settings/config';
 import { DEFAULTS } from '../../core/settings/defaults';
+import { isInScope } from '../../core/settings/scopes';
 import type { WatchSettings } from '../../core/settings/settings';
 import type { Scope } from '../../core/util/arn';
 import { globs } from '../../core/util/glob';
 import { DAY } from '../../core/util/time';
-import type { Clock } from '../../scan/clock';
 import { readHealth } from '../state/health';
 import type { Table } from '../state/table';
 import { journalCoverage } from './journal-coverage';

@@ -1,9 +1,9 @@
 // What the journal cannot know of a window, going by the state of each scope.
-import { joinNotes, scopeList } from '../../core/format/scope-lists';
-import { timestamp } from '../../core/format/words';
 import type { ChangesPart, TimeWindow } from '../../core/journal/changes';
 import { groupBy } from '../../core/util/collections';
 import { DAY } from '../../core/util/time';
+import { timestamp } from '../../core/util/words';
+import { joinNotes, scopeList } from '../../core/wording/scope-lists';
 import type { ScopeHealth } from '../state/health';
 
 const timeText = (time: number): string => timestamp(new Date(time).toISOString());

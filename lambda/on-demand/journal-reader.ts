@@ -1,11 +1,10 @@
 // Reads a window of the journal, newest first, as far as one answer can hold it.
+import type { Clock } from '../../aws/client/clock';
 import { type ChangesPart, newestFirst, type TimeWindow } from '../../core/journal/changes';
 import type { JournalEntry } from '../../core/journal/entry';
-import { plural } from '../../core/format/words';
-import { sum } from '../../core/util/collections';
-import { leadingWithin } from '../../core/util/fit';
+import { leadingWithin, sum } from '../../core/util/collections';
 import { iso } from '../../core/util/time';
-import type { Clock } from '../../scan/clock';
+import { plural } from '../../core/util/words';
 import { decodeEntry, JOURNAL_PARTITIONS, keysBetween, timeOfKey } from '../state/journal-rows';
 import type { Table } from '../state/table';
 

@@ -1,10 +1,9 @@
 // Refuses a mute of a name that the watch does not know: it would silence nothing, while its author relied on it.
-import { clip } from '../../core/format/words';
+import { concurrently } from '../../aws/client/concurrently';
 import { type MuteSubject, qualifiedName, resourceMatcher } from '../../core/settings/mute';
 import { nameInArn, partitionOf, type Scope, scopeName } from '../../core/util/arn';
 import { UserError } from '../../core/util/errors';
-import { nearest } from '../../core/util/nearest';
-import { concurrently } from '../../scan/concurrently';
+import { clip, nearest } from '../../core/util/words';
 import { readScopeRows } from '../state/health';
 import { familyOfKey, isFamilyKey, launcherIdOfKey } from '../state/keys';
 import type { ScopeRow } from '../state/rows';

@@ -1,12 +1,10 @@
 // The `mute` and `unmute` payloads.
-import type { MuteAnswer } from '../../core/deployed/answers';
+import type { MuteAnswer } from '../../core/contract/answers';
+import { observe } from '../../core/engine/observation';
 import { withAccountName } from '../../core/findings/account-names';
 import type { AlertFinding } from '../../core/findings/alert';
-import { unmuteCommand } from '../../core/format/mute-command';
-import { clip, timestamp } from '../../core/format/words';
 import { parseDuration } from '../../core/journal/window';
 import { muteAdded } from '../../core/rules/mute-added';
-import { observe } from '../../core/rules/observation';
 import { isInForce, type Mute } from '../../core/settings/mute';
 import type { WatchSettings } from '../../core/settings/settings';
 import { nameInArn, sameScope, type Scope, scopeOfArn } from '../../core/util/arn';
@@ -14,6 +12,8 @@ import { unique } from '../../core/util/collections';
 import { UserError } from '../../core/util/errors';
 import { digest } from '../../core/util/json';
 import { DAY, MINUTE } from '../../core/util/time';
+import { clip, timestamp } from '../../core/util/words';
+import { unmuteCommand } from '../../core/wording/mute-command';
 import { makeAlert } from '../notify/pack';
 import { type Publish, send } from '../notify/send';
 import type { Fleet } from '../runtime/fleet';

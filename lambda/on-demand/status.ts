@@ -1,21 +1,21 @@
 // The `status` payload: how each scope's scans are doing, what is open, and what is muted.
-import type { ListedMute, OpenFinding, ScopeStatus, Status } from '../../core/deployed/answers';
+import { concurrently } from '../../aws/client/concurrently';
+import type { ListedMute, OpenFinding, ScopeStatus, Status } from '../../core/contract/answers';
 import { withAccountName } from '../../core/findings/account-names';
 import { setAsideLast, worstFirst } from '../../core/findings/finding';
-import { plural } from '../../core/format/words';
 import { describeFailure } from '../../core/rules/scan-incomplete';
+import { type Config, withMutes } from '../../core/settings/config';
 import { countMatches, isInForce, type Mute } from '../../core/settings/mute';
-import { type Config, withMutes } from '../../core/settings/policy';
 import { type Scope, scopeName } from '../../core/util/arn';
 import { iso } from '../../core/util/time';
-import { concurrently } from '../../scan/concurrently';
+import { plural } from '../../core/util/words';
 import type { Fleet } from '../runtime/fleet';
 import type { OpenCondition } from '../state/conditions';
 import { readHealth, type ScopeHealth } from '../state/health';
 import type { StoredMute } from '../state/mute-rows';
 import { readOpenConditions } from '../state/open-conditions';
 import type { Table } from '../state/table';
-import { isWaitingForRole } from '../watch/membership';
+import { isWaitingForRole } from '../watch/shared/membership';
 
 export interface StatusSource {
   readonly table: Table;

@@ -1,6 +1,6 @@
+import { codeOf } from '../../aws/client/errors';
+import { TIMEOUTS } from '../../aws/client/timeouts';
 import { UserError } from '../../core/util/errors';
-import { codeOf } from '../../scan/aws/errors';
-import { TIMEOUTS } from '../../scan/aws/timeouts';
 
 /** For the clients of the watch's own resources. */
 export const CLIENT_CONFIG = { maxAttempts: 3, requestHandler: TIMEOUTS };

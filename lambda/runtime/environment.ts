@@ -1,4 +1,4 @@
-import type { EnvironmentName } from '../../core/settings/function-contract';
+import type { EnvironmentName } from '../../core/contract/function-contract';
 import { UserError } from '../../core/util/errors';
 
 export function environment(name: EnvironmentName): string {

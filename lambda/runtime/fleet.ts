@@ -4,7 +4,7 @@ import type { WatchSettings } from '../../core/settings/settings';
 import { sameScope, type Scope } from '../../core/util/arn';
 import { type AccountList, loadAccountList, type StoredAccount } from '../state/account-list';
 import type { Table } from '../state/table';
-import type { Setup } from './config';
+import type { Setup } from './setup';
 
 export interface Fleet {
   readonly scopes: readonly Scope[];

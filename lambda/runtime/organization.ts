@@ -1,8 +1,8 @@
 import { createRequire } from 'node:module';
+import { systemClock as clock } from '../../aws/client/clock';
+import type * as Organizations from '../../aws/client/organizations';
 import type { OrganizationSettings } from '../../core/settings/settings';
 import type { Scope } from '../../core/util/arn';
-import type * as Organizations from '../../scan/aws/organizations';
-import { systemClock as clock } from '../../scan/clock';
 
 /** The build puts this file beside the handler's bundle. */
 const BUNDLE = './organizations.js';

@@ -8,10 +8,10 @@ import {
   SQSClient,
 } from '@aws-sdk/client-sqs';
 import type { SQSRecord } from 'aws-lambda';
+import { concurrently } from '../../aws/client/concurrently';
 import { type Scope, scopeName } from '../../core/util/arn';
 import { chunks } from '../../core/util/collections';
 import { safeMessage, UserError } from '../../core/util/errors';
-import { concurrently } from '../../scan/concurrently';
 import type { QueuedRequest } from '../dispatch/scan-request';
 import { awsCall, CLIENT_CONFIG, required } from './aws-call';
 

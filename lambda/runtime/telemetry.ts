@@ -1,6 +1,6 @@
 import { Logger } from '@aws-lambda-powertools/logger';
 import { Metrics } from '@aws-lambda-powertools/metrics';
-import { METRIC_NAMESPACE, type MetricName } from '../../core/settings/function-contract';
+import { METRIC_NAMESPACE, type MetricName } from '../../core/contract/function-contract';
 import { safeMessage, UserError } from '../../core/util/errors';
 import { environment } from './environment';
 

@@ -1,8 +1,8 @@
 // The organisation's accounts, as they were last listed.
 import { randomUUID } from 'node:crypto';
 import * as z from 'zod/mini';
+import { ACCOUNTS_PARTITION } from '../../core/contract/function-contract';
 import type { Failure } from '../../core/rules/scan-incomplete';
-import { ACCOUNTS_PARTITION } from '../../core/settings/function-contract';
 import { tryParse } from '../../core/util/json';
 import { SCHEMA_VERSION } from './codec';
 import { list, name, text, time } from './parts';

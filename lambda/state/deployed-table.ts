@@ -1,5 +1,5 @@
-import { dynamoTable } from './dynamo-table';
+import { lazy } from '../../core/util/collections';
 import { environment } from '../runtime/environment';
-import { lazy } from '../../core/util/lazy';
+import { dynamoTable } from './dynamo-table';
 
 export const deployedTable = lazy(() => dynamoTable(environment('TABLE_NAME')));

@@ -9,10 +9,10 @@ import {
   type QueryCommandInput,
   type QueryCommandOutput,
 } from '@aws-sdk/client-dynamodb';
-import { EXPIRY_ATTRIBUTE } from '../../core/settings/function-contract';
-import { collect } from '../../scan/concurrently';
+import { collect } from '../../aws/client/concurrently';
+import { EXPIRY_ATTRIBUTE } from '../../core/contract/function-contract';
 import { awsCall, CLIENT_CONFIG, required } from '../runtime/aws-call';
-import type { ItemKey, KeyRange, TableItem, Table } from './table';
+import type { ItemKey, KeyRange, Table, TableItem } from './table';
 
 type Item = Record<string, AttributeValue>;
 type WriteCondition = Pick<PutItemCommandInput, 'ConditionExpression' | 'ExpressionAttributeValues'>;

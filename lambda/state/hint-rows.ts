@@ -1,12 +1,12 @@
 // Hints in the table. Each waits there, in its scope's partition, until a scan has followed it.
 import { randomUUID } from 'node:crypto';
 import * as z from 'zod/mini';
+import { HINT_PARTITION_PREFIX } from '../../core/contract/function-contract';
 import type { Hint, HintSubject } from '../../core/events/hint';
-import { HINT_PARTITION_PREFIX } from '../../core/settings/function-contract';
+import { LAUNCHER_KINDS } from '../../core/launcher/launcher';
 import { type Scope, scopeName } from '../../core/util/arn';
 import { digest, tryParse } from '../../core/util/json';
 import { HOUR } from '../../core/util/time';
-import { LAUNCHER_KINDS } from '../../core/launcher/launcher';
 import type { TableItem } from './table';
 
 const HINT_VERSION = 1;

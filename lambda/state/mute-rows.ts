@@ -1,13 +1,13 @@
 // The mutes that were added with no deploy. Each is one item, which DynamoDB removes some time after it has ended.
 import { randomUUID } from 'node:crypto';
 import * as z from 'zod/mini';
+import { MUTES_PARTITION } from '../../core/contract/function-contract';
 import type { RuleId } from '../../core/rules';
-import { MUTES_PARTITION } from '../../core/settings/function-contract';
 import { digest, tryParse } from '../../core/util/json';
 import { DAY } from '../../core/util/time';
 import { SCHEMA_VERSION } from './codec';
 import { name, severity, text } from './parts';
-import type { TableItem, Table } from './table';
+import type { Table, TableItem } from './table';
 
 /** A mute that was ended early stays for this long, so that every scope's next scan sees that it changed. */
 const KEPT_AFTER_END = 2 * DAY;

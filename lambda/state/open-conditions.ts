@@ -1,13 +1,13 @@
 // Reads a scope's open conditions, without reading every row if its index can be trusted.
+import { concurrently } from '../../aws/client/concurrently';
 import { scopeName } from '../../core/util/arn';
-import { concurrently } from '../../scan/concurrently';
 import { decode } from './codec';
 import { isOpen, type OpenCondition } from './conditions';
 import type { ScopeHealth } from './health';
 import { itemKeyOf } from './keys';
 import { ScopeIndex } from './scope-index';
 import { openKeys } from './summary';
-import type { TableItem, Table } from './table';
+import type { Table, TableItem } from './table';
 
 async function openItems(table: Table, scope: ScopeHealth): Promise<TableItem[]> {
   const { row } = scope;

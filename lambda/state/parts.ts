@@ -1,17 +1,17 @@
 // The stored form of what rows share with the rest of the code. The annotations keep the two in step.
 import * as z from 'zod/mini';
-import type { Change } from '../../core/definition/diff';
-import type { Facts } from '../../core/definition/facts';
-import type { PlaceholderKind } from '../../core/definition/placeholders';
+import type { Bookmarks } from '../../aws/inventory/survey';
+import type { CachedRevision } from '../../aws/revisions/revision-cache';
+import type { Facts } from '../../core/definition/analysis/facts';
+import type { Change } from '../../core/definition/diff/diff';
+import type { PlaceholderKind } from '../../core/definition/schema/placeholders';
 import type { AlertFinding } from '../../core/findings/alert';
 import { type Finding, SEVERITIES } from '../../core/findings/finding';
 import type { ComparisonKind } from '../../core/findings/report';
 import type { Tags } from '../../core/findings/tags';
 import { LAUNCHER_KINDS } from '../../core/launcher/launcher';
 import type { RuleId } from '../../core/rules';
-import type { Position } from '../../scan/position';
-import type { CachedRevision } from '../../scan/revision-cache';
-import type { Bookmarks } from '../../scan/survey';
+import type { Position } from '../watch/family/position';
 
 type Schema<T> = z.ZodMiniType<T>;
 

@@ -1,13 +1,13 @@
 // A compact copy of what a scan must know of every row, so that a quiet scan loads none. The rows are the truth.
 import { randomBytes, randomUUID } from 'node:crypto';
+import { concurrently } from '../../aws/client/concurrently';
 import { type Scope, scopeName } from '../../core/util/arn';
-import { concurrently } from '../../scan/concurrently';
 import { decode, SCHEMA_VERSION } from './codec';
 import { decompress, type Entry, toShards } from './index-shards';
 import { indexPartition } from './keys';
-import { requireWritten } from './superseded';
 import { summarize, type Summary } from './summary';
-import type { TableItem, Table } from './table';
+import { requireWritten } from './superseded';
+import type { Table, TableItem } from './table';
 
 const isCurrent = ({ schemaVersion }: TableItem): boolean => schemaVersion === SCHEMA_VERSION;
 

@@ -2,11 +2,11 @@
 //
 // A row and the index cannot be written at once. So a scan locks the scope before it changes its first row, and unlocks it
 // after it has written the index. A lock that has run out shows that a scan died in between, and the index is rebuilt.
-import { SCAN_TIMEOUT_MINUTES } from '../../core/settings/function-contract';
+import type { Clock } from '../../aws/client/clock';
+import { SCAN_TIMEOUT_MINUTES } from '../../core/contract/function-contract';
 import { type Scope, scopeName } from '../../core/util/arn';
 import { stableJson } from '../../core/util/json';
 import { MINUTE } from '../../core/util/time';
-import type { Clock } from '../../scan/clock';
 import { decode, encode } from './codec';
 import { itemKeyOf } from './keys';
 import type { FamilyRow, LauncherRow, ScopeRow } from './rows';

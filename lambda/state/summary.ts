@@ -1,6 +1,6 @@
 // What the index holds of a row: enough to tell whether a scan needs the row at all.
 import type { Tags } from '../../core/findings/tags';
-import { cursorOf } from '../../scan/position';
+import { cursorOf } from '../watch/family/position';
 import { isOpen } from './conditions';
 import type { Checked, FamilyRow, LauncherRow } from './rows';
 

@@ -1,19 +1,19 @@
 // Answers one message of the scan queue.
 import type { Context } from 'aws-lambda';
-import { withMutes } from '../../core/settings/policy';
+import { systemClock as clock } from '../../aws/client/clock';
+import { type Connection, withClient } from '../../aws/client/connect';
+import { withMutes } from '../../core/settings/config';
 import { sameScope, scopeName } from '../../core/util/arn';
+import { lazy } from '../../core/util/collections';
 import { digest } from '../../core/util/json';
-import { lazy } from '../../core/util/lazy';
-import { type Connection, withClient } from '../../scan/aws/connect';
-import { systemClock as clock } from '../../scan/clock';
 import { reminderAfter, reminderBody } from '../dispatch/reminder';
 import type { ScanRequest } from '../dispatch/scan-request';
 import { countSubscribers, topicPublisher } from '../notify/topic';
-import { accessOf, loadSetup, type Setup } from '../runtime/config';
 import { deadlineOf } from '../runtime/deadline';
 import { environment } from '../runtime/environment';
 import { type Fleet, loadFleet, mayComeBack } from '../runtime/fleet';
 import { enqueue } from '../runtime/queues';
+import { accessOf, loadSetup, type Setup } from '../runtime/setup';
 import { SharedRead } from '../runtime/shared-read';
 import { logError, logger, publishMetric } from '../runtime/telemetry';
 import { deployedTable } from '../state/deployed-table';
@@ -54,12 +54,7 @@ async function remind(request: ScanRequest, at: number): Promise<void> {
   await enqueue(environment('EVENT_QUEUE_URL'), reminderBody(reminder), delaySeconds).catch(logError);
 }
 
-function watchOf(
-  aws: Connection,
-  { config, settings }: Setup,
-  fleet: Fleet,
-  mutes: readonly StoredMute[],
-): Watch {
+function watchOf(aws: Connection, { config, settings }: Setup, fleet: Fleet, mutes: readonly StoredMute[]): Watch {
   const { scope } = aws;
   const isHome = sameScope(scope, fleet.home);
   return {

@@ -1,14 +1,14 @@
 // Works through a scan's tasks until they are done or time is up.
+import { concurrently } from '../../aws/client/concurrently';
+import { outboxFull, outOfTime } from '../../aws/client/failures';
 import type { Launcher } from '../../core/launcher/launcher';
-import { concurrently } from '../../scan/concurrently';
-import { outboxFull, outOfTime } from '../../scan/failures';
 import { familyKey } from '../state/keys';
-import type { WatchContext } from './context';
-import { sendWaiting } from './outbox';
-import { roomForEvents } from './outbox-size';
-import type { FamilyTask, Task } from './plan';
-import { watchFamily } from './watch-family';
-import { watchDeletedLauncher, watchDepartedLauncher, watchLauncher } from './watch-launcher';
+import { sendWaiting } from './alerts/outbox';
+import { watchFamily } from './family/watch-family';
+import { watchDeletedLauncher, watchDepartedLauncher, watchLauncher } from './launcher/watch-launcher';
+import { roomForEvents } from './lifecycle/lifecycle';
+import type { FamilyTask, Task } from './plan/plan';
+import type { WatchContext } from './shared/context';
 
 const isOutOfTime = ({ aws, failures }: WatchContext): boolean =>
   aws.clock.now() >= aws.deadline || failures.ranOutOfTime('definitions');

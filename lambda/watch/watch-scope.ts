@@ -1,27 +1,27 @@
 // One whole scan of one scope, from start to end.
+import { surveyScope } from '../../aws/inventory/survey';
 import { DEFAULTS } from '../../core/settings/defaults';
 import type { Scope } from '../../core/util/arn';
-import { surveyScope } from '../../scan/survey';
 import type { StoredHint } from '../state/hint-rows';
 import { ScopeState } from '../state/scope-state';
 import type { Table } from '../state/table';
-import type { WatchContext } from './context';
-import { settleRounds, withoutSkippedKinds } from './coverage';
-import { sendFleetAlerts } from './fleet-alerts';
-import { isHolding } from './hints/burst';
+import { isHolding } from './alerts/burst';
+import { sendFleetAlerts } from './alerts/fleet-alerts';
+import { noteSubscribers, serveLateSubscribers } from './alerts/late-subscribers';
+import { recheckMuted } from './alerts/mute-changes';
+import { sendAll, sendWaiting } from './alerts/outbox';
 import { Inbox } from './hints/inbox';
-import { periodsNow } from './history-start';
-import { journalNow } from './journal';
-import { noteSubscribers, serveLateSubscribers } from './late-subscribers';
-import { recheckMuted } from './mute-changes';
-import { sendAll, sendWaiting } from './outbox';
-import { planTasks } from './plan';
-import { recordVersions } from './record-versions';
-import { rereadLaunchers } from './reread';
+import { settleRounds, withoutSkippedKinds } from './plan/coverage';
+import { planTasks } from './plan/plan';
+import { recordVersions } from './plan/record-versions';
+import { rereadLaunchers } from './plan/reread';
+import { surveyMemory } from './plan/survey-memory';
 import { runTasks } from './run-tasks';
-import { retryDeniedReads } from './scope-health';
-import { type ScanOutcome, scopeRowAfter } from './scope-row';
-import { surveyMemory } from './survey-memory';
+import { retryDeniedReads } from './scope/scope-health';
+import { type ScanOutcome, scopeRowAfter } from './scope/scope-row';
+import type { WatchContext } from './shared/context';
+import { periodsNow } from './shared/history-start';
+import { journalNow } from './shared/journal';
 import { makeContext, resultOf, type Watch, type WatchResult } from './watch';
 
 /** Reads the account, and stores each family and launcher with the alerts that it raises. */

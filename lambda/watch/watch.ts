@@ -1,19 +1,19 @@
 // What any scan of a scope is given, and what it gives back.
+import { Failures } from '../../aws/client/failures';
+import type { ScopeClient } from '../../aws/client/scope-client';
+import { withTags } from '../../aws/client/tag-reader';
 import type { Failure } from '../../core/rules/scan-incomplete';
-import type { Config } from '../../core/settings/policy';
+import type { Config } from '../../core/settings/config';
 import { HOUR } from '../../core/util/time';
-import type { ScopeClient } from '../../scan/account';
-import { Failures } from '../../scan/failures';
-import { withTags } from '../../scan/tag-reader';
 import type { Publish } from '../notify/send';
 import type { ScopeState } from '../state/scope-state';
 import type { Table } from '../state/table';
-import { evaluationVersion } from './checked';
-import type { WatchContext } from './context';
-import { gathering } from './fleet-alerts';
-import { periodsNow } from './history-start';
-import type { CountSubscribers } from './late-subscribers';
-import type { Membership } from './membership';
+import { gathering } from './alerts/fleet-alerts';
+import type { CountSubscribers } from './alerts/late-subscribers';
+import { evaluationVersion } from './shared/checked';
+import type { WatchContext } from './shared/context';
+import { periodsNow } from './shared/history-start';
+import type { Membership } from './shared/membership';
 
 export interface Watch {
   readonly aws: ScopeClient;

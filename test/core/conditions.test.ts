@@ -1,6 +1,6 @@
 // Values that mean nothing under a condition, each beside the look-alikes that are real changes.
 import { canonicalize, diffDefinitions } from '../../core';
-import { fingerprint } from '../../core/definition/canonical';
+import { fingerprint } from '../../core/definition/schema/canonical';
 import { UNKNOWN } from '../../core/util/unknown';
 import cases from '../cases/equivalence.json';
 import { definition } from '../support/builders';

@@ -1,10 +1,10 @@
 // What is a plain deploy, and what a trusted deployer may change without an alert.
-import { diffDefinitions } from '../../core/definition/diff';
+import { diffDefinitions } from '../../core/definition/diff/diff';
+import { toFindings } from '../../core/engine/observation';
+import { judgeSteps } from '../../core/engine/steps';
 import { toRevision } from '../../core/revision/revision';
 import { compareSeries } from '../../core/revision/step';
-import { toFindings } from '../../core/rules/observation';
-import { judgeSteps } from '../../core/rules/run/steps';
-import { makeConfig } from '../../core/settings/policy';
+import { makeConfig } from '../../core/settings/config';
 import { definition, SECRET } from '../support/builders';
 
 function lastFinding(bodies, settings = {}) {

@@ -1,6 +1,6 @@
+import { judgeFailedTask } from '../../core/engine/failed-task';
 import { toRevision } from '../../core/revision/revision';
-import { judgeFailedTask } from '../../core/rules/run/failed-task';
-import { makeConfig } from '../../core/settings/policy';
+import { makeConfig } from '../../core/settings/config';
 import { readFailedTask } from '../../core/task/failed-task';
 import { fitsStarter } from '../../core/task/starter';
 import { DAY, HOUR, MINUTE } from '../../core/util/time';

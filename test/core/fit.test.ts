@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { largestFit } from '../../core/util/fit';
+import { largestFit } from '../../core/util/collections';
 
 test('finds the largest count that fits, in few tries, none of them far beyond it', () => {
   const size = fc.oneof(fc.nat(10), fc.nat(1_000_000));

@@ -1,11 +1,11 @@
 // Each rule beside its healthy look-alikes. The cases in test/cases run through the whole scan instead.
-import { factsOf } from '../../core/definition/facts';
-import { judgeLaunch } from '../../core/rules/run/launcher';
-import { makeConfig } from '../../core/settings/policy';
-import { readPipe } from '../../core/launcher/kinds/pipe';
-import { readRuleTarget } from '../../core/launcher/kinds/rule';
-import { readSchedule } from '../../core/launcher/kinds/schedule';
-import { readService } from '../../core/launcher/kinds/service';
+import { factsOf } from '../../core/definition/analysis/facts';
+import { judgeLaunch } from '../../core/engine/launcher';
+import { readPipe } from '../../core/kinds/pipe/launcher';
+import { readRuleTarget } from '../../core/kinds/rule/launcher';
+import { readSchedule } from '../../core/kinds/schedule/launcher';
+import { readService } from '../../core/kinds/service/launcher';
+import { makeConfig } from '../../core/settings/config';
 import { definition, ecsTarget, pipe, SECRET, SIZES, ZEROS } from '../support/builders';
 import { rulesOf } from '../support/scanning';
 

@@ -1,9 +1,9 @@
-import { readPipe } from '../../core/launcher/kinds/pipe';
-import { readRuleTarget } from '../../core/launcher/kinds/rule';
-import { readSchedule } from '../../core/launcher/kinds/schedule';
-import { readService } from '../../core/launcher/kinds/service';
-import { readStateMachine } from '../../core/launcher/kinds/state-machine';
-import { diffSettings } from '../../core/launcher/settings/settings';
+import { readPipe } from '../../core/kinds/pipe/launcher';
+import { readRuleTarget } from '../../core/kinds/rule/launcher';
+import { readSchedule } from '../../core/kinds/schedule/launcher';
+import { readService } from '../../core/kinds/service/launcher';
+import { readStateMachine } from '../../core/kinds/state-machine/launcher';
+import { diffSettings } from '../../core/launcher/settings';
 import { byteSize } from '../../core/util/json';
 import { HOME } from '../stand-in/scope';
 import { ecsTarget, pipe, SECRET, times } from '../support/builders';

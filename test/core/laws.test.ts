@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { canonicalize, diffDefinitions } from '../../core';
-import { TASK_DEFINITION } from '../../core/definition/fields';
+import { TASK_DEFINITION } from '../../core/definition/schema/fields';
 import { equal, isObject } from '../../core/util/json';
 import { SECRET } from '../support/builders';
 

@@ -1,6 +1,5 @@
 import fc from 'fast-check';
-import { mayBeEqual } from '../../core/util/partial-text';
-import { fillGaps, joinTexts, unknownFrom } from '../../core/util/unknown';
+import { fillGaps, joinTexts, mayBeEqual, unknownFrom } from '../../core/util/unknown';
 
 const [X, Y] = [unknownFrom('x'), unknownFrom('y')];
 

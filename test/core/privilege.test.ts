@@ -1,8 +1,8 @@
-import { canonicalize } from '../../core/definition/canonical';
-import { describeGain } from '../../core/format/privilege';
+import { describeGain } from '../../core/definition/analysis/privilege';
+import { canonicalize } from '../../core/definition/schema/canonical';
 import { toRevision } from '../../core/revision/revision';
-import { diffRevisions, compareRevisions } from '../../core/revision/step';
-import { makeConfig } from '../../core/settings/policy';
+import { compareRevisions, diffRevisions } from '../../core/revision/step';
+import { makeConfig } from '../../core/settings/config';
 import { definition } from '../support/builders';
 
 const revision = (body, sensitive = []) => ({ ...toRevision(body, 'web'), sensitive: new Set(sensitive) });

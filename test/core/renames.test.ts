@@ -1,5 +1,5 @@
 import { diffDefinitions } from '../../core';
-import { privilegeGains } from '../../core/definition/privilege';
+import { privilegeGains } from '../../core/definition/analysis/privilege';
 
 const web = { name: 'web', image: 'web:1', memory: 512 };
 const agent = { name: 'agent', image: 'agent:1' };

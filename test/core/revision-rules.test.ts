@@ -1,8 +1,8 @@
-import { judgeDefinition } from '../../core/rules/run/definition';
-import { judgeSteps } from '../../core/rules/run/steps';
-import { makeConfig } from '../../core/settings/policy';
+import { judgeDefinition } from '../../core/engine/definition';
+import { judgeSteps } from '../../core/engine/steps';
 import { toRevision } from '../../core/revision/revision';
 import { compareSeries } from '../../core/revision/step';
+import { makeConfig } from '../../core/settings/config';
 import { definition, NOISE } from '../support/builders';
 
 function findings(...bodies) {

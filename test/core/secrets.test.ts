@@ -1,13 +1,13 @@
 // No hidden value reaches any output, from the places where a secret is not expected.
 import fc from 'fast-check';
 import { diffDefinitions } from '../../core';
-import { factsOf } from '../../core/definition/facts';
-import { changeLines } from '../../core/format/changes';
-import { readPipe } from '../../core/launcher/kinds/pipe';
-import { readService } from '../../core/launcher/kinds/service';
+import { factsOf } from '../../core/definition/analysis/facts';
+import { readPipe } from '../../core/kinds/pipe/launcher';
+import { readService } from '../../core/kinds/service/launcher';
 import { toRevision, traceOf } from '../../core/revision/revision';
 import { compareRevisions } from '../../core/revision/step';
-import { makeConfig } from '../../core/settings/policy';
+import { makeConfig } from '../../core/settings/config';
+import { changeLines } from '../../core/wording/changes';
 import { definition, pipe, SECRET } from '../support/builders';
 
 fc.configureGlobal({ seed: 20261225, numRuns: 300 });

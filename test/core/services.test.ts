@@ -1,5 +1,5 @@
 // What a service runs, wherever it names it.
-import { readService } from '../../core/launcher/kinds/service';
+import { readService } from '../../core/kinds/service/launcher';
 
 const networkConfiguration = { awsvpcConfiguration: { subnets: ['subnet-1'] } };
 const run = (status, revision, rest = {}) => ({ status, taskDefinition: `web:${revision}`, ...rest });

@@ -1,5 +1,5 @@
 import { parseSettings } from '../../core';
-import { makeConfig } from '../../core/settings/policy';
+import { makeConfig } from '../../core/settings/config';
 
 test.each([
   [{ interval: 5 }, /unknown key "interval"; did you mean "intervalMinutes"/],

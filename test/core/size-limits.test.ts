@@ -1,10 +1,10 @@
 // Whatever an override or a definition holds, what is stored of it stays small.
-import { factsOf } from '../../core/definition/facts';
-import { readPipe } from '../../core/launcher/kinds/pipe';
+import { factsOf } from '../../core/definition/analysis/facts';
+import { checkDefinition } from '../../core/engine/definition';
+import { judgeLaunch } from '../../core/engine/launcher';
+import { readPipe } from '../../core/kinds/pipe/launcher';
 import { toRevision } from '../../core/revision/revision';
-import { checkDefinition } from '../../core/rules/run/definition';
-import { judgeLaunch } from '../../core/rules/run/launcher';
-import { makeConfig } from '../../core/settings/policy';
+import { makeConfig } from '../../core/settings/config';
 import { byteSize } from '../../core/util/json';
 
 const config = makeConfig({});

@@ -2,8 +2,8 @@ import { App, Stack } from 'aws-cdk-lib';
 import { Cluster, ContainerImage, FargateTaskDefinition } from 'aws-cdk-lib/aws-ecs';
 import { Rule, Schedule } from 'aws-cdk-lib/aws-events';
 import { EcsTask } from 'aws-cdk-lib/aws-events-targets';
-import { readNamedFile } from '../../files/read/file';
 import { diffDefinitions } from '../../core';
+import { readNamedFile } from '../../iac/file';
 import { check, useScratch } from '../support/checking';
 import { rulesOf } from '../support/scanning';
 

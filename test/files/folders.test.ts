@@ -1,6 +1,6 @@
 // Folders as people keep them.
 import { join } from 'node:path';
-import { parseJson } from '../../files/parse/json';
+import { parseJson } from '../../iac/text/json';
 import { definition, NOISE, pipe, SIZES, times } from '../support/builders';
 import { check, useScratch } from '../support/checking';
 import { rulesOf } from '../support/scanning';

@@ -1,8 +1,8 @@
-import { evaluate } from '../../files/hcl/evaluate';
-import { parseHcl } from '../../files/hcl/parser';
-import { valueToJson, Unknown } from '../../files/hcl/value';
-import { variableValue } from '../../files/hcl/variable';
 import { UNKNOWN } from '../../core/util/unknown';
+import { evaluate } from '../../iac/terraform/hcl/evaluate';
+import { parseHcl } from '../../iac/terraform/hcl/parser';
+import { Unknown, valueToJson } from '../../iac/terraform/hcl/value';
+import { variableValue } from '../../iac/terraform/hcl/variable';
 
 /** Every reference, such as `var.later`, is known only after apply. */
 async function valueOf(expression) {

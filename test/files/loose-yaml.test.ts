@@ -1,4 +1,4 @@
-import { parseYaml } from '../../files/parse/yaml';
+import { parseYaml } from '../../iac/text/yaml';
 
 describe.each(['\n', '\r\n'])('with line ends of %j', (lineEnd) => {
   test.each([

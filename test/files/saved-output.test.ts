@@ -1,8 +1,8 @@
 import { symlinkSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
-import { readNamedFile } from '../../files/read/file';
 import { canonicalize } from '../../core';
+import { readNamedFile } from '../../iac/file';
 import { definition, ecsTarget, pipe, SECRET, ZEROS } from '../support/builders';
 import { check, useScratch } from '../support/checking';
 import { rulesOf } from '../support/scanning';

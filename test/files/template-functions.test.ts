@@ -1,5 +1,5 @@
 import { diffDefinitions } from '../../core';
-import { readContents } from '../../files/read/file';
+import { readContents } from '../../iac/file';
 import { SECRET, times } from '../support/builders';
 import { check, useScratch } from '../support/checking';
 import { rulesOf } from '../support/scanning';

@@ -1,5 +1,5 @@
 import { encode } from 'iconv-lite';
-import { readText } from '../../files/parse/text';
+import { readText } from '../../iac/text/text';
 import { useScratch } from '../support/checking';
 
 const scratch = useScratch();

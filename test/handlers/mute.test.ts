@@ -1,6 +1,6 @@
 // Muting with no deploy, from the built command to the built scan.
-import { route } from '../../lambda/notify/slack/route';
-import { slackPosts } from '../../lambda/notify/slack/message';
+import { slackPosts } from '../../lambda/notify/channels/slack/message';
+import { route } from '../../lambda/notify/channels/slack/route';
 import storedItems from '../fixtures/state-v2.json';
 import { AwsError } from '../stand-in/api';
 import { HOME } from '../stand-in/scope';

@@ -1,8 +1,8 @@
 // Answers that stall, come back empty or refuse the credentials, through the real SDK.
-import { makeConfig } from '../../core/settings/policy';
-import { withClient } from '../../scan/aws/connect';
-import { systemClock } from '../../scan/clock';
-import { scanOnce } from '../../scan/scan-once';
+import { systemClock } from '../../aws/client/clock';
+import { withClient } from '../../aws/client/connect';
+import { scanOnce } from '../../commands/scan';
+import { makeConfig } from '../../core/settings/config';
 import { AwsError } from '../stand-in/api';
 import { Cloud } from '../stand-in/cloud';
 import { HOME } from '../stand-in/scope';

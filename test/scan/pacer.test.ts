@@ -1,5 +1,5 @@
-import { Pacer } from '../../scan/aws/pacer';
-import { burstFor } from '../../scan/aws/reads';
+import { Pacer } from '../../aws/client/pacer';
+import { burstFor } from '../../aws/client/reads';
 import { SimulatedClock } from '../stand-in/clock';
 
 async function secondsFor(reads, pacer, clock) {

@@ -1,11 +1,11 @@
 // The IAM actions that the stack and the member role grant, against the calls that the real SDK makes.
-import { makeConfig } from '../../core/settings/policy';
-import { READ_ACTIONS } from '../../core/settings/read-actions';
+import { withClient } from '../../aws/client/connect';
+import { Failures } from '../../aws/client/failures';
 import { LAUNCHER_KINDS } from '../../core/launcher/launcher';
+import { READ_ACTIONS } from '../../core/reads/actions';
+import { makeConfig } from '../../core/settings/config';
+import { readTasks } from '../../lambda/watch/failed-tasks/read-tasks';
 import { watchScope } from '../../lambda/watch/watch-scope';
-import { withClient } from '../../scan/aws/connect';
-import { readTasks } from '../../scan/failed-tasks';
-import { Failures } from '../../scan/failures';
 import { SimulatedClock } from '../stand-in/clock';
 import { Cloud } from '../stand-in/cloud';
 import { HOME } from '../stand-in/scope';

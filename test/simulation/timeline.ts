@@ -1,7 +1,7 @@
 // One seeded timeline: a stormy stretch in which the account and the settings change, and then a calm week.
-import { makeConfig } from '../../core/settings/policy';
+import { scanOnce } from '../../commands/scan';
+import { makeConfig } from '../../core/settings/config';
 import { DAY, HOUR, MINUTE } from '../../core/util/time';
-import { scanOnce } from '../../scan/scan-once';
 import { memoryClient } from '../stand-in/memory';
 import { changeAccount, register } from './account/changes';
 import { FAMILIES } from './account/definitions';

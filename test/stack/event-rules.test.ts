@@ -1,11 +1,11 @@
 // The rules as they are deployed, from an event to its hints.
 import { App } from 'aws-cdk-lib';
 import { Template } from 'aws-cdk-lib/assertions';
+import { memberRoleTemplate } from '../../core/contract/member-role';
 import { CALLS } from '../../core/events/calls';
 import { hintsIn } from '../../core/events/parse';
-import { memberRoleTemplate } from '../../core/settings/member-role';
 import { UserError } from '../../core/util/errors';
-import { DriftWatchStack } from '../../dist/lib';
+import { DriftWatchStack } from '../../lib/stack';
 import { FakeEventBus } from '../stand-in/eventbridge';
 import { HOME } from '../stand-in/scope';
 import { SECRET } from '../support/builders';

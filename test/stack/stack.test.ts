@@ -5,8 +5,9 @@ import { Key } from 'aws-cdk-lib/aws-kms';
 import { Secret } from 'aws-cdk-lib/aws-secretsmanager';
 import { Topic } from 'aws-cdk-lib/aws-sns';
 import { AwsSolutionsChecks } from 'cdk-nag';
-import { READ_ACTIONS } from '../../core/settings/read-actions';
-import { DriftWatch, DriftWatchStack } from '../../dist/lib';
+import { READ_ACTIONS } from '../../core/reads/actions';
+import { DriftWatch } from '../../lib/drift-watch';
+import { DriftWatchStack } from '../../lib/stack';
 import { useScratch } from '../support/checking';
 
 const scratch = useScratch();

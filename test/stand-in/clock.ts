@@ -1,4 +1,4 @@
-import type { Clock } from '../../scan/clock';
+import type { Clock } from '../../aws/client/clock';
 
 interface Sleeper {
   readonly wakeAt: number;

@@ -1,6 +1,6 @@
 // The way from a hint to its scan: the dispatch function's own logic, with SQS's delays and deduplication in memory.
+import { GATHER_SECONDS } from '../../core/contract/function-contract';
 import type { Hint } from '../../core/events/hint';
-import { GATHER_SECONDS } from '../../core/settings/function-contract';
 import { MINUTE } from '../../core/util/time';
 import { type Reminder, reminderAfter } from '../../lambda/dispatch/reminder';
 import type { ScanRequest } from '../../lambda/dispatch/scan-request';

@@ -1,10 +1,10 @@
 // An account without HTTP, for the demo and for simulations that run thousands of scans.
+import type { Clock } from '../../aws/client/clock';
+import { MAX_CONCURRENCY } from '../../aws/client/concurrently';
+import { isGone, toReadError } from '../../aws/client/errors';
+import { outOfTime } from '../../aws/client/failures';
+import type { ScopeClient } from '../../aws/client/scope-client';
 import type { JsonObject } from '../../core/util/json';
-import type { ScopeClient } from '../../scan/account';
-import { isGone, toReadError } from '../../scan/aws/errors';
-import type { Clock } from '../../scan/clock';
-import { MAX_CONCURRENCY } from '../../scan/concurrently';
-import { outOfTime } from '../../scan/failures';
 import { API, AwsError } from './api';
 import type { FakeScope } from './scope';
 

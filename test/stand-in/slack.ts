@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
-import type { SlackBlock } from '../../lambda/notify/slack/blocks';
-import type { SlackMessage } from '../../lambda/notify/slack/message';
+import type { SlackBlock } from '../../lambda/notify/channels/slack/blocks';
+import type { SlackMessage } from '../../lambda/notify/channels/slack/message';
 
 type Reply =
   { readonly status: number; readonly body: string; readonly retryAfter?: number; readonly stalls?: true } | 'silence';

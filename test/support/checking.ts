@@ -1,9 +1,9 @@
-import { readBase } from '../../files/change/base';
-import { judgeChange } from '../../files/check/judge-change';
-import { readPaths } from '../../files/read/paths';
-import { makeConfig } from '../../core/settings/policy';
+import { readBase } from '../../commands/check/base';
+import { judgeChange } from '../../commands/check/judge-change';
 import type { Report } from '../../core/findings/report';
+import { makeConfig } from '../../core/settings/config';
 import type { Settings } from '../../core/settings/settings';
+import { readPaths } from '../../iac/paths';
 import { Scratch } from './run';
 
 /** A scratch folder that lasts for one test file. */

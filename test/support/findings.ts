@@ -1,5 +1,5 @@
 // Findings as the rules make them, for tests of grouping and wording.
-import { observe } from '../../core/rules/observation';
+import { observe } from '../../core/engine/observation';
 import { HOME } from '../stand-in/scope';
 
 export const role = (name, account = HOME.account) => `arn:aws:iam::${account}:role/${name}`;

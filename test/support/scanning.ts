@@ -1,9 +1,9 @@
-import { makeConfig } from '../../core/settings/policy';
+import { type Clock, systemClock } from '../../aws/client/clock';
+import { withClient } from '../../aws/client/connect';
+import { DEFAULT_DEPTH, scanOnce } from '../../commands/scan';
 import type { Report } from '../../core/findings/report';
+import { makeConfig } from '../../core/settings/config';
 import type { Settings } from '../../core/settings/settings';
-import { withClient } from '../../scan/aws/connect';
-import { type Clock, systemClock } from '../../scan/clock';
-import { DEFAULT_DEPTH, scanOnce } from '../../scan/scan-once';
 import type { Cloud } from '../stand-in/cloud';
 import { HOME } from '../stand-in/scope';
 

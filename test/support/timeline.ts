@@ -1,10 +1,11 @@
 // The watch on an injected clock, with its state in memory.
 import { randomUUID } from 'node:crypto';
-import type { Status } from '../../core/deployed/answers';
+import { outOfTime, ReadError } from '../../aws/client/failures';
+import type { Status } from '../../core/contract/answers';
 import type { Hint, HintSubject } from '../../core/events/hint';
 import type { Alert, AlertFinding } from '../../core/findings/alert';
 import { RULES } from '../../core/rules';
-import { makeConfig, type Config, withMutes } from '../../core/settings/policy';
+import { type Config, makeConfig, withMutes } from '../../core/settings/config';
 import type { Settings } from '../../core/settings/settings';
 import { digest, type JsonObject } from '../../core/util/json';
 import { MINUTE } from '../../core/util/time';
@@ -16,7 +17,6 @@ import type { StoredMute } from '../../lambda/state/mute-rows';
 import { watchHints } from '../../lambda/watch/hints/watch-hints';
 import type { Watch } from '../../lambda/watch/watch';
 import { watchScope } from '../../lambda/watch/watch-scope';
-import { outOfTime, ReadError } from '../../scan/failures';
 import { SimulatedClock } from '../stand-in/clock';
 import { EventPath } from '../stand-in/event-path';
 import { type Gate, memoryClient } from '../stand-in/memory';

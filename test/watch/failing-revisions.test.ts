@@ -1,7 +1,7 @@
-import { entriesOf } from '../../core/format/entry';
 import { DAY, MINUTE } from '../../core/util/time';
+import { entriesOf } from '../../core/wording/entry';
+import { slackPosts } from '../../lambda/notify/channels/slack/message';
 import { emailText, subjectLine } from '../../lambda/notify/email';
-import { slackPosts } from '../../lambda/notify/slack/message';
 import { AwsError } from '../stand-in/api';
 import { definition, ecsTarget, memoryInput, NOISE, pipe, SECRET, SIZES, times, ZEROS } from '../support/builders';
 import { BY_PIPE, byService, CANNOT_PULL, CANNOT_START, exited, OUT_OF_MEMORY } from '../support/stopped-tasks';

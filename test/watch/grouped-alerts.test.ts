@@ -1,14 +1,14 @@
+import { slackPosts } from '../../lambda/notify/channels/slack/message';
+import { postAll } from '../../lambda/notify/channels/slack/post-all';
 import { emailText, subjectLine } from '../../lambda/notify/email';
 import { pack } from '../../lambda/notify/pack';
 import { shorten } from '../../lambda/notify/shorten';
-import { slackPosts } from '../../lambda/notify/slack/message';
-import { postAll } from '../../lambda/notify/slack/post-all';
 import { SimulatedClock } from '../stand-in/clock';
 import { HOME } from '../stand-in/scope';
 import { SlackServer } from '../stand-in/slack';
 import { definition, NOISE, pipe, SIZES, times, ZEROS } from '../support/builders';
-import { changed, distinctCriticals, fleet, oddOne, onService } from '../support/findings';
 import { DeployedService } from '../support/deployments';
+import { changed, distinctCriticals, fleet, oddOne, onService } from '../support/findings';
 import { Timeline } from '../support/timeline';
 
 const alertsOf = (findings) => pack('findings', HOME, findings, 0);

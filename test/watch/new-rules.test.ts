@@ -1,9 +1,9 @@
 // A rule of any kind works everywhere once it is listed.
+import { judgeFiles } from '../../commands/check/judge-files';
+import { scanOnce } from '../../commands/scan';
 import { RULES } from '../../core/rules';
-import { makeConfig } from '../../core/settings/policy';
-import { judgeFiles } from '../../files/check/judge-files';
-import { readPaths } from '../../files/read/paths';
-import { scanOnce } from '../../scan/scan-once';
+import { makeConfig } from '../../core/settings/config';
+import { readPaths } from '../../iac/paths';
 import { memoryClient } from '../stand-in/memory';
 import { definition, pipe, SIZES } from '../support/builders';
 import { useScratch } from '../support/checking';

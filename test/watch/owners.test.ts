@@ -1,5 +1,5 @@
 // Findings get the tags of their owners, and Slack routes take them by those.
-import { route } from '../../lambda/notify/slack/route';
+import { route } from '../../lambda/notify/channels/slack/route';
 import { definition, pipe, SECRET, SIZES, times, ZEROS } from '../support/builders';
 import { denied, Timeline } from '../support/timeline';
 

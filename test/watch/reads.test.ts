@@ -1,11 +1,11 @@
 // What scans cost, counted at the stand-in through the real SDK.
-import { makeConfig } from '../../core/settings/policy';
+import { withClient } from '../../aws/client/connect';
+import { makeConfig } from '../../core/settings/config';
 import { watchScope } from '../../lambda/watch/watch-scope';
-import { withClient } from '../../scan/aws/connect';
 import { SimulatedClock } from '../stand-in/clock';
 import { Cloud, isDefinitionRead } from '../stand-in/cloud';
-import { memoryTable } from '../stand-in/table';
 import { HOME } from '../stand-in/scope';
+import { memoryTable } from '../stand-in/table';
 import { definition } from '../support/builders';
 
 let clock, cloud, rows;
@@ -30,9 +30,7 @@ async function tick(minutes = 5) {
     return work();
   });
   const watch = { table, publish: async () => 'sent', config: makeConfig({}), isHome: true };
-  await withClient(HOME, { ownAccount: HOME.account, clock }, (aws) =>
-    watchScope({ ...watch, aws }, clock.now()),
-  );
+  await withClient(HOME, { ownAccount: HOME.account, clock }, (aws) => watchScope({ ...watch, aws }, clock.now()));
   return { reads: cloud.calls.filter(isDefinitionRead).length, writes };
 }
 

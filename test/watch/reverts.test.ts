@@ -1,8 +1,8 @@
 // Reverts to revisions from long ago, and what it costs to look back for them.
-import { makeConfig } from '../../core/settings/policy';
+import { readHistory } from '../../commands/history';
+import { DEFAULT_DEPTH, scanOnce } from '../../commands/scan';
+import { makeConfig } from '../../core/settings/config';
 import { byteSize } from '../../core/util/json';
-import { readHistory } from '../../scan/lookup';
-import { DEFAULT_DEPTH, scanOnce } from '../../scan/scan-once';
 import { memoryClient } from '../stand-in/memory';
 import { definition, times } from '../support/builders';
 import { failed, Timeline } from '../support/timeline';

@@ -1,6 +1,6 @@
-import { makeConfig } from '../../core/settings/policy';
+import { scanOnce } from '../../commands/scan';
+import { makeConfig } from '../../core/settings/config';
 import { MINUTE } from '../../core/util/time';
-import { scanOnce } from '../../scan/scan-once';
 import { memoryClient } from '../stand-in/memory';
 import { definition, ecsTarget, pipe, SIZES } from '../support/builders';
 import { check, useScratch } from '../support/checking';

@@ -1,7 +1,7 @@
 // Whether a revision's finding says that anything runs it.
-import { detailLines } from '../../core/format/finding';
-import { makeConfig } from '../../core/settings/policy';
-import { scanOnce } from '../../scan/scan-once';
+import { scanOnce } from '../../commands/scan';
+import { makeConfig } from '../../core/settings/config';
+import { detailLines } from '../../core/wording/finding';
 import { memoryClient } from '../stand-in/memory';
 import { definition, pipe, SIZES } from '../support/builders';
 import { denied, Timeline } from '../support/timeline';

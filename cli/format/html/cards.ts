@@ -1,15 +1,15 @@
 // A card for each entry of findings, and for each remark.
 import type { Finding } from '../../../core/findings/finding';
 import { subjectOf } from '../../../core/findings/subject';
-import { changeRows } from '../../../core/format/changes';
-import type { Entry } from '../../../core/format/entry';
-import { attribution, fixLines, labelOf, scopeText, sentenceLines, titleText } from '../../../core/format/finding';
-import { printable } from '../../../core/format/words';
 import { parseReference } from '../../../core/util/arn';
+import { printable } from '../../../core/util/words';
+import { changeRows } from '../../../core/wording/changes';
+import type { Entry } from '../../../core/wording/entry';
+import { attribution, fixLines, labelOf, scopeText, sentenceLines, titleText } from '../../../core/wording/finding';
 import type { Remark } from '../remarks';
 import { PREEXISTING } from '../summary';
-import { type Markup, markup, type Content } from './markup';
-import { facts, filteredBy, paragraphs, rowList, type FilterKeys, tag } from './parts';
+import { type Content, type Markup, markup } from './markup';
+import { facts, filteredBy, type FilterKeys, paragraphs, rowList, tag } from './parts';
 
 /** The id of the element that shows a finding's family, if the page has one. */
 type TimelineOf = (finding: Finding) => string | undefined;

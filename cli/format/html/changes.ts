@@ -1,17 +1,17 @@
 // `changes` as a page: a time axis with a lane for each family, and below it each change.
-import { changeRows } from '../../../core/format/changes';
-import { scopeText } from '../../../core/format/finding';
-import { exactTime, plural, printable } from '../../../core/format/words';
 import type { ChangeList, TimeWindow } from '../../../core/journal/changes';
 import type { JournalEntry } from '../../../core/journal/entry';
 import { parseReference, principalName } from '../../../core/util/arn';
 import { groupBy, unique } from '../../../core/util/collections';
+import { exactTime, plural, printable } from '../../../core/util/words';
+import { changeRows } from '../../../core/wording/changes';
+import { scopeText } from '../../../core/wording/finding';
 import { changesHeadline } from '../change-list';
 import { KIND_NAMES } from '../summary';
 import { filters } from './filters';
 import { type Markup, markup } from './markup';
 import { pageHtml } from './page';
-import { facts, filteredBy, rowList, pageSection, expandableList, type FilterKeys, tag } from './parts';
+import { expandableList, facts, filteredBy, type FilterKeys, pageSection, rowList, tag } from './parts';
 import { positionOf, type Tick, ticksOf } from './time-axis';
 
 const MAX_LANES_SHOWN = 40;

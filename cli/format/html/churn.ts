@@ -1,8 +1,8 @@
 // The families ranked by their no-op revisions.
-import { scopeText } from '../../../core/format/finding';
-import { plural, printable } from '../../../core/format/words';
+import { plural, printable } from '../../../core/util/words';
+import { scopeText } from '../../../core/wording/finding';
 import type { Family } from './families';
-import { type Markup, markup, type Content } from './markup';
+import { type Content, type Markup, markup } from './markup';
 import { filteredBy } from './parts';
 
 const MAX_ROWS_SHOWN = 10;

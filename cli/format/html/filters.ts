@@ -1,7 +1,7 @@
 // The controls at the top of a page. They stay hidden unless the page's script runs.
-import { printable } from '../../../core/format/words';
 import type { NamedScope } from '../../../core/util/arn';
-import { type Markup, markup, type Content } from './markup';
+import { printable } from '../../../core/util/words';
+import { type Content, type Markup, markup } from './markup';
 
 function select(name: string, label: string, options: ReadonlyMap<string, string>): Markup {
   const choices = [...options].map(([value, text]) => markup`<option value="${value}">${text}</option>`);

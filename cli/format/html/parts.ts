@@ -1,7 +1,7 @@
 // The small pieces that the pages share.
-import type { TextRow } from '../../../core/format/changes';
-import { printable } from '../../../core/format/words';
-import { type Markup, markup, type Content } from './markup';
+import { printable } from '../../../core/util/words';
+import type { TextRow } from '../../../core/wording/changes';
+import { type Content, type Markup, markup } from './markup';
 
 /** What the filters go by. A key that is left out passes its filter. */
 export interface FilterKeys {

@@ -1,20 +1,20 @@
 // A report as a page: a summary, what needs attention, and then each family.
 import { type Finding, SEVERITIES } from '../../../core/findings/finding';
 import { countUndecided, type Report } from '../../../core/findings/report';
-import { entriesOf } from '../../../core/format/entry';
-import { labelOf, scopeText } from '../../../core/format/finding';
-import { plural } from '../../../core/format/words';
 import { unique } from '../../../core/util/collections';
-import { isNotReadNote } from '../../../files/parse/file-error';
+import { plural } from '../../../core/util/words';
+import { entriesOf } from '../../../core/wording/entry';
+import { labelOf, scopeText } from '../../../core/wording/finding';
+import { isNotReadNote } from '../../../iac/text/file-error';
 import { changeRemarks, type Remark, unjudgedRemarks } from '../remarks';
 import { noteLines, verdictLine } from '../summary';
 import { entryCard, remarkCard } from './cards';
 import { churnTable } from './churn';
 import { Families, needsAttention } from './families';
 import { filters } from './filters';
-import { type Markup, markup, type Content } from './markup';
+import { type Content, type Markup, markup } from './markup';
 import { pageHtml, type Tone } from './page';
-import { pageSection, expandableList } from './parts';
+import { expandableList, pageSection } from './parts';
 import { timelines } from './timelines';
 
 const MAX_CARDS_SHOWN = 15;

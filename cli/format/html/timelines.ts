@@ -1,15 +1,15 @@
 // Each family's compared revisions, newest first.
-import { noise } from '../../../core/definition/diff';
+import { noise } from '../../../core/definition/diff/diff';
 import { SEVERITIES } from '../../../core/findings/finding';
 import type { Comparison } from '../../../core/findings/report';
-import { attribution, labelOf, scopeText } from '../../../core/format/finding';
-import { plural, printable } from '../../../core/format/words';
 import { groupBy } from '../../../core/util/collections';
+import { plural, printable } from '../../../core/util/words';
+import { attribution, labelOf, scopeText } from '../../../core/wording/finding';
 import { differenceRows, ignoredRows } from '../differences';
 import { KIND_NAMES, kindCounts } from '../summary';
 import { type Family, worstRank } from './families';
-import { type Markup, markup, type Content } from './markup';
-import { facts, filteredBy, collapsible, rowList, expandableList, tag } from './parts';
+import { type Content, type Markup, markup } from './markup';
+import { collapsible, expandableList, facts, filteredBy, rowList, tag } from './parts';
 
 const MAX_NEEDING_ATTENTION_SHOWN = 25;
 /** With no more families than this, none is folded away. */

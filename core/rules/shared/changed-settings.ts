@@ -1,7 +1,7 @@
 // Which of a launcher's changed settings a finding is about.
-import type { Change } from '../../definition/diff';
+import type { Change } from '../../definition/diff/diff';
 import type { Finding } from '../../findings/finding';
-import { CONTAINER_SIZES } from '../../launcher/settings/fields';
+import { CONTAINER_SIZES } from '../../launcher/fields';
 
 type Part = Pick<Finding, 'part'>;
 

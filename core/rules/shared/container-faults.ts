@@ -1,11 +1,11 @@
 // Runs a check on each container of a definition, and turns what it finds into findings.
-import { isWhole, literalText } from '../../definition/literal';
-import { isSecretName } from '../../definition/mask';
-import { plural } from '../../format/words';
+import { isWhole, literalText } from '../../definition/schema/literal';
+import { isSecretName } from '../../definition/schema/mask';
+import type { Draft } from '../../engine/rule';
 import { type Revision, revisionName } from '../../revision/revision';
-import { leadingWithin } from '../../util/fit';
+import { leadingWithin } from '../../util/collections';
 import { asList, type JsonObject } from '../../util/json';
-import type { Draft } from '../rule';
+import { plural } from '../../util/words';
 import { partFor, quoted } from './names';
 
 /** These bound what is stored and sent of one rule on one definition. */

@@ -1,8 +1,8 @@
 // What target-missing-revision and target-inactive-revision share.
-import { referenceName } from '../../util/arn';
+import type { Draft } from '../../engine/rule';
 import { kindInWords, type Launch } from '../../launcher/launcher';
+import { referenceName } from '../../util/arn';
 import { MINUTE } from '../../util/time';
-import type { Draft } from '../rule';
 
 export const SERVICE_EXCEPTION = 'warning for a service, which keeps running';
 

@@ -1,12 +1,12 @@
 // Words what most likely made a task fail, and what to do about it.
-import { factsOf } from '../../definition/facts';
+import { factsOf } from '../../definition/analysis/facts';
+import type { FailedTaskDraft, FailedTaskInput } from '../../engine/rule';
 import type { Finding } from '../../findings/finding';
 import { launcherLabel } from '../../launcher/launcher';
 import type { FailureType } from '../../task/failed-task';
 import { type LikelyCause, likelyCause } from '../../task/likely-cause';
 import type { RecentChange, Suspect } from '../../task/recent-change';
 import { unique } from '../../util/collections';
-import type { FailedTaskDraft, FailedTaskInput } from '../rule';
 
 const REMEDIES: Readonly<Record<FailureType, string>> = {
   memory: 'give it more memory, or find out why it uses so much',

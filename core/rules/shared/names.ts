@@ -1,10 +1,9 @@
 // Puts names from a definition into findings, without showing a secret or growing too long.
-import { isSecretName, MASK, maskName } from '../../definition/mask';
-import { isSensitive, type SensitiveValues } from '../../definition/redact';
-import { clip, shortList } from '../../format/words';
+import { isSensitive, type SensitiveValues } from '../../definition/diff/redact';
+import { isSecretName, MASK, maskName } from '../../definition/schema/mask';
 import { unique } from '../../util/collections';
 import { digest } from '../../util/json';
-import { nearest } from '../../util/nearest';
+import { clip, nearest, shortList } from '../../util/words';
 
 const MAX_NAME_LENGTH = 60;
 const MAX_NAMES = 5;

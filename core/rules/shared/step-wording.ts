@@ -1,11 +1,11 @@
 // What the rules on a pair of revisions say alike.
-import { type Change, ignoredBySetting } from '../../definition/diff';
-import { IMAGE_PATH, parseImage } from '../../definition/image';
-import { describeGain } from '../../format/privilege';
-import { noiseLine } from '../../format/changes';
-import { RUN_STATE_NOTES } from '../../format/run-state';
-import { plural } from '../../format/words';
+import { describeGain } from '../../definition/analysis/privilege';
+import { type Change, ignoredBySetting } from '../../definition/diff/diff';
+import { IMAGE_PATH, parseImage } from '../../definition/schema/image';
 import type { Step } from '../../revision/step';
+import { plural } from '../../util/words';
+import { noiseLine } from '../../wording/changes';
+import { RUN_STATE_NOTES } from '../../wording/run-state';
 
 /** Goes by the values as they are shown, so that a hidden image stays hidden. */
 function movedImageNotes({ path, before, after }: Change): string[] {

@@ -1,10 +1,10 @@
 // What the three override-zero rules share: finding the zeros, and the numbers to write in their place.
-import type { ContainerSizes, Facts, Sizes } from '../../definition/facts';
+import type { ContainerSizes, Facts, Sizes } from '../../definition/analysis/facts';
+import { type Draft, type Verdict, withDefinition } from '../../engine/rule';
+import { CONTAINER_SIZES } from '../../launcher/fields';
 import { type Launch, type Launcher, launcherLabel } from '../../launcher/launcher';
 import { containerNamed, positive, reservedMemory } from '../../launcher/merge';
-import { CONTAINER_SIZES } from '../../launcher/settings/fields';
 import { sum } from '../../util/collections';
-import { type Draft, type Verdict, withDefinition } from '../rule';
 import { TASK } from './changed-settings';
 
 type SizeField = (typeof CONTAINER_SIZES)[number];

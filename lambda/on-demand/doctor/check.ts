@@ -1,4 +1,4 @@
-import type { DoctorCheck } from '../../../core/deployed/answers';
+import type { DoctorCheck } from '../../../core/contract/answers';
 
 export const passed = (name: string, detail: string): DoctorCheck => ({ name, ok: true, detail, fix: '' });
 

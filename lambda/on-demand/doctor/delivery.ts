@@ -1,8 +1,8 @@
 // Whether alerts and alarms can reach anyone, and whether any were given up on.
-import type { DoctorCheck } from '../../../core/deployed/answers';
-import { plural } from '../../../core/format/words';
+import type { DoctorCheck } from '../../../core/contract/answers';
 import type { DeployedSettings } from '../../../core/settings/settings';
 import { safeMessage } from '../../../core/util/errors';
+import { plural } from '../../../core/util/words';
 import { countSubscribers } from '../../notify/topic';
 import { environment } from '../../runtime/environment';
 import { countMessages } from '../../runtime/queues';

@@ -1,14 +1,14 @@
 // The `doctor` payload: whether the deployed watch can read, scan and deliver. It writes nothing.
-import type { Diagnosis, DoctorCheck } from '../../../core/deployed/answers';
-import { plural } from '../../../core/format/words';
+import { systemClock as clock } from '../../../aws/client/clock';
+import type { Diagnosis, DoctorCheck } from '../../../core/contract/answers';
 import { describeFailure } from '../../../core/rules/scan-incomplete';
 import type { Scope } from '../../../core/util/arn';
 import { UserError } from '../../../core/util/errors';
-import { systemClock as clock } from '../../../scan/clock';
+import { plural } from '../../../core/util/words';
 import { listAfter } from '../../dispatch/find-accounts';
-import type { Setup } from '../../runtime/config';
 import { type Fleet, fleetOf, loadFleet } from '../../runtime/fleet';
 import { listOwnOrganization } from '../../runtime/organization';
+import type { Setup } from '../../runtime/setup';
 import { readHealth } from '../../state/health';
 import { loadMutes } from '../../state/mute-rows';
 import type { Table } from '../../state/table';

@@ -1,14 +1,14 @@
 // Tries the scan's reads in each scope, and words the outcome once for all the scopes that share it.
-import type { DoctorCheck } from '../../../core/deployed/answers';
-import { joinNotes, scopeList } from '../../../core/format/scope-lists';
-import { plural } from '../../../core/format/words';
+import { concurrently } from '../../../aws/client/concurrently';
+import { withClient } from '../../../aws/client/connect';
+import { type Probe, probeScope } from '../../../aws/inventory/probe';
+import type { DoctorCheck } from '../../../core/contract/answers';
 import { describeFailure, type Failure } from '../../../core/rules/scan-incomplete';
 import type { Scope } from '../../../core/util/arn';
 import { groupBy, unique } from '../../../core/util/collections';
-import { withClient } from '../../../scan/aws/connect';
-import { concurrently } from '../../../scan/concurrently';
-import { type Probe, probeScope } from '../../../scan/probe';
-import { accessOf, type Setup } from '../../runtime/config';
+import { plural } from '../../../core/util/words';
+import { joinNotes, scopeList } from '../../../core/wording/scope-lists';
+import { accessOf, type Setup } from '../../runtime/setup';
 import { failed, passed, remark } from './check';
 
 const MAX_FIELDS_NAMED = 10;
@@ -60,11 +60,7 @@ function fieldRemarks(probes: readonly ScopeProbe[]): DoctorCheck[] {
   return [remark('fields', detail, 'upgrade the watch, or report the names to the project')];
 }
 
-export async function checkReads(
-  scopes: readonly Scope[],
-  setup: Setup,
-  deadline: number,
-): Promise<DoctorCheck[]> {
+export async function checkReads(scopes: readonly Scope[], setup: Setup, deadline: number): Promise<DoctorCheck[]> {
   const probes = await probeScopes(scopes, setup, deadline);
   const checks = failureChecks(probes, setup.own.account);
 

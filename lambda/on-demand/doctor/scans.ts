@@ -1,11 +1,11 @@
 // What the stored state says of the scans, the events and the mutes.
-import type { DoctorCheck, ListedMute } from '../../../core/deployed/answers';
-import { scopeList } from '../../../core/format/scope-lists';
-import { ago, plural } from '../../../core/format/words';
-import { muteTarget } from '../../../core/settings/mute';
+import type { DoctorCheck, ListedMute } from '../../../core/contract/answers';
 import { DEFAULTS } from '../../../core/settings/defaults';
+import { muteTarget } from '../../../core/settings/mute';
 import type { WatchSettings } from '../../../core/settings/settings';
 import { unique } from '../../../core/util/collections';
+import { ago, plural } from '../../../core/util/words';
+import { scopeList } from '../../../core/wording/scope-lists';
 import type { ScopeHealth } from '../../state/health';
 import { failed, passed, remark } from './check';
 

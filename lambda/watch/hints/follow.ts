@@ -1,16 +1,16 @@
 // A scan of only what hints point at. It shares the rules, rows and outbox of the scheduled scan, and none of its bookmarks.
+import { concurrently } from '../../../aws/client/concurrently';
+import { LauncherReading } from '../../../aws/inventory/launcher-reading';
 import type { HintSubject } from '../../../core/events/hint';
 import { MINUTE } from '../../../core/util/time';
-import { concurrently } from '../../../scan/concurrently';
-import { LauncherReading } from '../../../scan/launcher-reading';
 import type { StoredHint } from '../../state/hint-rows';
 import { familyKey } from '../../state/keys';
-import type { WatchContext } from '../context';
-import { readFailedTasks, watchFailedTasks } from '../failed-tasks';
-import { planTasks } from '../plan';
+import { heldResolutions, sendOrHold } from '../alerts/hold';
+import { readFailedTasks, watchFailedTasks } from '../failed-tasks/failed-tasks';
+import { planTasks } from '../plan/plan';
+import { surveyMemory } from '../plan/survey-memory';
 import { runTasks } from '../run-tasks';
-import { surveyMemory } from '../survey-memory';
-import { heldResolutions, sendOrHold } from './hold';
+import type { WatchContext } from '../shared/context';
 import type { Inbox } from './inbox';
 import { progressOf, wasFound } from './progress';
 import { isWorthReading, surveySubjects } from './survey';

@@ -1,6 +1,6 @@
 // The hints that wait for one scope.
+import { concurrently } from '../../../aws/client/concurrently';
 import type { Scope } from '../../../core/util/arn';
-import { concurrently } from '../../../scan/concurrently';
 import {
   decodeHint,
   encodeHint,
@@ -9,7 +9,7 @@ import {
   isTaskKey,
   type StoredHint,
 } from '../../state/hint-rows';
-import type { TableItem, Table } from '../../state/table';
+import type { Table, TableItem } from '../../state/table';
 
 export class Inbox {
   readonly #rows = new Map<StoredHint, TableItem>();

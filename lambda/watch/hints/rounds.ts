@@ -1,8 +1,8 @@
 // A scope has one scan at a time. So a backlog of hints is worked off in short rounds, and a failed task goes in the next.
 import { unique } from '../../../core/util/collections';
 import { isFailedTask, type StoredHint } from '../../state/hint-rows';
-import type { WatchContext } from '../context';
-import { interleave } from '../turns';
+import { interleave } from '../plan/plan';
+import type { WatchContext } from '../shared/context';
 
 /** At the default pace, these take about 18 and 9 seconds. */
 const HINTS_PER_ROUND = 60;

@@ -1,16 +1,16 @@
 // Reads what hints point at, and nothing else. Its survey covers only that, so only that can resolve.
+import { concurrently } from '../../../aws/client/concurrently';
+import type { LauncherReading } from '../../../aws/inventory/launcher-reading';
+import type { KindCoverage } from '../../../aws/inventory/launcher-round';
+import { LAUNCHER_SOURCES, watchedKinds } from '../../../aws/inventory/launchers';
+import type { Listing } from '../../../aws/inventory/listing';
+import { familyRunBy, type Survey } from '../../../aws/inventory/survey';
+import { listNewest } from '../../../aws/revisions/definitions';
 import type { HintSubject } from '../../../core/events/hint';
 import { LAUNCHER_KINDS, type LauncherKind } from '../../../core/launcher/launcher';
 import { groupBy, unique } from '../../../core/util/collections';
-import { concurrently } from '../../../scan/concurrently';
-import { listNewest } from '../../../scan/definitions';
-import type { LauncherReading } from '../../../scan/launcher-reading';
-import type { KindCoverage } from '../../../scan/launcher-round';
-import { LAUNCHER_SOURCES, watchedKinds } from '../../../scan/launchers';
-import type { Listing } from '../../../scan/listing';
-import { familyRunBy, type Survey } from '../../../scan/survey';
-import { listingMark, needsEvaluation } from '../checked';
-import type { WatchContext } from '../context';
+import { listingMark, needsEvaluation } from '../shared/checked';
+import type { WatchContext } from '../shared/context';
 
 /** The scheduled scan reads the rest of a family's launchers. */
 const MAX_LAUNCHERS_OF_FAMILIES = 100;

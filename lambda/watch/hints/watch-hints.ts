@@ -1,14 +1,14 @@
 // Answers a request to follow a scope's hints: with a scan of what they name, a whole scan, or nothing.
+import { concurrently } from '../../../aws/client/concurrently';
 import { FUNCTION_CLOCK_SKEW, MINUTE } from '../../../core/util/time';
-import { concurrently } from '../../../scan/concurrently';
 import { isFailedTask, type StoredHint } from '../../state/hint-rows';
 import type { ScopeRow } from '../../state/rows';
 import { ScopeState } from '../../state/scope-state';
 import { earliest } from '../../state/summary';
-import type { Delivered } from '../context';
+import { isHolding } from '../alerts/burst';
+import type { Delivered } from '../shared/context';
 import { makeContext, resultOf, type Watch, type WatchResult } from '../watch';
 import { scanAndSend } from '../watch-scope';
-import { isHolding } from './burst';
 import { followHints, type HintRound } from './follow';
 import { Inbox } from './inbox';
 import { nextRound } from './rounds';

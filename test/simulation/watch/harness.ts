@@ -2,10 +2,10 @@
 import { inflateSync } from 'node:zlib';
 import type { Hint } from '../../../core/events/hint';
 import type { Alert, AlertFinding } from '../../../core/findings/alert';
-import { makeConfig } from '../../../core/settings/policy';
+import { makeConfig } from '../../../core/settings/config';
 import { safeMessage } from '../../../core/util/errors';
+import { slackPosts } from '../../../lambda/notify/channels/slack/message';
 import { emailText } from '../../../lambda/notify/email';
-import { slackPosts } from '../../../lambda/notify/slack/message';
 import { readStatus } from '../../../lambda/on-demand/status';
 import { fleetOf } from '../../../lambda/runtime/fleet';
 import { decodeEntry } from '../../../lambda/state/journal-rows';

@@ -1,7 +1,7 @@
 // One run of the scan function. Every call that it makes passes through here, and may be slow or fail.
+import { outOfTime, ReadError } from '../../../aws/client/failures';
+import type { ScopeClient } from '../../../aws/client/scope-client';
 import type { JsonObject } from '../../../core/util/json';
-import type { ScopeClient } from '../../../scan/account';
-import { outOfTime, ReadError } from '../../../scan/failures';
 import type { SimulatedClock } from '../../stand-in/clock';
 import { type Gate, memoryClient } from '../../stand-in/memory';
 import type { FakeScope } from '../../stand-in/scope';

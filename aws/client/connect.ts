@@ -1,0 +1,108 @@
+// An account, read through the SDK.
+import type { AwsCredentialIdentityProvider, MiddlewareStack } from '@smithy/types';
+import type { ReadAction } from '../../core/reads/actions';
+import { DEFAULTS } from '../../core/settings/defaults';
+import type { WatchSettings } from '../../core/settings/settings';
+import type { Scope } from '../../core/util/arn';
+import type { JsonObject } from '../../core/util/json';
+import { Breaker } from './breaker';
+import type { Clock } from './clock';
+import { MAX_CONCURRENCY } from './concurrently';
+import { memberRoleArn, roleCredentials } from './credentials';
+import { isGone, toReadError } from './errors';
+import { addPacing, addRawAnswers, type ReadCounts } from './middleware';
+import { Pacer } from './pacer';
+import { burstFor, CLIENTS, paceFor, READ_CALLS } from './reads';
+import type { ScopeClient } from './scope-client';
+import { stsRegion } from './sts-region';
+import { TIMEOUTS } from './timeouts';
+
+export interface Access extends Pick<WatchSettings, 'readsPerSecond' | 'memberRoleName'> {
+  /** The account of the credentials at hand. Any other is read through the member role. */
+  readonly ownAccount: string;
+  /** Where the member role is assumed. Default: the scope's region, which fails if the own account has not opted in to it. */
+  readonly ownRegion?: string;
+  /** Default: each client finds its own, and assumes a profile's role in the scope's region. */
+  readonly ownCredentials?: AwsCredentialIdentityProvider;
+  readonly profile?: string;
+  readonly clock: Clock;
+  readonly deadline?: number;
+  /** Even the first reads keep to the pace. */
+  readonly isEvenlyPaced?: boolean;
+}
+
+export interface Connection extends ScopeClient {
+  readonly counts: Readonly<ReadCounts>;
+  close(): void;
+}
+
+/** What the SDK's clients have in common, once their answers are raw. */
+interface RawClient {
+  readonly middlewareStack: MiddlewareStack<object, object>;
+  send(command: object): Promise<JsonObject>;
+  destroy(): void;
+}
+
+/** A scan makes many calls of each kind, so the SDK is told to assemble its middleware only once for each. */
+const READ_CLIENT_CONFIG = { maxAttempts: 6, requestHandler: TIMEOUTS, cacheMiddleware: true };
+
+function connect(scope: Scope, access: Access): Connection {
+  const { ownAccount, ownRegion = scope.region, ownCredentials, profile, clock, deadline = Infinity } = access;
+  const { readsPerSecond = DEFAULTS.readsPerSecond, memberRoleName = DEFAULTS.memberRoleName } = access;
+  const isMember = scope.account !== ownAccount;
+  const sts = { region: stsRegion(ownRegion, scope.region), profile, credentials: ownCredentials };
+  const credentials = isMember ? roleCredentials(memberRoleArn(scope, memberRoleName), sts, clock) : ownCredentials;
+  const config = { ...READ_CLIENT_CONFIG, region: scope.region, profile, credentials };
+  const counts: ReadCounts = { reads: 0, throttled: 0 };
+  const breaker = new Breaker();
+  const clients = new Map<string, RawClient>();
+
+  /** A client for each quota, so that one quota's retries do not use up another's. */
+  function clientFor(action: ReadAction): RawClient {
+    const { client: service, quota } = READ_CALLS[action];
+    const existing = clients.get(quota);
+    if (existing) return existing;
+    const client = new CLIENTS[service](config) as unknown as RawClient;
+    const burst = access.isEvenlyPaced ? 1 : burstFor(quota);
+    const pacer = new Pacer(paceFor(quota, readsPerSecond), clock, deadline, burst);
+    addPacing(client.middlewareStack, pacer, counts);
+    addRawAnswers(client.middlewareStack);
+    clients.set(quota, client);
+    return client;
+  }
+
+  async function read(action: ReadAction, input: JsonObject): Promise<JsonObject | undefined> {
+    breaker.check(action);
+    try {
+      const answer = await clientFor(action).send(new READ_CALLS[action].Command(input as never));
+      breaker.succeeded(action);
+      return answer;
+    } catch (error) {
+      if (isGone(error)) return undefined;
+      throw breaker.failed(action, toReadError(error, action));
+    }
+  }
+
+  return {
+    scope,
+    clock,
+    deadline,
+    counts,
+    concurrency: Math.min(MAX_CONCURRENCY, Math.ceil(2 * readsPerSecond)),
+    async signIn() {
+      await credentials?.();
+    },
+    read,
+    close: () => clients.forEach((client) => client.destroy()),
+  };
+}
+
+/** Connects, works, and closes the connection's sockets. */
+export async function withClient<T>(scope: Scope, access: Access, work: (aws: Connection) => Promise<T>): Promise<T> {
+  const aws = connect(scope, access);
+  try {
+    return await work(aws);
+  } finally {
+    aws.close();
+  }
+}

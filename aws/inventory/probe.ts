@@ -1,0 +1,106 @@
+// Tries each of a scan's reads once, to see whether it is allowed and answered.
+import { unlistedFields } from '../../core/definition/analysis/unlisted-fields';
+import type { LauncherKind } from '../../core/launcher/launcher';
+import { grantedReadActions } from '../../core/reads/actions';
+import type { ScanPart } from '../../core/rules/scan-incomplete';
+import type { Config } from '../../core/settings/config';
+import { DEFAULTS } from '../../core/settings/defaults';
+import { partitionOf, type Scope } from '../../core/util/arn';
+import { concurrently } from '../client/concurrently';
+import type { ScanContext } from '../client/context';
+import { Failures, ReadError } from '../client/failures';
+import type { ScopeClient } from '../client/scope-client';
+import { withTags } from '../client/tag-reader';
+import { describeDefinition, listActiveFamilies, listActiveRevisions } from '../revisions/definitions';
+import { LAUNCHER_SOURCES, watchedKinds } from './launchers';
+
+/** Where there is nothing to describe, this is asked for. AWS checks the permission first, so "not found" proves it. */
+const MADE_UP_NAME = 'drift-watch-doctor';
+const MADE_UP_TASK = '0'.repeat(32);
+const MADE_UP_RESOURCES: Readonly<Record<LauncherKind, readonly [service: string, resource: string]>> = {
+  pipe: ['pipes', `pipe/${MADE_UP_NAME}`],
+  rule: ['events', `rule/${MADE_UP_NAME}`],
+  schedule: ['scheduler', `schedule/default/${MADE_UP_NAME}`],
+  service: ['ecs', `service/default/${MADE_UP_NAME}`],
+  'state-machine': ['states', `stateMachine:${MADE_UP_NAME}`],
+};
+const DEFINITIONS_SAMPLED = 3;
+
+export interface Probe {
+  readonly failures: Failures;
+  /** Of the definitions that it sampled. */
+  readonly unlistedFields: readonly string[];
+}
+
+function madeUpAddress(kind: LauncherKind, { account, region }: Scope): string {
+  const [service, resource] = MADE_UP_RESOURCES[kind];
+  return `arn:${partitionOf(region)}:${service}:${region}:${account}:${resource}`;
+}
+
+/** Any complaint about the made-up resource itself shows that the call got through. */
+async function askForNothing({ failures }: ScanContext, part: ScanPart, read: () => Promise<unknown>): Promise<void> {
+  try {
+    await read();
+  } catch (error) {
+    if (!(error instanceof ReadError) || error.failure.cause !== 'failed') failures.add(part, error);
+  }
+}
+
+async function probeDefinitions(context: ScanContext): Promise<string[]> {
+  const { aws, failures } = context;
+  await failures.attempt('definitions', () => listActiveRevisions(aws));
+  const families = await failures.attempt('definitions', () => listActiveFamilies(aws));
+  const sample = families?.items.slice(0, DEFINITIONS_SAMPLED) ?? [];
+  if (sample.length === 0) await askForNothing(context, 'definitions', () => describeDefinition(aws, MADE_UP_NAME));
+
+  const fields: string[] = [];
+  for (const family of sample) {
+    const described = await failures.attempt('definitions', () => describeDefinition(aws, family));
+    if (described) fields.push(...unlistedFields(described.body));
+  }
+  return fields;
+}
+
+/** Every bus and cluster is tried, since each may have a key or a policy of its own. */
+async function probeLaunchers(context: ScanContext, kind: LauncherKind): Promise<void> {
+  const { aws, failures } = context;
+  const source = LAUNCHER_SOURCES[kind];
+  if (source.isMissingFrom?.(aws.scope.region)) return;
+  const parents = (await failures.attempt(kind, async () => source.listParents?.(aws))) ?? [];
+
+  let hasResources = false;
+  for (const parent of parents.length > 0 ? parents : ['default']) {
+    const page = await failures.attempt(kind, () => source.list(aws, parent));
+    // Another call would only wait as long.
+    if (failures.all.some(({ part, cause }) => part === kind && cause === 'unreachable')) return;
+    const first = page?.items[0];
+    if (!first) continue;
+    hasResources = true;
+    await failures.attempt(kind, () => source.read(aws, [first]));
+  }
+  if (hasResources) return;
+  await askForNothing(context, kind, () => source.read(aws, [{ address: madeUpAddress(kind, aws.scope) }]));
+}
+
+export async function probeTasks(context: ScanContext): Promise<void> {
+  const { settings } = context.config;
+  const { events = DEFAULTS.events } = settings;
+  if (!events || !grantedReadActions(settings).includes('ecs:DescribeTasks')) return;
+  await askForNothing(context, 'tasks', () =>
+    context.aws.read('ecs:DescribeTasks', { cluster: 'default', tasks: [MADE_UP_TASK] }),
+  );
+}
+
+export async function probeScope(aws: ScopeClient, config: Config): Promise<Probe> {
+  const failures = new Failures();
+  await failures.attempt('account', () => aws.signIn());
+  if (failures.leftUnread('account')) return { failures, unlistedFields: [] };
+
+  const context = { aws: withTags(aws, config, failures), config, failures };
+  const [fields] = await Promise.all([
+    probeDefinitions(context),
+    concurrently(watchedKinds(config.settings, aws.scope.region), (kind) => probeLaunchers(context, kind)),
+    probeTasks(context),
+  ]);
+  return { failures, unlistedFields: fields };
+}

@@ -1,0 +1,77 @@
+// Reads the files that `--base` names, and pairs each with the file that it has become.
+import { statSync } from 'node:fs';
+import { basename, join, normalize, relative, sep } from 'node:path';
+import { UserError } from '../../core/util/errors';
+import { plural } from '../../core/util/words';
+import type { Contents } from '../../iac/model/contents';
+import { readPaths, type ReadResult } from '../../iac/paths';
+import { nameOf, STDIN } from '../../iac/text/text';
+import { type Declared, declaredIn, filesOf } from './declared';
+import { renameFiles } from './rename-files';
+
+export interface Base extends Declared {
+  /** The files that the check would have read, had they still been there. What they have lost is deleted. */
+  readonly covered: ReadonlySet<string>;
+  readonly foundFiles: ReadonlySet<string>;
+}
+
+const isFolder = (path: string): boolean =>
+  path !== STDIN && statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
+
+/** Gives the checked file that a file of the base stands for, or undefined if the check does not reach there. */
+function counterparts(
+  basePath: string,
+  paths: readonly string[],
+  checked: ReadonlySet<string>,
+): (baseFile: string) => string | undefined {
+  const folders = paths.filter(isFolder);
+  const namedFiles = paths.filter((path) => !folders.includes(path)).map(nameOf);
+  const isBaseFolder = isFolder(basePath);
+
+  return (baseFile) => {
+    if (!isBaseFolder && paths.length === 1 && namedFiles.length === 1) return namedFiles[0];
+    const place = isBaseFolder ? relative(basePath, baseFile) : basename(baseFile);
+    const inFolders = folders.map((folder) => join(folder, place));
+    const named = namedFiles.find((file) => (sep + normalize(file)).endsWith(sep + place));
+    const present = inFolders.find((file) => checked.has(file)) ?? named;
+    return present ?? (isBaseFolder ? inFolders[0] : undefined);
+  };
+}
+
+/** With a part of the base missing, what was there before would look new. */
+function requireUsable(basePath: string, { errors, filesRead, filesSkipped, contents }: ReadResult): void {
+  const [error, ...others] = errors;
+  if (error) {
+    const more = others.length > 0 ? ` ${plural(others.length, 'more file')} in the base could not be read.` : '';
+    throw new UserError(`--base cannot be read: ${error.message}${more}`);
+  }
+  if (filesRead === 0) {
+    throw new UserError(
+      `--base ${basePath}: no template, task definition or launcher among ${plural(filesSkipped, 'file')}; check the path, or leave --base out if there was nothing before.`,
+    );
+  }
+  if (filesRead === contents.toolFiles.length) {
+    throw new UserError(
+      `--base ${basePath}: it takes templates and definition files, not plans or states; a plan already includes the earlier values, so leave --base out.`,
+    );
+  }
+}
+
+/** `paths` are those that are checked, and `checked` is what they hold. */
+export async function readBase(basePath: string, paths: readonly string[], checked: Contents): Promise<Base> {
+  if (basePath === STDIN && paths.includes(STDIN)) {
+    throw new UserError('standard input cannot be both the base and what is checked: save one of them to a file.');
+  }
+  const read = await readPaths([basePath]);
+  requireUsable(basePath, read);
+
+  const declared = declaredIn(read.contents);
+  const counterpartOf = counterparts(basePath, paths, filesOf(checked));
+  const names = new Map<string, string>();
+  for (const file of filesOf(declared)) {
+    const counterpart = counterpartOf(file);
+    if (counterpart !== undefined) names.set(file, counterpart);
+  }
+  const foundFiles = new Set([...read.foundFiles].map((file) => names.get(file) ?? file));
+  return { ...renameFiles(declared, names), covered: new Set(names.values()), foundFiles };
+}

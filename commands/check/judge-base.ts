@@ -1,0 +1,81 @@
+// What templates and definition files change against those before the change, as a plan would show it.
+import type { Observation } from '../../core/engine/observation';
+import type { PlannedChange } from '../../core/findings/report';
+import { compareRevisions } from '../../core/revision/step';
+import type { Config } from '../../core/settings/config';
+import { equal } from '../../core/util/json';
+import { type FileDefinition, withTaskSettingsOf } from '../../iac/model/contents';
+import type { ReadResult } from '../../iac/paths';
+import { plannedDefinition, plannedLauncher, plannedUpdate } from '../../iac/resources/planned';
+import type { Base } from './base';
+import { judgeBranches } from './branches';
+import { type Declared, declaredIn } from './declared';
+import { judgeGains } from './judge-plan';
+import { pairDefinitions, type Paired, pairLaunchers } from './pair';
+import { type CheckResult, joinResults } from './result';
+
+interface BaseResult extends CheckResult {
+  readonly planned: readonly PlannedChange[];
+  /** The base, with each definition under the name that it has now. */
+  readonly before: Declared;
+}
+
+/** A template may add a privileged container in one branch of a condition only. */
+function gainsInBranches(before: FileDefinition, after: FileDefinition, config: Config): Observation[] {
+  return judgeBranches(after.branches ?? [], ({ when, body }) => {
+    const earlier = before.branches?.find((branch) => branch.when.join() === when.join()) ?? before;
+    const step = compareRevisions({ ...before, body: earlier.body }, { ...after, body }, [], config);
+    // What was unknown before may have held the privilege already.
+    return step.comparison.kind === 'unknown' ? [] : [...judgeGains(step, config)];
+  });
+}
+
+/** An edit with no meaning registers one revision and is then over, so it is no plan-noop. */
+function judgePair(before: FileDefinition, after: FileDefinition, config: Config): Partial<CheckResult> {
+  if (equal(before.body, after.body) || !config.watches(after.family)) return {};
+  // A file that is kept in a repository is input for the next revision, whatever number it was saved with.
+  const planned = { ...withTaskSettingsOf(after, before), number: undefined };
+  const step = compareRevisions(withTaskSettingsOf(before, after), planned, [], config);
+  const gains = [...gainsInBranches(before, after, config), ...judgeGains(step, config)];
+  const onePerKey = new Map(gains.map((gain) => [gain.finding.key, gain]));
+  return { comparisons: [step.comparison], observations: [...onePerKey.values()] };
+}
+
+/** What cannot be read after the change is never called deleted. */
+function certainDeletions(deletions: readonly PlannedChange[], base: Base, read: ReadResult): PlannedChange[] {
+  if (read.errors.length > 0) return [];
+  const unread = new Set(read.contents.unread.map(({ file, resource }) => `${file} ${resource}`));
+  return deletions.filter(({ file, resource }) => base.covered.has(file) && !unread.has(`${file} ${resource}`));
+}
+
+function underNewNames(base: Base, { pairs }: Paired<FileDefinition>): Declared {
+  const renamed = new Map<FileDefinition | undefined, FileDefinition>();
+  for (const { before, after } of pairs) renamed.set(before, { ...before, file: after.file, resource: after.resource });
+  return {
+    definitions: base.definitions.map((definition) => renamed.get(definition) ?? definition),
+    launchers: base.launchers.map((launcher) => ({
+      ...launcher,
+      definition: renamed.get(launcher.definition) ?? launcher.definition,
+    })),
+  };
+}
+
+export function judgeBase(read: ReadResult, base: Base, config: Config): BaseResult {
+  const current = declaredIn(read.contents);
+  const definitions = pairDefinitions(base, current);
+  const launchers = pairLaunchers(base.launchers, current.launchers);
+  const deletions = [
+    ...definitions.removed.map((definition) => plannedDefinition('delete', definition)),
+    ...launchers.removed.map((launcher) => plannedLauncher('delete', launcher)),
+  ];
+  return {
+    ...joinResults(definitions.pairs.map(({ before, after }) => judgePair(before, after, config))),
+    planned: [
+      ...definitions.added.map((definition) => plannedDefinition('create', definition)),
+      ...launchers.added.map((launcher) => plannedLauncher('create', launcher)),
+      ...launchers.pairs.flatMap(({ before, after }) => plannedUpdate(before, after)),
+      ...certainDeletions(deletions, base, read),
+    ],
+    before: underNewNames(base, definitions),
+  };
+}

@@ -1,0 +1,127 @@
+// Compares each declared launcher with the account.
+import type { Change } from '../../core/definition/diff/diff';
+import { hasEnded, type Launcher } from '../../core/launcher/launcher';
+import { compareRevisions } from '../../core/revision/step';
+import type { Config } from '../../core/settings/config';
+import { pointsInto } from '../../core/util/arn';
+import { iso } from '../../core/util/time';
+import { type AwsResource, launcherName } from './declarations';
+import type { StateLauncher } from './declared';
+import { goneDraft, launcherDraft, stepEvidence, undeclaredDraft } from './drafts';
+import { DEFINITION_SETTING, diffLauncher } from './launcher-diff';
+import { FailedRead, type LiveAccount } from './live-account';
+import type { DriftResults } from './results';
+
+export interface DriftContext {
+  readonly live: LiveAccount;
+  readonly config: Config;
+  readonly results: DriftResults;
+  readonly declaredFamilies: ReadonlySet<string>;
+}
+
+/** A declared launcher and what the account has in its place: nothing, if it is gone. */
+export interface LauncherPair extends StateLauncher {
+  readonly actual: Launcher | undefined | FailedRead;
+}
+
+export function pairWithLive(resource: AwsResource, live: LiveAccount): LauncherPair[] {
+  const found = live.launchersOf(resource);
+  return resource.launchers.map((declared) => {
+    if (found instanceof FailedRead) return { ...declared, actual: found };
+    const { targetId, name } = declared.launcher;
+    const match = found.find((one) => one.targetId === targetId && one.deletion !== 'under way');
+    return { ...declared, actual: match && { ...match, name } };
+  });
+}
+
+interface Drift {
+  readonly changes: readonly Change[];
+  readonly evidence: string[];
+}
+
+const NO_DRIFT: Drift = { changes: [], evidence: [] };
+
+/** What it means that a launcher names another definition than in the state. `move` is that change. */
+async function judgeDefinitionChange(
+  context: DriftContext,
+  pair: LauncherPair,
+  actual: Launcher,
+  move: Change,
+): Promise<Drift> {
+  const { live, config, results, declaredFamilies } = context;
+  const { scope } = live.aws;
+  const [from, to] = [pair.launcher.reference, actual.reference];
+  const plainMove = { changes: [move], evidence: [] };
+  if (!from || !to || from.family !== to.family || !pointsInto(scope, from) || !pointsInto(scope, to)) return plainMove;
+  // ECS gives every service a revision. Any other launcher has begun or ceased to follow the newest.
+  if (from.revision === undefined || to.revision === undefined) return actual.kind === 'service' ? NO_DRIFT : plainMove;
+  // The definition's own finding says what differs.
+  if (declaredFamilies.has(from.family)) return NO_DRIFT;
+
+  const before = await live.revision(from.family, from.revision);
+  const after = await live.revision(to.family, to.revision);
+  if (before instanceof FailedRead || after instanceof FailedRead) {
+    results.leaveUnjudged(
+      pair.source,
+      'it runs a different revision from the declared one, and at least one of the two could not be read',
+    );
+    return NO_DRIFT;
+  }
+  if (!before || !after) return { changes: [move], evidence: ['One of the two revisions was deleted.'] };
+
+  const step = compareRevisions({ ...before, sensitive: pair.source.sensitive }, after, [], config);
+  const { changes } = step.comparison;
+  if (changes.length === 0) return NO_DRIFT;
+  return { changes: [{ ...move, stamp: true }, ...changes], evidence: stepEvidence(step) };
+}
+
+async function judgePair(context: DriftContext, pair: LauncherPair): Promise<void> {
+  const { live, config, results } = context;
+  const { source, launcher, actual } = pair;
+  const family = launcher.reference?.family;
+  if (!config.watchesLauncherOf(family)) return;
+  if (actual instanceof FailedRead) {
+    results.leaveUnjudged(source, actual.reason);
+    return;
+  }
+  if (!actual) {
+    const deletedItself = launcher.deletion === 'when finished' && hasEnded(launcher, live.aws.clock.now());
+    if (!deletedItself) results.addDrift(source, goneDraft(source, launcher), { family });
+    return;
+  }
+
+  const diff = diffLauncher(pair, actual, config);
+  for (const reason of diff.unknown) results.leaveUnjudged(source, reason);
+  if (diff.ignored.length > 0) {
+    const paths = diff.ignored.map(({ path }) => path).join(', ');
+    results.notes.push(`${source.address} has changes that the settings ignore: ${paths}.`);
+  }
+
+  const move = diff.changes.find(({ path }) => path === DEFINITION_SETTING);
+  const moved = move ? await judgeDefinitionChange(context, pair, actual, move) : NO_DRIFT;
+  const changes = [...diff.changes.filter((change) => change !== move), ...moved.changes];
+  if (changes.length === 0) return;
+  const draft = launcherDraft(source, actual, changes, moved.evidence);
+  results.addDrift(source, draft, { family, at: iso(actual.modifiedAt) });
+}
+
+/** The ECS targets of a declared rule, and the ECS states of a declared machine, that no state has. */
+function judgeUndeclared({ live, config, results }: DriftContext, resource: AwsResource): void {
+  const { owner, launchers, hidesLaunchers } = resource;
+  if (!owner || hidesLaunchers) return;
+  const found = live.launchersOf(resource);
+  if (found instanceof FailedRead) return results.leaveUnjudged(owner, found.reason);
+
+  const declaredIds = new Set(launchers.map(({ launcher }) => launcher.targetId));
+  const name = launcherName(owner, resource);
+  for (const launcher of found) {
+    const family = launcher.reference?.family;
+    if (declaredIds.has(launcher.targetId) || !config.watchesLauncherOf(family)) continue;
+    results.addDrift(owner, undeclaredDraft(owner, { ...launcher, name }), { family });
+  }
+}
+
+export async function judgeResource(context: DriftContext, resource: AwsResource): Promise<void> {
+  for (const pair of pairWithLive(resource, context.live)) await judgePair(context, pair);
+  judgeUndeclared(context, resource);
+}

@@ -1,0 +1,112 @@
+import { leadingWithin } from '../../util/collections';
+import { asNumber, asObject, asObjects, asText, digest, isObject, type Json, type JsonObject } from '../../util/json';
+import { isPartlyKnown, isUnknown, shownText } from '../../util/unknown';
+import { clip } from '../../util/words';
+import type { SensitiveValues } from '../diff/redact';
+import { contextOf, type ReadOptions, readTree } from '../schema/canonical';
+import { isSecretName, MASK } from '../schema/mask';
+import { findPlaceholders, limitPlaceholders, type Placeholder, placeholderIn } from '../schema/placeholders';
+import { toInteger } from '../schema/quirks';
+import { type Attachments, attachmentsOf } from './attachments';
+
+// ECS allows 10 containers with names of 255 characters, so these only bound what is stored of absurd input.
+const MAX_NAME_LENGTH = 255;
+const MAX_CONTAINER_BYTES = 6000;
+const SHORTENED_NAME_LENGTH = 60;
+
+/** CPU units or MiB. `unknown` is a value that is set, but only at apply time or for each event. */
+export type Size = number | 'unknown';
+
+export interface Sizes {
+  readonly cpu?: Size;
+  readonly memory?: Size;
+  readonly memoryReservation?: Size;
+}
+
+export interface ContainerSizes extends Sizes {
+  /** Absent when it is not known. */
+  readonly name?: string;
+  /** A name of which a template gives only parts. */
+  readonly partialName?: string;
+}
+
+/** All that the launcher rules need of a definition. It holds no hidden value, so it may be stored. */
+export interface Facts extends Omit<Sizes, 'memoryReservation'> {
+  /** Absent when it is not known. */
+  readonly networkMode?: string;
+  readonly windows: boolean;
+  readonly containers: readonly ContainerSizes[];
+  readonly placeholders: readonly Placeholder[];
+  /** Absent in what an earlier release stored. */
+  readonly attachments?: Attachments;
+}
+
+export function sizeOf(value: Json | undefined): Size | undefined {
+  if (value === undefined || value === null || value === '') return undefined;
+  return asNumber(toInteger(value)) ?? 'unknown';
+}
+
+/** Names are letters, digits, hyphens and underscores, so these marks mean a path, placeholder or template. */
+const TEMPLATE_MARK = /[$<{]/;
+
+/** A name as it may be shown and stored, unless it is not known yet. */
+export function literalName(value: Json | undefined): string | undefined {
+  const name = asText(value);
+  if (name === undefined || isUnknown(name) || TEMPLATE_MARK.test(name)) return undefined;
+  if (isSecretName(name)) return MASK;
+  if (name.length <= MAX_NAME_LENGTH) return name;
+  // The hash keeps two long names apart.
+  return clip(name, SHORTENED_NAME_LENGTH) + digest(name, 8);
+}
+
+export function partialName(value: Json | undefined): string | undefined {
+  if (typeof value !== 'string' || !isPartlyKnown(value)) return undefined;
+  const shown = shownText(value);
+  return literalName(shown) === shown ? value : undefined;
+}
+
+function containerSizesOf(containerDefinitions: Json | undefined): ContainerSizes[] {
+  const all: ContainerSizes[] = asObjects(containerDefinitions).map((container) => ({
+    name: literalName(container.name),
+    partialName: partialName(container.name),
+    cpu: sizeOf(container.cpu),
+    memory: sizeOf(container.memory),
+    memoryReservation: sizeOf(container.memoryReservation),
+  }));
+  const containers = leadingWithin(all, MAX_CONTAINER_BYTES);
+  const areAllKnown = Array.isArray(containerDefinitions) && containerDefinitions.length === containers.length;
+  // A container with no name stands for those that are not known yet, or were left out.
+  if (!areAllKnown) containers.push({});
+  return containers;
+}
+
+function networkModeOf(networkMode: Json | undefined, windows: boolean): string | undefined {
+  if (networkMode !== undefined) return literalName(networkMode);
+  return windows ? 'default' : 'bridge';
+}
+
+/** Reading the rest of a definition would take ten times as long. */
+function sizesAndNames({ cpu, memory, networkMode, containerDefinitions }: JsonObject): JsonObject {
+  const slim = (container: Json): Json => {
+    if (!isObject(container)) return container;
+    const { name, image, cpu, memory, memoryReservation } = container;
+    return { name, image, cpu, memory, memoryReservation };
+  };
+  const containers = Array.isArray(containerDefinitions) ? containerDefinitions.map(slim) : containerDefinitions;
+  return { cpu, memory, networkMode, containerDefinitions: containers };
+}
+
+export function factsOf(definition: JsonObject, options?: ReadOptions & SensitiveValues): Facts {
+  const context = contextOf(definition, options);
+  const canonical = asObject(readTree(sizesAndNames(definition), context).meaning);
+  const placeholders = placeholderIn(definition) ? findPlaceholders(readTree(definition, context)) : [];
+  return {
+    cpu: sizeOf(canonical.cpu),
+    memory: sizeOf(canonical.memory),
+    networkMode: networkModeOf(canonical.networkMode, context.windows),
+    windows: context.windows,
+    containers: containerSizesOf(canonical.containerDefinitions),
+    placeholders: limitPlaceholders(placeholders),
+    attachments: attachmentsOf(definition, options),
+  };
+}

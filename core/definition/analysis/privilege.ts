@@ -1,0 +1,187 @@
+// Finds what a definition may do that its predecessor could not. The wording is in format/privilege.ts.
+import { asList, asObject, asObjects, asText, type Json, type JsonObject, stableJson } from '../../util/json';
+import { shownText } from '../../util/unknown';
+import { findRenames, imageSourceOf } from '../diff/renames';
+import { maskName } from '../schema/mask';
+
+export type HostNamespace = 'networkMode' | 'pidMode' | 'ipcMode';
+
+export type PrivilegeGain =
+  | { readonly kind: 'host-namespace'; readonly namespace: HostNamespace }
+  | { readonly kind: 'host-volume'; readonly hostPath: string }
+  | { readonly kind: 'privileged'; readonly container: string }
+  | { readonly kind: 'device' | 'host-read' | 'host-write'; readonly container: string; readonly hostPath: string }
+  | { readonly kind: 'capability-added' | 'capability-kept'; readonly container: string; readonly capability: string }
+  | { readonly kind: 'plain-text-secret'; readonly container: string; readonly name: string };
+
+const HOST_NAMESPACES: readonly HostNamespace[] = ['networkMode', 'pidMode', 'ipcMode'];
+
+/** Every container has these unless it drops them, so adding one back is part of hardening. */
+const DEFAULT_CAPABILITIES = [
+  'AUDIT_WRITE',
+  'CHOWN',
+  'DAC_OVERRIDE',
+  'FOWNER',
+  'FSETID',
+  'KILL',
+  'MKNOD',
+  'NET_BIND_SERVICE',
+  'NET_RAW',
+  'SETFCAP',
+  'SETGID',
+  'SETPCAP',
+  'SETUID',
+  'SYS_CHROOT',
+];
+
+/** The time zone and the CA certificates, which are the same on every host. */
+const PUBLIC_HOST_PATH =
+  /^\/(etc\/(localtime|timezone|ssl\/certs|pki\/ca-trust)|usr\/share\/(zoneinfo|ca-certificates))(\/\w[\w.+-]*)*\/?$/;
+
+const label = (value: Json | undefined): string => asText(value) ?? '?';
+const containerName = ({ name }: JsonObject): string => maskName(shownText(label(name)));
+const namesIn = (list: Json | undefined): string[] => asObjects(list).map(({ name }) => label(name));
+
+function capabilitiesOf(container: JsonObject, which: 'add' | 'drop'): string[] {
+  const { capabilities } = asObject(container.linuxParameters);
+  return asList(asObject(capabilities)[which]).map(label);
+}
+
+function hostPathsByVolume(definition: JsonObject): Map<string, string> {
+  const paths = new Map<string, string>();
+  for (const volume of asObjects(definition.volumes)) {
+    const path = asText(asObject(volume.host).sourcePath);
+    if (path !== undefined) paths.set(label(volume.name), path);
+  }
+  return paths;
+}
+
+function containerPrivileges(settings: JsonObject, hostPaths: ReadonlyMap<string, string>): PrivilegeGain[] {
+  const container = containerName(settings);
+  const privileges: PrivilegeGain[] = [];
+  if (settings.privileged === true) privileges.push({ kind: 'privileged', container });
+  for (const capability of capabilitiesOf(settings, 'add')) {
+    privileges.push({ kind: 'capability-added', container, capability });
+  }
+  for (const device of asObjects(asObject(settings.linuxParameters).devices)) {
+    privileges.push({ kind: 'device', container, hostPath: label(device.hostPath) });
+  }
+  for (const mount of asObjects(settings.mountPoints)) {
+    const hostPath = hostPaths.get(label(mount.sourceVolume));
+    if (hostPath === undefined) continue;
+    privileges.push({ kind: 'host-read', container, hostPath });
+    if (mount.readOnly !== true) privileges.push({ kind: 'host-write', container, hostPath });
+  }
+  return privileges;
+}
+
+function privilegesOf(definition: JsonObject): PrivilegeGain[] {
+  const hostPaths = hostPathsByVolume(definition);
+  const privileges: PrivilegeGain[] = [];
+  for (const namespace of HOST_NAMESPACES) {
+    if (definition[namespace] === 'host') privileges.push({ kind: 'host-namespace', namespace });
+  }
+  for (const hostPath of hostPaths.values()) privileges.push({ kind: 'host-volume', hostPath });
+  for (const container of asObjects(definition.containerDefinitions)) {
+    privileges.push(...containerPrivileges(container, hostPaths));
+  }
+  return privileges;
+}
+
+function plainTextNames(container: JsonObject): Set<string> {
+  const logOptions = asObject(asObject(container.logConfiguration).options);
+  return new Set([...namesIn(container.environment), ...Object.keys(logOptions)]);
+}
+
+function exposedSecrets(before: JsonObject, after: JsonObject): PrivilegeGain[] {
+  const plainBefore = plainTextNames(before);
+  const plainAfter = plainTextNames(after);
+  const secrets = [...namesIn(before.secrets), ...namesIn(asObject(before.logConfiguration).secretOptions)];
+  return secrets
+    .filter((name) => plainAfter.has(name) && !plainBefore.has(name))
+    .map((name) => ({ kind: 'plain-text-secret', container: containerName(after), name: maskName(shownText(name)) }));
+}
+
+function capabilitiesNoLongerDropped(before: JsonObject, after: JsonObject): PrivilegeGain[] {
+  const dropped = capabilitiesOf(after, 'drop');
+  if (dropped.includes('ALL')) return [];
+  return capabilitiesOf(before, 'drop')
+    .filter((capability) => !dropped.includes(capability))
+    .map((capability) => ({ kind: 'capability-kept', container: containerName(after), capability }));
+}
+
+/** The earlier definition with its containers under their later names, where they still run the same software. */
+function withLaterNames(before: JsonObject, renames: ReadonlyMap<JsonObject, JsonObject>): JsonObject {
+  const laterNames = new Map<JsonObject, Json | undefined>();
+  for (const [later, earlier] of renames) {
+    if (imageSourceOf(later) === imageSourceOf(earlier)) laterNames.set(earlier, later.name);
+  }
+  const containers = asObjects(before.containerDefinitions);
+  const containerDefinitions = containers.map((one) => ({ ...one, name: laterNames.get(one) ?? one.name }));
+  return { ...before, containerDefinitions };
+}
+
+/** Unknown values are compared by their expressions, and only then put as they are shown. */
+function withUnknownsShown(gain: PrivilegeGain): PrivilegeGain {
+  if ('hostPath' in gain) return { ...gain, hostPath: shownText(gain.hostPath) };
+  if ('capability' in gain) return { ...gain, capability: shownText(gain.capability) };
+  return gain;
+}
+
+/** Both definitions are canonical. Against `{}`, the gains are all the privileges that a definition has. */
+export function privilegeGains(before: JsonObject, after: JsonObject): PrivilegeGain[] {
+  const renames = findRenames(before.containerDefinitions, after.containerDefinitions);
+  const alreadyHad = new Set(privilegesOf(withLaterNames(before, renames)).map(stableJson));
+  const gains = privilegesOf(after).filter((privilege) => !alreadyHad.has(stableJson(privilege)));
+
+  const containersBefore = new Map(asObjects(before.containerDefinitions).map((entry) => [entry.name, entry]));
+  for (const container of asObjects(after.containerDefinitions)) {
+    const previous = containersBefore.get(container.name) ?? renames.get(container);
+    if (!previous) continue;
+    gains.push(...exposedSecrets(previous, container), ...capabilitiesNoLongerDropped(previous, container));
+  }
+  return gains.map(withUnknownsShown);
+}
+
+function exceedsOrdinaryContainer(privilege: PrivilegeGain): boolean {
+  // A volume gives nothing until a container mounts it, and the mount is listed by itself.
+  if (privilege.kind === 'host-volume') return false;
+  if (privilege.kind === 'host-read') return !PUBLIC_HOST_PATH.test(privilege.hostPath);
+  if (privilege.kind === 'capability-added') return !DEFAULT_CAPABILITIES.includes(privilege.capability);
+  return true;
+}
+
+/** What a canonical definition with no predecessor may do that an ordinary container may not. */
+export function startingPrivileges(definition: JsonObject): PrivilegeGain[] {
+  return privilegesOf(definition).filter(exceedsOrdinaryContainer).map(withUnknownsShown);
+}
+
+const NAMESPACE_NAMES: Readonly<Record<HostNamespace, string>> = {
+  networkMode: 'network',
+  pidMode: 'PID namespace',
+  ipcMode: 'IPC namespace',
+};
+
+/** A gain of privilege as a clause, such as `container web runs privileged`. */
+export function describeGain(gain: PrivilegeGain): string {
+  switch (gain.kind) {
+    case 'host-namespace':
+      return `the task shares the host's ${NAMESPACE_NAMES[gain.namespace]}`;
+    case 'host-volume':
+      return `a volume exposes host path ${gain.hostPath}`;
+    case 'privileged':
+      return `container ${gain.container} runs privileged`;
+    case 'device':
+      return `container ${gain.container} has device ${gain.hostPath}`;
+    case 'host-read':
+      return `container ${gain.container} reads host path ${gain.hostPath}`;
+    case 'host-write':
+      return `container ${gain.container} writes host path ${gain.hostPath}`;
+    case 'capability-added':
+      return `container ${gain.container} has capability ${gain.capability}`;
+    case 'capability-kept':
+      return `container ${gain.container} no longer drops capability ${gain.capability}`;
+    case 'plain-text-secret':
+      return `container ${gain.container} holds the secret ${gain.name} as plain text`;
+  }
+}

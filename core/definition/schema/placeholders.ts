@@ -1,0 +1,76 @@
+// Finds text that an infrastructure tool leaves behind when a value is used before it is resolved.
+import { leadingWithin } from '../../util/collections';
+import { isObject, type Json } from '../../util/json';
+import { clip } from '../../util/words';
+import { childPath } from '../diff/compare';
+import { shownId } from '../diff/redact';
+import type { Node } from './tree';
+
+export type PlaceholderKind = 'Pulumi Output' | 'CDK token' | 'JavaScript object';
+
+export interface Placeholder {
+  readonly path: string;
+  readonly kind: PlaceholderKind;
+}
+
+const MAX_PLACEHOLDERS = 20;
+const MAX_PATH_LENGTH = 600;
+const MAX_BYTES = 5000;
+
+const PATTERNS: readonly (readonly [PlaceholderKind, RegExp])[] = [
+  [
+    'Pulumi Output',
+    /Calling (\[to(String|JSON)\]|__str__) on an \[?Output[<[]T|pulumi\.output\.Output object at|Pulumi\.Output`1|^__pulumiOutput$/i,
+  ],
+  ['CDK token', /[$#]\{(Tf)?Token\[[^\]]{1,200}\]\}|-1\.888154\d+e\+289/],
+  ['JavaScript object', /\[object (Object|Promise)\]/],
+];
+
+/** That of `${Token[x]}`. Most keys and values are shorter, and need no search. */
+const MIN_LENGTH = 11;
+/** One search clears nearly every text. */
+const ANY_PATTERN = new RegExp(PATTERNS.map(([, { source }]) => source).join('|'), 'i');
+
+function placeholderInText(text: string): PlaceholderKind | undefined {
+  if (text.length < MIN_LENGTH || !ANY_PATTERN.test(text)) return undefined;
+  for (const [kind, pattern] of PATTERNS) {
+    if (pattern.test(text)) return kind;
+  }
+  return undefined;
+}
+
+/** It looks at an object's keys too. */
+export function placeholderIn(value: Json | undefined): PlaceholderKind | undefined {
+  if (typeof value === 'string') return placeholderInText(value);
+  // The CDK's token for a number is a huge negative one.
+  if (typeof value === 'number') return value < 0 ? placeholderInText(String(value)) : undefined;
+  let kind: PlaceholderKind | undefined;
+  if (Array.isArray(value)) {
+    for (const item of value) kind ??= placeholderIn(item);
+  } else if (isObject(value)) {
+    for (const key in value) kind ??= placeholderInText(key) ?? placeholderIn(value[key]);
+  }
+  return kind;
+}
+
+/** As many as may be stored, which is always at least one. */
+export function limitPlaceholders(placeholders: readonly Placeholder[]): Placeholder[] {
+  const first = placeholders.slice(0, MAX_PLACEHOLDERS);
+  const clipped = first.map(({ path, kind }) => ({ path: clip(path, MAX_PATH_LENGTH), kind }));
+  return leadingWithin(clipped, MAX_BYTES);
+}
+
+/** Each placeholder, at the deepest path that holds it. */
+export function findPlaceholders(node: Node, path = ''): Placeholder[] {
+  const isMetadata = node.field.type === 'ignored' && node.field.cause !== 'discarded';
+  if (isMetadata) return [];
+  const kind = placeholderIn(node.written);
+  if (!kind) return [];
+
+  const children = [...(node.children ?? [])];
+  const deeper = children.flatMap(([id, child]) =>
+    findPlaceholders(child, childPath(path, node, shownId(node.field, id))),
+  );
+  if (deeper.length > 0 || path === '') return deeper;
+  return [{ path, kind }];
+}

@@ -1,0 +1,97 @@
+// An EventBridge Pipe with an ECS task as its target.
+import type { SensitiveValues } from '../../definition/diff/redact';
+import { declaredAt, type Identity, type LauncherDescriptor, listOf } from '../../launcher/descriptor';
+import { readFailureReason } from '../../launcher/failure-reason';
+import { LAUNCHER_FIELDS, type SettingsSource } from '../../launcher/fields';
+import type { Launcher } from '../../launcher/launcher';
+import { dig, hasAll, isPresent, knownText, pick } from '../../launcher/loose';
+import { overrideEntries } from '../../launcher/override-entries';
+import { freeTextOf, readOverrides } from '../../launcher/overrides';
+import { readRunSettings, referenceAt } from '../../launcher/run-settings';
+import { readSettings } from '../../launcher/settings';
+import { isObject, type Json, leaves, tryParse } from '../../util/json';
+import { parseTime } from '../../util/time';
+import { isUnknown } from '../../util/unknown';
+
+const PARAMETERS_PATH = ['targetParameters', 'ecsTaskParameters'];
+const DEFINITION_PATH = [...PARAMETERS_PATH, 'taskDefinitionArn'];
+const CHANGING_STATES = ['CREATING', 'UPDATING', 'STARTING', 'STOPPING'];
+
+/** The values of the settings that are compared by their hashes. The names of variables are not among them. */
+function hiddenSettings(source: SettingsSource): Json[] {
+  const hiddenFields = LAUNCHER_FIELDS.filter(({ hidden }) => hidden);
+  const listed = hiddenFields.map(({ from: [part, ...path] }) => dig(source[part], ...path) ?? null);
+  const unlisted = overrideEntries(source.override)
+    .filter(({ hidden, path }) => hidden && !path.includes('.environment['))
+    .map(({ value = null }) => value);
+  return [...listed, ...unlisted, ...freeTextOf(source.override)];
+}
+
+function reasonOf(pipe: Json, source: SettingsSource, { sensitive = new Set() }: SensitiveValues): string | undefined {
+  const calls = [pick(pipe, 'enrichmentParameters'), pick(pipe, 'targetParameters')];
+  const httpParameters = calls.map((call) => pick(call, 'httpParameters') ?? null);
+  const inputTemplates = calls.map((call) => pick(call, 'inputTemplate') ?? null);
+  const hidden = leaves([hiddenSettings(source), httpParameters, [...sensitive]]);
+
+  // A filter is JSON text, of which AWS may quote a single value.
+  const documents = hidden.filter((text) => isObject(tryParse(text)));
+  return readFailureReason(pick(pipe, 'stateReason'), hidden, [...inputTemplates, ...documents]);
+}
+
+/** `sendsZeros`: the pipe is about to go through a provider that sends 0 for each container size left out. */
+export function readPipe(
+  pipe: Json,
+  identity: Identity,
+  sendsZeros = false,
+  secrets: SensitiveValues = {},
+): Launcher | undefined {
+  const parameters = dig(pipe, ...PARAMETERS_PATH);
+  if (!isPresent(parameters) || isUnknown(parameters)) return undefined;
+  const override = pick(parameters, 'overrides');
+  const desiredState = knownText(pick(pipe, 'desiredState')) ?? 'RUNNING';
+  const state = knownText(pick(pipe, 'currentState')) ?? '';
+  const hasFailed = state.endsWith('_FAILED') || (state === 'STOPPED' && desiredState === 'RUNNING');
+  const source = {
+    task: parameters,
+    override,
+    trigger: pipe,
+    cluster: pick(pipe, 'target'),
+    role: pick(pipe, 'roleArn'),
+  };
+  return {
+    kind: 'pipe',
+    ...identity,
+    reference: referenceAt(pipe, DEFINITION_PATH),
+    ...readRunSettings(parameters),
+    enabled: desiredState !== 'STOPPED' && desiredState !== 'DELETED',
+    failure: hasFailed ? { state, reason: reasonOf(pipe, source, secrets) } : undefined,
+    changing: CHANGING_STATES.includes(state),
+    overrides: readOverrides(override, sendsZeros ? 0 : undefined),
+    zerosImplied: sendsZeros,
+    settings: readSettings(source, identity),
+    deletion: desiredState === 'DELETED' ? 'under way' : undefined,
+    createdAt: parseTime(pick(pipe, 'creationTime')),
+    modifiedAt: parseTime(pick(pipe, 'lastModifiedTime')),
+  };
+}
+
+export const pipeDescriptor: LauncherDescriptor = {
+  noun: 'Pipe',
+  types: {
+    cloudFormation: 'AWS::Pipes::Pipe',
+    terraform: { classic: 'aws_pipes_pipe', native: 'awscc_pipes_pipe' },
+    pulumi: { classic: 'aws:pipes/pipe:Pipe', native: 'aws-native:pipes:Pipe' },
+  },
+
+  identify: (pipe) => ({ name: pick(pipe, 'name'), arn: pick(pipe, 'arn') }),
+
+  readResource(pipe, { identity, provider, pending, sensitive }) {
+    const sendsZeros = pending && provider === 'classic';
+    return declaredAt(DEFINITION_PATH, readPipe(pipe, identity, sendsZeros, { sensitive }));
+  },
+
+  readCliOutput(output, identityOf) {
+    const isPipe = hasAll(output, 'targetParameters') || hasAll(output, 'source', 'target', 'roleArn');
+    return isPipe ? listOf(readPipe(output, identityOf(output))) : undefined;
+  },
+};

@@ -1,0 +1,103 @@
+// A Step Functions state machine. Each of its states that runs an ECS task is a launcher.
+import type { DeclaredLauncher, Identity, LauncherDescriptor } from '../../launcher/descriptor';
+import type { Launcher } from '../../launcher/launcher';
+import { hasAll, knownText, type Path, pick } from '../../launcher/loose';
+import { readOverrides } from '../../launcher/overrides';
+import { readRunSettings, referenceAt } from '../../launcher/run-settings';
+import { readSettings } from '../../launcher/settings';
+import { parseArn, type Reference } from '../../util/arn';
+import { asObject, isObject, type JsonObject } from '../../util/json';
+import { parseTime } from '../../util/time';
+import { isUnknown, SHOWN_UNKNOWN } from '../../util/unknown';
+import { declaredDefinition, markVariables, variablesIn, whyNoDefinition } from './declared-machine';
+import { findRunTaskStates, hasUnknownStates, isChosenAtRunTime, type RunTaskState } from './states-language';
+
+/** ECS looks a bare family up in the caller's account. For a state that assumes a role, that is the role's. */
+function referenceOf(machine: JsonObject, state: RunTaskState, { scope }: Identity): Reference | undefined {
+  const reference = referenceAt(state.request, ['taskDefinition']);
+  if (!reference || reference.scope || state.assumedRole === undefined) return reference;
+
+  const account = parseArn(state.assumedRole)?.account ?? SHOWN_UNKNOWN;
+  const ownAccount = scope?.account ?? parseArn(pick(machine, 'roleArn'))?.account;
+  if (account === ownAccount) return reference;
+  return { ...reference, scope: { account, region: scope?.region ?? SHOWN_UNKNOWN } };
+}
+
+function readState(machine: JsonObject, state: RunTaskState, identity: Identity): Launcher {
+  const { name, request } = state;
+  const override = pick(request, 'overrides');
+  const isDeleting = pick(machine, 'status') === 'DELETING';
+  const source = { task: request, override, cluster: pick(request, 'cluster'), role: pick(machine, 'roleArn') };
+  return {
+    kind: 'state-machine',
+    ...identity,
+    targetId: name,
+    reference: referenceOf(machine, state, identity),
+    ...readRunSettings(request),
+    // One that is being deleted starts no new execution. There is no other way to switch a machine off.
+    enabled: !isDeleting,
+    overrides: readOverrides(override),
+    settings: readSettings(source, identity),
+    deletion: isDeleting ? 'under way' : undefined,
+    createdAt: parseTime(pick(machine, 'creationDate')),
+  };
+}
+
+/** `machine` is the answer of DescribeStateMachine, and `definition` its parsed definition. */
+export function readStateMachine(machine: JsonObject, definition: JsonObject, identity: Identity): Launcher[] {
+  return findRunTaskStates(definition).map((state) => readState(machine, state, identity));
+}
+
+/** Where the resource has an expression for the state's task definition, if it has one. */
+function definitionPathOf({ request }: RunTaskState): Path | undefined {
+  const written = asObject(request).TaskDefinition;
+  if (isChosenAtRunTime(written)) return undefined;
+  const [variable, ...others] = variablesIn(knownText(written) ?? '');
+  if (variable !== undefined && others.length === 0) return ['definitionSubstitutions', variable];
+  return isUnknown(written) ? ['definition'] : undefined;
+}
+
+function readDeclared(machine: JsonObject, identity: Identity): DeclaredLauncher[] {
+  const states = findRunTaskStates(declaredDefinition(machine) ?? {});
+  return states.map((state) => ({
+    launcher: readState(machine, { ...state, request: markVariables(state.request) }, identity),
+    definitionPath: definitionPathOf(state),
+  }));
+}
+
+/** A file of nothing but a definition counts as a machine without a name. */
+const asMachine = (object: JsonObject): JsonObject => (isBareDefinition(object) ? { definition: object } : object);
+const isBareDefinition = ({ StartAt, States }: JsonObject): boolean => StartAt !== undefined && isObject(States);
+
+export const stateMachineDescriptor: LauncherDescriptor = {
+  noun: 'State machine',
+  targetNoun: 'state',
+  types: {
+    cloudFormation: 'AWS::StepFunctions::StateMachine',
+    terraform: { classic: 'aws_sfn_state_machine', native: 'awscc_stepfunctions_state_machine' },
+    pulumi: { classic: 'aws:sfn/stateMachine:StateMachine', native: 'aws-native:stepfunctions:StateMachine' },
+  },
+
+  identify: (machine) => ({
+    name: pick(machine, 'stateMachineName') ?? pick(machine, 'name'),
+    arn: pick(machine, 'arn'),
+  }),
+
+  readResource: (machine, { identity }) => readDeclared(machine, identity),
+
+  readCliOutput(output, identityOf) {
+    const machine = asMachine(output);
+    const hasDefinition = pick(machine, 'definition', 'definitionString', 'definitionS3Location') !== undefined;
+    const isNamed =
+      hasAll(output, 'stateMachineArn') || hasAll(output, 'stateMachineName') || hasAll(output, 'roleArn');
+    if (!isBareDefinition(output) && !(hasDefinition && isNamed)) return undefined;
+    return readDeclared(machine, identityOf(machine)).map(({ launcher }) => launcher);
+  },
+
+  whyUnread(properties) {
+    const machine = asMachine(properties);
+    const definition = declaredDefinition(machine);
+    if (!definition) return whyNoDefinition(machine);
+    return hasUnknownStates(definition) ? 'some of its states are known only after apply' : undefined;
+  },
+};

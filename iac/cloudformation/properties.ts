@@ -1,0 +1,27 @@
+// A launcher's resolved properties, in the form that its descriptor reads.
+import { LAUNCHER_DESCRIPTORS } from '../../core/kinds';
+import { stateMachineDescriptor } from '../../core/kinds/state-machine/launcher';
+import type { LauncherDescriptor } from '../../core/launcher/descriptor';
+import { isRunTask } from '../../core/launcher/target-arn';
+import { asObject, isObject, type Json, type JsonObject, mapValues } from '../../core/util/json';
+import { isPartlyKnown, shownText } from '../../core/util/unknown';
+import { parsePartlyKnown } from './json-text';
+import { withPlainDefinition } from './state-machine';
+
+export const DESCRIPTORS_BY_TYPE: ReadonlyMap<unknown, LauncherDescriptor> = new Map<unknown, LauncherDescriptor>(
+  Object.values(LAUNCHER_DESCRIPTORS).map((descriptor) => [descriptor.types.cloudFormation, descriptor]),
+).set('AWS::Serverless::StateMachine', stateMachineDescriptor);
+
+/** A target's input and ARN say something even with gaps in them. */
+function readAroundGaps(value: Json, key = ''): Json {
+  if (Array.isArray(value)) return value.map((item) => readAroundGaps(item));
+  if (isObject(value)) return mapValues(value, readAroundGaps);
+  if (typeof value !== 'string' || !isPartlyKnown(value)) return value;
+  if (key === 'Input' || key === 'InputTemplate') return parsePartlyKnown(value) ?? value;
+  return key === 'Arn' && isRunTask(shownText(value)) ? shownText(value) : value;
+}
+
+export function launcherProperties(descriptor: LauncherDescriptor, resolved: Json | undefined): JsonObject {
+  const properties = asObject(resolved);
+  return descriptor === stateMachineDescriptor ? withPlainDefinition(properties) : asObject(readAroundGaps(properties));
+}

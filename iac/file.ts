@@ -1,0 +1,118 @@
+// Detects a file's format from its content, and reads it.
+import { basename } from 'node:path';
+import { asList, asObject, isObject, type Json, type JsonObject, tryParse } from '../core/util/json';
+import { readAwsOutput } from './aws-cli';
+import { isTemplate, readTemplate } from './cloudformation/template';
+import { type Contents, joinRecognised } from './model/contents';
+import { readPreview, readStackExport } from './pulumi/pulumi';
+import type { TerraformSource } from './terraform/hcl/source';
+import { readPlan } from './terraform/plan';
+import { readShownState, readStoredState, refuseOldState } from './terraform/state';
+import { FileError } from './text/file-error';
+import { parseJson } from './text/json';
+import { TOO_DEEP } from './text/nesting';
+import { nameOf, readText } from './text/text';
+import { parseYaml } from './text/yaml';
+import { unreadFormOf } from './unread-forms';
+
+function parse(text: string, file: string): Json[] {
+  const startsLikeJson = /^\s*([[{]|\/[/*])/.test(text);
+  if (!startsLikeJson) return parseYaml(text, file);
+  try {
+    return parseJson(text, file);
+  } catch (error) {
+    if (/\.ya?ml$/i.test(file)) return parseYaml(text, file);
+    throw error;
+  }
+}
+
+function readObject(document: JsonObject, file: string, source?: TerraformSource): Partial<Contents> | undefined {
+  const has = (key: string): boolean => document[key] !== undefined;
+
+  if (has('resource_changes') || has('planned_values')) return readPlan(document, file, source);
+  // An empty state has nothing but its format's version.
+  const isShownState = has('format_version') && (has('values') || Object.keys(document).length === 1);
+  const isStoredState = has('terraform_version') && Array.isArray(document.resources);
+  if (isShownState || isStoredState) source?.addState(file);
+  if (isShownState) return readShownState(document, file);
+  if (isStoredState) return readStoredState(document, file);
+  refuseOldState(document, file);
+
+  const [firstStep] = asList(document.steps);
+  if (has('changeSummary') || asObject(firstStep).urn) return readPreview(document, file);
+  if (has('version') && asObject(document.deployment).manifest) return readStackExport(document, file);
+  const checkpoint = asObject(document.checkpoint).latest;
+  if (isObject(checkpoint)) return readStackExport({ deployment: checkpoint }, file);
+
+  if (isTemplate(document)) return readTemplate(document, file);
+  const { TemplateBody: template } = document;
+  if (typeof template === 'string') return readDocuments(parse(template, file), file);
+  if (isObject(template)) return readObject(template, file);
+
+  return readAwsOutput(document, file);
+}
+
+function readDocument(document: Json, file: string, source?: TerraformSource): Partial<Contents> | undefined {
+  if (isObject(document)) return readObject(document, file, source);
+  // `aws ... --query` and `terraform output -json` print a document that is held in a string.
+  if (typeof document === 'string' && typeof tryParse(document) === 'object') {
+    return readDocuments(parseJson(document, file), file, source);
+  }
+  return readAwsOutput(document, file);
+}
+
+function readDocuments(documents: readonly Json[], file: string, source?: TerraformSource): Contents | undefined {
+  const parts = documents.map((document) => readDocument(document, file, source));
+  const problem = 'this document is not in a recognised format, unlike the others in the file; remove it';
+  return joinRecognised(parts, (position) => new FileError(`${file}, at document ${position}`, problem));
+}
+
+/** Gives undefined for a well-formed file of no known form. */
+export function readContents(text: string, file: string, source?: TerraformSource): Contents | undefined {
+  try {
+    return readDocuments(parse(text, file), file, source);
+  } catch (error) {
+    // JSON held in a string, such as a rule's input, can be nested too.
+    throw error instanceof RangeError ? new FileError(file, TOO_DEEP) : error;
+  }
+}
+
+const KNOWN_FORMS =
+  'give a task definition, saved AWS CLI output, a Terraform plan or state, a Pulumi preview or export, or a CloudFormation template';
+
+const COMMON_MISTAKES: readonly (readonly [RegExp, string])[] = [
+  [/^\s*$/, 'the file is empty; check that the command that wrote it succeeded'],
+  [
+    /^\s*\{"@level"/,
+    "this is Terraform's log, not a plan; run  terraform plan -out=tfplan && terraform show -json tfplan",
+  ],
+  [
+    /^(resource|module|provider|terraform)( "[^"\n]+")* \{|Terraform will perform/m,
+    'this is Terraform source or its printed plan; run  terraform plan -out=tfplan && terraform show -json tfplan',
+  ],
+  [/"encrypted_data"/, 'this state is encrypted; run  tofu show -json'],
+  [
+    /^\s*\{\s*"(taskDefinitionArns|families|Pipes|Rules|Schedules|serviceArns|stateMachines)"/,
+    'the output of a list command has too little detail to check; save the output of the describe or get command for each entry',
+  ],
+];
+
+function commonMistakeIn(text: string): string | undefined {
+  const start = text.slice(0, 65_536);
+  return COMMON_MISTAKES.find(([sign]) => sign.test(start))?.[1];
+}
+
+/** Reads a file that was asked for by name, so one of no known form is an error. */
+export async function readNamedFile(path: string, source?: TerraformSource): Promise<Contents> {
+  const file = nameOf(path);
+  const text = await readText(path);
+  try {
+    const contents = readContents(text, file, source);
+    if (contents) return contents;
+  } catch (error) {
+    // Naming the mistake says more than the syntax error that it causes.
+    if (commonMistakeIn(text) === undefined) throw error;
+  }
+  const problem = commonMistakeIn(text) ?? unreadFormOf(basename(path), text)?.reason;
+  throw new FileError(file, problem ?? `not in a recognised format; ${KNOWN_FORMS}`);
+}

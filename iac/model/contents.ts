@@ -1,0 +1,106 @@
+// What a file holds, in the same terms whatever its form.
+import type { PlannedChange, Unjudged } from '../../core/findings/report';
+import type { Launcher } from '../../core/launcher/launcher';
+import type { Revision } from '../../core/revision/revision';
+import type { NoopPlan } from '../../core/rules/plan-noop';
+import type { Json, JsonObject } from '../../core/util/json';
+import type { State } from '../resources/state';
+import type { Tool } from '../resources/types';
+
+/** What a template's resource is in one branch of its conditions. */
+export interface Branch {
+  /** Such as `IsProd is true`. */
+  readonly when: readonly string[];
+}
+
+export interface FileDefinition extends Revision {
+  /** In `body`, what differs between these is unknown. */
+  readonly branches?: readonly (Branch & Pick<Revision, 'body'>)[];
+  /** The body as the program gave it, if that holds a placeholder. ECS may have dropped it from `body`. */
+  readonly inputBody?: JsonObject;
+  /** The body with an unknown value at each place that a state marks as sensitive, if it marks any. */
+  readonly maskedBody?: JsonObject;
+}
+
+/** A bare list of containers says nothing of the task around it, so it is taken to have the other side's. */
+export const withTaskSettingsOf = (side: FileDefinition, other: FileDefinition): FileDefinition =>
+  side.containersOnly ? { ...side, family: other.family, body: { ...other.body, ...side.body } } : side;
+
+export interface FileLauncher {
+  readonly launcher: Launcher;
+  /** The definition that the file ties it to by reference. */
+  readonly definition?: FileDefinition;
+  readonly branches?: readonly LauncherBranch[];
+}
+
+export type LauncherBranch = Branch & Pick<FileLauncher, 'launcher' | 'definition'>;
+
+/** What a tool says, or is known to do, that explains a change with no meaning. */
+type PlanReasons = Pick<NoopPlan, 'spell' | 'blames' | 'overlooks' | 'unset' | 'cause' | 'isHcl'>;
+
+/** A task definition that a plan replaces. */
+export interface Replacement extends PlanReasons {
+  readonly before: FileDefinition;
+  readonly after: FileDefinition;
+  /** What Terraform had recorded, if `before` was changed outside it. */
+  readonly recorded?: FileDefinition;
+}
+
+/** An ECS service that a plan updates or replaces, with its attributes as the tool spells them. */
+export interface ServiceChange extends Pick<PlanReasons, 'unset' | 'cause' | 'isHcl'>, FileLauncher {
+  readonly verb: NoopPlan['verb'];
+  readonly before: JsonObject;
+  readonly after: JsonObject;
+  /** What Terraform had recorded, if `before` was changed outside it. */
+  readonly recorded?: JsonObject;
+  /** The default capacity provider strategy of its cluster, if the plan shows it. */
+  readonly clusterStrategy?: Json;
+  readonly sensitive?: ReadonlySet<string>;
+}
+
+/** A file of Terraform or Pulumi. */
+interface ToolFile {
+  readonly file: string;
+  readonly tool: Tool;
+  readonly planned: readonly PlannedChange[];
+  /** Reads what a plan or preview starts from, which few checks need. A state has no such thing. */
+  readonly before?: () => Contents;
+}
+
+export interface Contents {
+  readonly definitions: readonly FileDefinition[];
+  readonly launchers: readonly FileLauncher[];
+  readonly replacements: readonly Replacement[];
+  readonly serviceChanges: readonly ServiceChange[];
+  readonly toolFiles: readonly ToolFile[];
+  /** Resources that the file does not show enough of, or that are of a kind that is not read. */
+  readonly unread: readonly Unjudged[];
+  /** The files that are a Terraform or Pulumi state. */
+  readonly states?: readonly State[];
+}
+
+/** Whether there is a definition or a launcher to judge, if only one that a plan deletes. */
+export function holdsEcs({ definitions, launchers, toolFiles }: Contents): boolean {
+  return definitions.length > 0 || launchers.length > 0 || toolFiles.some(({ planned }) => planned.length > 0);
+}
+
+export const joinContents = (parts: readonly Partial<Contents>[]): Contents => ({
+  definitions: parts.flatMap(({ definitions = [] }) => definitions),
+  launchers: parts.flatMap(({ launchers = [] }) => launchers),
+  replacements: parts.flatMap(({ replacements = [] }) => replacements),
+  serviceChanges: parts.flatMap(({ serviceChanges = [] }) => serviceChanges),
+  toolFiles: parts.flatMap(({ toolFiles = [] }) => toolFiles),
+  unread: parts.flatMap(({ unread = [] }) => unread),
+  states: parts.flatMap(({ states = [] }) => states),
+});
+
+/** Joins parts that were all recognised, and gives undefined if none was. A mix of the two is an error. */
+export function joinRecognised(
+  parts: readonly (Partial<Contents> | undefined)[],
+  errorAt: (position: number) => Error,
+): Contents | undefined {
+  const known = parts.filter((part) => part !== undefined);
+  if (known.length === 0) return undefined;
+  if (known.length < parts.length) throw errorAt(parts.indexOf(undefined) + 1);
+  return joinContents(known);
+}

@@ -1,0 +1,64 @@
+// Turns the resources of a plan, preview or state into a file's contents.
+import type { Contents, FileDefinition, FileLauncher, Replacement, ServiceChange } from '../model/contents';
+import { definitionOf } from './definition';
+import { LauncherReader } from './launchers';
+import { replacementOf } from './replacement';
+import type { Resource } from './resource';
+import { plannedChanges, resourcesBefore } from './tool-file';
+import type { Tool } from './types';
+import { unjudgedIn } from './unjudged';
+
+function serviceChangeOf(resource: Resource, service: FileLauncher, tool: Tool): ServiceChange | undefined {
+  const { action, before, values, sensitive, unset = [], cause, recorded, clusterStrategy } = resource;
+  if (service.launcher.kind !== 'service' || !before) return undefined;
+  if (action !== 'update' && action !== 'replace') return undefined;
+  const verb = action === 'update' ? 'updated' : 'replaced';
+  const isHcl = tool === 'terraform';
+  return { ...service, verb, before, after: values, recorded, clusterStrategy, sensitive, unset, cause, isHcl };
+}
+
+export function contentsOf(resources: readonly Resource[], file: string, tool: Tool): Contents {
+  const definitions = new Map<string, FileDefinition>();
+  const replacements: Replacement[] = [];
+  for (const resource of resources) {
+    if (resource.type.role !== 'definition') continue;
+    const definition = Object.assign(definitionOf(resource, file), { declared: resource.action !== undefined });
+    definitions.set(resource.address, definition);
+    if (resource.action === 'replace' && resource.before) {
+      replacements.push(replacementOf(resource, definition, file, tool));
+    }
+  }
+
+  const reader = new LauncherReader(resources, definitions, file);
+  const launchers: FileLauncher[] = [];
+  const serviceChanges: ServiceChange[] = [];
+  for (const resource of resources) {
+    for (const launcher of reader.launchersOf(resource)) {
+      launchers.push(launcher);
+      const change = serviceChangeOf(resource, launcher, tool);
+      if (change) serviceChanges.push(change);
+    }
+  }
+  const unread = unjudgedIn(resources, file);
+  return {
+    definitions: [...definitions.values()],
+    launchers,
+    replacements,
+    serviceChanges,
+    unread,
+    toolFiles: [{ file, tool, planned: [] }],
+  };
+}
+
+/** For a plan or preview. `deleted` are the resources that it removes, as they are now. */
+export function plannedContentsOf(
+  resources: readonly Resource[],
+  deleted: readonly Resource[],
+  file: string,
+  tool: Tool,
+): Contents {
+  const contents = contentsOf(resources, file, tool);
+  const planned = plannedChanges(resources, deleted, contents, file);
+  const before = (): Contents => contentsOf([...resourcesBefore(resources), ...deleted], file, tool);
+  return { ...contents, toolFiles: [{ file, tool, planned, before }] };
+}

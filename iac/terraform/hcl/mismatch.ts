@@ -1,0 +1,28 @@
+// Whether a plan was made from this source. Values from another source would give wrong findings.
+import { asObject, asText, type JsonObject } from '../../../core/util/json';
+import type { Site } from '../configuration';
+import { declarationOf } from './declaration';
+import type { Module } from './modules';
+import { type Block, literalIn } from './syntax';
+
+/** A plan's configuration shows each constant, and each argument outside a `dynamic` block. */
+function differingArgument(block: Block, { block: planned }: Site): string | undefined {
+  const differing = Object.entries(asObject(planned.expressions)).find(([name, expression]) => {
+    if (Array.isArray(expression)) return false;
+    if (!block.attributes.has(name)) return !block.blocks.some(({ type }) => type === name);
+    const written = literalIn(block, name);
+    const constant = asObject(expression).constant_value;
+    return written !== undefined && constant !== undefined && written !== constant;
+  });
+  return differing?.[0];
+}
+
+/** The first sign that the source is not that of the planned change. */
+export function mismatchOf(change: JsonObject, site: Site | undefined, root: Module): string | undefined {
+  const address = asText(change.address) ?? '';
+  const declaration = declarationOf(address, root);
+  if (declaration.state === 'missing') return `it does not declare ${address}`;
+  if (declaration.state === 'unread' || !site) return undefined;
+  const argument = differingArgument(declaration.block, site);
+  return argument === undefined ? undefined : `it has a different ${argument} for ${address}`;
+}

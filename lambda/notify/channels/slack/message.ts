@@ -1,0 +1,153 @@
+// An alert as Block Kit messages: one, or as many as its essential entries need.
+import { accessFirst, affectsAccess } from '../../../../core/findings/access';
+import type { Alert, AlertFinding } from '../../../../core/findings/alert';
+import { isResolved } from '../../../../core/findings/group';
+import { subjectOf } from '../../../../core/findings/subject';
+import { largestFit, unique } from '../../../../core/util/collections';
+import { byteSize } from '../../../../core/util/json';
+import { clip, printable } from '../../../../core/util/words';
+import { changeLines } from '../../../../core/wording/changes';
+import { entriesOf, type Entry } from '../../../../core/wording/entry';
+import { attribution, fixLines, nameList, sentenceLines, titleText } from '../../../../core/wording/finding';
+import { muteHint } from '../../mute-hint';
+import { summary } from '../../summary';
+import { footer, introduction, isEssential, maxNames } from '../../wording';
+import {
+  blocksText,
+  codeSections,
+  context,
+  escapeText,
+  header,
+  listSections,
+  section,
+  type SlackBlock,
+} from './blocks';
+
+/** The body of a post to an incoming webhook. */
+export interface SlackMessage {
+  /** Shown in notifications, and in the channel if there are no blocks. */
+  readonly text: string;
+  readonly blocks?: readonly SlackBlock[];
+  readonly mrkdwn: false;
+  readonly unfurl_links: false;
+}
+
+export interface SlackPost {
+  readonly message: SlackMessage;
+}
+
+type AlertEntry = Entry<AlertFinding>;
+
+/** An entry's blocks, or as many of them as fit a message. */
+interface Part {
+  readonly entry: AlertEntry;
+  readonly blocks: readonly SlackBlock[];
+}
+
+/** Slack refuses over 50 blocks, or about 13,200 characters of them. These leave room for the opening and closing ones. */
+const MAX_BLOCKS = 46;
+const MAX_BYTES = 10_500;
+const MAX_HEADLINE_LENGTH = 135;
+const MAX_NOTIFICATION_LENGTH = 300;
+const MAX_NAMES_LENGTH = 600;
+
+const MARKS = { critical: '🔴', warning: '🟠', info: '🔵', resolved: '✅' } as const;
+
+const findingsOf = (entries: readonly AlertEntry[]): AlertFinding[] => entries.flatMap(({ members }) => members.flat());
+
+/** What makes an entry essential is in its sentences and in its changes of access, so those are not cut. */
+function detailBlocks(entry: AlertEntry): SlackBlock[] {
+  const changes = accessFirst(entry.changes ?? []);
+  const sentences = sentenceLines(entry);
+  return codeSections(
+    { lines: changeLines(changes), essential: changes.filter(affectsAccess).length },
+    { lines: sentences, essential: isEssential(entry) ? sentences.length : 0 },
+  );
+}
+
+function titleLine(entry: AlertEntry): string {
+  const label = isResolved(entry) ? 'resolved' : entry.severity;
+  return `${MARKS[label]} ${label.toUpperCase()}  ${titleText(entry)}`;
+}
+
+function entryBlocks(entry: AlertEntry, alert: Alert, now: number): SlackBlock[] {
+  const names = listSections(nameList(entry, maxNames(entry)));
+  const blocks = [section(titleLine(entry)), ...names, ...detailBlocks(entry)];
+  const rules = printable(entry.rules.join(', '));
+  if (isResolved(entry)) return [...blocks, context(rules, entry.link)];
+
+  const facts = [rules, attribution(entry, now)].filter(Boolean);
+  blocks.push(section(fixLines(entry).join('\n')), context(facts.join(' · '), entry.link));
+  const hint = muteHint(entry, alert);
+  return hint === undefined ? blocks : [...blocks, context(hint)];
+}
+
+const fitsOneMessage = (blocks: readonly SlackBlock[]): boolean =>
+  blocks.length <= MAX_BLOCKS && byteSize(blocks) <= MAX_BYTES;
+
+/** An entry that is too large for a message goes on in the next, under a line that says whose it is. */
+function partsOf(entry: AlertEntry, alert: Alert, now: number): Part[] {
+  const remaining = entryBlocks(entry, alert, now);
+  const reminder = section(`${clip(titleLine(entry), MAX_HEADLINE_LENGTH)} (continued)`);
+  const parts: Part[] = [];
+  while (remaining.length > 0) {
+    const opening = parts.length > 0 ? [reminder] : [];
+    const fitting = largestFit(remaining.length, (count) => fitsOneMessage([...opening, ...remaining.slice(0, count)]));
+    parts.push({ entry, blocks: [...opening, ...remaining.splice(0, Math.max(1, fitting))] });
+  }
+  return parts;
+}
+
+const blocksOf = (parts: readonly Part[]): SlackBlock[] => parts.flatMap(({ blocks }) => blocks);
+
+/** The blocks of each message. Entries that are not essential get the room that is left, and are otherwise counted. */
+function layOut(alert: Alert, now: number): SlackBlock[][] {
+  const entries = entriesOf(alert.findings);
+  const essential = new Set(entries.filter(isEssential));
+  const ordered = [...essential, ...entries.filter((entry) => !essential.has(entry))];
+  const remaining = ordered.flatMap((entry) => partsOf(entry, alert, now));
+  const pages: SlackBlock[][] = [];
+  for (;;) {
+    const fitting = largestFit(remaining.length, (count) => fitsOneMessage(blocksOf(remaining.slice(0, count))));
+    const shown = remaining.splice(0, Math.max(1, fitting));
+    const [next] = remaining;
+    if (!next) return [...pages, blocksOf(shown)];
+
+    const isMidEntry = next.entry === shown.at(-1)?.entry;
+    if (!isMidEntry && !essential.has(next.entry)) {
+      const omitted = unique(remaining.map(({ entry }) => entry));
+      return [...pages, [...blocksOf(shown), overflowSection(omitted)]];
+    }
+    pages.push(blocksOf(shown));
+  }
+}
+
+function overflowSection(omitted: readonly AlertEntry[]): SlackBlock {
+  const findings = findingsOf(omitted);
+  const names = unique(findings.map((finding) => printable(subjectOf(finding).name)));
+  const list = clip(names.join(', '), MAX_NAMES_LENGTH);
+  return section(`and ${findings.length} more, on ${list}. The email and drift-watch scan list them all.`);
+}
+
+function openingBlocks(alert: Alert, headline: string, isContinued: boolean): SlackBlock[] {
+  const opening = introduction(alert);
+  if (opening && !isContinued) return [header(headline), section(opening)];
+  // A single entry's title says all that the headline would.
+  return isContinued || entriesOf(alert.findings).length > 1 ? [header(headline)] : [];
+}
+
+export function slackPosts(alert: Alert, now: number): SlackPost[] {
+  const line = printable(summary(alert, MAX_HEADLINE_LENGTH));
+  return layOut(alert, now).map((page, index) => {
+    const isContinued = index > 0;
+    const headline = isContinued ? `${line} (continued)` : line;
+    const blocks = [...openingBlocks(alert, headline, isContinued), ...page, context(printable(footer(alert)))];
+    const text = escapeText(headline, MAX_NOTIFICATION_LENGTH);
+    return { message: { text, blocks, mrkdwn: false, unfurl_links: false } };
+  });
+}
+
+/** The same message with no blocks, for when Slack refuses them. */
+export function asPlainText({ blocks = [], ...message }: SlackMessage): SlackMessage {
+  return { ...message, text: blocksText(blocks) };
+}

@@ -1,0 +1,58 @@
+// The Slack queue gets every message on the alert topic, and an existing topic may have other publishers.
+import * as z from 'zod/mini';
+import type { Alert } from '../../../../core/findings/alert';
+import { SEVERITIES } from '../../../../core/findings/finding';
+import { UserError } from '../../../../core/util/errors';
+import { asObject, tryParse } from '../../../../core/util/json';
+import { validate } from '../../../../core/util/validate';
+
+const severity = z.enum(SEVERITIES);
+const text = z.string();
+const time = z.iso.datetime();
+
+const findingSchema = z.looseObject({
+  id: text,
+  key: text,
+  rule: text,
+  resource: text,
+  title: text,
+  fix: text,
+  severity,
+  status: z.enum(['firing', 'resolved']),
+  evidence: z.array(text),
+  changes: z.optional(z.array(z.looseObject({ path: text, kind: text }))),
+  affected: z.optional(z.array(z.looseObject({ kind: text, name: text }))),
+  group: z.optional(text),
+  family: z.optional(text),
+  targetId: z.optional(text),
+  part: z.optional(text),
+  tags: z.optional(z.record(text, z.array(text))),
+  by: z.optional(text),
+  at: z.optional(time),
+  link: z.optional(text),
+});
+
+const alertSchema = z.looseObject({
+  schemaVersion: z.literal(1),
+  kind: z.enum(['findings', 'baseline', 'test']),
+  severity,
+  account: text,
+  accountName: z.optional(text),
+  region: text,
+  muteFunction: z.optional(text),
+  at: time,
+  findings: z.array(findingSchema),
+});
+
+/** Gives undefined for another publisher's message. Throws for a malformed one that names this watch. */
+export function parseOwnAlert(body: string, watchName: string): Alert | undefined {
+  const message = tryParse(body);
+  if (message === undefined && body.includes(`"watch":"${watchName}"`)) {
+    throw new UserError('Malformed alert: it is not valid JSON.');
+  }
+  const { watch } = asObject(message);
+  if (watch === watchName) return validate(alertSchema, message, 'Malformed alert') as Alert;
+  if (watch !== undefined) return undefined;
+  // An alert that names no watch was queued, or dead-lettered, by the first release.
+  return alertSchema.safeParse(message).data as Alert | undefined;
+}

@@ -1,0 +1,49 @@
+// Which findings each Slack route takes.
+import type { Alert, AlertFinding } from '../../../../core/findings/alert';
+import { atLeast, worstFirst } from '../../../../core/findings/finding';
+import { type Tags, tagValues } from '../../../../core/findings/tags';
+import type { SlackFilter } from '../../../../core/settings/settings';
+import { globs } from '../../../../core/util/glob';
+
+type Test = (finding: AlertFinding) => boolean;
+
+const takesAccount = ({ accounts = [] }: SlackFilter, account: string): boolean =>
+  accounts.length === 0 || accounts.includes(account);
+
+/** Every part of the filter but its tags. */
+function plainTest(filter: SlackFilter, alert: Alert): Test {
+  const { families = [], minSeverity = 'info' } = filter;
+  const matchesFamily = globs(families.length > 0 ? families : ['*']);
+  return ({ severity, family, account = alert.account }) => {
+    if (!takesAccount(filter, account) || !atLeast(severity, minSeverity)) return false;
+    // A finding about no one family, such as a denied read, concerns them all.
+    return family === undefined || matchesFamily(family);
+  };
+}
+
+function tagMatcher(wanted: Tags): (tags: Tags) => boolean {
+  const matchers = Object.entries(wanted).map(([key, values]) => ({ key, matches: globs(values) }));
+  return (tags) => matchers.every(({ key, matches }) => tagValues(tags, key).some(matches));
+}
+
+/** A finding whose owner is not known goes to the routes with tags only if no route without them takes it. */
+function tagTest({ tags: wanted }: SlackFilter, routes: readonly SlackFilter[], alert: Alert): Test {
+  if (!wanted) return () => true;
+  const matches = tagMatcher(wanted);
+  const otherTests = routes.filter(({ tags }) => !tags).map((other) => plainTest(other, alert));
+  return (finding) => (finding.tags ? matches(finding.tags) : !otherTests.some((takes) => takes(finding)));
+}
+
+/** The part of an alert that a webhook takes, if any. `routes` are all of the watch's. */
+export function route(alert: Alert, filter: SlackFilter, routes: readonly SlackFilter[] = []): Alert | undefined {
+  if (alert.kind === 'test' || alert.findings.some(({ rule }) => rule === 'mute-added')) return alert;
+  // Slack needs no confirming, so it had the baseline the first time.
+  if (alert.repeat) return undefined;
+  if (alert.findings.length === 0) return takesAccount(filter, alert.account) ? alert : undefined;
+
+  const wanted = alert.findings.filter(plainTest(filter, alert)).filter(tagTest(filter, routes, alert));
+  const findings = wanted.sort(worstFirst);
+  const [worst] = findings;
+  if (!worst) return undefined;
+  return { ...alert, severity: worst.severity, findings };
+}

@@ -1,0 +1,133 @@
+// One family's part of a scheduled scan: its launchers, its new revisions and its newest definition.
+import { concurrently } from '../../../aws/client/concurrently';
+import { outOfTime } from '../../../aws/client/failures';
+import { evaluateNewest } from '../../../aws/revisions/evaluate';
+import type { FamilyReader } from '../../../aws/revisions/family-reader';
+import { RevisionCache } from '../../../aws/revisions/revision-cache';
+import { definitionRuleIds } from '../../../core/engine/definition';
+import { checkNewFamily, checkSteps } from '../../../core/engine/steps';
+import { withUsage } from '../../../core/launcher/usage';
+import { DAY, HOUR, MINUTE } from '../../../core/util/time';
+import { familyKey, launcherKey } from '../../state/keys';
+import type { FamilyRow } from '../../state/rows';
+import { definitionTags } from '../alerts/owners';
+import { watchLauncher } from '../launcher/watch-launcher';
+import { roomForEvents } from '../lifecycle/lifecycle';
+import type { FamilyTask } from '../plan/plan';
+import { lastRevision } from '../plan/unlisted-revisions';
+import { listingMark } from '../shared/checked';
+import { alertStateAfter, type WatchContext } from '../shared/context';
+import { historyStartOf } from '../shared/history-start';
+import { recordRevisions } from '../shared/journal';
+import { absenceOf, familyRecheckAt, loadFamily, openRecurrences, retirementOf, withRecurrences } from './family-row';
+import { readNewRevisions, type Walk } from './new-revisions';
+import { isCaughtUp } from './position';
+import { openReader, trustedCache } from './stale-listing';
+
+/** A family with more gets further turns, once every other has had its own. */
+const MAX_REVISIONS_PER_TURN = 20;
+/** Terraform leaves a family without an ACTIVE revision for a moment, and a listing may lag behind. */
+const ABSENCE_GRACE = 10 * MINUTE;
+const YOUNG_AGE = DAY;
+
+/** `behind`: it has more new revisions, and another turn would get further. */
+export type FamilyOutcome = 'done' | 'behind' | 'stuck';
+
+async function watchLaunchers(context: WatchContext, task: FamilyTask, cache: RevisionCache): Promise<void> {
+  const { aws, failures, state } = context;
+  const services = task.launchers.filter(
+    ({ kind, reference }) => kind === 'service' && reference?.family === task.family,
+  );
+  // Services go first, so that nothing else is advised to run what they were rolled back from.
+  for (const isService of [true, false]) {
+    const abandoned = services.flatMap((service) => state.summaries.get(launcherKey(service))?.abandoned ?? []);
+    const due = task.due.filter(({ launcher }) => (launcher.kind === 'service') === isService);
+    await concurrently(due, async (read) => {
+      if (aws.clock.now() < aws.deadline) await watchLauncher(context, read, cache, abandoned);
+      else failures.add(read.launcher.kind, outOfTime());
+    });
+  }
+}
+
+/** `newest` is the revision to walk up to. */
+async function walk(
+  context: WatchContext,
+  reader: FamilyReader,
+  { position, outbox }: FamilyRow,
+  newest: number,
+  isFirstTurn: boolean,
+): Promise<Walk> {
+  const { state, now } = context;
+  if (newest === 0 && !position) return { steps: [], judged: [], failed: false };
+  return readNewRevisions(context, reader, {
+    position,
+    newest,
+    now,
+    ...historyStartOf(state.own.row, reader.family, now),
+    limit: Math.min(MAX_REVISIONS_PER_TURN, roomForEvents(outbox)),
+    isFirstTurn,
+  });
+}
+
+export async function watchFamily(
+  context: WatchContext,
+  task: FamilyTask,
+  isFirstTurn: boolean,
+): Promise<FamilyOutcome> {
+  const { aws, failures, state, config, version, now } = context;
+  if (aws.clock.now() >= task.giveWayAt) {
+    failures.add('definitions', outOfTime());
+    return 'stuck';
+  }
+
+  const key = familyKey(task.family);
+  const row = await loadFamily(state, key);
+  const reader = await openReader(context, task, row);
+  const cache = new RevisionCache(reader, trustedCache(context, task, row), config);
+  if (isFirstTurn) await watchLaunchers(context, task, cache);
+  const { listed } = reader;
+  if (!listed) return 'stuck';
+
+  const newest = listed[0] ?? 0;
+  const last = await failures.attempt('definitions', () => lastRevision(aws, reader, task, row));
+  // An event may name a family that does not exist.
+  if (!last && newest === 0 && task.due.length === 0 && !state.summaries.has(key)) return 'done';
+
+  const { position, steps, judged, first, failed } = await walk(context, reader, row, last ?? newest, isFirstTurn);
+  await recordRevisions(context, judged);
+  const caughtUp = last !== undefined && isCaughtUp(position, last);
+  const { affected } = task.usage;
+  const explained = withUsage(steps, { ...task.usage, newest: reader.highestSeen });
+  const earlier = openRecurrences(row, caughtUp, now);
+  const { events, recurrences: raised } = checkSteps(explained, affected, config, earlier);
+  const recurrences = withRecurrences(earlier, raised, now);
+
+  const definition = await evaluateNewest(context, cache, affected);
+  const absentSince = absenceOf(row, position, newest, now);
+  const mayReturn = absentSince !== undefined && now < absentSince + ABSENCE_GRACE;
+  const createdAt = first ? now : row.createdAt;
+  const alerts = alertStateAfter(context, key, row, {
+    events: [...checkNewFamily(first, affected, config), ...events],
+    conditions: [...recurrences, ...definition.conditions],
+    undecided: mayReturn ? definitionRuleIds(config) : definition.undecided,
+    isYoung: createdAt !== undefined && now < createdAt + YOUNG_AGE,
+  });
+
+  const tags = await definitionTags(context, reader, row.tags);
+  const cached = cache.toStore(task.pins);
+  const checked = { version, listing: listingMark(listed) };
+  const highestSeen = Math.max(row.highestSeen ?? 0, reader.highestSeen);
+  const history = { position, cached, recurrences, createdAt, absentSince, highestSeen, failing: row.failing };
+  const next: FamilyRow = { type: 'family', ...alerts, ...history, tags, checked };
+  const isListingBehind = reader.highestSeen > newest;
+  const isUnsettled =
+    !caughtUp || isListingBehind || definition.undecided.length > 0 || (mayReturn && alerts.conditions.length > 0);
+  const retirement = newest === 0 && task.pins.size === 0 ? retirementOf(next, state.own.row, now) : 'not due';
+  const recheckAt = retirement === 'needed' ? now + HOUR : familyRecheckAt(next, newest, now);
+  if (retirement === 'due') await state.remove(key);
+  else await state.save(key, { ...next, recheckAt: isUnsettled ? 0 : recheckAt });
+  state.release(key);
+
+  if (caughtUp) return 'done';
+  return failed || last === undefined ? 'stuck' : 'behind';
+}

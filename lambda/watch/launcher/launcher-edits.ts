@@ -1,0 +1,60 @@
+// The last few changes to a launcher, which are kept so that a task that fails can be tied to them. Pure.
+import type { Change } from '../../../core/definition/diff/diff';
+import type { LauncherChange } from '../../../core/launcher/change';
+import { diffSettings } from '../../../core/launcher/settings';
+import { isRecent, type PastEdit } from '../../../core/task/recent-change';
+import { byteSize } from '../../../core/util/json';
+import { MINUTE } from '../../../core/util/time';
+import type { LauncherMemory } from '../../state/launcher-memory';
+
+const MAX_EDITS = 3;
+const MAX_CHANGES_PER_EDIT = 5;
+const MAX_CHANGE_BYTES = 400;
+
+const isMemory = ({ path }: Change): boolean => /^overrides\b.*\.memory$/s.test(path);
+const mayStopTasks = ({ path }: Change): boolean => /^network\.|RoleArn$|^platformVersion$|\.command$/.test(path);
+
+const isMoveAlone = ({ type, changes }: PastEdit): boolean => type === 'modified' && changes.length === 0;
+
+function fewChanges(changes: readonly Change[]): Change[] {
+  const likeliestFirst = new Set([...changes.filter(isMemory), ...changes.filter(mayStopTasks), ...changes]);
+  return [...likeliestFirst].slice(0, MAX_CHANGES_PER_EDIT).map((change) => {
+    const { path, kind } = change;
+    return byteSize(change) <= MAX_CHANGE_BYTES ? change : { path, kind, hidden: true };
+  });
+}
+
+/** What AWS's dates say of a launcher that the watch has not seen change. */
+function firstEdits({ seen, createdAt }: LauncherMemory, by?: string): PastEdit[] {
+  const modifiedAt = seen.modifiedAt ?? seen.deployedAt;
+  if (createdAt !== undefined && (modifiedAt ?? createdAt) < createdAt + MINUTE) {
+    // An override that is below the definition's size is a cut, even in a new launcher.
+    const changes = fewChanges(diffSettings({}, seen.settings ?? {}).filter(isMemory));
+    if (modifiedAt === undefined) return [{ type: 'created', at: createdAt, isUndated: true, by, changes }];
+    return [{ type: 'created', at: modifiedAt, by, changes }];
+  }
+  return modifiedAt === undefined ? [] : [{ type: 'unseen', at: modifiedAt, changes: [] }];
+}
+
+/** Newest first. */
+export const pastEdits = (memory: LauncherMemory): readonly PastEdit[] => memory.lastChanges ?? firstEdits(memory);
+
+/** Being switched on or scaled is no edit, although it moves AWS's date. `at` is when the change happened. */
+export function editsAfter(memory: LauncherMemory, change: LauncherChange, at: number, now: number): PastEdit[] {
+  const { launcher, edit, by } = change;
+  if (edit?.type === 'created') return firstEdits(memory, by).filter((first) => isRecent(first.at, now));
+
+  const earlier = pastEdits(memory);
+  if (edit?.type !== 'modified' || (edit.changes.length === 0 && !edit.move)) return [...earlier];
+  const latest: PastEdit = {
+    type: 'modified',
+    at,
+    isUndated: at >= now ? true : undefined,
+    by,
+    changes: fewChanges(edit.changes),
+    move: edit.move && { from: edit.before.reference, to: launcher.reference },
+  };
+  // A day of deploys must not push out the one change of its settings.
+  const kept = earlier.filter((one) => isRecent(one.at, now) && !(latest.move && isMoveAlone(one)));
+  return [latest, ...kept].slice(0, MAX_EDITS);
+}

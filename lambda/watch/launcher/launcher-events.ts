@@ -1,0 +1,171 @@
+// Finds what happened to a launcher since the last scan, and turns that into alerts and journal entries.
+import type { FamilyReader } from '../../../aws/revisions/family-reader';
+import { readRollbackRevisions } from '../../../aws/revisions/rollback';
+import type { Change } from '../../../core/definition/diff/diff';
+import { judgeLauncherChange } from '../../../core/engine/launcher-change';
+import type { Evaluation, EventObservation, Subject } from '../../../core/engine/observation';
+import type { Finding } from '../../../core/findings/finding';
+import type { JournalEntry } from '../../../core/journal/entry';
+import { findAbandoned } from '../../../core/launcher/abandoned';
+import type { LauncherChange } from '../../../core/launcher/change';
+import { type Launch, type Launcher, launcherId } from '../../../core/launcher/launcher';
+import { digest } from '../../../core/util/json';
+import { DAY, iso } from '../../../core/util/time';
+import { isOpen } from '../../state/conditions';
+import type { LauncherMemory } from '../../state/launcher-memory';
+import type { AlertState, LauncherRow } from '../../state/rows';
+import { applyEvaluation } from '../lifecycle/lifecycle';
+import { alertStateAfter, type WatchContext } from '../shared/context';
+import { historyStartOf } from '../shared/history-start';
+import { recordInJournal } from '../shared/journal';
+import { withCaller } from './caller';
+import { changeSince, firstMemory, newRollback, timeOf } from './launcher-memory';
+
+/** One comparison of a launcher with its earlier self. */
+export interface LauncherComparison {
+  readonly change: LauncherChange;
+  readonly memory: LauncherMemory;
+  /** Tells this change from the launcher's others. It is the same when a scan is repeated after a crash. */
+  readonly occurrence: string;
+  readonly at: number;
+  /** The first sight of a launcher that was there already raises nothing. */
+  readonly isSilent?: boolean;
+}
+
+/** What was remembered before a break in the watch is history, like the revisions of that time. */
+function ifRecent({ state, now }: WatchContext, memory: LauncherMemory | undefined): LauncherMemory | undefined {
+  const watchedSince = state.own.row.periods[0]?.from ?? now;
+  return memory && memory.since >= watchedSince ? memory : undefined;
+}
+
+export const memoryIn = (context: WatchContext, row: LauncherRow | undefined): LauncherMemory | undefined =>
+  ifRecent(context, row?.memory);
+
+/** A launcher that is made again within this time of its deletion is compared with what it was. */
+export const REMEMBERED_AFTER_DELETION = DAY;
+
+export function memoryOfDeleted(context: WatchContext, row: LauncherRow | undefined): LauncherMemory | undefined {
+  if (!row?.deleted || context.now >= row.deleted.at + REMEMBERED_AFTER_DELETION) return undefined;
+  return ifRecent(context, row.deleted.memory);
+}
+
+export function comparisonOf(change: LauncherChange, memory: LauncherMemory, now: number): LauncherComparison {
+  return { change, memory, occurrence: `${memory.since}-${memory.changeCount}`, at: timeOf(change, memory, now) };
+}
+
+/** When all launchers of its kind were last seen, if its family has been watched since. One that was not there is new. */
+function lastSeenAll({ state, now }: WatchContext, { kind, reference }: Launcher): number | undefined {
+  const time = state.own.row.caughtUpAt[kind];
+  const { watchedSince } = historyStartOf(state.own.row, reference?.family ?? '*', now);
+  return time !== undefined && time >= watchedSince ? time : undefined;
+}
+
+function firstSight(context: WatchContext, launcher: Launcher, wasKnown: boolean): LauncherComparison {
+  const { now } = context;
+  const absentAt = wasKnown ? undefined : lastSeenAll(context, launcher);
+  const memory = firstMemory(launcher, absentAt !== undefined, now);
+  const change: LauncherChange = { launcher, edit: { type: 'created' }, rollback: newRollback(launcher, undefined) };
+  const isDated = launcher.createdAt !== undefined && launcher.createdAt >= (absentAt ?? Infinity);
+  const at = isDated ? Math.min(launcher.createdAt, now) : now;
+  const { lastDeletionAt = 0 } = context.state.own.row;
+  const occurrence = `after-${Math.max(absentAt ?? 0, lastDeletionAt)}`;
+  return { change, memory, occurrence, at, isSilent: absentAt === undefined };
+}
+
+async function withAbandoned(
+  context: WatchContext,
+  change: LauncherChange,
+  reader?: FamilyReader,
+): Promise<LauncherChange> {
+  const { rollback, launcher } = change;
+  if (!rollback) return change;
+  const revisions = reader ? await readRollbackRevisions(context, reader, rollback, launcher.reference?.revision) : [];
+  return { ...change, abandoned: findAbandoned(rollback, launcher.reference, revisions, context.config) };
+}
+
+export interface LauncherPast {
+  readonly address: string;
+  readonly memory?: LauncherMemory;
+  /** The watch had seen it, although it may not remember its settings. */
+  readonly wasKnown: boolean;
+  /** It was deleted, and `memory` is what it was until then. */
+  readonly wasDeleted?: boolean;
+}
+
+export async function compareLauncher(
+  context: WatchContext,
+  launch: Launch,
+  past: LauncherPast,
+  reader?: FamilyReader,
+): Promise<LauncherComparison> {
+  const { address, memory, wasKnown, wasDeleted } = past;
+  const comparison = memory
+    ? comparisonOf(changeSince(memory, launch, context.now, wasDeleted), memory, context.now)
+    : firstSight(context, launch.launcher, wasKnown);
+  const change = await withAbandoned(context, comparison.change, reader);
+  return withCaller(context, address, { ...comparison, change });
+}
+
+/** The conditions that start or end now, and that people hear of. A muted one explains nothing. */
+function conditionsTold(context: WatchContext, before: AlertState, evaluation: Evaluation): Finding[] {
+  const { conditions, outbox, resolutions } = applyEvaluation(before, evaluation, context);
+  const opened = outbox.filter((entry) => !before.outbox.includes(entry));
+
+  // A resolution may be held back for a while, and is dropped if the fault returns meanwhile.
+  const statesBefore = new Map(before.conditions.filter(isOpen).map(({ finding, state }) => [finding.key, state]));
+  const announced = conditions.filter(isOpen).filter(({ finding, lastAlert }) => lastAlert && !finding.muted);
+  const held = announced.filter(({ finding, state }) => (statesBefore.get(finding.key) ?? state) !== state);
+  return [...[...opened, ...held].map(({ finding }) => finding), ...resolutions];
+}
+
+function eventSubject({ state }: WatchContext, { memory, change, occurrence, at }: LauncherComparison): Subject {
+  const { launcher } = change;
+  // A launcher that is pointed elsewhere is still the business of whoever owns the family that it ran.
+  const family = (memory.seen.reference ?? launcher.reference)?.family;
+  return {
+    id: `${launcherId(launcher)}/${occurrence}`,
+    scope: state.scope,
+    resource: launcher.resource,
+    targetId: launcher.targetId,
+    family,
+    by: change.by,
+    at: iso(at),
+  };
+}
+
+function record(context: WatchContext, { at }: LauncherComparison, events: readonly EventObservation[]): Promise<void> {
+  const entries = events.map(({ id, finding: { rule, resource, family, by, title, changes = [] } }): JournalEntry => ({
+    id: digest([id, title, changes]),
+    at: new Date(at).toISOString(),
+    ...context.state.scope,
+    kind: rule === 'service-rolled-back' ? 'rollback' : 'launcher',
+    resource,
+    family,
+    by,
+    title,
+    changes,
+  }));
+  return recordInJournal(context, entries);
+}
+
+/** The row's conditions and outbox after the comparison, whose events are in the journal by then. */
+export async function alertsAfter(
+  context: WatchContext,
+  key: string,
+  before: AlertState,
+  evaluation: Evaluation,
+  comparison: LauncherComparison | undefined,
+): Promise<AlertState> {
+  if (!comparison || comparison.isSilent) return alertStateAfter(context, key, before, evaluation);
+  const isEdited = comparison.change.edit !== undefined;
+  const told = isEdited ? conditionsTold(context, before, evaluation) : [];
+  const isExplained = (changed: Change): boolean =>
+    told.some((finding) =>
+      context.config.rules.some((rule) => rule.id === finding.rule && rule.isAbout?.(changed, finding)),
+    );
+  const change = { ...comparison.change, isExplained, seenAt: context.now };
+  const events = judgeLauncherChange(change, eventSubject(context, comparison), context.config);
+  await record(context, comparison, events);
+  const cause = isEdited && events[0] ? `${events[0].finding.title}.` : undefined;
+  return alertStateAfter(context, key, before, { ...evaluation, events, cause });
+}

@@ -1,0 +1,172 @@
+// One launcher's part of a scan.
+import { outboxFull } from '../../../aws/client/failures';
+import type { ReadLauncher } from '../../../aws/inventory/launchers/source';
+import { familyRunBy } from '../../../aws/inventory/survey';
+import { launchOf } from '../../../aws/revisions/evaluate';
+import type { RevisionCache } from '../../../aws/revisions/revision-cache';
+import { judgeLaunch } from '../../../core/engine/launcher';
+import { NOTHING_FOUND } from '../../../core/engine/observation';
+import { isOneTime } from '../../../core/launcher/change';
+import { hasEnded, type Launch, type Launcher } from '../../../core/launcher/launcher';
+import { launcherKey } from '../../state/keys';
+import type { LauncherMemory } from '../../state/launcher-memory';
+import { type AlertState, type LauncherRow, NO_ALERTS } from '../../state/rows';
+import { roomForEvents } from '../lifecycle/lifecycle';
+import { DELETED, launcherChecked } from '../plan/plan';
+import type { WatchContext } from '../shared/context';
+import { withCaller } from './caller';
+import {
+  alertsAfter,
+  compareLauncher,
+  comparisonOf,
+  memoryIn,
+  memoryOfDeleted,
+  REMEMBERED_AFTER_DELETION,
+} from './launcher-events';
+import { isDoubtful, memoryAfter } from './launcher-memory';
+
+/** A change, a rollback and a hidden size. */
+const MAX_EVENTS_AT_ONCE = 3;
+
+/** Whether the listing of ACTIVE revisions would show any change to the launcher's target. */
+function listingTellsAll({ launcher, target }: Launch, active: readonly number[] | undefined): boolean {
+  if (target.state === 'unresolvable') return true;
+  if (target.state === 'unread' || !active) return false;
+  const pin = launcher.reference?.revision;
+  if (pin === undefined) return target.state === 'missing' || active.length > 0;
+  if (target.state !== 'found') return false;
+  // An INACTIVE revision may yet be deleted, but not while a service runs it.
+  return target.active ? active.includes(pin) : launcher.kind === 'service';
+}
+
+/** When to judge it again although nothing has changed: in every scan, when its schedule ends, or never. */
+function recheckTime(launch: Launch, active: readonly number[] | undefined, now: number): number | undefined {
+  if (hasEnded(launch.launcher, now)) return undefined;
+  return listingTellsAll(launch, active) ? launch.launcher.endsAt : 0;
+}
+
+async function loadLauncher({ state }: WatchContext, key: string): Promise<LauncherRow | undefined> {
+  const row = await state.load(key);
+  return row?.type === 'launcher' ? row : undefined;
+}
+
+/** While alerts cannot be sent, a change waits in the launcher itself rather than be lost. */
+function hasRoom({ failures }: WatchContext, row: LauncherRow | undefined): boolean {
+  if (!row || roomForEvents(row.outbox) >= MAX_EVENTS_AT_ONCE) return true;
+  failures.add(row.kind, outboxFull());
+  return false;
+}
+
+/** What to go on remembering, if this read of it is not to be compared. */
+function heldMemory(
+  context: WatchContext,
+  launcher: Launcher,
+  row: LauncherRow | undefined,
+): LauncherMemory | undefined {
+  const memory = memoryIn(context, row);
+  if (!memory) return undefined;
+  if (isDoubtful(launcher, memory)) return { ...memory, doubted: true };
+  return launcher.deletion === 'under way' || !hasRoom(context, row) ? memory : undefined;
+}
+
+/** `abandoned` holds the revisions of its family that other services were rolled back from. */
+export async function watchLauncher(
+  context: WatchContext,
+  { launcher, address }: ReadLauncher,
+  cache?: RevisionCache,
+  abandoned: readonly number[] = [],
+): Promise<void> {
+  const { aws, state, config } = context;
+  const key = launcherKey(launcher);
+  const wasKnown = state.summaries.has(key) && state.summaries.get(key)?.checked?.launcher !== DELETED;
+  const stored = await loadLauncher(context, key);
+  const launch = await launchOf(context, launcher, cache);
+  // Read after the target, so that a schedule whose target was not read for having ended is judged as ended.
+  const now = aws.clock.now();
+  const active = cache?.reader.listed;
+
+  const held = heldMemory(context, launcher, stored);
+  const asDeleted = memoryOfDeleted(context, stored);
+  const past = {
+    address,
+    memory: asDeleted ?? memoryIn(context, stored),
+    wasKnown,
+    wasDeleted: asDeleted !== undefined,
+  };
+  const comparison = held ? undefined : await compareLauncher(context, launch, past, cache?.reader);
+  const memory = comparison ? memoryAfter(comparison.memory, launch, comparison.change, now) : held;
+  const own = memory?.abandoned?.revision;
+  const inFamily = { ...launch, abandoned: own ? [own, ...abandoned] : abandoned };
+  const evaluation = judgeLaunch(inFamily, config, now, comparison?.change.by);
+
+  const family = familyRunBy(launcher, state.scope);
+  const seenBefore = stored?.family === family ? stored?.highestSeen : undefined;
+  await state.save(key, {
+    type: 'launcher',
+    kind: launcher.kind,
+    address,
+    family,
+    highestSeen: cache && Math.max(seenBefore ?? 0, cache.reader.highestSeen),
+    revision: launcher.reference?.revision,
+    memory,
+    tags: launcher.tags ?? stored?.tags,
+    checked: launcherChecked(context, launcher, active),
+    recheckAt: held ? 0 : recheckTime(launch, active, now),
+    ...(await alertsAfter(context, key, stored ?? NO_ALERTS, evaluation, comparison)),
+  });
+  state.release(key);
+}
+
+/** Keeps the row of a launcher that is gone until nothing is left to send or to remember. */
+async function saveRemains(
+  context: WatchContext,
+  key: string,
+  row: LauncherRow,
+  alerts: AlertState,
+  deleted?: LauncherRow['deleted'],
+): Promise<void> {
+  const { state, version, now } = context;
+  if (row.memory) await state.own.update({ lastDeletionAt: now });
+  if (!deleted && alerts.conditions.length + alerts.outbox.length === 0) return state.remove(key);
+
+  const { kind, address, tags } = row;
+  let recheckAt = alerts.conditions.length === 0 ? 0 : undefined;
+  if (deleted) recheckAt = deleted.at + REMEMBERED_AFTER_DELETION;
+  const checked = { version, launcher: DELETED };
+  await state.save(key, { type: 'launcher', kind, address, tags, checked, recheckAt, deleted, ...alerts });
+}
+
+/** What to remember of a launcher that is gone. A one-time schedule is not worth it: there may be thousands a day. */
+function remainsOf(context: WatchContext, row: LauncherRow): LauncherRow['deleted'] {
+  const memory = memoryIn(context, row);
+  if (!memory) return memoryOfDeleted(context, row) && row.deleted;
+  if (isOneTime(memory.seen)) return undefined;
+  return { at: context.now, memory: { ...memory, changeCount: memory.changeCount + 1, doubted: undefined } };
+}
+
+/** Its conditions resolve. */
+export async function watchDeletedLauncher(context: WatchContext, key: string): Promise<void> {
+  const { state, now } = context;
+  const row = await loadLauncher(context, key);
+  if (!row) return state.remove(key);
+  const memory = memoryIn(context, row);
+  if (memory && !hasRoom(context, row)) return;
+  const deletion = memory && comparisonOf({ launcher: memory.seen, edit: { type: 'deleted' } }, memory, now);
+  const comparison = deletion && withCaller(context, row.address, deletion);
+  const alerts = await alertsAfter(context, key, row, NOTHING_FOUND, comparison);
+  await saveRemains(context, key, row, alerts, remainsOf(context, row));
+}
+
+/** Reports a launcher that was pointed at a family that is not watched. Gives false if it is the settings that changed. */
+export async function watchDepartedLauncher(context: WatchContext, key: string, launcher: Launcher): Promise<boolean> {
+  const row = await loadLauncher(context, key);
+  const memory = memoryIn(context, row);
+  if (!row || !memory || !context.config.watchesLauncherOf(memory.seen.reference?.family)) return false;
+  if (!hasRoom(context, row)) return true;
+  const launch: Launch = { launcher, target: { state: 'unresolvable' } };
+  const comparison = await compareLauncher(context, launch, { address: row.address, memory, wasKnown: true });
+  // Nobody knows whether its conditions are over, so they go without a resolution.
+  const before = { conditions: [], outbox: row.outbox };
+  await saveRemains(context, key, row, await alertsAfter(context, key, before, NOTHING_FOUND, comparison));
+  return true;
+}

@@ -1,0 +1,113 @@
+// Applies what the rules found to a row's conditions and outbox. Pure.
+import type { Evaluation } from '../../../core/engine/observation';
+import type { AlertFinding } from '../../../core/findings/alert';
+import { type Finding, shouldAlert } from '../../../core/findings/finding';
+import type { Config } from '../../../core/settings/config';
+import { byteSize } from '../../../core/util/json';
+import { shorten } from '../../notify/shorten';
+import type { Condition } from '../../state/conditions';
+import type { AlertState, OutboxEntry } from '../../state/rows';
+import { type TransitionContext, updateCleared, updateFiring } from './transitions';
+
+const OUTBOX_BYTES = 100_000;
+const MIN_FINDING_BYTES = 1_500;
+const MAX_FINDING_BYTES = 12_000;
+const ENTRY_OVERHEAD_BYTES = 40;
+
+/** How many more events it can hold. While alerts cannot be sent, a cursor waits rather than lose any. */
+export const roomForEvents = (outbox: readonly OutboxEntry[]): number =>
+  Math.max(0, Math.floor((OUTBOX_BYTES - byteSize(outbox)) / MIN_FINDING_BYTES));
+
+/** The new entries share the room that is left. */
+export function addToOutbox(waiting: readonly OutboxEntry[], added: readonly OutboxEntry[]): OutboxEntry[] {
+  const share = Math.floor((OUTBOX_BYTES - byteSize(waiting)) / added.length);
+  const bytes = Math.min(MAX_FINDING_BYTES, Math.max(MIN_FINDING_BYTES, share) - ENTRY_OVERHEAD_BYTES);
+  return [...waiting, ...added.map((entry) => ({ ...entry, finding: shorten(entry.finding, bytes) }))];
+}
+
+export interface LifecycleContext extends TransitionContext {
+  /** The scope's first scan is not over. */
+  readonly isBaseline: boolean;
+  /** When the next hourly digest may be sent. */
+  readonly digestAt: number;
+  /** During a burst, resolutions wait until this time. */
+  readonly holdUntil?: number;
+}
+
+export interface RowEvaluation extends Evaluation {
+  /** The keys of further conditions that may still be true. */
+  readonly undecidedKeys?: readonly string[];
+  /** It is of a family so young that it may be one of CI's many. */
+  readonly isYoung?: boolean;
+  /** What happened, in a sentence. A resolution gives it as its evidence. */
+  readonly cause?: string;
+}
+
+export interface LifecycleResult extends AlertState {
+  /** Resolutions hold for this scan only: an all-clear is never sent on old knowledge. */
+  readonly resolutions: readonly AlertFinding[];
+}
+
+export const isGathered = ({ rule }: Finding, config: Config): boolean =>
+  config.rules.some(({ id, gathered }) => id === rule && gathered);
+
+function eventEntries({ events }: Evaluation, { now, config }: LifecycleContext): OutboxEntry[] {
+  return events.flatMap((event): OutboxEntry[] => {
+    const finding = config.apply(event.finding, now);
+    if (!finding || !shouldAlert(finding, config.minSeverity)) return [];
+    return [{ finding: { ...finding, id: event.id, status: 'firing' } }];
+  });
+}
+
+function conditionEntry(finding: AlertFinding, { isYoung }: RowEvaluation, context: LifecycleContext): OutboxEntry {
+  if (context.isBaseline) return { finding, baseline: true };
+  return isYoung && isGathered(finding, context.config) ? { finding, digestAt: context.digestAt } : { finding };
+}
+
+function isUndecided(stored: Condition, { undecided, undecidedKeys = [] }: RowEvaluation): boolean {
+  const { rule, key } = stored.finding;
+  return stored.state !== 'resolved' && (undecided.includes(rule) || undecidedKeys.includes(key));
+}
+
+export function applyEvaluation(
+  state: AlertState,
+  evaluation: RowEvaluation,
+  context: LifecycleContext,
+): LifecycleResult {
+  const { now, config, isBaseline, digestAt, holdUntil = 0 } = context;
+  const unseen = new Map(state.conditions.map((condition) => [condition.finding.key, condition]));
+  const conditions: Condition[] = [];
+  const added = eventEntries(evaluation, context);
+  const resolutions: AlertFinding[] = [];
+  const withdrawnKeys = new Set<string>();
+
+  for (const observation of evaluation.conditions) {
+    const finding = config.apply(observation.finding, now);
+    if (!finding) continue;
+    const { condition, alert } = updateFiring(finding, observation.grace, unseen.get(finding.key), context);
+    unseen.delete(finding.key);
+    if (condition) conditions.push(condition);
+    if (!alert) continue;
+    withdrawnKeys.add(finding.key);
+    added.push(conditionEntry(alert, evaluation, context));
+  }
+
+  for (const [key, stored] of unseen) {
+    const { muted, ...unmuted } = stored.finding;
+    const finding = config.apply(unmuted, now);
+    const isUnheard = isBaseline && state.outbox.some((entry) => entry.baseline && entry.finding.key === key);
+    if (finding && isUndecided(stored, evaluation)) {
+      conditions.push(stored);
+    } else if (isUnheard) {
+      withdrawnKeys.add(key);
+    } else if (finding) {
+      const notBefore = Math.max(holdUntil, isGathered(finding, config) ? digestAt : 0);
+      const { condition, alert } = updateCleared(finding, stored, notBefore, now);
+      if (condition) conditions.push(condition);
+      if (alert) resolutions.push(evaluation.cause ? { ...alert, evidence: [evaluation.cause] } : alert);
+    }
+  }
+
+  const waiting = state.outbox.filter(({ finding }) => !withdrawnKeys.has(finding.key));
+  return { conditions, outbox: addToOutbox(waiting, added), resolutions };
+}

@@ -1,0 +1,118 @@
+// Turns a scan's failures into scan-incomplete conditions, and decides whether the alarm should count it as healthy.
+import { describeTagged } from '../../../aws/client/tag-reader';
+import { probeTasks } from '../../../aws/inventory/probe';
+import { NOTHING_FOUND, type Observation } from '../../../core/engine/observation';
+import type { GracePeriod } from '../../../core/engine/rule';
+import type { Finding } from '../../../core/findings/finding';
+import {
+  type Failure,
+  findingPartOf,
+  observeDenied,
+  observeFailedPart,
+  OPTIONAL_PART,
+} from '../../../core/rules/scan-incomplete';
+import { DEFAULTS } from '../../../core/settings/defaults';
+import { groupBy } from '../../../core/util/collections';
+import { MINUTE } from '../../../core/util/time';
+import { type Condition, isOpen } from '../../state/conditions';
+import { earliest } from '../../state/summary';
+import type { RowEvaluation } from '../lifecycle/lifecycle';
+import type { WatchContext } from '../shared/context';
+import { isWaitingForRole, signInGrace } from '../shared/membership';
+
+/** How long the watch may be behind before that is reported. */
+const MAX_LAG = 30 * MINUTE;
+
+/** A backlog that shrinks by this share in each scan is being worked off, as a large account's first scans are. */
+const MIN_PROGRESS = 0.02;
+
+/** The `about` of the wait for a failed read to fail again. */
+const FAILED_READ = 'failure';
+
+export const isShrinking = (backlog: number, smallest: number | undefined): boolean =>
+  backlog > 0 && smallest !== undefined && backlog <= smallest * (1 - MIN_PROGRESS);
+
+/** Optional reads are made only when there is a reason to. Once one was denied, this shows whether it still is. */
+export async function retryDeniedReads(context: WatchContext, family: string | undefined): Promise<void> {
+  const { aws, failures, state } = context;
+  if (!state.own.row.hasDeniedReads) return;
+  await probeTasks(context);
+  if (!aws.tagReader || family === undefined) return;
+  await failures.attempt('definitions', () =>
+    describeTagged(aws, 'ecs:DescribeTaskDefinition', { taskDefinition: family }),
+  );
+}
+
+/** A part is reported when it fails twice in a row. Parts that fail by turns are reported by the third scan. */
+function failedReadGrace(part: string, { state, config }: WatchContext): GracePeriod {
+  const { intervalMinutes = DEFAULTS.intervalMinutes } = config.settings;
+  const pending = state.own.row.conditions.filter((condition) => condition.state === 'pending');
+  const waiting = pending.filter(({ about }) => about === FAILED_READ);
+  const hasFailedBefore = waiting.some(({ finding }) => finding.part === part);
+  return {
+    about: FAILED_READ,
+    since: earliest(waiting.map(({ since }) => since)),
+    duration: hasFailedBefore ? 0 : 1.5 * intervalMinutes * MINUTE,
+  };
+}
+
+function graceOf(
+  failures: readonly [Failure, ...Failure[]],
+  context: WatchContext,
+  isCatchingUp: boolean,
+): GracePeriod | undefined {
+  const { membership, state, config, now } = context;
+  const [{ part, cause }] = failures;
+  if (cause === 'time') return { duration: MAX_LAG, about: 'time', since: isCatchingUp ? now : undefined };
+  if (membership && part === 'account') return signInGrace(membership, state.own.row, config.settings);
+  return failures.some((failure) => failure.cause === 'denied') ? undefined : failedReadGrace(part, context);
+}
+
+/** A condition keeps the key that it opened with, so that its resolution can be matched with its alert. */
+function withStoredKey({ finding }: Observation, stored: readonly Condition[]): Finding {
+  const same = stored.find((condition) => condition.finding.part === finding.part);
+  return same ? { ...finding, key: same.finding.key } : finding;
+}
+
+/** Whether a failure may have kept the scan from trying the optional reads. */
+export const mayHideDenial = ({ failures }: WatchContext): boolean =>
+  (['definitions', 'service', 'tasks'] as const).some((part) => failures.leftUnread(part));
+
+export function evaluateFailures(context: WatchContext, isCatchingUp: boolean): RowEvaluation {
+  const { state, failures } = context;
+  const stored = state.own.row.conditions;
+
+  const conditions: Observation[] = [];
+  for (const ofPart of groupBy(failures.all, findingPartOf).values()) {
+    const finding = withStoredKey(observeFailedPart(state.scope, ofPart), stored);
+    conditions.push({ finding, grace: graceOf(ofPart, context, isCatchingUp) });
+  }
+  if (failures.deniedActions.size > 0) conditions.push(observeDenied(state.scope, [...failures.deniedActions]));
+
+  const failedParts: string[] = failures.all.filter(({ cause }) => cause !== 'time').map(({ part }) => part);
+  const isReported = (key: string): boolean =>
+    stored.some((condition) => isOpen(condition) && condition.finding.key === key);
+  // While a new failure waits to be reported, a resolution would read as an all-clear.
+  const hasNewFailure = conditions.some(
+    ({ finding, grace }) => grace?.about === FAILED_READ && !isReported(finding.key),
+  );
+
+  function isUndecided({ finding: { part = '' }, state: conditionState }: Condition): boolean {
+    if (failedParts.includes('account')) return true;
+    if (conditionState === 'pending') return false;
+    if (part === OPTIONAL_PART) return mayHideDenial(context);
+    return hasNewFailure || failedParts.some((failed) => part === failed || part === `${failed}/time`);
+  }
+  return { ...NOTHING_FOUND, conditions, undecidedKeys: stored.filter(isUndecided).map(({ finding }) => finding.key) };
+}
+
+/** A failure that someone has muted or switched off must not keep the alarm on, where it would hide a death. */
+export function isHealthy({ state, failures, config, now }: WatchContext, conditions: readonly Condition[]): boolean {
+  return failures.all.every((failure) => {
+    const finding = config.apply(observeFailedPart(state.scope, [failure]).finding, now);
+    if (!finding || finding.muted) return true;
+    if (failure.part === 'account' && isWaitingForRole({ conditions })) return true;
+    const condition = conditions.find((stored) => stored.finding.part === finding.part);
+    return failure.cause === 'time' && condition?.state === 'pending';
+  });
+}

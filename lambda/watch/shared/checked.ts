@@ -1,0 +1,39 @@
+// Tells from the index whether a family or a launcher needs evaluating.
+import type { Launcher } from '../../../core/launcher/launcher';
+import { SETTINGS_VERSION } from '../../../core/launcher/settings';
+import type { Config } from '../../../core/settings/config';
+import { digest } from '../../../core/util/json';
+import { version as release } from '../../../package.json';
+import type { Checked } from '../../state/rows';
+import type { Summary } from '../../state/summary';
+
+const HASH_LENGTH = 11;
+
+/** Changes whenever the same account could give other conditions, and after a break in the watch. */
+export function evaluationVersion({ settings, rules, analysisVersion, tagKeys }: Config, watchedSince: number): string {
+  const { families, skipLaunchers, minSeverity, ignore, mute, rules: levels, reveal } = settings;
+  const ruleIds = rules.map(({ id }) => id);
+  const code = [release, analysisVersion, SETTINGS_VERSION, ruleIds, tagKeys];
+  return digest([code, watchedSince, families, skipLaunchers, minSeverity, ignore, mute, levels, reveal], 6);
+}
+
+export const launcherHash = (launcher: Launcher): string => digest(launcher, HASH_LENGTH);
+
+/** What matters of a family's ACTIVE revisions: the newest, and whether a launcher's pin is among them. */
+export function listingMark(active: readonly number[] | undefined, pin?: number): string | undefined {
+  if (!active) return undefined;
+  const newest = String(active[0] ?? 'none');
+  return pin === undefined || active.includes(pin) ? newest : `${newest} without ${pin}`;
+}
+
+/** What `current` leaves out was not seen by this scan, and so shows no change. */
+export function hasChanged(summary: Summary | undefined, current: Checked): boolean {
+  const before = summary?.checked;
+  if (current.listing !== undefined && current.listing !== before?.listing) return true;
+  return current.launcher !== undefined && current.launcher !== before?.launcher;
+}
+
+export function needsEvaluation(summary: Summary | undefined, current: Checked, now: number): boolean {
+  if (summary?.checked?.version !== current.version || hasChanged(summary, current)) return true;
+  return (summary.recheckAt ?? Infinity) <= now;
+}
