@@ -6,7 +6,7 @@ import { addPacing } from '../aws/client/middleware';
 import { Pacer } from '../aws/client/pacer';
 import { makeConfig } from '../core/settings/config';
 import { MINUTE } from '../core/util/time';
-import { watchScope } from '../lambda/watch/watch-scope';
+import { watchScope } from '../lambda/watch/run/watch-scope';
 import { SimulatedClock } from '../test/stand-in/clock';
 import { Cloud, isDefinitionRead } from '../test/stand-in/cloud';
 import { HOME } from '../test/stand-in/scope';

@@ -1,6 +1,6 @@
 import { App } from 'aws-cdk-lib';
-import { loadSettings } from '../cli/settings-file';
-import { isUserError, STATUS, warn } from '../cli/errors';
+import { loadSettings } from '../cli/shared/options';
+import { isUserError, STATUS, warn } from '../cli/shared/output';
 import { DriftWatchStack } from '../lib';
 
 async function synthesize(): Promise<void> {

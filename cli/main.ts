@@ -11,8 +11,7 @@ import { addMute, addUnmute } from './commands/mute';
 import { addRules } from './commands/rules';
 import { addScan } from './commands/scan';
 import { addStatus } from './commands/status';
-import { errorLine, STATUS, warn } from './errors';
-import { showNoResult } from './output';
+import { errorLine, showNoResult, STATUS, warn } from './shared/output';
 
 const COMMANDS = [
   addScan,

@@ -11,8 +11,8 @@ import type { ChangesPart, TimeWindow } from '../core/journal/changes';
 import type { JournalEntry } from '../core/journal/entry';
 import { datedLauncherEntries } from '../core/journal/launcher-entries';
 import { revisionEntry } from '../core/journal/revision-entry';
+import { describeFailure, type Failure } from '../core/reads/failure';
 import type { Revision } from '../core/revision/revision';
-import { describeFailure, type Failure } from '../core/rules/scan-incomplete';
 import type { Config } from '../core/settings/config';
 import { type Scope, scopeName } from '../core/util/arn';
 import type { ScanListeners } from './scan';
@@ -83,5 +83,5 @@ export async function readRecentChanges(
   });
 
   const gaps = failures.all.map((failure) => failureNote(aws.scope, failure));
-  return { entries: found.flat(), gaps, notes: [UNDATED_NOTE, ...failures.notesIn(aws.scope)] };
+  return { entries: found.flat(), gaps, notes: [UNDATED_NOTE, ...failures.notesIn(aws.scope, config)] };
 }

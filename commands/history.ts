@@ -5,11 +5,11 @@ import { surveyLaunchers, unfinishedParts } from '../aws/inventory/survey';
 import { listNewest } from '../aws/revisions/definitions';
 import { FamilyReader } from '../aws/revisions/family-reader';
 import { compareWithLookBack } from '../aws/revisions/look-back';
-import { affectedBy } from '../core/engine/launcher';
 import { foldHistory, type History } from '../core/journal/history';
 import { kindInWords } from '../core/launcher/launcher';
+import { affectedBy } from '../core/launcher/usage';
+import { describeFailure } from '../core/reads/failure';
 import type { Revision } from '../core/revision/revision';
-import { describeFailure } from '../core/rules/scan-incomplete';
 import type { Config } from '../core/settings/config';
 import { parseReference, pointsInto, type Reference, referenceName, scopeName } from '../core/util/arn';
 import { UserError } from '../core/util/errors';
@@ -73,7 +73,7 @@ export async function readHistory(aws: ScopeClient, family: string, limit: numbe
     ...failures.all
       .map(describeFailure)
       .map(({ problem, fix }) => `Some launchers may be missing, as ${problem}: ${fix}.`),
-    ...failures.notesIn(aws.scope),
+    ...failures.notesIn(aws.scope, config),
   ];
   return { schemaVersion: 1, ...scope, family, complete: failures.all.length === 0, entries, notes };
 }

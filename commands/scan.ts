@@ -5,21 +5,19 @@ import { Failures, outOfTime } from '../aws/client/failures';
 import type { ScopeClient } from '../aws/client/scope-client';
 import type { Listing } from '../aws/inventory/listing';
 import { coversAllLaunchers, familyRunBy, surveyScope, unfinishedParts, usersByFamily } from '../aws/inventory/survey';
-import { evaluateNewest, launchOf } from '../aws/revisions/evaluate';
 import { FamilyReader } from '../aws/revisions/family-reader';
 import { compareWithLookBack } from '../aws/revisions/look-back';
+import { launchOf, readNewest } from '../aws/revisions/read-snapshot';
 import { RevisionCache } from '../aws/revisions/revision-cache';
 import { readRollbackRevisions } from '../aws/revisions/rollback';
-import { affectedBy } from '../core/engine/launcher';
-import { judgeLaunches, type LaunchInFamily } from '../core/engine/launcher-change';
-import { type Observation, toFindings } from '../core/engine/observation';
-import { judgeSteps } from '../core/engine/steps';
-import { type Comparison, makeReport, type Report } from '../core/findings/report';
+import { findingsIn } from '../core/engine/evaluate';
+import { type LaunchInFamily, type Snapshot, snapshotOfLaunchers } from '../core/engine/snapshot';
+import type { Finding } from '../core/findings/finding';
+import { makeReport, type Report } from '../core/findings/report';
 import type { Launcher } from '../core/launcher/launcher';
-import { withUsage } from '../core/launcher/usage';
+import { affectedBy, withUsage } from '../core/launcher/usage';
 import type { Revision } from '../core/revision/revision';
-import { compareSeries, type Step } from '../core/revision/step';
-import { observeFailures } from '../core/rules/scan-incomplete';
+import { compareSeries, type Comparison, type Step } from '../core/revision/step';
 import type { Config } from '../core/settings/config';
 import { scopeName } from '../core/util/arn';
 import { groupBy, unique } from '../core/util/collections';
@@ -39,15 +37,15 @@ interface OneScan extends ScanContext {
   readonly hasAllLaunchers: boolean;
   readonly depth: number;
   readonly comparisons: Comparison[];
-  readonly observations: Observation[];
+  readonly findings: Finding[];
 }
 
-async function judgeLaunchers(
+async function readLaunchers(
   scan: OneScan,
   launchers: readonly Launcher[],
   cache?: RevisionCache,
   series: readonly Revision[] = [],
-): Promise<void> {
+): Promise<Snapshot> {
   const launches: LaunchInFamily[] = [];
   for (const launcher of launchers) {
     const { rollback, reference } = launcher;
@@ -58,7 +56,12 @@ async function judgeLaunchers(
       rollback && cache ? await readRollbackRevisions(scan, cache.reader, rollback, reference?.revision) : [];
     launches.push({ ...launch, earlier, aroundRollback: around });
   }
-  scan.observations.push(...judgeLaunches(launches, scan.config, scan.aws.clock.now()));
+  return snapshotOfLaunchers(launches, scan.config, scan.aws.clock.now());
+}
+
+/** A snapshot holds whole definitions, so it is evaluated at once, and not kept. */
+function report({ aws, config, findings }: OneScan, snapshot: Snapshot): void {
+  findings.push(...findingsIn([snapshot], config, aws.clock.now()));
 }
 
 /** If the look back fails, the steps are still reported, in a scan that is marked incomplete. */
@@ -79,20 +82,20 @@ async function scanFamily(scan: OneScan, family: string, launchers: readonly Lau
   const newest = reader.listed?.[0];
   const series =
     newest === undefined ? [] : await failures.attempt('definitions', () => reader.series(newest, depth + 1));
-  await judgeLaunchers(scan, launchers, cache, series);
-  if (newest === undefined) return;
+  const ofLaunchers = await readLaunchers(scan, launchers, cache, series);
+  if (newest === undefined) return report(scan, ofLaunchers);
 
   const steps = await newestSteps(scan, reader, series);
   const affected = affectedBy(family, scan.users.get(family) ?? [], aws.clock.now());
-  const { conditions } = await evaluateNewest(scan, cache, affected);
+
   const explained = withUsage(steps, { affected, isComplete: scan.hasAllLaunchers, newest });
-  scan.observations.push(...judgeSteps(explained, affected, config), ...conditions);
+  report(scan, { ...ofLaunchers, ...(await readNewest(scan, cache)), steps: explained, affected });
   scan.comparisons.push(...steps.map((step) => step.comparison));
 }
 
 async function scanAll(scan: OneScan, launchers: readonly Launcher[], { onProgress }: ScanListeners): Promise<void> {
   const byFamily = groupBy(launchers, (launcher) => familyRunBy(launcher, scan.aws.scope));
-  await judgeLaunchers(scan, byFamily.get(undefined) ?? []);
+  report(scan, await readLaunchers(scan, byFamily.get(undefined) ?? []));
 
   const launched = [...byFamily.keys()].filter((family) => family !== undefined);
   const families = unique([...launched, ...(scan.listing?.families ?? [])]);
@@ -127,16 +130,21 @@ export async function scanOnce(
     hasAllLaunchers: survey !== undefined && coversAllLaunchers(survey),
     depth,
     comparisons: [],
-    observations: [],
+    findings: [],
   };
   await scanAll(scan, launchers, listeners);
 
-  const incomplete = observeFailures(aws.scope, failures.all);
-  const findings = toFindings([...scan.observations, ...incomplete], config, aws.clock.now());
+  report(scan, { scope: aws.scope, failures: failures.all });
+  const { findings } = scan;
   findings.sort((a, b) => byText(a.family ?? '', b.family ?? '') || byText(a.resource, b.resource));
   const comparisons = scan.comparisons.sort((a, b) => byText(a.family, b.family));
   const summary = `${scopeName(aws.scope)}: read ${plural(families.length, 'family', 'families')} and ${plural(launchers.length, 'launcher')}.`;
   return makeReport([
-    { complete: incomplete.length === 0, comparisons, findings, notes: [summary, ...failures.notesIn(aws.scope)] },
+    {
+      complete: failures.all.length === 0,
+      comparisons,
+      findings,
+      notes: [summary, ...failures.notesIn(aws.scope, config)],
+    },
   ]);
 }

@@ -1,9 +1,9 @@
 // Runs the real scan, rules and watch on stand-ins for AWS. It makes no AWS call.
 import { reportText } from '../cli/format/text';
-import { hasColour } from '../cli/output';
+import { hasColour } from '../cli/shared/output';
 import { DEFAULT_DEPTH, scanOnce } from '../commands/scan';
 import { makeConfig } from '../core/settings/config';
-import { emailText, subjectLine } from '../lambda/notify/email';
+import { emailText, subjectLine } from '../lambda/notify/alert/email';
 import { SimulatedClock } from '../test/stand-in/clock';
 import { memoryClient } from '../test/stand-in/memory';
 import { FakeScope } from '../test/stand-in/scope';

@@ -1,8 +1,8 @@
 import { Stack, Token } from 'aws-cdk-lib';
 import type { Construct } from 'constructs';
-import { type Json, someLeaf } from '../core/util/json';
 import { requireScopes, watchedScopes } from '../core/settings/scopes';
 import { type DeployedSettings, deployedSettingsSchema, parseSettings } from '../core/settings/settings';
+import { type Json, someLeaf } from '../core/util/json';
 import { validate } from '../core/util/validate';
 import type { DriftWatchProps } from './props';
 

@@ -4,8 +4,8 @@ import type { RetentionDays } from 'aws-cdk-lib/aws-logs';
 import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import type { Severity } from '../core/findings/finding';
-import type { RuleId } from '../core/rules';
 import type { LauncherKind } from '../core/launcher/launcher';
+import type { RuleId } from '../core/rules';
 
 export interface SlackRoute {
   /**

@@ -1,7 +1,8 @@
 import { Stack } from 'aws-cdk-lib';
 import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import { LAUNCHER_DECRYPT_CONDITION } from '../core/contract/launcher-keys';
-import { grantedReadActions, organizationActions, TAGS_ACTION } from '../core/reads/actions';
+import { organizationActions, TAGS_ACTION } from '../core/reads/actions';
+import { grantedReadActions } from '../core/settings/config';
 import { DEFAULTS } from '../core/settings/defaults';
 import type { DeployedSettings, OrganizationSettings } from '../core/settings/settings';
 import type { WatchFunction } from './watch-function';

@@ -1,6 +1,6 @@
 // Sorts the SDK's errors. Their messages are read here and go no further, since they may quote data.
 import { isOptionalRead, type ReadAction } from '../../core/reads/actions';
-import type { Failure } from '../../core/rules/scan-incomplete';
+import type { Failure } from '../../core/reads/failure';
 import { asObject, asText } from '../../core/util/json';
 import { OptionalReadError, ReadError } from './failures';
 

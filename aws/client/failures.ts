@@ -1,4 +1,6 @@
-import { deniedDraft, describeFailure, type Failure, type ScanPart } from '../../core/rules/scan-incomplete';
+import type { RuleConfig } from '../../core/engine/rule';
+import { describeFailure, type Failure, type ScanPart } from '../../core/reads/failure';
+import { deniedDraft } from '../../core/rules/scan-incomplete';
 import type { Scope } from '../../core/util/arn';
 import { unique } from '../../core/util/collections';
 import { UserError } from '../../core/util/errors';
@@ -69,9 +71,9 @@ export class Failures {
   }
 
   /** What the scan did without, for people. */
-  notesIn(scope: Scope): string[] {
+  notesIn(scope: Scope, config: RuleConfig): string[] {
     if (this.deniedActions.size === 0) return [...this.notes];
-    const { title, fix } = deniedDraft(scope, [...this.deniedActions]);
+    const { title, fix } = deniedDraft(scope, [...this.deniedActions], config);
     return [...this.notes, `${title}. To read them, ${fix}.`];
   }
 

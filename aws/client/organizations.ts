@@ -6,7 +6,7 @@ import {
   ListOrganizationalUnitsForParentCommand,
   OrganizationsClient,
 } from '@aws-sdk/client-organizations';
-import { type Failure, NO_ACCOUNTS } from '../../core/rules/scan-incomplete';
+import { type Failure, NO_ACCOUNTS } from '../../core/reads/failure';
 import type { ListedAccount } from '../../core/settings/scopes';
 import type { OrganizationSettings } from '../../core/settings/settings';
 import { remember } from '../../core/util/collections';

@@ -1,12 +1,9 @@
 // What a scan needs of one account and region. aws/connect.ts provides it with the SDK.
-import type { ReadAction } from '../../core/reads/actions';
-import type { Scope } from '../../core/util/arn';
-import type { JsonObject } from '../../core/util/json';
+import type { Reader } from '../../core/reads/reader';
 import type { Clock } from './clock';
 import type { TagReader } from './tag-reader';
 
-export interface ScopeClient {
-  readonly scope: Scope;
+export interface ScopeClient extends Reader {
   readonly clock: Clock;
   /** No read starts after this time. */
   readonly deadline: number;
@@ -16,11 +13,6 @@ export interface ScopeClient {
   readonly tagReader?: TagReader;
   /** Assumes the member role, if there is one. */
   signIn(): Promise<void>;
-  /**
-   * Gives AWS's answer as it was sent, or undefined if what it names does not exist. It throws a ReadError when it
-   * fails, or when the deadline has passed.
-   */
-  read(action: ReadAction, input: JsonObject): Promise<JsonObject | undefined>;
 }
 
 /** The time by which `share` of what is left will be gone. */

@@ -1,8 +1,8 @@
 // Has ECS's describes include tags, and does without them where that is denied.
-import { pickTags, type Tags } from '../../core/findings/tags';
 import { TAGS_ACTION } from '../../core/reads/actions';
 import type { Config } from '../../core/settings/config';
 import type { Json, JsonObject } from '../../core/util/json';
+import { pickTags, type Tags } from '../../core/util/tags';
 import { type Failures, ReadError } from './failures';
 import type { ScopeClient } from './scope-client';
 

@@ -1,9 +1,8 @@
 // Tries each of a scan's reads once, to see whether it is allowed and answered.
 import { unlistedFields } from '../../core/definition/analysis/unlisted-fields';
 import type { LauncherKind } from '../../core/launcher/launcher';
-import { grantedReadActions } from '../../core/reads/actions';
-import type { ScanPart } from '../../core/rules/scan-incomplete';
-import type { Config } from '../../core/settings/config';
+import type { ScanPart } from '../../core/reads/failure';
+import { type Config, grantedReadActions } from '../../core/settings/config';
 import { DEFAULTS } from '../../core/settings/defaults';
 import { partitionOf, type Scope } from '../../core/util/arn';
 import { concurrently } from '../client/concurrently';

@@ -1,6 +1,6 @@
 // The first half of every scan: reads the launchers, and lists the families. It says what it covered.
 import { type Launcher, LAUNCHER_KINDS, type LauncherKind, launchersByFamily } from '../../core/launcher/launcher';
-import type { ScanPart } from '../../core/rules/scan-incomplete';
+import type { ScanPart } from '../../core/reads/failure';
 import { pointsInto, type Scope } from '../../core/util/arn';
 import { concurrently } from '../client/concurrently';
 import type { ScanContext } from '../client/context';

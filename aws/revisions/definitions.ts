@@ -1,7 +1,7 @@
 // ECS's three calls on task definitions, which share one quota with the account's deploys.
-import type { Tags } from '../../core/findings/tags';
 import { parseReference } from '../../core/util/arn';
 import { asObject, asTexts, type JsonObject } from '../../core/util/json';
+import type { Tags } from '../../core/util/tags';
 import { type ListRequest, type Page, PAGE_SIZE, readPage } from '../client/answers';
 import { malformedAnswer } from '../client/failures';
 import type { ScopeClient } from '../client/scope-client';

@@ -1,6 +1,6 @@
-import type { Tags } from '../../core/findings/tags';
 import { type Revision, toRevision } from '../../core/revision/revision';
 import { referenceName } from '../../core/util/arn';
+import type { Tags } from '../../core/util/tags';
 import type { ScopeClient } from '../client/scope-client';
 import { describeDefinition } from './definitions';
 

@@ -1,9 +1,8 @@
 // Finds the revisions that launchers name. A revision cannot change, so what the rules need of it is read only once.
-import { type Facts, factsOf } from '../../core/definition/analysis/facts';
+import type { Facts } from '../../core/definition/analysis/facts';
 import { canonicalize, fingerprint, sameMeaning } from '../../core/definition/schema/canonical';
-import { checkDefinition, type RuleDraft } from '../../core/engine/definition';
 import type { Launcher, NewerRevision, Target } from '../../core/launcher/launcher';
-import { revisionName } from '../../core/revision/revision';
+import { factsOfRevision, revisionName } from '../../core/revision/revision';
 import { diffRevisions } from '../../core/revision/step';
 import type { Config } from '../../core/settings/config';
 import { byteSize } from '../../core/util/json';
@@ -15,15 +14,14 @@ export interface CachedRevision {
   readonly number: number;
   /** The policy's `analysisVersion` when it was read. Under another, it is read again. */
   readonly version: string;
-  readonly resource: string;
+
   readonly registeredAt?: number;
-  readonly registeredBy?: string;
+
   readonly active: boolean;
   readonly deregisteredAt?: number;
   readonly fingerprint: string;
   readonly facts: Facts;
-  /** What the definition rules found. */
-  readonly drafts: readonly RuleDraft[];
+
   /** Its difference from a newer revision, as it was shown under the policy's `diffVersion`. */
   readonly newer?: NewerRevision & { readonly diffVersion: string };
 }
@@ -121,20 +119,17 @@ export class RevisionCache {
     const revision = await this.reader.describe(number);
     if (!revision && this.reader.isListed(number)) throw listedButNotFound();
     if (!revision) return undefined;
-    const { resource, registeredAt, registeredBy, active, deregisteredAt, body } = revision;
-    const facts = factsOf(body);
+    const { registeredAt, active, deregisteredAt, body } = revision;
+
     return {
       ...cached,
       number,
       version: this.config.analysisVersion,
-      resource,
       registeredAt,
-      registeredBy,
       active,
       deregisteredAt,
       fingerprint: fingerprint(canonicalize(body)),
-      facts,
-      drafts: checkDefinition(revision, this.config, facts),
+      facts: factsOfRevision(revision),
     };
   }
 

@@ -1,26 +1,26 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { readRecentChanges } from '../../commands/changes';
-import { changesWithNames } from '../../core/findings/account-names';
 import { type ChangeList, makeChangeList, type TimeWindow } from '../../core/journal/changes';
 import { changeListSchema } from '../../core/journal/schemas';
 import { type GivenTimes, parseWindow } from '../../core/journal/window';
+import { changesWithNames } from '../../core/settings/account-names';
 import { UserError } from '../../core/util/errors';
-import { askWatch } from '../deployed-watch';
-import { STATUS, warn } from '../errors';
-import { inEveryScope } from '../every-scope';
 import { changeListText } from '../format/change-list';
 import { changesHtml } from '../format/html/changes';
+import { askWatch } from '../shared/deployed-watch';
+import { inEveryScope } from '../shared/every-scope';
 import {
   type AwsOptions,
   type CommonOptions,
   formatOption,
   repeatable,
   type SetExitStatus,
+  type WatchOptions,
   withAwsOptions,
   withSettingsOptions,
-} from '../options';
-import { show } from '../output';
-import { type WatchOptions, withWatchOptions } from '../watch-options';
+  withWatchOptions,
+} from '../shared/options';
+import { show, STATUS, warn } from '../shared/output';
 
 interface Options extends CommonOptions, AwsOptions, WatchOptions, GivenTimes {
   readonly family?: string[];

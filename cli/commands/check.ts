@@ -8,9 +8,8 @@ import { UserError } from '../../core/util/errors';
 import { plural } from '../../core/util/words';
 import { readPaths } from '../../iac/paths';
 import type { TerraformSource } from '../../iac/terraform/hcl/source';
-import { errorLine, STATUS, warn } from '../errors';
-import { type ReportOptions, type SetExitStatus, settingsFor, withReportOptions } from '../options';
-import { showNoResult, showReport } from '../output';
+import { type ReportOptions, type SetExitStatus, settingsFor, withReportOptions } from '../shared/options';
+import { errorLine, showNoResult, showReport, STATUS, warn } from '../shared/output';
 
 interface CheckOptions extends ReportOptions {
   readonly failOnUnknown?: boolean;

@@ -9,10 +9,9 @@ import { UserError } from '../../core/util/errors';
 import { type FileDefinition, withTaskSettingsOf } from '../../iac/model/contents';
 import { withSensitivePlaces } from '../../iac/resources/sensitive-places';
 import { STDIN } from '../../iac/text/text';
-import { inOneScope } from '../aws';
-import { STATUS } from '../errors';
 import { diffMarkdown } from '../format/markdown';
 import { diffText } from '../format/text';
+import { inOneScope } from '../shared/aws';
 import {
   type AwsOptions,
   type CommonOptions,
@@ -20,9 +19,9 @@ import {
   settingsFor,
   withAwsOptions,
   withCommonOptions,
-} from '../options';
-import { show } from '../output';
-import { pickDefinition } from '../pick-definition';
+} from '../shared/options';
+import { show, STATUS } from '../shared/output';
+import { pickDefinition } from '../shared/pick-definition';
 
 type Options = CommonOptions & AwsOptions;
 

@@ -1,11 +1,9 @@
 import type { Command } from 'commander';
 import { diagnosisSchema } from '../../core/contract/schemas';
-import { askWatch } from '../deployed-watch';
-import { STATUS } from '../errors';
 import { diagnosisText } from '../format/diagnosis';
-import { parseAccount, type SetExitStatus } from '../options';
-import { show } from '../output';
-import { type WatchCommandOptions, withWatchCommandOptions } from '../watch-options';
+import { askWatch } from '../shared/deployed-watch';
+import { parseAccount, type SetExitStatus, type WatchCommandOptions, withWatchCommandOptions } from '../shared/options';
+import { show, STATUS } from '../shared/output';
 
 async function doctor(options: WatchCommandOptions): Promise<number> {
   const diagnosis = await askWatch(options, () => ({ action: 'doctor', account: options.account }), diagnosisSchema);

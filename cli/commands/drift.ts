@@ -5,17 +5,16 @@ import { onePerResource } from '../../commands/check/coverage';
 import { type Declarations, declarationsOf } from '../../commands/drift/declarations';
 import { judgeScope } from '../../commands/drift/judge-scope';
 import { readStates } from '../../commands/drift/read-states';
-import { reportWithNames } from '../../core/findings/account-names';
 import { makeReport, type Report } from '../../core/findings/report';
+import { reportWithNames } from '../../core/settings/account-names';
 import { type Config, makeConfig } from '../../core/settings/config';
 import { accountNamesOf } from '../../core/settings/scopes';
 import { type Scope, scopeName } from '../../core/util/arn';
 import { UserError } from '../../core/util/errors';
-import type { State } from '../../iac/resources/state';
+import type { State } from '../../iac/model/resource';
 import { notReadNote } from '../../iac/text/file-error';
-import { signIn } from '../aws';
-import { errorLine, warn, whyIncomplete } from '../errors';
-import { SCOPES_AT_ONCE } from '../every-scope';
+import { signIn } from '../shared/aws';
+import { SCOPES_AT_ONCE } from '../shared/every-scope';
 import {
   type AwsOptions,
   type ReportOptions,
@@ -23,8 +22,8 @@ import {
   settingsFor,
   withAwsOptions,
   withReportOptions,
-} from '../options';
-import { showNoResult, showReport } from '../output';
+} from '../shared/options';
+import { errorLine, showNoResult, showReport, warn, whyIncomplete } from '../shared/output';
 
 type Options = ReportOptions & AwsOptions;
 

@@ -1,10 +1,9 @@
 import type { Command } from 'commander';
 import { DEFAULT_HISTORY, readHistory, requireReference } from '../../commands/history';
 import { makeConfig } from '../../core/settings/config';
-import { inOneScope } from '../aws';
-import { STATUS, warn } from '../errors';
 import { historyMarkdown } from '../format/markdown';
 import { historyText } from '../format/text';
+import { inOneScope } from '../shared/aws';
 import {
   type AwsOptions,
   type CommonOptions,
@@ -13,8 +12,8 @@ import {
   settingsFor,
   withAwsOptions,
   withCommonOptions,
-} from '../options';
-import { show } from '../output';
+} from '../shared/options';
+import { show, STATUS, warn } from '../shared/output';
 
 interface Options extends CommonOptions, AwsOptions {
   readonly limit: number;

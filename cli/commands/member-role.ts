@@ -1,9 +1,8 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { type Hub, memberRoleTemplate } from '../../core/contract/member-role';
 import { EVENT_QUEUES_PATTERN } from '../../core/events/forwarding';
-import { parseAccount } from '../options';
-import { print, toJsonText } from '../output';
-import { loadSettings } from '../settings-file';
+import { loadSettings, parseAccount } from '../shared/options';
+import { print, toJsonText } from '../shared/output';
 
 interface MemberRoleOptions extends Hub {
   readonly config?: string;

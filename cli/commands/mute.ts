@@ -4,10 +4,9 @@ import { muteAnswerSchema } from '../../core/contract/schemas';
 import { SEVERITIES, type Severity } from '../../core/findings/finding';
 import { muteTarget } from '../../core/settings/mute';
 import { printable, timestamp } from '../../core/util/words';
-import { askWatch } from '../deployed-watch';
-import { parseAccount, repeatable } from '../options';
-import { show } from '../output';
-import { type WatchCommandOptions, withWatchCommandOptions } from '../watch-options';
+import { askWatch } from '../shared/deployed-watch';
+import { parseAccount, repeatable, type WatchCommandOptions, withWatchCommandOptions } from '../shared/options';
+import { show } from '../shared/output';
 
 interface UnmuteOptions extends WatchCommandOptions {
   readonly rule?: string[];

@@ -6,8 +6,8 @@ import { nearest } from '../../core/util/words';
 import { ruleMarkdown } from '../format/markdown';
 import { ruleJson } from '../format/rule-text';
 import { ruleListText, ruleText } from '../format/text';
-import { type CommonOptions, formatOption } from '../options';
-import { show } from '../output';
+import { type CommonOptions, formatOption } from '../shared/options';
+import { show } from '../shared/output';
 
 function requireRule(id: string): Rule {
   const rule = RULES.find((one) => one.id === id);

@@ -1,9 +1,8 @@
 import type { Command } from 'commander';
 import { DEFAULT_DEPTH, scanOnce } from '../../commands/scan';
-import { reportWithNames } from '../../core/findings/account-names';
 import { makeReport } from '../../core/findings/report';
-import { warn, whyIncomplete } from '../errors';
-import { inEveryScope } from '../every-scope';
+import { reportWithNames } from '../../core/settings/account-names';
+import { inEveryScope } from '../shared/every-scope';
 import {
   type AwsOptions,
   parseCount,
@@ -12,8 +11,8 @@ import {
   type SetExitStatus,
   withAwsOptions,
   withReportOptions,
-} from '../options';
-import { showReport } from '../output';
+} from '../shared/options';
+import { showReport, warn, whyIncomplete } from '../shared/output';
 
 interface Options extends ReportOptions, AwsOptions {
   readonly family?: string[];

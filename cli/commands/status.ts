@@ -1,10 +1,9 @@
 import type { Command } from 'commander';
 import { statusSchema } from '../../core/contract/schemas';
-import { askWatch } from '../deployed-watch';
 import { statusText } from '../format/status';
-import { parseAccount } from '../options';
-import { show } from '../output';
-import { type WatchCommandOptions, withWatchCommandOptions } from '../watch-options';
+import { askWatch } from '../shared/deployed-watch';
+import { parseAccount, type WatchCommandOptions, withWatchCommandOptions } from '../shared/options';
+import { show } from '../shared/output';
 
 async function status(options: WatchCommandOptions): Promise<void> {
   const answer = await askWatch(options, () => ({ action: 'status', account: options.account }), statusSchema);

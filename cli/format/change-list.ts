@@ -4,9 +4,10 @@ import type { ChangeList } from '../../core/journal/changes';
 import type { JournalEntry } from '../../core/journal/entry';
 import { principalName } from '../../core/util/arn';
 import { unique } from '../../core/util/collections';
-import { ago, exactTime, plural, printable, timestamp } from '../../core/util/words';
+import { ago, exactTime, plural, printable } from '../../core/util/words';
 import { changeLines } from '../../core/wording/changes';
 import { scopeText } from '../../core/wording/finding';
+import { changesHeadline } from './shared/summary';
 import type { Terminal } from './text';
 
 const MAX_CHANGES_SHOWN = 8;
@@ -23,14 +24,6 @@ function entryBlock(entry: JournalEntry, showsScope: boolean, { colour, now }: T
   const more = Math.max(0, entry.changes.length - MAX_CHANGES_SHOWN) + (entry.omitted ?? 0);
   if (more > 0) details.push(`and ${plural(more, 'more change')}`);
   return [`${bold(heading)}  ${dim(attribution)}`, ...details.map((line) => `    ${line}`)].join('\n');
-}
-
-export function changesHeadline({ entries, complete, since, until }: ChangeList): string {
-  const scopes = unique(entries.map(scopeText));
-  const count = entries.length === 0 ? 'No changes' : plural(entries.length, 'change');
-  const place = scopes.length === 1 ? ` in ${scopes.join()}` : '';
-  const found = `${count} found${place} from ${timestamp(since)} to ${timestamp(until)}`;
-  return complete ? `${found}.` : `INCOMPLETE: ${found}, but not everything could be seen.`;
 }
 
 export function changeListText(list: ChangeList, terminal: Terminal): string {

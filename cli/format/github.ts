@@ -8,8 +8,8 @@ import { clip, printable } from '../../core/util/words';
 import { mergeCause } from '../../core/wording/entry';
 import { detailLines, fixLines, placeInFile, titleText } from '../../core/wording/finding';
 import { nameOf, STDIN } from '../../iac/text/text';
-import { changeRemarks, remarkLines } from './remarks';
-import { noteLines, PREEXISTING, verdictLine } from './summary';
+import { changeRemarks, remarkLines } from './shared/remarks';
+import { noteLines, PREEXISTING, verdictLine } from './shared/summary';
 
 type Level = 'error' | 'warning' | 'notice';
 

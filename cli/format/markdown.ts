@@ -17,10 +17,10 @@ import {
   scopeText,
   titleText,
 } from '../../core/wording/finding';
-import { differenceRows, ignoredRows, rowLines } from './differences';
-import { changeRemarks, remarkLines, unjudgedRemarks } from './remarks';
 import { ruleFacts, ruleSections } from './rule-text';
-import { diffHeadline, entryKind, entryName, entryUse, noteLines, PREEXISTING, verdictLine } from './summary';
+import { differenceRows, ignoredRows, rowLines } from './shared/differences';
+import { changeRemarks, remarkLines, unjudgedRemarks } from './shared/remarks';
+import { diffHeadline, entryKind, entryName, entryUse, noteLines, PREEXISTING, verdictLine } from './shared/summary';
 
 /** GitHub refuses a comment of more than 65,536 characters. */
 const MAX_CHARACTERS = 60_000;

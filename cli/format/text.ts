@@ -9,10 +9,10 @@ import { printable } from '../../core/util/words';
 import { changeLines, columns } from '../../core/wording/changes';
 import { entriesOf, type Entry } from '../../core/wording/entry';
 import { attribution, entryText, type Paint, scopeText } from '../../core/wording/finding';
-import { differenceRows, ignoredRows, rowLines } from './differences';
-import { changeRemarks, remarkLines, unjudgedRemarks } from './remarks';
 import { ruleFacts, ruleSections } from './rule-text';
-import { diffHeadline, entryKind, entryName, entryUse, noteLines, verdictLine } from './summary';
+import { differenceRows, ignoredRows, rowLines } from './shared/differences';
+import { changeRemarks, remarkLines, unjudgedRemarks } from './shared/remarks';
+import { diffHeadline, entryKind, entryName, entryUse, noteLines, verdictLine } from './shared/summary';
 
 export interface Terminal {
   readonly colour: boolean;

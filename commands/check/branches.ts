@@ -1,19 +1,16 @@
-// Judges a template's resources in each branch of their conditions.
-import type { Observation } from '../../core/engine/observation';
-import { worstFirst } from '../../core/findings/finding';
+// A template's resources are checked in each branch of their conditions.
+import type { Snapshot } from '../../core/engine/snapshot';
+import { type Finding, worstFirst } from '../../core/findings/finding';
+import { groupBy } from '../../core/util/collections';
 import type { Branch } from '../../iac/model/contents';
 
-function onlyWhen({ when }: Branch, observation: Observation): Observation {
-  const { finding } = observation;
-  const evidence = [...finding.evidence, `This applies when ${when.join(' and ')}.`];
-  return { ...observation, finding: { ...finding, evidence } };
-}
+export const inBranch = ({ when }: Branch, snapshot: Snapshot): Snapshot => ({
+  ...snapshot,
+  remarks: [`This applies when ${when.join(' and ')}.`],
+});
 
-/** The worst come last, since of findings with one key the last is reported. */
-export function judgeBranches<T extends Branch>(
-  branches: readonly T[],
-  judge: (branch: T) => Observation[],
-): Observation[] {
-  const observations = branches.flatMap((branch) => judge(branch).map((one) => onlyWhen(branch, one)));
-  return observations.sort((a, b) => worstFirst(a.finding, b.finding)).reverse();
+/** Of findings that are the same but for their branch, the worst is kept, and among those the first. */
+export function onePerFault(findings: readonly Finding[]): Finding[] {
+  const alike = groupBy(findings, ({ key, resource }) => `${key} ${resource}`);
+  return [...alike.values()].map((same) => same.reduce((kept, other) => (worstFirst(other, kept) < 0 ? other : kept)));
 }

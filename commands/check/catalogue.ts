@@ -1,6 +1,6 @@
 // The definitions in the files, by family, and the one that a launcher names.
 import { dirname } from 'node:path';
-import type { LaunchInFamily } from '../../core/engine/launcher-change';
+import type { LaunchInFamily } from '../../core/engine/snapshot';
 import type { Launch, Launcher, NewerRevision } from '../../core/launcher/launcher';
 import { factsOfRevision, revisionName } from '../../core/revision/revision';
 import { diffRevisions } from '../../core/revision/step';

@@ -5,8 +5,8 @@ import { groupBy, unique } from '../../core/util/collections';
 import { isUnknown } from '../../core/util/unknown';
 import { plural, shortList } from '../../core/util/words';
 import { type Contents, type FileDefinition, holdsEcs } from '../../iac/model/contents';
+import { isOfUnreadKind } from '../../iac/model/resource';
 import type { ReadResult } from '../../iac/paths';
-import { isOfUnreadKind } from '../../iac/resources/unread-kinds';
 import { notReadNote } from '../../iac/text/file-error';
 import type { CheckResult } from './result';
 

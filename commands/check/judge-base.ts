@@ -1,5 +1,5 @@
 // What templates and definition files change against those before the change, as a plan would show it.
-import type { Observation } from '../../core/engine/observation';
+import type { Snapshot } from '../../core/engine/snapshot';
 import type { PlannedChange } from '../../core/findings/report';
 import { compareRevisions } from '../../core/revision/step';
 import type { Config } from '../../core/settings/config';
@@ -8,9 +8,9 @@ import { type FileDefinition, withTaskSettingsOf } from '../../iac/model/content
 import type { ReadResult } from '../../iac/paths';
 import { plannedDefinition, plannedLauncher, plannedUpdate } from '../../iac/resources/planned';
 import type { Base } from './base';
-import { judgeBranches } from './branches';
+import { inBranch } from './branches';
 import { type Declared, declaredIn } from './declared';
-import { judgeGains } from './judge-plan';
+import { gainsIn } from './judge-plan';
 import { pairDefinitions, type Paired, pairLaunchers } from './pair';
 import { type CheckResult, joinResults } from './result';
 
@@ -21,12 +21,12 @@ interface BaseResult extends CheckResult {
 }
 
 /** A template may add a privileged container in one branch of a condition only. */
-function gainsInBranches(before: FileDefinition, after: FileDefinition, config: Config): Observation[] {
-  return judgeBranches(after.branches ?? [], ({ when, body }) => {
+function gainsInBranches(before: FileDefinition, after: FileDefinition, config: Config): Snapshot[] {
+  return (after.branches ?? []).flatMap(({ when, body }) => {
     const earlier = before.branches?.find((branch) => branch.when.join() === when.join()) ?? before;
     const step = compareRevisions({ ...before, body: earlier.body }, { ...after, body }, [], config);
     // What was unknown before may have held the privilege already.
-    return step.comparison.kind === 'unknown' ? [] : [...judgeGains(step, config)];
+    return step.comparison.kind === 'unknown' ? [] : gainsIn(step).map((snapshot) => inBranch({ when }, snapshot));
   });
 }
 
@@ -36,9 +36,7 @@ function judgePair(before: FileDefinition, after: FileDefinition, config: Config
   // A file that is kept in a repository is input for the next revision, whatever number it was saved with.
   const planned = { ...withTaskSettingsOf(after, before), number: undefined };
   const step = compareRevisions(withTaskSettingsOf(before, after), planned, [], config);
-  const gains = [...gainsInBranches(before, after, config), ...judgeGains(step, config)];
-  const onePerKey = new Map(gains.map((gain) => [gain.finding.key, gain]));
-  return { comparisons: [step.comparison], observations: [...onePerKey.values()] };
+  return { comparisons: [step.comparison], snapshots: [...gainsIn(step), ...gainsInBranches(before, after, config)] };
 }
 
 /** What cannot be read after the change is never called deleted. */

@@ -1,11 +1,12 @@
 // A check's whole report: the files as they are, what they change, and which findings were there before.
-import { toFindings } from '../../core/engine/observation';
+import { findingsIn } from '../../core/engine/evaluate';
 import type { Finding } from '../../core/findings/finding';
 import { makeReport, type PlannedChange, type Report } from '../../core/findings/report';
 import type { Config } from '../../core/settings/config';
 import { joinContents } from '../../iac/model/contents';
 import type { ReadResult } from '../../iac/paths';
 import type { Base } from './base';
+import { onePerFault } from './branches';
 import { type Declared, declaredIn, filesOf } from './declared';
 import { fileList } from './file-list';
 import { judgeBase } from './judge-base';
@@ -68,8 +69,8 @@ export function judgeChange(read: ReadResult, { base, onlyNew }: ChangeOptions, 
     parts.push({ notes: prior.notes });
   }
   if (againstBase) {
-    const { comparisons, observations } = againstBase;
-    parts.push({ comparisons, findings: toFindings(observations, config, now) });
+    const { comparisons, snapshots } = againstBase;
+    parts.push({ comparisons, findings: onePerFault(findingsIn(snapshots, config, now)) });
   }
 
   const report = makeReport([current, ...parts]);

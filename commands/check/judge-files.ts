@@ -1,25 +1,23 @@
 // The scan's rules, on what files hold.
-import { judgeDefinition } from '../../core/engine/definition';
-import { affectedBy } from '../../core/engine/launcher';
-import { judgeLaunches } from '../../core/engine/launcher-change';
-import { type Observation, toFindings } from '../../core/engine/observation';
-import { judgeSteps } from '../../core/engine/steps';
-import type { Finding } from '../../core/findings/finding';
+import { findingsIn } from '../../core/engine/evaluate';
+import { type Snapshot, snapshotOfLaunchers } from '../../core/engine/snapshot';
 import { makeReport, type Report } from '../../core/findings/report';
 import { type Launch, launchersByFamily } from '../../core/launcher/launcher';
+import { affectedBy } from '../../core/launcher/usage';
 import { compareSeries, type Step } from '../../core/revision/step';
 import type { Config } from '../../core/settings/config';
 import { unusedMuteNotes } from '../../core/settings/mute';
 import { groupBy, remember } from '../../core/util/collections';
+import type { JsonObject } from '../../core/util/json';
 import type { Contents, FileDefinition, FileLauncher } from '../../iac/model/contents';
 import type { ReadResult } from '../../iac/paths';
 import { withSensitivePlaces } from '../../iac/resources/sensitive-places';
-import { judgeBranches } from './branches';
+import { inBranch, onePerFault } from './branches';
 import { Catalogue, runsElsewhere } from './catalogue';
 import { withoutCopies } from './copies';
 import { coverageOf, onePerResource } from './coverage';
 import { histories } from './histories';
-import { judgeGains, judgePlan } from './judge-plan';
+import { gainsIn, judgePlan } from './judge-plan';
 import { withoutPlaceholderGains } from './open-values';
 import { type CheckResult, joinResults } from './result';
 
@@ -58,33 +56,31 @@ function catalogueOf({ definitions, replacements }: Contents, config: Config): C
   return new Catalogue([...replaced, ...definitions], config);
 }
 
-function judgeOneDefinition(definition: FileDefinition, affected: Affected, config: Config): Observation[] {
-  const id = definition.declared ? definition.resource : undefined;
-  const inBranches = judgeBranches(definition.branches ?? [], ({ body }) =>
-    judgeDefinition({ ...definition, body }, affected, config, id),
-  );
-  const observations = [...inBranches, ...judgeDefinition(definition, affected, config, id)];
-  if (!definition.inputBody) return observations;
-  // What a rule finds in both comes last from the input, and so is the one that is reported.
-  const input = { ...definition, body: definition.inputBody };
-  return [...observations, ...judgeDefinition(input, affected, config, id)];
-}
-
-/** With many launchers, each step names only those that run its own revision. Otherwise the report would grow with both. */
-function judgeHistory(steps: readonly Step[], affected: Affected, config: Config): Observation[] {
-  if (affected.length <= MAX_AFFECTED_PER_STEP) return judgeSteps(steps, affected, config);
-  const observations = judgeSteps(steps, [], config);
-  const byRevision = groupBy(affected, ({ revision }) => revision);
-  const numbers = new Map(steps.map(({ revision }) => [revision.resource, revision.number]));
-  return observations.map(({ finding, ...rest }) => {
-    const own = byRevision.get(numbers.get(finding.resource) ?? 'newest') ?? [];
-    return { ...rest, finding: { ...finding, affected: own } };
-  });
-}
-
 /** A folder may keep an export of a revision beside the file that is deployed. That file is a plan, not a later revision. */
 function followsSavedCopy({ revision, comparison }: Step, foundFiles: ReadonlySet<string>): boolean {
   return comparison.from !== null && comparison.to === null && foundFiles.has(revision.file ?? '');
+}
+
+/** What a rule finds in several of these is reported from the first. */
+function definitionSnapshots(definition: FileDefinition, affected: Affected): Snapshot[] {
+  const { inputBody, branches = [] } = definition;
+  const withBody = (body: JsonObject): Snapshot => ({ definition: { ...definition, body }, affected });
+  const asGiven = inputBody ? [withBody(inputBody)] : [];
+  return [...asGiven, { definition, affected }, ...branches.map((branch) => inBranch(branch, withBody(branch.body)))];
+}
+
+/** With many launchers, each step names only those that run its own revision. Otherwise the report would grow with both. */
+function historySnapshots(steps: readonly Step[], affected: Affected): Snapshot[] {
+  if (affected.length <= MAX_AFFECTED_PER_STEP) return [{ steps, affected }];
+  const byRevision = groupBy(affected, ({ revision }) => revision);
+  const runners = (step: Step | undefined): Affected => byRevision.get(step?.revision.number ?? 'newest') ?? [];
+  // All the no-ops of a family are one finding.
+  const noops = steps.filter(({ comparison }) => comparison.kind === 'noop');
+  const others = steps.filter(({ comparison }) => comparison.kind !== 'noop');
+  return [
+    ...others.map((step) => ({ steps: [step], affected: runners(step) })),
+    { steps: noops, affected: runners(noops.at(-1)) },
+  ];
 }
 
 /** Each family's saved revisions and the newest of them, then every definition that a plan or template declares. */
@@ -113,23 +109,17 @@ function judgeDefinitions(
     const planned = steps.filter((step) => followsSavedCopy(step, foundFiles));
     results.push({
       comparisons: steps.map(({ comparison }) => comparison),
-      observations: [
-        ...judgeHistory(history, affected, config),
-        ...planned.flatMap((step) => judgeGains(step, config)),
-        ...judgeOneDefinition(newest, affected, config),
+      snapshots: [
+        ...historySnapshots(history, affected),
+        ...planned.flatMap(gainsIn),
+        ...definitionSnapshots(newest, affected),
       ],
     });
   }
   for (const definition of definitions.filter(({ declared }) => declared)) {
-    results.push({ observations: judgeOneDefinition(definition, affectedOf(definition), config) });
+    results.push({ snapshots: definitionSnapshots(definition, affectedOf(definition)) });
   }
   return joinResults(results);
-}
-
-/** Of findings with the same key and resource, the last is kept. */
-function withoutDuplicates(findings: readonly Finding[]): Finding[] {
-  const byIdentity = new Map(findings.map((finding) => [`${finding.key} ${finding.resource}`, finding]));
-  return [...byIdentity.values()];
 }
 
 export function judgeFiles(read: ReadResult, config: Config, now: number): Report {
@@ -137,14 +127,18 @@ export function judgeFiles(read: ReadResult, config: Config, now: number): Repor
   const catalogue = catalogueOf(contents, config);
   const launches = contents.launchers.map((launcher) => catalogue.launchOf(launcher));
   const branches = contents.launchers.flatMap((launcher) => launcher.branches ?? []);
-  const { comparisons, observations, unjudged, notes } = joinResults([
-    { observations: judgeBranches(branches, (branch) => judgeLaunches([catalogue.launchOf(branch)], config, now)) },
-    { observations: judgeLaunches(launches, config, now) },
+  const { comparisons, snapshots, unjudged, notes } = joinResults([
+    { snapshots: [snapshotOfLaunchers(launches, config, now)] },
+    {
+      snapshots: branches.map((branch) =>
+        inBranch(branch, snapshotOfLaunchers([catalogue.launchOf(branch)], config, now)),
+      ),
+    },
     judgeDefinitions(contents.definitions, read.foundFiles, launches, config, now),
     judgePlan(contents, config),
     coverageOf(read, contents, launches, now),
   ]);
-  const findings = withoutDuplicates(toFindings(observations, config, now));
+  const findings = onePerFault(findingsIn(snapshots, config, now));
   return makeReport([
     { complete: read.errors.length === 0, comparisons, findings, unjudged: onePerResource(unjudged), notes },
     { notes: unusedMuteNotes(config.settings.mute ?? [], findings, now) },

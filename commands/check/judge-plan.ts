@@ -1,31 +1,23 @@
 // What a plan or preview would do to the definitions and services that are already there.
-import { revisionSubject } from '../../core/engine/definition';
-import { type Observation, observe } from '../../core/engine/observation';
-import type { Draft, Rule } from '../../core/engine/rule';
-import { checkSteps } from '../../core/engine/steps';
-import type { Comparison } from '../../core/findings/report';
-import { compareRevisions, type Step } from '../../core/revision/step';
-import { planNoop, planNoopDraft } from '../../core/rules/plan-noop';
-import { plannedRevertDraft, revisionReverted } from '../../core/rules/revision-reverted';
+import type { NoopPlan, Snapshot } from '../../core/engine/snapshot';
+import { aboutRevision } from '../../core/findings/draft';
+import { compareRevisions, type Comparison, type Step } from '../../core/revision/step';
+import { revisionReverted } from '../../core/rules/revision-reverted';
 import type { Config } from '../../core/settings/config';
 import { groupBy } from '../../core/util/collections';
 import type { Contents, FileDefinition, Replacement } from '../../iac/model/contents';
 import { judgeService } from './judge-service';
-import { withoutPlaceholderGains } from './open-values';
 import { type CheckResult, joinResults } from './result';
 import { judgeRollback, laterRevisions, revertsImage } from './undone-deploy';
 
 interface ReplacementResult {
   readonly comparison: Comparison;
-  readonly observations: readonly Observation[];
+  readonly snapshots: readonly Snapshot[];
   readonly notes: readonly string[];
 }
 
 /** Changing things is what a change is for, so only a gain of privilege is a finding. */
-export function judgeGains(planned: Step, config: Config): readonly Observation[] {
-  const step = withoutPlaceholderGains(planned);
-  return step.gains.length === 0 ? [] : checkSteps([step], [], config).events;
-}
+export const gainsIn = (step: Step): Snapshot[] => (step.gains.length === 0 ? [] : [{ steps: [step] }]);
 
 /** `remarks` go into the replacement's finding, or else into the report's notes. */
 function judgeReplacement(replacement: Replacement, remarks: readonly string[], config: Config): ReplacementResult {
@@ -34,22 +26,21 @@ function judgeReplacement(replacement: Replacement, remarks: readonly string[], 
   const step = { ...compareRevisions(before, planned, [], config), revision: after };
   const { comparison } = step;
 
-  function observed(rule: Rule, draft: Draft): Observation[] {
-    const evidence = [...draft.evidence, ...remarks];
-    return [observe(rule, revisionSubject(after, after.resource), { ...draft, evidence })];
-  }
-
   if (comparison.kind === 'noop') {
-    const draft = planNoopDraft({ address: after.resource, verb: 'replaced', diff: comparison, ...replacement });
-    return { comparison, observations: observed(planNoop, draft), notes: [] };
+    const plan: NoopPlan = { address: after.resource, verb: 'replaced', diff: comparison, ...replacement };
+    return {
+      comparison,
+      snapshots: [{ noopPlan: { about: aboutRevision(after, after.resource), plan }, remarks }],
+      notes: [],
+    };
   }
   // With its own rule off, a revert may still be a gain of privilege.
-  const reportsReverts = config.settings.rules?.[revisionReverted.id] !== 'off';
+  const reportsReverts = !config.isOff(revisionReverted.id);
   if (recorded && reportsReverts && revertsImage(replacement, config)) {
-    const observations = observed(revisionReverted, plannedRevertDraft(step, recorded, before));
-    return { comparison: { ...comparison, kind: 'revert' }, observations, notes: [] };
+    const snapshots = [{ plannedRevert: { step, recorded, deployed: before }, remarks }];
+    return { comparison: { ...comparison, kind: 'revert' }, snapshots, notes: [] };
   }
-  return { comparison, observations: judgeGains(step, config), notes: remarks };
+  return { comparison, snapshots: gainsIn(step), notes: remarks };
 }
 
 export function judgePlan(contents: Contents, config: Config): CheckResult {
@@ -58,9 +49,9 @@ export function judgePlan(contents: Contents, config: Config): CheckResult {
   const laterRevisionsThan = laterRevisions(contents);
   for (const replacement of contents.replacements) {
     const remarks = laterRevisionsThan(replacement.before);
-    const { comparison, observations, notes } = judgeReplacement(replacement, remarks, config);
+    const { comparison, snapshots, notes } = judgeReplacement(replacement, remarks, config);
     comparisons.set(replacement.after, comparison);
-    results.push({ comparisons: [comparison], observations, notes });
+    results.push({ comparisons: [comparison], snapshots, notes });
   }
 
   const byFamily = groupBy(contents.definitions, ({ family }) => family);
@@ -68,7 +59,7 @@ export function judgePlan(contents: Contents, config: Config): CheckResult {
     const comparison = change.definition && comparisons.get(change.definition);
     const definitionsOf = (family: string): FileDefinition[] =>
       (byFamily.get(family) ?? []).filter(({ file }) => file === change.launcher.file);
-    results.push(judgeService(change, comparison, definitionsOf), { observations: judgeRollback(change) });
+    results.push(judgeService(change, comparison, definitionsOf), { snapshots: judgeRollback(change) });
   }
   return joinResults(results);
 }

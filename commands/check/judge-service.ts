@@ -1,9 +1,8 @@
 // Whether a plan updates a service without changing it.
 import type { Ignored } from '../../core/definition/diff/diff';
-import { type Observation, observe } from '../../core/engine/observation';
-import type { Comparison } from '../../core/findings/report';
+import type { NoopPlan, Snapshot } from '../../core/engine/snapshot';
 import { serviceReference } from '../../core/kinds/service/launcher';
-import { planNoop, planNoopDraft } from '../../core/rules/plan-noop';
+import type { Comparison } from '../../core/revision/step';
 import { clip } from '../../core/util/words';
 import type { ServiceChange } from '../../iac/model/contents';
 import { type DefinitionsOf, type PerpetualDiff, perpetualDiffs, withoutPerpetualDiffs } from './perpetual-diffs';
@@ -42,10 +41,10 @@ function joinCauses(cause: ServiceChange['cause'], updates: readonly PerpetualDi
   return { says: all.map(({ says }) => says).join(' '), fix: all.map(({ fix }) => fix).join('\n') };
 }
 
-function noopObservation(change: ServiceChange, ignored: readonly Ignored[]): Observation {
+function noopSnapshot(change: ServiceChange, ignored: readonly Ignored[]): Snapshot {
   const { launcher, definition, verb, unset, cause, isHcl } = change;
   const { resource, file, scope, reference } = launcher;
-  const draft = planNoopDraft({
+  const plan: NoopPlan = {
     address: resource,
     verb,
     diff: { verdict: 'equivalent', changes: [], ignored },
@@ -54,9 +53,9 @@ function noopObservation(change: ServiceChange, ignored: readonly Ignored[]): Ob
     blames: () => true,
     unset,
     cause,
-  });
+  };
   const family = reference?.family ?? definition?.family;
-  return observe(planNoop, { id: resource, resource, file, scope, family }, draft);
+  return { noopPlan: { about: { id: resource, resource, file, scope, family }, plan } };
 }
 
 /** `comparison` is that of the service's definition, if the plan replaces it. */
@@ -80,8 +79,8 @@ export function judgeService(
   cause = joinCauses(cause, perpetual);
 
   // Attributes that are left unset are named only when nothing else explains the update.
-  if (ignored.length > 0 || cause) return { observations: [noopObservation({ ...change, cause, unset: [] }, ignored)] };
-  if (change.unset.length > 0) return { observations: [noopObservation(change, [])] };
+  if (ignored.length > 0 || cause) return { snapshots: [noopSnapshot({ ...change, cause, unset: [] }, ignored)] };
+  if (change.unset.length > 0) return { snapshots: [noopSnapshot(change, [])] };
   // With no difference in sight, the tool may know of one that the file does not show.
   return {};
 }

@@ -1,6 +1,6 @@
 // A secret may become a variable whose value a file leaves open. Nothing then shows that the value is that secret.
 import type { PrivilegeGain } from '../../core/definition/analysis/privilege';
-import { isSensitive } from '../../core/definition/diff/redact';
+import { isSensitive } from '../../core/definition/schema/redact';
 import type { Revision } from '../../core/revision/revision';
 import type { Step } from '../../core/revision/step';
 import { asObject, asObjects, asText, type Json, type JsonObject, own } from '../../core/util/json';

@@ -1,5 +1,5 @@
 // Updates of a service that come back in every plan, because ECS stores the attribute otherwise than it was given.
-import { isSensitive } from '../../core/definition/diff/redact';
+import { isSensitive } from '../../core/definition/schema/redact';
 import { serviceReference } from '../../core/kinds/service/launcher';
 import { dig, fold, isPresent, listItems, pick } from '../../core/launcher/loose';
 import { capacityProviders } from '../../core/launcher/values';

@@ -1,6 +1,5 @@
 // Separates the findings that existed before a change from those that it introduces or makes worse.
 import { type Finding, rank } from '../../core/findings/finding';
-import { RULES } from '../../core/rules';
 
 /** The start of a key is the scope, which a planned resource does not have yet. */
 function findingId({ file, resource, rule, key }: Finding): string {
@@ -16,15 +15,11 @@ function withoutRevisions(line: string, { family }: Finding): string {
   return [start, ...rest.map((text) => text.replace(/^:\d+/, ''))].join(family);
 }
 
-function isOfDefinition({ rule: id }: Finding): boolean {
-  return RULES.some((rule) => rule.id === id && rule.checkDefinition !== undefined);
-}
-
 /** The sentences that state the fault. The evidence on a launcher describes its definition, which may change freely. */
 function faultsIn(finding: Finding): string[] {
   // A zero is a zero, whether it is stored or about to be sent again.
   if (finding.rule.startsWith('override-zero-')) return [];
-  return isOfDefinition(finding) ? [finding.title, ...finding.evidence] : [finding.title];
+  return finding.rule.startsWith('definition-') ? [finding.title, ...finding.evidence] : [finding.title];
 }
 
 function isNoWorse(finding: Finding, earlier: Finding): boolean {

@@ -1,10 +1,11 @@
-import type { Observation } from '../../core/engine/observation';
-import type { Comparison, Unjudged } from '../../core/findings/report';
+import type { Snapshot } from '../../core/engine/snapshot';
+import type { Unjudged } from '../../core/findings/report';
+import type { Comparison } from '../../core/revision/step';
 
 /** What one part of a check adds to the report. */
 export interface CheckResult {
   readonly comparisons: readonly Comparison[];
-  readonly observations: readonly Observation[];
+  readonly snapshots: readonly Snapshot[];
   readonly unjudged: readonly Unjudged[];
   readonly notes: readonly string[];
 }
@@ -12,7 +13,7 @@ export interface CheckResult {
 export function joinResults(parts: readonly Partial<CheckResult>[]): CheckResult {
   return {
     comparisons: parts.flatMap(({ comparisons = [] }) => comparisons),
-    observations: parts.flatMap(({ observations = [] }) => observations),
+    snapshots: parts.flatMap(({ snapshots = [] }) => snapshots),
     unjudged: parts.flatMap(({ unjudged = [] }) => unjudged),
     notes: parts.flatMap(({ notes = [] }) => notes),
   };

@@ -1,7 +1,7 @@
 // Whether a planned update of an ECS service changes anything. When unsure, it does.
 import type { Ignored } from '../../core/definition/diff/diff';
-import { isSensitive } from '../../core/definition/diff/redact';
 import type { IgnoreReason } from '../../core/definition/schema/field';
+import { isSensitive } from '../../core/definition/schema/redact';
 import { EMPTY, REORDERED } from '../../core/definition/schema/tree';
 import { fold, isPresent } from '../../core/launcher/loose';
 import { parseReference, referenceName } from '../../core/util/arn';

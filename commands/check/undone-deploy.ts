@@ -1,12 +1,10 @@
 // A plan that undoes what was deployed outside Terraform.
 import type { Difference } from '../../core/definition/diff/compare';
 import { IMAGE_PATH } from '../../core/definition/schema/image';
-import { launcherSubject } from '../../core/engine/launcher';
-import { type Observation, observe } from '../../core/engine/observation';
+import type { Snapshot } from '../../core/engine/snapshot';
 import { serviceReference } from '../../core/kinds/service/launcher';
 import { isOlderRevision } from '../../core/launcher/rollback';
 import { diffRevisions } from '../../core/revision/step';
-import { plannedRollbackDraft, serviceRolledBack } from '../../core/rules/service-rolled-back';
 import type { Config } from '../../core/settings/config';
 import { type Reference, referenceName, sameScope } from '../../core/util/arn';
 import { groupBy } from '../../core/util/collections';
@@ -28,12 +26,12 @@ export function revertsImage({ recorded, before, after }: Replacement, config: C
 }
 
 /** A service whose revision rose outside Terraform, and that the plan lowers. */
-export function judgeRollback({ launcher, recorded, before }: ServiceChange): Observation[] {
+export function judgeRollback({ launcher, recorded, before }: ServiceChange): Snapshot[] {
   const running = serviceReference(before);
   const planned = launcher.reference;
   if (!recorded || !running || !planned) return [];
   if (!isOlderRevision(serviceReference(recorded), running) || !isOlderRevision(planned, running)) return [];
-  return [observe(serviceRolledBack, launcherSubject(launcher), plannedRollbackDraft(launcher, running, planned))];
+  return [{ plannedRollback: { launcher, running, planned } }];
 }
 
 interface RunningService {

@@ -1,4 +1,5 @@
 // Sorts what the states declare by the AWS resource that has to be read for it.
+import type { Place } from '../../core/engine/snapshot';
 import type { Unjudged } from '../../core/findings/report';
 import { LAUNCHER_DESCRIPTORS } from '../../core/kinds';
 import { LAUNCHER_KINDS, type LauncherKind } from '../../core/launcher/launcher';
@@ -9,10 +10,9 @@ import { nameInArn, parseReference, type Scope } from '../../core/util/arn';
 import { remember } from '../../core/util/collections';
 import { holdsUnknown, isUnknown } from '../../core/util/unknown';
 import type { FileDefinition } from '../../iac/model/contents';
+import type { Resource, State } from '../../iac/model/resource';
 import { definitionOf } from '../../iac/resources/definition';
-import type { Resource } from '../../iac/resources/resource';
-import type { State } from '../../iac/resources/state';
-import { type Place, readLaunchers, type StateLauncher, type StateResource } from './declared';
+import { readLaunchers, type StateLauncher, type StateResource } from './declared';
 import { type LiveLocation, liveLocationOf } from './live-location';
 
 export interface StateDefinition extends Place {

@@ -1,4 +1,5 @@
 // What a state declares, and how a launcher is read from it.
+import type { Place } from '../../core/engine/snapshot';
 import { LAUNCHER_DESCRIPTORS } from '../../core/kinds';
 import { declaredDefinition } from '../../core/kinds/state-machine/declared-machine';
 import { readStateMachine } from '../../core/kinds/state-machine/launcher';
@@ -6,13 +7,6 @@ import type { DeclaredLauncher, Identity, Provider } from '../../core/launcher/d
 import type { Launcher, LauncherKind } from '../../core/launcher/launcher';
 import type { JsonObject } from '../../core/util/json';
 import { toApiForm } from '../../iac/model/api-form';
-
-/** Where in which state something is declared. */
-export interface Place {
-  readonly address: string;
-  readonly file: string;
-  readonly tool: 'terraform' | 'pulumi';
-}
 
 /** A state's resource that holds launchers, with its attributes as the tool wrote them. */
 export interface StateResource extends Place {
@@ -43,11 +37,3 @@ export function readLaunchers(resource: StateResource, identity: Identity): Decl
   const context = { identity, provider, pending: false, parent };
   return LAUNCHER_DESCRIPTORS[kind].readResource(toApiForm(values), context);
 }
-
-const APPLY = { terraform: 'terraform apply', pulumi: 'pulumi up --refresh' };
-
-export const fixForChange = ({ tool }: Place): string =>
-  `to keep this, write it into the configuration; to undo it, run  ${APPLY[tool]}  and check that the configuration does not ignore changes to it`;
-
-export const fixForDeletion = ({ tool }: Place): string =>
-  `if this was meant, remove it from the configuration; otherwise run  ${APPLY[tool]}`;

@@ -1,6 +1,7 @@
 // Compares each declared definition with the revisions that its launchers run, or else the newest.
-import type { Affected } from '../../core/findings/finding';
-import { type Launcher, launcherLabel } from '../../core/launcher/launcher';
+import { launcherLabel } from '../../core/kinds';
+import type { Launcher } from '../../core/launcher/launcher';
+import type { Affected } from '../../core/launcher/usage';
 import { type Revision, revisionName } from '../../core/revision/revision';
 import { compareRevisions, diffRevisions } from '../../core/revision/step';
 import type { Config } from '../../core/settings/config';
@@ -8,7 +9,6 @@ import { pointsInto, type Reference, referenceName, type Scope } from '../../cor
 import { groupBy } from '../../core/util/collections';
 import { withSensitivePlaces } from '../../iac/resources/sensitive-places';
 import type { StateDefinition } from './declarations';
-import { definitionDraft, deregisteredDraft, missingRevisionDraft } from './drafts';
 import type { DriftContext, LauncherPair } from './judge-launchers';
 import { FailedRead } from './live-account';
 
@@ -102,7 +102,7 @@ function compare(
   const affected = running.uses.map(affectedBy);
   const isDeregistered = declared.number !== undefined && registered?.active !== true;
   if (isDeregistered && revision.number === declared.number) {
-    results.addDrift(definition, deregisteredDraft(definition, declared), { family, affected });
+    results.addDrift(definition, { type: 'deregistered', declared }, { family, affected });
   }
 
   const evidence: string[] = [];
@@ -115,7 +115,7 @@ function compare(
     else results.notes.push(remark);
   }
   if (changes.length === 0) return;
-  results.addDrift(definition, definitionDraft(definition, declared, step, evidence), { family, by, at, affected });
+  results.addDrift(definition, { type: 'definition', declared, step, evidence }, { family, by, at, affected });
 }
 
 /** The numbers to read, each with its uses. Undefined stands for the newest. */
@@ -152,8 +152,11 @@ async function judgeDefinition(
       const others = runningByNumber.get(revision.number)?.uses ?? [];
       runningByNumber.set(revision.number, { revision, uses: [...others, ...usesOfIt] });
     } else {
-      const draft = missingRevisionDraft(definition, family, number);
-      results.addDrift(definition, draft, { family, affected: usesOfIt.map(affectedBy) });
+      results.addDrift(
+        definition,
+        { type: 'missing revision', family, number },
+        { family, affected: usesOfIt.map(affectedBy) },
+      );
     }
   }
   if (runningByNumber.size === 0) return;

@@ -1,14 +1,16 @@
 // Compares each declared launcher with the account.
 import type { Change } from '../../core/definition/diff/diff';
+import type { Drift } from '../../core/engine/snapshot';
+import { DEFINITION_SETTING } from '../../core/launcher/change';
 import { hasEnded, type Launcher } from '../../core/launcher/launcher';
 import { compareRevisions } from '../../core/revision/step';
+import { stepEvidence } from '../../core/rules/resource-drifted';
 import type { Config } from '../../core/settings/config';
 import { pointsInto } from '../../core/util/arn';
 import { iso } from '../../core/util/time';
 import { type AwsResource, launcherName } from './declarations';
 import type { StateLauncher } from './declared';
-import { goneDraft, launcherDraft, stepEvidence, undeclaredDraft } from './drafts';
-import { DEFINITION_SETTING, diffLauncher } from './launcher-diff';
+import { diffLauncher } from './launcher-diff';
 import { FailedRead, type LiveAccount } from './live-account';
 import type { DriftResults } from './results';
 
@@ -34,12 +36,12 @@ export function pairWithLive(resource: AwsResource, live: LiveAccount): Launcher
   });
 }
 
-interface Drift {
+interface DefinitionDrift {
   readonly changes: readonly Change[];
   readonly evidence: string[];
 }
 
-const NO_DRIFT: Drift = { changes: [], evidence: [] };
+const NO_DRIFT: DefinitionDrift = { changes: [], evidence: [] };
 
 /** What it means that a launcher names another definition than in the state. `move` is that change. */
 async function judgeDefinitionChange(
@@ -47,7 +49,7 @@ async function judgeDefinitionChange(
   pair: LauncherPair,
   actual: Launcher,
   move: Change,
-): Promise<Drift> {
+): Promise<DefinitionDrift> {
   const { live, config, results, declaredFamilies } = context;
   const { scope } = live.aws;
   const [from, to] = [pair.launcher.reference, actual.reference];
@@ -86,7 +88,7 @@ async function judgePair(context: DriftContext, pair: LauncherPair): Promise<voi
   }
   if (!actual) {
     const deletedItself = launcher.deletion === 'when finished' && hasEnded(launcher, live.aws.clock.now());
-    if (!deletedItself) results.addDrift(source, goneDraft(source, launcher), { family });
+    if (!deletedItself) results.addDrift(source, { type: 'gone', declared: launcher }, { family });
     return;
   }
 
@@ -101,8 +103,8 @@ async function judgePair(context: DriftContext, pair: LauncherPair): Promise<voi
   const moved = move ? await judgeDefinitionChange(context, pair, actual, move) : NO_DRIFT;
   const changes = [...diff.changes.filter((change) => change !== move), ...moved.changes];
   if (changes.length === 0) return;
-  const draft = launcherDraft(source, actual, changes, moved.evidence);
-  results.addDrift(source, draft, { family, at: iso(actual.modifiedAt) });
+  const drift: Drift = { type: 'launcher', live: actual, changes, evidence: moved.evidence };
+  results.addDrift(source, drift, { family, at: iso(actual.modifiedAt) });
 }
 
 /** The ECS targets of a declared rule, and the ECS states of a declared machine, that no state has. */
@@ -117,7 +119,7 @@ function judgeUndeclared({ live, config, results }: DriftContext, resource: AwsR
   for (const launcher of found) {
     const family = launcher.reference?.family;
     if (declaredIds.has(launcher.targetId) || !config.watchesLauncherOf(family)) continue;
-    results.addDrift(owner, undeclaredDraft(owner, { ...launcher, name }), { family });
+    results.addDrift(owner, { type: 'undeclared', live: { ...launcher, name } }, { family });
   }
 }
 

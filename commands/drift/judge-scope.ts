@@ -1,9 +1,8 @@
 // Compares what the states declare in one account and region with what is there.
 import { concurrently } from '../../aws/client/concurrently';
 import type { ScopeClient } from '../../aws/client/scope-client';
-import { toFindings } from '../../core/engine/observation';
+import { findingsIn } from '../../core/engine/evaluate';
 import { makeReport, type Report } from '../../core/findings/report';
-import { observeFailures } from '../../core/rules/scan-incomplete';
 import type { Config } from '../../core/settings/config';
 import { sameScope, scopeName } from '../../core/util/arn';
 import { groupBy } from '../../core/util/collections';
@@ -35,13 +34,12 @@ export async function judgeScope(aws: ScopeClient, declarations: Declarations, c
   await concurrently(resources, (resource) => judgeResource(context, resource), concurrency);
 
   const { failures } = live;
-  const incomplete = observeFailures(scope, failures.all);
-  const findings = toFindings([...results.observations, ...incomplete], config, aws.clock.now());
+  const findings = findingsIn([{ scope, drifts: results.drifts, failures: failures.all }], config, aws.clock.now());
   const watched = pairs.filter(({ launcher }) => config.watchesLauncherOf(launcher.reference?.family));
   const counts = `${plural(definitions.length, 'task definition')} and ${plural(watched.length, 'launcher')}`;
   return makeReport([
     {
-      complete: incomplete.length === 0,
+      complete: failures.all.length === 0,
       comparisons: results.comparisons.sort(byResource),
       findings: findings.sort(byResource),
       unjudged: results.unjudged.sort(byResource),

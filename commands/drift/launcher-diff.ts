@@ -1,6 +1,6 @@
 // Compares a launcher in a state with the one in the account.
 import { type Change, isIgnoredPath } from '../../core/definition/diff/diff';
-import { definitionText } from '../../core/launcher/change';
+import { DEFINITION_SETTING, definitionText } from '../../core/launcher/change';
 import type { Launcher } from '../../core/launcher/launcher';
 import { knownText, listItems, pick } from '../../core/launcher/loose';
 import { diffSettings } from '../../core/launcher/settings';
@@ -11,9 +11,6 @@ import { UNKNOWN, unknownFrom } from '../../core/util/unknown';
 import { toApiForm } from '../../iac/model/api-form';
 import { readLaunchers, type StateLauncher, type StateResource } from './declared';
 import { isNoChange } from './false-changes';
-
-/** The path under which a launcher's move to another definition is shown. */
-export const DEFINITION_SETTING = 'taskDefinition';
 
 export interface LauncherDiff {
   /** Beside the settings' paths, there are `taskDefinition` and `enabled`. */

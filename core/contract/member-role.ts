@@ -2,7 +2,8 @@
 // What is known when it is printed is written into it, never made a parameter's default: on an update, a stack keeps the
 // value that a parameter had, whatever the new default is.
 import { forwardingResources } from '../events/forwarding';
-import { grantedReadActions, TAGS_ACTION } from '../reads/actions';
+import { TAGS_ACTION } from '../reads/actions';
+import { grantedReadActions } from '../settings/config';
 import { DEFAULTS } from '../settings/defaults';
 import type { Settings } from '../settings/settings';
 import type { Json, JsonObject } from '../util/json';

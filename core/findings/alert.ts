@@ -1,6 +1,6 @@
 import type { NamedScope } from '../util/arn';
+import type { Tags } from '../util/tags';
 import type { Finding, Severity } from './finding';
-import type { Tags } from './tags';
 
 export interface AlertFinding extends Finding {
   /** The same on a redelivery, and different for anything else: a repeat, a resolution or a new opening. */

@@ -1,6 +1,5 @@
 import type { Change } from '../definition/diff/diff';
-import type { LauncherKind } from '../launcher/launcher';
-import type { RuleId } from '../rules';
+import type { Affected } from '../launcher/usage';
 
 export const SEVERITIES = ['info', 'warning', 'critical'] as const;
 export type Severity = (typeof SEVERITIES)[number];
@@ -9,15 +8,6 @@ export const rank = (severity: Severity): number => SEVERITIES.indexOf(severity)
 export const atLeast = (severity: Severity, floor: Severity): boolean => rank(severity) >= rank(floor);
 export const worstFirst = (a: { severity: Severity }, b: { severity: Severity }): number =>
   rank(b.severity) - rank(a.severity);
-
-/** A launcher that runs a family. */
-export interface Affected {
-  readonly kind: LauncherKind;
-  readonly name: string;
-  readonly resource: string;
-  /** `newest` when it follows the newest ACTIVE revision. */
-  readonly revision: number | 'newest';
-}
 
 export interface Location {
   readonly file: string;
@@ -30,7 +20,7 @@ export interface Finding {
   readonly key: string;
   /** The same for findings that say the same of different subjects. Findings of the first release have none. */
   readonly group?: string;
-  readonly rule: RuleId;
+  readonly rule: string;
   readonly severity: Severity;
   /** An ARN, or an address in a file. */
   readonly resource: string;

@@ -1,5 +1,6 @@
-import type { Change, Diff } from '../definition/diff/diff';
+import type { Change } from '../definition/diff/diff';
 import type { LauncherKind } from '../launcher/launcher';
+import type { Comparison } from '../revision/step';
 import { type Finding, type Location, setAsideLast, type Severity, shouldAlert, worstFirst } from './finding';
 
 /** What a plan, a preview or a change against a base does to a launcher, or a definition that it adds or removes. */
@@ -18,24 +19,6 @@ export interface PlannedChange {
   readonly changes: readonly Change[];
   /** The paths of the settings that are known only after apply. */
   readonly unknown?: readonly string[];
-}
-
-/** `ignored` is a real change that the settings set aside; `unknown` depends on a value known only after apply. */
-export type ComparisonKind = 'noop' | 'deploy' | 'change' | 'revert' | 'ignored' | 'unknown';
-
-export interface Comparison extends Diff {
-  readonly account?: string;
-  readonly accountName?: string;
-  readonly region?: string;
-  readonly family: string;
-  /** Revision numbers. Null for a definition that is not registered yet. */
-  readonly from: number | null;
-  readonly to: number | null;
-  readonly kind: ComparisonKind;
-  /** The later definition's ARN, or its address in a file. */
-  readonly resource: string;
-  readonly by?: string;
-  readonly at?: string;
 }
 
 /** A resource in a file that the rules could not be applied to, wholly or in part. */

@@ -1,6 +1,6 @@
 // One change to a definition or a launcher, as the journal keeps it and `changes` lists it.
 import type { Change } from '../definition/diff/diff';
-import type { ComparisonKind } from '../findings/report';
+import type { ComparisonKind } from '../revision/step';
 import type { NamedScope } from '../util/arn';
 import { leadingWithin } from '../util/collections';
 import { clip } from '../util/words';

@@ -1,8 +1,7 @@
 import type { Change } from '../definition/diff/diff';
-import type { Affected } from '../findings/finding';
-import type { ComparisonKind } from '../findings/report';
+import type { Affected } from '../launcher/usage';
 import type { Revision } from '../revision/revision';
-import type { Step } from '../revision/step';
+import type { ComparisonKind, Step } from '../revision/step';
 import type { Scope } from '../util/arn';
 import { iso } from '../util/time';
 

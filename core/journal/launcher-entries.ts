@@ -1,5 +1,6 @@
 // Journal entries from the times in a launcher's description. AWS says when it changed, but rarely how.
-import { type Launcher, launcherId, launcherLabel } from '../launcher/launcher';
+import { launcherLabel } from '../kinds';
+import { type Launcher, launcherId } from '../launcher/launcher';
 import { referenceName, type Scope } from '../util/arn';
 import { isWithin, type TimeWindow } from './changes';
 import type { JournalEntry, JournalKind } from './entry';

@@ -1,7 +1,6 @@
 // A revision as an entry of the journal. Rules, mutes and severities do not affect it.
-import type { ComparisonKind } from '../findings/report';
 import { type Revision, revisionName } from '../revision/revision';
-import type { Step } from '../revision/step';
+import type { ComparisonKind, Step } from '../revision/step';
 import type { Scope } from '../util/arn';
 import type { JournalEntry } from './entry';
 

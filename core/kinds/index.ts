@@ -1,5 +1,5 @@
 import type { LauncherDescriptor } from '../launcher/descriptor';
-import type { LauncherKind } from '../launcher/launcher';
+import type { LauncherKind, LauncherName } from '../launcher/launcher';
 import { pipeDescriptor } from './pipe/launcher';
 import { ruleDescriptor } from './rule/launcher';
 import { scheduleDescriptor } from './schedule/launcher';
@@ -13,3 +13,10 @@ export const LAUNCHER_DESCRIPTORS: Readonly<Record<LauncherKind, LauncherDescrip
   service: serviceDescriptor,
   'state-machine': stateMachineDescriptor,
 };
+
+export function launcherLabel({ kind, name, targetId, cluster }: LauncherName): string {
+  const { noun, targetNoun = 'target' } = LAUNCHER_DESCRIPTORS[kind];
+  const label = `${noun} ${name}`;
+  if (cluster !== undefined) return `${label} (cluster ${cluster})`;
+  return targetId === undefined ? label : `${label} (${targetNoun} ${targetId})`;
+}

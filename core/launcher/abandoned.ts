@@ -1,7 +1,7 @@
 // Which revision a service was rolled back from, and what that revision had changed.
+import type { DiffConfig } from '../definition/diff/diff';
 import type { Revision } from '../revision/revision';
 import { diffRevisions } from '../revision/step';
-import type { Config } from '../settings/config';
 import type { Reference } from '../util/arn';
 import type { Abandoned } from './change';
 import { isOlderRevision, type Rollback } from './rollback';
@@ -32,7 +32,7 @@ export function findAbandoned(
   rollback: Rollback,
   running: Reference | undefined,
   revisions: readonly Revision[],
-  config: Config,
+  config: DiffConfig,
 ): Abandoned | undefined {
   const reference = rollback.from ?? likelyReference(rollback, running, revisions);
   if (!reference) return undefined;

@@ -64,6 +64,10 @@ export interface LauncherChange {
   readonly launcher: LauncherSnapshot;
   /** Only the watch knows of edits. */
   readonly edit?: Edit;
+  /** When it happened. */
+  readonly at?: number;
+  /** Tells this change from the launcher's others. It is the same when a scan is repeated after a crash. */
+  readonly occurrence?: string;
   /** The ARN of whoever made the change, if an event says. */
   readonly by?: string;
   /** When the watch saw it. */
@@ -135,3 +139,6 @@ export function isOneTime({ settings }: LauncherSnapshot): boolean {
   const schedule = settings?.schedule;
   return schedule !== undefined && 'value' in schedule && asText(schedule.value)?.startsWith('at(') === true;
 }
+
+/** The path under which a launcher's move to another definition is shown. */
+export const DEFINITION_SETTING = 'taskDefinition';

@@ -1,10 +1,9 @@
 import type { ContainerSizes, Facts, Size } from '../definition/analysis/facts';
 import type { Change } from '../definition/diff/diff';
 import type { Placeholder } from '../definition/schema/placeholders';
-import type { Tags } from '../findings/tags';
-import { LAUNCHER_DESCRIPTORS } from '../kinds';
 import type { Reference, Scope } from '../util/arn';
 import { unique } from '../util/collections';
+import type { Tags } from '../util/tags';
 import type { Rollback } from './rollback';
 import type { ServiceNeed } from './service-needs';
 import type { LauncherSettings } from './settings';
@@ -106,6 +105,8 @@ export interface Launch {
   readonly newest?: number;
   /** The family's revisions that a service was rolled back from. */
   readonly abandoned?: readonly number[];
+  /** Whoever has just changed the launcher, if that is known. */
+  readonly by?: string;
 }
 
 /** The kind as it reads inside a sentence. */
@@ -113,13 +114,6 @@ export const kindInWords = (kind: LauncherKind): string => kind.replace('-', ' '
 
 /** What tells a launcher from the others. */
 export type LauncherName = Pick<Launcher, 'kind' | 'name' | 'resource' | 'targetId' | 'cluster'>;
-
-export function launcherLabel({ kind, name, targetId, cluster }: LauncherName): string {
-  const { noun, targetNoun = 'target' } = LAUNCHER_DESCRIPTORS[kind];
-  const label = `${noun} ${name}`;
-  if (cluster !== undefined) return `${label} (cluster ${cluster})`;
-  return targetId === undefined ? label : `${label} (${targetNoun} ${targetId})`;
-}
 
 export const hasEnded = ({ endsAt }: Pick<Launcher, 'endsAt'>, now: number): boolean =>
   endsAt !== undefined && endsAt <= now;

@@ -3,7 +3,7 @@ import { parseReference, type Reference } from '../util/arn';
 import type { Json } from '../util/json';
 import { isUnknown } from '../util/unknown';
 import type { Launcher } from './launcher';
-import { dig, listItems, isPresent, knownText, type Path, pick } from './loose';
+import { dig, isPresent, knownText, listItems, type Path, pick } from './loose';
 
 type RunSettings = Pick<Launcher, 'fargate' | 'platformVersion' | 'hasNetwork'>;
 

@@ -1,8 +1,8 @@
 // What a service's settings ask of its task definition.
 import { partialName } from '../definition/analysis/facts';
-import { isSensitive, type SensitiveValues } from '../definition/diff/redact';
 import { literalText } from '../definition/schema/literal';
 import { isSecretName } from '../definition/schema/mask';
+import { isSensitive, type SensitiveValues } from '../definition/schema/redact';
 import { isObject, type Json } from '../util/json';
 import { shownText } from '../util/unknown';
 import { listItems, pick } from './loose';

@@ -1,6 +1,17 @@
 // Whether anything runs a revision.
-import type { Affected } from '../findings/finding';
-import type { Step } from '../revision/step';
+import type { RunState, Step } from '../revision/step';
+import { unique } from '../util/collections';
+import { stableJson } from '../util/json';
+import { hasEnded, type Launcher, type LauncherKind } from './launcher';
+
+/** A launcher that runs a family. */
+export interface Affected {
+  readonly kind: LauncherKind;
+  readonly name: string;
+  readonly resource: string;
+  /** `newest` when it follows the newest ACTIVE revision. */
+  readonly revision: number | 'newest';
+}
 
 /** What is known of the launchers that run one family. */
 export interface Usage {
@@ -14,9 +25,6 @@ export interface FamilyUsage extends Usage {
   readonly newest: number;
 }
 
-/** `superseded`: nothing runs it, but something runs a later one. */
-export type RunState = 'running' | 'superseded' | 'not running' | 'unknown';
-
 function runStateOf(number: number, { affected, isComplete, newest }: FamilyUsage): RunState {
   const inUse = affected.map(({ revision }) => (revision === 'newest' ? newest : revision));
   if (inUse.includes(number)) return 'running';
@@ -26,4 +34,18 @@ function runStateOf(number: number, { affected, isComplete, newest }: FamilyUsag
 
 export function withUsage(steps: readonly Step[], usage: FamilyUsage): Step[] {
   return steps.map((step) => ({ ...step, runState: runStateOf(step.revision.number ?? 0, usage) }));
+}
+
+/** The launchers that run a family, and on which revision. */
+export function affectedBy(family: string, launchers: readonly Launcher[], now: number): Affected[] {
+  const current = launchers.filter((launcher) => !hasEnded(launcher, now));
+  const affected = current.flatMap(({ kind, name, resource, reference, alsoRuns = [] }) => {
+    const ofFamily = [reference, ...alsoRuns].filter((run) => run?.family === family);
+    const revisions = unique(ofFamily.map((run) => run?.revision ?? 'newest'));
+    return revisions.map((revision): Affected => ({ kind, name, resource, revision }));
+  });
+  // Several states of one machine may run the same revision.
+  const identityOf = (entry: Affected, index: number): unknown =>
+    entry.kind === 'state-machine' ? stableJson(entry) : index;
+  return [...new Map(affected.map((entry, index) => [identityOf(entry, index), entry])).values()];
 }

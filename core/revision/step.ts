@@ -1,15 +1,32 @@
 // One step in a family's history: a revision, judged against what came before it.
-import { type PrivilegeGain, privilegeGains } from '../definition/analysis/privilege';
+import { type PrivilegeGain, privilegeGains, redactGain } from '../definition/analysis/privilege';
 import { isBeyondTrust } from '../definition/analysis/provenance';
-import { analyse, type Analysis, type Diff, isNoop } from '../definition/diff/diff';
-import { redactGain } from '../definition/diff/redact';
+import { analyse, type Analysis, type Diff, type DiffConfig, isNoop } from '../definition/diff/diff';
 import { sameMeaning } from '../definition/schema/canonical';
-import type { Comparison, ComparisonKind } from '../findings/report';
-import type { RunState } from '../launcher/usage';
-import type { Config } from '../settings/config';
 import { iso } from '../util/time';
 import { findRevert, type Revert, REVERT_WINDOW } from './revert';
 import { type Revision, type Trace, traceOf } from './revision';
+
+/** `ignored` is a real change that the settings set aside; `unknown` depends on a value known only after apply. */
+export type ComparisonKind = 'noop' | 'deploy' | 'change' | 'revert' | 'ignored' | 'unknown';
+
+export interface Comparison extends Diff {
+  readonly account?: string;
+  readonly accountName?: string;
+  readonly region?: string;
+  readonly family: string;
+  /** Revision numbers. Null for a definition that is not registered yet. */
+  readonly from: number | null;
+  readonly to: number | null;
+  readonly kind: ComparisonKind;
+  /** The later definition's ARN, or its address in a file. */
+  readonly resource: string;
+  readonly by?: string;
+  readonly at?: string;
+}
+
+/** `superseded`: nothing runs it, but something runs a later one. */
+export type RunState = 'running' | 'superseded' | 'not running' | 'unknown';
 
 export interface Step {
   readonly revision: Revision;
@@ -30,7 +47,7 @@ function sensitiveValues(before: Revision, after: Revision): ReadonlySet<string>
   return new Set([...(before.sensitive ?? []), ...(after.sensitive ?? [])]);
 }
 
-export function diffRevisions(before: Revision, after: Revision, config: Config): Analysis {
+export function diffRevisions(before: Revision, after: Revision, config: DiffConfig): Analysis {
   return analyse(before.body, after.body, {
     sensitive: sensitiveValues(before, after),
     terraform: before.terraform === true || after.terraform === true,
@@ -71,7 +88,12 @@ export function withRevert(step: Step, earlier: readonly Trace[]): Step {
 }
 
 /** `earlier` holds the traces of recent revisions up to `before`, oldest first. */
-export function compareRevisions(before: Revision, after: Revision, earlier: readonly Trace[], config: Config): Step {
+export function compareRevisions(
+  before: Revision,
+  after: Revision,
+  earlier: readonly Trace[],
+  config: DiffConfig,
+): Step {
   const analysis = diffRevisions(before, after, config);
   const kind = kindOf(analysis);
   if (kind !== 'deploy' && kind !== 'change') {
@@ -97,7 +119,7 @@ export function compareAfterDeletion(
   older: Revision | undefined,
   after: Revision,
   earlier: readonly Trace[],
-  config: Config,
+  config: DiffConfig,
 ): Step {
   if (older && matchesTrace(older, deleted)) {
     const step = compareRevisions(older, after, earlier, config);
@@ -123,7 +145,7 @@ export function compareAfterDeletion(
 }
 
 /** Each revision against the one before it. */
-export function compareSeries(oldestFirst: readonly Revision[], config: Config): Step[] {
+export function compareSeries(oldestFirst: readonly Revision[], config: DiffConfig): Step[] {
   const traces = oldestFirst.map(traceOf);
   const steps: Step[] = [];
   for (const [index, after] of oldestFirst.entries()) {

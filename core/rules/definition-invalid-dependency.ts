@@ -1,4 +1,5 @@
 import { allEntries, allNames, isAbsent, isWhole, literalText } from '../definition/schema/literal';
+import { eachDefinition } from '../engine/checks';
 import type { Rule } from '../engine/rule';
 import { isPresent } from '../launcher/loose';
 import type { Revision } from '../revision/revision';
@@ -52,7 +53,7 @@ export const definitionInvalidDependency: Rule<'definition-invalid-dependency'> 
     "A container's dependsOn names a container that does not exist, waits for an essential container to exit, or waits for a container with no health check to be healthy.",
   why: REFUSED,
   howToFix: 'Correct the name, set essential to false, or add a health check.',
-  checkDefinition({ revision }) {
+  check: eachDefinition(({ revision }) => {
     if (!awaitsRegistration(revision)) return [];
     const containers = revision.body.containerDefinitions;
     const known = asList(containers).filter(isWhole);
@@ -79,5 +80,5 @@ export const definitionInvalidDependency: Rule<'definition-invalid-dependency'> 
       if (unchecked.length > 0) faults.push(uncheckedFault(listed(unchecked)));
       return faults;
     });
-  },
+  }),
 };

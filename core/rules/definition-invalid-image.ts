@@ -1,4 +1,5 @@
 import { literalText } from '../definition/schema/literal';
+import { eachDefinition } from '../engine/checks';
 import type { Rule } from '../engine/rule';
 import { checkContainers, type Fault } from './shared/container-faults';
 
@@ -17,6 +18,7 @@ export const definitionInvalidImage: Rule<'definition-invalid-image'> = {
   meaning: "A container's image ends in a colon.",
   why: 'No task starts. The usual cause is an empty variable for the tag.',
   howToFix: 'Give the image its tag.',
-  checkDefinition: ({ revision }) =>
+  check: eachDefinition(({ revision }) =>
     checkContainers(revision, ({ image }) => (literalText(image)?.endsWith(':') ? [EMPTY_TAG] : [])),
+  ),
 };

@@ -1,4 +1,5 @@
 import { literalText } from '../definition/schema/literal';
+import { eachDefinition } from '../engine/checks';
 import type { Rule } from '../engine/rule';
 import type { Revision } from '../revision/revision';
 import { asObject } from '../util/json';
@@ -26,7 +27,7 @@ export const definitionInvalidLogOption: Rule<'definition-invalid-log-option'> =
   meaning: 'The awslogs option awslogs-create-group is set to something other than "true".',
   why: REFUSED,
   howToFix: 'Remove the option, which means false, or set it to "true".',
-  checkDefinition({ revision }) {
+  check: eachDefinition(({ revision }) => {
     if (!awaitsRegistration(revision)) return [];
     return checkContainers(revision, ({ logConfiguration }) => {
       const { logDriver, options } = asObject(logConfiguration);
@@ -34,5 +35,5 @@ export const definitionInvalidLogOption: Rule<'definition-invalid-log-option'> =
       if (logDriver !== 'awslogs' || createGroup === undefined || meansTrue(createGroup, revision)) return [];
       return [NOT_TRUE];
     });
-  },
+  }),
 };

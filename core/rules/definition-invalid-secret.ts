@@ -1,4 +1,5 @@
 import { literalText } from '../definition/schema/literal';
+import { eachDefinition } from '../engine/checks';
 import type { Rule } from '../engine/rule';
 import { asObject, asObjects, type JsonObject } from '../util/json';
 import { checkContainers, type Fault } from './shared/container-faults';
@@ -50,11 +51,11 @@ export const definitionInvalidSecret: Rule<'definition-invalid-secret'> = {
     'A Secrets Manager ARN has the wrong number of fields. In files, the rule also reports a name that is both an environment variable and a secret.',
   why: 'With a malformed ARN, no task starts. With a name that is used twice, ECS refuses to register the definition.',
   howToFix: 'Put :: after the JSON key in the ARN. Use each name for either a variable or a secret.',
-  checkDefinition({ revision }) {
+  check: eachDefinition(({ revision }) => {
     const mayBeRefused = awaitsRegistration(revision);
     return checkContainers(revision, (container) => {
       const clashes = mayBeRefused ? nameClashes(container) : [];
       return [...malformedArns(container), ...clashes];
     });
-  },
+  }),
 };

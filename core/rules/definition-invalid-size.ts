@@ -1,7 +1,9 @@
 import { sizeOf } from '../definition/analysis/facts';
-import { isSensitive } from '../definition/diff/redact';
 import { MASK } from '../definition/schema/mask';
-import type { DefinitionRuleInput, Draft, Rule } from '../engine/rule';
+import { isSensitive } from '../definition/schema/redact';
+import { type DefinitionRuleInput, eachDefinition } from '../engine/checks';
+import type { Rule } from '../engine/rule';
+import type { Draft } from '../findings/draft';
 import { fargateSizes, isOffered, suggestSizes } from '../launcher/fargate';
 import { positive } from '../launcher/merge';
 import { revisionName } from '../revision/revision';
@@ -52,12 +54,12 @@ export const definitionInvalidSize: Rule<'definition-invalid-size'> = {
     "A definition requires Fargate with a CPU and memory that Fargate does not offer, or a container's memory is above the task's.",
   why: REFUSED,
   howToFix: "Use one of the sizes that the finding names, or lower the container's memory.",
-  checkDefinition(input) {
+  check: eachDefinition((input) => {
     const { revision, facts } = input;
     if (!awaitsRegistration(revision)) return [];
     const requiresFargate = asList(revision.body.requiresCompatibilities).includes('FARGATE');
     if (requiresFargate) return [...unofferedSize(input), ...oversizedContainers(input)];
     // Outside Fargate, Windows ignores the task's size.
     return facts.windows ? [] : oversizedContainers(input);
-  },
+  }),
 };

@@ -1,4 +1,5 @@
 import { isAbsent } from '../definition/schema/literal';
+import { eachDefinition } from '../engine/checks';
 import type { Rule } from '../engine/rule';
 import { revisionName } from '../revision/revision';
 import { asObjects } from '../util/json';
@@ -11,7 +12,7 @@ export const definitionMissingExecutionRole: Rule<'definition-missing-execution-
   meaning: 'A container has secrets, and the definition has no execution role.',
   why: REFUSED,
   howToFix: 'Set executionRoleArn to a role that may read the secrets.',
-  checkDefinition({ revision }) {
+  check: eachDefinition(({ revision }) => {
     const { body, containersOnly } = revision;
     if (!awaitsRegistration(revision) || containersOnly || !isAbsent(body.executionRoleArn)) return [];
     const hasSecrets = asObjects(body.containerDefinitions).some(({ secrets }) => asObjects(secrets).length > 0);
@@ -23,5 +24,5 @@ export const definitionMissingExecutionRole: Rule<'definition-missing-execution-
         fix: "set the task's executionRoleArn to a role that may read the secrets",
       },
     ];
-  },
+  }),
 };

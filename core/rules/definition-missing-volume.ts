@@ -1,4 +1,5 @@
 import { allEntries, allNames, literalText } from '../definition/schema/literal';
+import { eachDefinition } from '../engine/checks';
 import type { Rule } from '../engine/rule';
 import { asObjects } from '../util/json';
 import { checkContainers, type Fault } from './shared/container-faults';
@@ -12,7 +13,7 @@ export const definitionMissingVolume: Rule<'definition-missing-volume'> = {
   meaning: 'A container mounts a volume that the definition does not declare.',
   why: REFUSED,
   howToFix: "Declare the volume, or correct the mount point's sourceVolume.",
-  checkDefinition({ revision }) {
+  check: eachDefinition(({ revision }) => {
     if (!awaitsRegistration(revision) || revision.containersOnly) return [];
     const names = allNames(allEntries(revision.body.volumes));
     if (!names) return [];
@@ -30,5 +31,5 @@ export const definitionMissingVolume: Rule<'definition-missing-volume'> = {
       });
       return [{ describe }];
     });
-  },
+  }),
 };

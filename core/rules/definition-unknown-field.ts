@@ -2,7 +2,9 @@ import { distance } from 'fastest-levenshtein';
 import type { Field, ObjectField } from '../definition/schema/field';
 import { CONTAINERS, TASK_DEFINITION } from '../definition/schema/fields';
 import { literalText } from '../definition/schema/literal';
-import type { Draft, Rule } from '../engine/rule';
+import { eachDefinition } from '../engine/checks';
+import type { Rule } from '../engine/rule';
+import type { Draft } from '../findings/draft';
 import { type Revision, revisionName } from '../revision/revision';
 import { asList, isObject, type Json, someLeaf } from '../util/json';
 import { checkContainers, type Fault } from './shared/container-faults';
@@ -89,9 +91,9 @@ export const definitionUnknownField: Rule<'definition-unknown-field'> = {
     'The input for RegisterTaskDefinition, or a list of container definitions, has a key that ECS does not know.',
   why: "Terraform's provider drops it before the plan is made, so the setting never takes effect.",
   howToFix: 'Rename or move the key, as the finding says.',
-  checkDefinition({ revision }) {
+  check: eachDefinition(({ revision }) => {
     if (!revision.pending || revision.declared) return [];
     const inContainers = checkContainers(revision, (container) => strayKeys(CONTAINERS.item, container).map(faultOf));
     return [...inContainers, ...outsideContainers(revision)];
-  },
+  }),
 };

@@ -1,6 +1,8 @@
 import type { Placeholder, PlaceholderKind } from '../definition/schema/placeholders';
-import type { Draft, Rule } from '../engine/rule';
-import { launcherLabel } from '../launcher/launcher';
+import { allOf, eachDefinition, eachLauncher } from '../engine/checks';
+import type { Rule } from '../engine/rule';
+import type { Draft } from '../findings/draft';
+import { launcherLabel } from '../kinds';
 import { revisionName } from '../revision/revision';
 import { unique } from '../util/collections';
 
@@ -30,7 +32,10 @@ export const definitionUnresolvedValue: Rule<'definition-unresolved-value'> = {
   why: 'The container gets that text in place of a URL, an image or a password, and fails with errors that seem unrelated.',
   howToFix:
     'Resolve the value before it is turned into text: pulumi.jsonStringify or apply in Pulumi, Stack.toJsonString in the CDK.',
-  checkDefinition: ({ revision, facts }) => unresolvedDrafts(revisionName(revision), facts.placeholders),
-  checkLauncher: ({ launcher }) =>
-    unresolvedDrafts(`The override of ${launcherLabel(launcher)}`, launcher.overrides.placeholders),
+  check: allOf(
+    eachDefinition(({ revision, facts }) => unresolvedDrafts(revisionName(revision), facts.placeholders)),
+    eachLauncher(({ launcher }) =>
+      unresolvedDrafts(`The override of ${launcherLabel(launcher)}`, launcher.overrides.placeholders),
+    ),
+  ),
 };

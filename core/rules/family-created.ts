@@ -1,6 +1,8 @@
 import { describeGain, startingPrivileges } from '../definition/analysis/privilege';
 import { canonicalize } from '../definition/schema/canonical';
-import type { Draft, Rule } from '../engine/rule';
+import { eachNewFamily } from '../engine/checks';
+import type { Rule } from '../engine/rule';
+import type { Draft } from '../findings/draft';
 import { type Revision, revisionName } from '../revision/revision';
 
 export const familyCreated: Rule<'family-created'> = {
@@ -13,8 +15,7 @@ export const familyCreated: Rule<'family-created'> = {
   why: 'A first revision has nothing to be compared with, so no other rule shows what it is allowed to do. A new privileged family is a way to get access to the host.',
   howToFix:
     'Nothing, if it was intended. Otherwise stop its tasks, deregister it and find out who registered it. Add short-lived CI families to "families.exclude".',
-  idFromRevision: true,
-  checkNewFamily: ({ revision }) => [createdDraft(revision)],
+  check: eachNewFamily(({ revision }) => [createdDraft(revision)]),
 };
 
 function createdDraft(revision: Revision): Draft {

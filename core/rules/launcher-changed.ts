@@ -1,7 +1,10 @@
 import type { Change } from '../definition/diff/diff';
-import type { Draft, Rule } from '../engine/rule';
+import { eachLauncherChange } from '../engine/checks';
+import type { Rule } from '../engine/rule';
+import type { Draft } from '../findings/draft';
+import { launcherLabel } from '../kinds';
 import { isOneTime, type LauncherChange, type LauncherSnapshot, type Modification } from '../launcher/change';
-import { hasEnded, launcherLabel } from '../launcher/launcher';
+import { hasEnded } from '../launcher/launcher';
 import { diffSettings, grantsAccess } from '../launcher/settings';
 import { referenceName } from '../util/arn';
 import { DAY } from '../util/time';
@@ -16,13 +19,13 @@ export const launcherChanged: Rule<'launcher-changed'> = {
   why: 'Such a change registers no revision, so no other rule shows it.',
   howToFix:
     'Nothing, if it was intended. Otherwise restore the setting in the code that manages the launcher. CloudTrail shows who changed it.',
-  checkLauncherChange(change) {
+  check: eachLauncherChange((change) => {
     const { edit, launcher } = change;
     if (!edit) return [];
     if (edit.type === 'created') return [createdDraft(launcher)];
     if (edit.type === 'deleted') return [deletedDraft(change)];
     return modifiedDrafts(change, edit);
-  },
+  }),
 };
 
 const runsLine = (verb: string, { reference }: LauncherSnapshot): string[] =>

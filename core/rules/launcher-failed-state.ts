@@ -1,5 +1,6 @@
+import { eachLauncher } from '../engine/checks';
 import type { Rule } from '../engine/rule';
-import { launcherLabel } from '../launcher/launcher';
+import { launcherLabel } from '../kinds';
 
 export const launcherFailedState: Rule<'launcher-failed-state'> = {
   id: 'launcher-failed-state',
@@ -9,7 +10,7 @@ export const launcherFailedState: Rule<'launcher-failed-state'> = {
     "A Pipe that targets ECS is in a failed state or has stopped although it should be running, or a service's current deployment has failed.",
   why: 'It starts no tasks. EventBridge stops a Pipe that keeps failing, and notifies nobody.',
   howToFix: 'Fix the cause that AWS gives, then start the Pipe or deploy the service again.',
-  checkLauncher({ launcher }) {
+  check: eachLauncher(({ launcher }) => {
     const { failure, kind, name } = launcher;
     if (launcher.changing) return 'cannot tell';
     if (!failure) return [];
@@ -24,5 +25,5 @@ export const launcherFailedState: Rule<'launcher-failed-state'> = {
     return [
       { title: `${label} ${state}`, evidence, fix: `fix the cause, then run  aws pipes start-pipe --name ${name}` },
     ];
-  },
+  }),
 };

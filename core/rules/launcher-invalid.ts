@@ -1,5 +1,8 @@
-import type { Draft, Rule } from '../engine/rule';
-import { type Launcher, launcherLabel } from '../launcher/launcher';
+import { eachLauncher } from '../engine/checks';
+import type { Rule } from '../engine/rule';
+import type { Draft } from '../findings/draft';
+import { launcherLabel } from '../kinds';
+import type { Launcher } from '../launcher/launcher';
 import { listed } from './shared/names';
 
 function conflictingCapacity(launcher: Launcher): Draft[] {
@@ -37,6 +40,7 @@ export const launcherInvalid: Rule<'launcher-invalid'> = {
     'A container override sets something but has no container name. In files, the rule also reports a service that has both a launch type and a capacity provider strategy.',
   why: 'ECS refuses the request in both cases, so no task starts.',
   howToFix: 'Name the container, or remove the launch type.',
-  failsDeploy: true,
-  checkLauncher: ({ launcher }) => [...conflictingCapacity(launcher), ...unnamedOverrides(launcher)],
+  check: eachLauncher(({ launcher }) => [...conflictingCapacity(launcher), ...unnamedOverrides(launcher)], {
+    failsDeploy: true,
+  }),
 };

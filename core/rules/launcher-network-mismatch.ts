@@ -1,5 +1,7 @@
-import { type Rule, withDefinition } from '../engine/rule';
-import { kindInWords, launcherLabel } from '../launcher/launcher';
+import { eachLauncher, withDefinition } from '../engine/checks';
+import type { Rule } from '../engine/rule';
+import { launcherLabel } from '../kinds';
+import { kindInWords } from '../launcher/launcher';
 
 export const launcherNetworkMismatch: Rule<'launcher-network-mismatch'> = {
   id: 'launcher-network-mismatch',
@@ -10,7 +12,7 @@ export const launcherNetworkMismatch: Rule<'launcher-network-mismatch'> = {
   why: 'ECS refuses the request in both cases, so no task starts. A launcher that follows the newest revision breaks as soon as the mode changes.',
   howToFix: "Add or remove the launcher's network configuration, to match the definition's network mode.",
   isAbout: ({ path, kind }) => path.startsWith('network.') && kind !== 'modified',
-  checkLauncher({ launcher, target }) {
+  check: eachLauncher(({ launcher, target }) => {
     const { hasNetwork, kind } = launcher;
     if (hasNetwork === undefined) return [];
     return withDefinition(target, ({ name, facts: { networkMode } }) => {
@@ -25,5 +27,5 @@ export const launcherNetworkMismatch: Rule<'launcher-network-mismatch'> = {
         },
       ];
     });
-  },
+  }),
 };

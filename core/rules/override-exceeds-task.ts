@@ -1,6 +1,9 @@
 import type { Size, Sizes } from '../definition/analysis/facts';
-import { type Draft, type Rule, withDefinition } from '../engine/rule';
-import { type FoundTarget, type Launcher, launcherLabel } from '../launcher/launcher';
+import { eachLauncher, withDefinition } from '../engine/checks';
+import type { Rule } from '../engine/rule';
+import type { Draft } from '../findings/draft';
+import { launcherLabel } from '../kinds';
+import type { FoundTarget, Launcher } from '../launcher/launcher';
 import { mergeContainers, type MergedContainer, positive, reservedMemory } from '../launcher/merge';
 import { sum } from '../util/collections';
 
@@ -68,7 +71,7 @@ export const overrideExceedsTask: Rule<'override-exceeds-task'> = {
   why: 'RunTask refuses the call, so no task starts.',
   howToFix: "Lower the container's size, or override the task's size as well.",
   isAbout: ({ path }, { part }) => path.startsWith('overrides.') && path.endsWith(`.${part ?? ''}`),
-  checkLauncher({ launcher, target }) {
+  check: eachLauncher(({ launcher, target }) => {
     const allSizes = [launcher.overrides, ...launcher.overrides.containers];
     if (!allSizes.some((sizes) => setsSize(sizes, 'cpu') || setsSize(sizes, 'memory'))) return [];
     return withDefinition(target, (found) => {
@@ -76,5 +79,5 @@ export const overrideExceedsTask: Rule<'override-exceeds-task'> = {
       if (found.facts.windows && !launcher.fargate) return [];
       return [...excess(launcher, found, 'cpu'), ...excess(launcher, found, 'memory')];
     });
-  },
+  }),
 };

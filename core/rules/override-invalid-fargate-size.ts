@@ -1,6 +1,7 @@
-import { type Rule, withDefinition } from '../engine/rule';
+import { eachLauncher, withDefinition } from '../engine/checks';
+import type { Rule } from '../engine/rule';
+import { launcherLabel } from '../kinds';
 import { fargateSizes, isOffered, suggestSizes } from '../launcher/fargate';
-import { launcherLabel } from '../launcher/launcher';
 import { positive } from '../launcher/merge';
 import { isSize, TASK } from './shared/changed-settings';
 
@@ -13,7 +14,7 @@ export const overrideInvalidFargateSize: Rule<'override-invalid-fargate-size'> =
   why: 'RunTask refuses the call, so no task starts. Overriding only one of the two is the usual cause.',
   howToFix: 'Override both, with one of the nearest valid sizes that the finding names.',
   isAbout: (change) => isSize(change, { part: TASK }),
-  checkLauncher({ launcher, target }) {
+  check: eachLauncher(({ launcher, target }) => {
     const { overrides } = launcher;
     if (!launcher.fargate || !(positive(overrides.cpu) ?? positive(overrides.memory))) return [];
     return withDefinition(target, ({ name, facts }) => {
@@ -32,5 +33,5 @@ export const overrideInvalidFargateSize: Rule<'override-invalid-fargate-size'> =
         },
       ];
     });
-  },
+  }),
 };

@@ -1,9 +1,10 @@
 import type { Sizes } from '../definition/analysis/facts';
 import type { Change } from '../definition/diff/diff';
+import { eachLauncherChange } from '../engine/checks';
 import type { Rule } from '../engine/rule';
+import { launcherLabel } from '../kinds';
 import type { SizedRevision, Succession } from '../launcher/change';
 import { CONTAINER_SIZES } from '../launcher/fields';
-import { launcherLabel } from '../launcher/launcher';
 import { positive } from '../launcher/merge';
 
 export const overrideMasksChange: Rule<'override-masks-change'> = {
@@ -15,7 +16,7 @@ export const overrideMasksChange: Rule<'override-masks-change'> = {
     'A revision changes a CPU or memory size, but a launcher that runs it still overrides that size with the old value. An override that never matched the definition is not reported.',
   why: "The override wins, so the new size never takes effect. This often happens after sizes were copied into a Pipe's override to fix override-zero-memory.",
   howToFix: 'Set the override to the new size. Better still, set both from one variable in your infrastructure code.',
-  checkLauncherChange({ launcher, succession }) {
+  check: eachLauncherChange(({ launcher, succession }) => {
     const masked = succession ? maskedSizes(succession) : [];
     if (!succession || masked.length === 0) return [];
     const { name } = succession.current;
@@ -28,7 +29,7 @@ export const overrideMasksChange: Rule<'override-masks-change'> = {
         fix: `in its override, set ${masked.map((one) => `${one.size} to ${one.defined} for ${ownerOf(one)}`).join(', and ')}`,
       },
     ];
-  },
+  }),
 };
 
 interface MaskedSize {

@@ -1,6 +1,9 @@
 import type { ContainerSizes } from '../definition/analysis/facts';
-import { type Draft, type Rule, withDefinition } from '../engine/rule';
-import { type Launcher, launcherLabel } from '../launcher/launcher';
+import { eachLauncher, withDefinition } from '../engine/checks';
+import type { Rule } from '../engine/rule';
+import type { Draft } from '../findings/draft';
+import { launcherLabel } from '../kinds';
+import type { Launcher } from '../launcher/launcher';
 import { containerNamed, positive } from '../launcher/merge';
 import { isSize } from './shared/changed-settings';
 
@@ -13,7 +16,7 @@ export const overrideReservationAboveMemory: Rule<'override-reservation-above-me
   why: 'ECS does not allow it, so no task starts.',
   howToFix: 'Lower memoryReservation, or raise memory with it.',
   isAbout: (change, finding) => isSize(change, finding, ['memory', 'memoryReservation']),
-  checkLauncher({ launcher, target }) {
+  check: eachLauncher(({ launcher, target }) => {
     const overrides = launcher.overrides.containers.filter(
       ({ memory, memoryReservation }) => positive(memory) ?? positive(memoryReservation),
     );
@@ -26,7 +29,7 @@ export const overrideReservationAboveMemory: Rule<'override-reservation-above-me
     return withDefinition(target, ({ facts }) =>
       overrides.flatMap((override) => checkContainer(launcher, override, containerNamed(facts, override.name))),
     );
-  },
+  }),
 };
 
 function checkContainer(launcher: Launcher, override: ContainerSizes, defined?: ContainerSizes): Draft[] {

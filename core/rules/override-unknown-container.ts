@@ -1,10 +1,11 @@
 import type { ContainerSizes } from '../definition/analysis/facts';
-import { type Rule, withDefinition } from '../engine/rule';
-import { launcherLabel } from '../launcher/launcher';
+import { eachLauncher, withDefinition } from '../engine/checks';
+import type { Rule } from '../engine/rule';
+import { launcherLabel } from '../kinds';
 import { unique } from '../util/collections';
 import { mayBeEqual, shownText } from '../util/unknown';
 import { nearest } from '../util/words';
-import { overridePath } from './shared/changed-settings';
+import { isSize } from './shared/changed-settings';
 
 const namesOf = (containers: readonly ContainerSizes[]): string[] =>
   containers.flatMap(({ name, partialName }) => name ?? partialName ?? []);
@@ -16,8 +17,8 @@ export const overrideUnknownContainer: Rule<'override-unknown-container'> = {
   meaning: 'A launcher overrides a container that its task definition does not have.',
   why: 'RunTask refuses the call, so no task starts. It usually follows a typo, or a container renamed in a newer revision.',
   howToFix: 'Use the name that the definition gives the container.',
-  isAbout: ({ path }, { part }) => path.startsWith(overridePath(part)),
-  checkLauncher({ launcher, target }) {
+  isAbout: (change, finding) => isSize(change, finding),
+  check: eachLauncher(({ launcher, target }) => {
     const overridden = unique(namesOf(launcher.overrides.containers));
     if (overridden.length === 0) return [];
     return withDefinition(target, ({ name: definition, facts }) => {
@@ -34,5 +35,5 @@ export const overrideUnknownContainer: Rule<'override-unknown-container'> = {
           fix: `in that override, set the name to "${nearest(name, shownNames) ?? ''}"`,
         }));
     });
-  },
+  }),
 };

@@ -1,3 +1,4 @@
+import { eachLauncher } from '../engine/checks';
 import type { Rule } from '../engine/rule';
 import { isZeroSize } from './shared/changed-settings';
 import { findZerosOverSizes } from './shared/zero-override';
@@ -11,5 +12,5 @@ export const overrideZeroCpu: Rule<'override-zero-cpu'> = {
   why: 'The container loses its share: it gets 2 CPU shares on Linux, and 1% of a CPU on Windows.',
   howToFix: 'Set cpu in the override to the number that the finding gives, or remove the override.',
   isAbout: isZeroSize,
-  checkLauncher: (launch) => findZerosOverSizes(launch, 'cpu'),
+  check: eachLauncher((launch) => findZerosOverSizes(launch, 'cpu')),
 };

@@ -1,3 +1,4 @@
+import { eachLauncher } from '../engine/checks';
 import type { Rule } from '../engine/rule';
 import { isZeroSize } from './shared/changed-settings';
 import { findZerosOverSizes } from './shared/zero-override';
@@ -11,5 +12,5 @@ export const overrideZeroMemoryReservation: Rule<'override-zero-memory-reservati
   why: 'The container runs without the reservation that its definition asks for. Setting cpu and memory in the override does not remove this third zero.',
   howToFix: 'Set memory_reservation (memoryReservation in Pulumi) in the override to the value in the definition.',
   isAbout: isZeroSize,
-  checkLauncher: (launch) => findZerosOverSizes(launch, 'memoryReservation'),
+  check: eachLauncher((launch) => findZerosOverSizes(launch, 'memoryReservation')),
 };

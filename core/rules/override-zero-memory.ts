@@ -1,3 +1,4 @@
+import { eachLauncher } from '../engine/checks';
 import type { Rule } from '../engine/rule';
 import { isZeroSize } from './shared/changed-settings';
 import { findZeros } from './shared/zero-override';
@@ -11,5 +12,5 @@ export const overrideZeroMemory: Rule<'override-zero-memory'> = {
   howToFix:
     'Set cpu and memory in the override to the numbers that the finding gives, or remove the override. Numbers in an override win over the definition, so from then on change both together.',
   isAbout: isZeroSize,
-  checkLauncher: (launch) => findZeros(launch, 'memory'),
+  check: eachLauncher((launch) => findZeros(launch, 'memory')),
 };

@@ -1,5 +1,7 @@
-import { type Diff, type Ignored, noise } from '../definition/diff/diff';
-import type { Draft, Rule } from '../engine/rule';
+import { type Ignored, noise } from '../definition/diff/diff';
+import type { Rule } from '../engine/rule';
+import type { NoopPlan } from '../engine/snapshot';
+import type { Draft } from '../findings/draft';
 import { unique } from '../util/collections';
 import type { Json } from '../util/json';
 
@@ -11,10 +13,8 @@ export const planNoop: Rule<'plan-noop'> = {
     'A Terraform plan or Pulumi preview replaces a task definition, or updates an ECS service, without really changing anything. This includes three service updates that come back in every plan: removing a capacity provider strategy that is the default of the cluster; changing the platform version from 1.4.0 to LATEST under CodeDeploy; and changing family:N to family while the definition stays at revision N. If the configuration sets a value that is known only after apply, the result is undecided and this rule reports nothing.',
   why: 'Every apply registers a revision and restarts the service, and the next plan does the same.',
   howToFix: 'Write each field that the finding names the way that ECS stores it. The finding gives the lines.',
+  check: ({ noopPlan }) => (noopPlan ? [{ about: noopPlan.about, draft: planNoopDraft(noopPlan.plan) }] : []),
 };
-
-/** How a tool's configuration spells the field at a path. */
-export type Speller = (path: string, name: string) => string;
 
 /** A path's last field or key, and the path of what holds it. */
 function splitPath(path: string): { parent: string; name: string } {
@@ -39,24 +39,7 @@ function lineFor({ path, cause, before, after, hidden }: Ignored, { spell, isHcl
   return `${where}remove ${field} = ${literal(after)}`;
 }
 
-export interface NoopPlan {
-  readonly address: string;
-  readonly verb: 'replaced' | 'updated';
-  readonly diff: Diff;
-  readonly spell: Speller;
-  /** The configuration is Terraform's. */
-  readonly isHcl?: boolean;
-  /** Whether the tool blames the attribute at this path. */
-  readonly blames: (path: string) => boolean;
-  /** Whether current releases of the provider see past this difference, so that it is rarely the cause. */
-  readonly overlooks?: (difference: Ignored) => boolean;
-  /** Attributes that force the change only because the configuration leaves them to the provider. */
-  readonly unset: readonly string[];
-  /** Another cause, such as a tainted resource. */
-  readonly cause?: { readonly says: string; readonly fix: string };
-}
-
-export function planNoopDraft(plan: NoopPlan): Draft {
+function planNoopDraft(plan: NoopPlan): Draft {
   const { address, verb, diff, blames, overlooks, unset, cause } = plan;
   const blamed = noise(diff).filter(({ path, cause: why }) => why !== 'tags' && blames(path));
   const suspects = blamed.filter((difference) => !overlooks?.(difference));

@@ -1,6 +1,14 @@
+import type { Change } from '../definition/diff/diff';
 import type { Rule } from '../engine/rule';
+import type { Drift, Place } from '../engine/snapshot';
+import type { Draft } from '../findings/draft';
+import { launcherLabel } from '../kinds';
+import type { Launcher } from '../launcher/launcher';
+import { type Revision, revisionName } from '../revision/revision';
+import type { Step } from '../revision/step';
+import { referenceName } from '../util/arn';
+import { changeEvidence } from './shared/step-wording';
 
-/** Its checks are in core/drift, which the deployed watch never loads. */
 export const resourceDrifted: Rule<'resource-drifted'> = {
   id: 'resource-drifted',
   kind: 'drift only',
@@ -10,4 +18,110 @@ export const resourceDrifted: Rule<'resource-drifted'> = {
     'A resource in AWS differs from what a Terraform or Pulumi state declares, or no longer exists. Autoscaling, ordering, default values and a revision that nothing runs do not count as drift.',
   why: 'The next apply either undoes the change or never notices it.',
   howToFix: 'To keep the change, write it into the configuration. Otherwise apply the configuration again.',
+  check: ({ drifts = [] }) => drifts.map((drift) => ({ about: drift.about, draft: draftOf(drift.place, drift) })),
 };
+
+const APPLY = { terraform: 'terraform apply', pulumi: 'pulumi up --refresh' };
+
+const fixForChange = ({ tool }: Place): string =>
+  `to keep this, write it into the configuration; to undo it, run  ${APPLY[tool]}  and check that the configuration does not ignore changes to it`;
+
+const fixForDeletion = ({ tool }: Place): string =>
+  `if this was meant, remove it from the configuration; otherwise run  ${APPLY[tool]}`;
+
+const severityOf = (changes: readonly Change[]): Draft['severity'] =>
+  changes.every(({ stamp }) => stamp) ? 'info' : 'warning';
+
+export function stepEvidence(step: Step): string[] {
+  // To name a shared namespace is to show its setting's value.
+  const hidesHost = step.revision.sensitive?.has('host') === true;
+  const gains = step.gains.filter(({ kind }) => kind !== 'host-namespace' || !hidesHost);
+  // The two revisions are not neighbours, so nothing is said of those between.
+  return changeEvidence({ ...step, gains, comparison: { ...step.comparison, from: null } });
+}
+
+function definitionDraft(place: Place, declared: Revision, step: Step, evidence: readonly string[]): Draft {
+  const { changes } = step.comparison;
+  const severity = severityOf(changes);
+  const verb = severity === 'info' ? 'has another image than' : 'differs from';
+  return {
+    severity,
+    part: String(step.revision.number),
+    title: `${revisionName(step.revision)} ${verb} the declared ${revisionName(declared)}`,
+    changes,
+    evidence: [...stepEvidence(step), ...evidence],
+    fix: fixForChange(place),
+  };
+}
+
+function deregisteredDraft(place: Place, declared: Revision): Draft {
+  return {
+    part: 'deregistered',
+    title: `${revisionName(declared)} was deregistered`,
+    evidence: ['A service that runs it keeps running, but nothing else can start it.'],
+    fix: fixForDeletion(place),
+  };
+}
+
+/** Without a number, the whole family has no ACTIVE revision. */
+function missingRevisionDraft(place: Place, family: string, number: number | undefined): Draft {
+  const title = number === undefined ? `${family} has no ACTIVE revision` : `${family}:${number} is gone`;
+  return { part: `gone-${number ?? 'newest'}`, title, evidence: [], fix: fixForDeletion(place) };
+}
+
+function whatHappened({ kind, enabled }: Launcher, changes: readonly Change[]): string {
+  if (severityOf(changes) === 'info') return 'runs another image than its state declares';
+  if (!changes.some(({ path }) => path === 'enabled')) return 'differs from its state';
+  if (kind === 'service') return enabled ? 'runs, though its state has it at zero' : 'was scaled to zero';
+  return enabled ? 'was switched on' : 'was switched off';
+}
+
+function launcherDraft(place: Place, live: Launcher, changes: readonly Change[], evidence: readonly string[]): Draft {
+  return {
+    severity: severityOf(changes),
+    part: live.targetId,
+    title: `${launcherLabel(live)} ${whatHappened(live, changes)}`,
+    changes,
+    evidence,
+    fix: fixForChange(place),
+  };
+}
+
+function goneDraft(place: Place, declared: Launcher): Draft {
+  return {
+    part: declared.targetId,
+    title: `${launcherLabel(declared)} is gone`,
+    evidence: declared.kind === 'service' ? [] : ['It was deleted, or no longer starts an ECS task.'],
+    fix: fixForDeletion(place),
+  };
+}
+
+function undeclaredDraft(place: Place, live: Launcher): Draft {
+  const evidence = live.reference ? [`It runs ${referenceName(live.reference)}.`] : [];
+  const isRule = live.kind === 'rule';
+  return {
+    part: live.targetId,
+    title: `${launcherLabel(live)} is not in the state`,
+    evidence,
+    fix: isRule
+      ? 'declare the target or remove it; if another state declares it, give that one too'
+      : fixForChange(place),
+  };
+}
+
+function draftOf(place: Place, drift: Drift): Draft {
+  switch (drift.type) {
+    case 'definition':
+      return definitionDraft(place, drift.declared, drift.step, drift.evidence);
+    case 'deregistered':
+      return deregisteredDraft(place, drift.declared);
+    case 'missing revision':
+      return missingRevisionDraft(place, drift.family, drift.number);
+    case 'launcher':
+      return launcherDraft(place, drift.live, drift.changes, drift.evidence);
+    case 'gone':
+      return goneDraft(place, drift.declared);
+    case 'undeclared':
+      return undeclaredDraft(place, drift.live);
+  }
+}

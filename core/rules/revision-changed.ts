@@ -1,8 +1,9 @@
-import type { Draft, Rule } from '../engine/rule';
+import { eachStep } from '../engine/checks';
+import type { Rule, RuleConfig } from '../engine/rule';
+import type { Draft } from '../findings/draft';
 import type { Severity } from '../findings/finding';
 import { revisionName } from '../revision/revision';
 import { isChange, type Step } from '../revision/step';
-import type { Config } from '../settings/config';
 import { changeEvidence } from './shared/step-wording';
 
 export const revisionChanged: Rule<'revision-changed'> = {
@@ -15,20 +16,19 @@ export const revisionChanged: Rule<'revision-changed'> = {
   why: 'A real change is easy to miss among reordered lists and filled-in defaults. The finding shows only the change, who made it and what runs the family.',
   howToFix:
     'Nothing, if it was intended. Otherwise restore the setting in the code that manages the definition, and deploy again. Add variables that change with every image to "deployStamps". Add a pipeline whose changes are reviewed to "trustedDeployers".',
-  idFromRevision: true,
-  checkStep({ step, config }) {
+  check: eachStep(({ step, config }) => {
     // With its own rule off, a revert is still a change.
-    const isReportedAsRevert = step.revert !== undefined && config.settings.rules?.['revision-reverted'] !== 'off';
+    const isReportedAsRevert = step.revert !== undefined && !config.isOff('revision-reverted');
     return isChange(step) && !isReportedAsRevert ? [changeDraft(step, config)] : [];
-  },
+  }),
 };
 
-function isTrusted({ revision, revert, mayBeTrusted }: Step, config: Config): boolean {
+function isTrusted({ revision, revert, mayBeTrusted }: Step, config: RuleConfig): boolean {
   if (revert || !mayBeTrusted || revision.registeredBy === undefined) return false;
   return config.trusts(revision.registeredBy);
 }
 
-function headline(step: Step, config: Config): { severity: Severity; verb: string } {
+function headline(step: Step, config: RuleConfig): { severity: Severity; verb: string } {
   const { gains, comparison } = step;
   if (gains.length > 0) return { severity: 'critical', verb: 'gained privilege' };
   if (comparison.kind === 'deploy') return { severity: 'info', verb: 'has a new image' };
@@ -40,7 +40,7 @@ function earlierSettings({ comparison, detailsGone }: Step): string {
   return `the settings of ${comparison.family}:${comparison.from}`;
 }
 
-function changeDraft(step: Step, config: Config): Draft {
+function changeDraft(step: Step, config: RuleConfig): Draft {
   const { severity, verb } = headline(step, config);
   return {
     severity,

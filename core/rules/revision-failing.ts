@@ -1,9 +1,13 @@
-import type { FailedTaskDraft, FailedTaskInput, Rule } from '../engine/rule';
+import { eachFailedTask } from '../engine/checks';
+import type { Rule } from '../engine/rule';
+import type { FailedTaskDraft, FailedTaskInput, Need } from '../engine/snapshot';
 import { revisionName } from '../revision/revision';
 import type { FailedTask, FailureType, TaskFailure } from '../task/failed-task';
 import { nameInArn } from '../util/arn';
 import { asObjects } from '../util/json';
 import { contextLines, explainFailure } from './shared/failure-explanation';
+
+export const STOPPED_TASKS: Need = { noun: 'stopped tasks', actions: ['ecs:DescribeTasks'] };
 
 export const revisionFailing: Rule<'revision-failing'> = {
   id: 'revision-failing',
@@ -15,7 +19,8 @@ export const revisionFailing: Rule<'revision-failing'> = {
   why: 'ECS reports that a task stopped, but not what changed just before. A job that a Pipe or schedule started is lost silently.',
   howToFix:
     "Undo the change that the alert names, in the code that made it. The alert leaves out ECS's own reason, which may quote a secret, and gives a command that shows it. Run that soon: ECS keeps a stopped task for about an hour.",
-  checkFailedTask: (input) => (diedOfSomethingElse(input) ? [] : [failureDraft(input)]),
+  needs: [STOPPED_TASKS],
+  check: eachFailedTask((input) => (diedOfSomethingElse(input) ? [] : [failureDraft(input)])),
 };
 
 const SYMPTOMS: Readonly<Record<FailureType, string>> = {

@@ -1,5 +1,7 @@
 import { noise } from '../definition/diff/diff';
-import type { Draft, Rule } from '../engine/rule';
+import { eachStep } from '../engine/checks';
+import type { Rule } from '../engine/rule';
+import type { Draft } from '../findings/draft';
 import { revisionName } from '../revision/revision';
 import type { Step } from '../revision/step';
 import { shortPath } from '../wording/changes';
@@ -17,7 +19,9 @@ export const revisionNoop: Rule<'revision-noop'> = {
   howToFix:
     'Run drift-watch check on the Terraform plan or Pulumi preview: it names the fields to set explicitly. Comparing two registered revisions rarely shows the cause, because ECS has normalised both. If a family is registered again on purpose, mute the rule for it.',
   gathered: true,
-  checkStep: ({ step, earlierCount }) => (step.comparison.kind === 'noop' ? [noopDraft(step, earlierCount + 1)] : []),
+  check: eachStep(({ step, earlierCount }) =>
+    step.comparison.kind === 'noop' ? [noopDraft(step, earlierCount + 1)] : [],
+  ),
 };
 
 /** `step` is the latest of `count` no-ops. */

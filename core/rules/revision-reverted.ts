@@ -1,6 +1,9 @@
-import type { Draft, Rule } from '../engine/rule';
+import { allOf, eachStep } from '../engine/checks';
+import type { Result, Rule } from '../engine/rule';
+import type { PlannedRevert, Snapshot } from '../engine/snapshot';
+import { aboutRevision, type Draft } from '../findings/draft';
 import type { Revert } from '../revision/revert';
-import { type Revision, revisionName } from '../revision/revision';
+import { revisionName } from '../revision/revision';
 import type { Step } from '../revision/step';
 import { changeEvidence } from './shared/step-wording';
 
@@ -17,12 +20,19 @@ export const revisionReverted: Rule<'revision-reverted'> = {
   why: 'Two tools manage the same family. Typically Terraform applies its own, older image over a deploy from CI, and old code goes live unnoticed.',
   howToFix:
     'Unless this was a rollback, repeat the deploy that was undone. Then let only one tool set the image: have Terraform take it from the live definition, or ignore changes to it. track_latest alone does not prevent this.',
-  idFromRevision: true,
-  checkStep: ({ step }) => (step.revert ? [revertDraft(step, step.revert)] : []),
+  check: allOf(
+    eachStep(({ step }) => (step.revert ? [revertDraft(step, step.revert)] : [])),
+    checkPlan,
+  ),
 };
 
-/** For a plan. `recorded` is Terraform's own last revision, and `deployed` the one that came from elsewhere. */
-export function plannedRevertDraft(step: Step, recorded: Revision, deployed: Revision): Draft {
+function checkPlan({ plannedRevert }: Snapshot): Result[] {
+  if (!plannedRevert) return [];
+  const { revision } = plannedRevert.step;
+  return [{ about: aboutRevision(revision, revision.resource), draft: plannedRevertDraft(plannedRevert) }];
+}
+
+function plannedRevertDraft({ step, recorded, deployed }: PlannedRevert): Draft {
   return {
     severity: step.gains.length > 0 ? 'critical' : 'warning',
     changes: step.comparison.changes,

@@ -2,8 +2,10 @@ import type { Attachments } from '../definition/analysis/attachments';
 import type { Facts } from '../definition/analysis/facts';
 import { literalText } from '../definition/schema/literal';
 import { MASK } from '../definition/schema/mask';
-import { type Draft, type Rule, withDefinition } from '../engine/rule';
-import { launcherLabel } from '../launcher/launcher';
+import { eachLauncher, withDefinition } from '../engine/checks';
+import type { Rule } from '../engine/rule';
+import type { Draft } from '../findings/draft';
+import { launcherLabel } from '../kinds';
 import type { ServiceNeed } from '../launcher/service-needs';
 import { mayBeEqual, shownText } from '../util/unknown';
 import { listed, partFor, quoted } from './shared/names';
@@ -101,18 +103,20 @@ export const serviceDefinitionMismatch: Rule<'service-definition-mismatch'> = {
     "A service's load balancer, Service Connect or volume configuration names a container, port or volume that its definition lacks.",
   why: REFUSED,
   howToFix: 'Change the service and the definition together.',
-  failsDeploy: true,
-  checkLauncher({ launcher, target }) {
-    const { needs } = launcher;
-    if (!needs) return [];
-    return withDefinition(target, ({ name, facts }) =>
-      needs.flatMap((need, index): Draft[] => {
-        const mismatch = mismatchOf(need, facts);
-        if (!mismatch) return [];
-        const { says, has, fix } = mismatch;
-        const title = `${launcherLabel(launcher)} ${says}, which ${name} does not have`;
-        return [{ part: partOf(need, index), title, evidence: [has, REFUSED], fix }];
-      }),
-    );
-  },
+  check: eachLauncher(
+    ({ launcher, target }) => {
+      const { needs } = launcher;
+      if (!needs) return [];
+      return withDefinition(target, ({ name, facts }) =>
+        needs.flatMap((need, index): Draft[] => {
+          const mismatch = mismatchOf(need, facts);
+          if (!mismatch) return [];
+          const { says, has, fix } = mismatch;
+          const title = `${launcherLabel(launcher)} ${says}, which ${name} does not have`;
+          return [{ part: partOf(need, index), title, evidence: [has, REFUSED], fix }];
+        }),
+      );
+    },
+    { failsDeploy: true },
+  ),
 };

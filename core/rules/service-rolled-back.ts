@@ -1,9 +1,12 @@
 import type { Change } from '../definition/diff/diff';
-import type { Draft, Rule } from '../engine/rule';
+import { allOf, eachLauncherChange } from '../engine/checks';
+import type { Result, Rule } from '../engine/rule';
+import type { PlannedRollback, Snapshot } from '../engine/snapshot';
+import { aboutLauncher, type Draft } from '../findings/draft';
+import { launcherLabel } from '../kinds';
 import type { LauncherChange } from '../launcher/change';
-import { launcherLabel, type LauncherName } from '../launcher/launcher';
 import type { Rollback } from '../launcher/rollback';
-import { type Reference, referenceName } from '../util/arn';
+import { referenceName } from '../util/arn';
 
 export const serviceRolledBack: Rule<'service-rolled-back'> = {
   id: 'service-rolled-back',
@@ -14,11 +17,18 @@ export const serviceRolledBack: Rule<'service-rolled-back'> = {
     "A service goes back to an older revision, either by hand or because ECS undid a deployment. The deployed watch sees both. `scan` and `check` see a rollback by ECS until the next deployment, as long as it is still in the service's events. They see a rollback by hand only while it is in progress. `check` also reports a Terraform plan that would move a service back from a revision deployed outside Terraform.",
   why: 'The service looks healthy, but the release is not live, and the next apply will try it again.',
   howToFix: 'Find out why the newer revision failed, and fix that before the next deploy.',
-  checkLauncherChange: (change) => (change.rollback ? [rollbackDraft(change, change.rollback)] : []),
+  check: allOf(
+    eachLauncherChange((change) => (change.rollback ? [rollbackDraft(change, change.rollback)] : [])),
+    checkPlan,
+  ),
 };
 
-/** For a plan. `running` was deployed outside Terraform. */
-export function plannedRollbackDraft(service: LauncherName, running: Reference, planned: Reference): Draft {
+function checkPlan({ plannedRollback }: Snapshot): Result[] {
+  if (!plannedRollback) return [];
+  return [{ about: aboutLauncher(plannedRollback.launcher), draft: plannedRollbackDraft(plannedRollback) }];
+}
+
+function plannedRollbackDraft({ launcher: service, running, planned }: PlannedRollback): Draft {
   const from = referenceName(running);
   const to = referenceName(planned);
   return {

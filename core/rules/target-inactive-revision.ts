@@ -1,5 +1,6 @@
-import { type Rule, withDefinition } from '../engine/rule';
-import { launcherLabel } from '../launcher/launcher';
+import { eachLauncher, withDefinition } from '../engine/checks';
+import type { Rule } from '../engine/rule';
+import { launcherLabel } from '../kinds';
 import { isDefinition } from './shared/changed-settings';
 import { deadTarget, SERVICE_EXCEPTION } from './shared/dead-target';
 
@@ -13,7 +14,7 @@ export const targetInactiveRevision: Rule<'target-inactive-revision'> = {
   howToFix:
     "Point the launcher at an ACTIVE revision, or at the family without a revision. Terraform's skip_destroy keeps old revisions ACTIVE.",
   isAbout: isDefinition,
-  checkLauncher: (launch) =>
+  check: eachLauncher((launch) =>
     withDefinition(launch.target, ({ name, active, deregisteredAt }) => {
       if (active) return [];
       const isService = launch.launcher.kind === 'service';
@@ -29,4 +30,5 @@ export const targetInactiveRevision: Rule<'target-inactive-revision'> = {
         },
       ];
     }),
+  ),
 };

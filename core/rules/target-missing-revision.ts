@@ -1,5 +1,6 @@
+import { eachLauncher } from '../engine/checks';
 import type { Rule } from '../engine/rule';
-import { launcherLabel } from '../launcher/launcher';
+import { launcherLabel } from '../kinds';
 import { referenceName } from '../util/arn';
 import { isDefinition } from './shared/changed-settings';
 import { deadTarget, SERVICE_EXCEPTION } from './shared/dead-target';
@@ -14,7 +15,7 @@ export const targetMissingRevision: Rule<'target-missing-revision'> = {
   why: 'No task starts. ECS lets a revision be deleted while a Pipe, rule or schedule still names it.',
   howToFix: 'Point the launcher at an ACTIVE revision, or at the family without a revision.',
   isAbout: isDefinition,
-  checkLauncher(launch) {
+  check: eachLauncher((launch) => {
     const { launcher, target } = launch;
     if (target.state === 'unread') return 'cannot tell';
     if (target.state !== 'missing' || !launcher.reference) return [];
@@ -26,5 +27,5 @@ export const targetMissingRevision: Rule<'target-missing-revision'> = {
         ...deadTarget(launch),
       },
     ];
-  },
+  }),
 };

@@ -1,5 +1,8 @@
-import { type Draft, type Rule, withDefinition } from '../engine/rule';
-import { kindInWords, type Launcher, launcherLabel, type NewerRevision } from '../launcher/launcher';
+import { eachLauncher, withDefinition } from '../engine/checks';
+import type { Rule } from '../engine/rule';
+import type { Draft } from '../findings/draft';
+import { launcherLabel } from '../kinds';
+import { kindInWords, type Launcher, type NewerRevision } from '../launcher/launcher';
 import { MINUTE } from '../util/time';
 import { isDefinition } from './shared/changed-settings';
 
@@ -14,7 +17,7 @@ export const targetStaleRevision: Rule<'target-stale-revision'> = {
   howToFix:
     'Point the launcher at the newest revision, or at the family without a revision. If the pin is deliberate, mute the rule for that launcher.',
   isAbout: isDefinition,
-  checkLauncher({ launcher, target, abandoned = [] }) {
+  check: eachLauncher(({ launcher, target, abandoned = [] }) => {
     const { family, revision } = launcher.reference ?? {};
     if (revision === undefined) return [];
     return withDefinition(target, ({ name, active, newer }) => {
@@ -35,7 +38,7 @@ export const targetStaleRevision: Rule<'target-stale-revision'> = {
         },
       ];
     });
-  },
+  }),
 };
 
 type Advice = Pick<Draft, 'evidence' | 'fix'>;

@@ -1,8 +1,10 @@
 // The settings, compiled into the questions that scans and rules ask of them.
-import type { DiffFilters } from '../definition/diff/diff';
-import type { Rule } from '../engine/rule';
-import type { Finding, Severity } from '../findings/finding';
-import { type RuleId, RULES } from '../rules';
+import { version as release } from '../../package.json';
+import { needsOf } from '../engine/evaluate';
+import type { RuleConfig } from '../engine/rule';
+import type { Severity } from '../findings/finding';
+import { type ReadAction, REQUIRED_READ_ACTIONS } from '../reads/actions';
+import { RULES } from '../rules';
 import { unique } from '../util/collections';
 import { globs, type Matcher, optionalGlob } from '../util/glob';
 import { digest } from '../util/json';
@@ -10,29 +12,20 @@ import { DEFAULTS } from './defaults';
 import { type Mute, muteMatcher } from './mute';
 import type { SlackFilter, WatchSettings } from './settings';
 
-/** Raise this when `factsOf`, or the check of a listed definition rule, answers differently. */
-const ANALYSIS_VERSION = 3;
-/** Raise this when a diff hides or marks more, so that stored changes are worded again. */
-const DIFF_VERSION = 3;
-
-export interface Config {
+export interface Config extends RuleConfig {
   readonly settings: WatchSettings;
-  readonly rules: readonly Rule<RuleId>[];
+
   readonly minSeverity: Severity;
   readonly watches: Matcher;
   /** The tags that Slack routes name. No other is kept. */
   readonly tagKeys: readonly string[];
-  /** Whether a revision's `registeredBy` is one of the `trustedDeployers`. */
-  readonly trusts: Matcher;
+
   /** A launcher whose family cannot be known is watched unless the settings name the families to include. */
   watchesLauncherOf(family: string | undefined): boolean;
-  /** Changes whenever what is cached of a revision could, as when a definition rule is added. */
+  /** Changes with the release. What was cached of a revision under another is read again. */
   readonly analysisVersion: string;
   /** Changes whenever a diff made under these settings could. */
   readonly diffVersion: string;
-  diffFilters(family: string): DiffFilters;
-  /** The finding as `rules` and `mute` leave it; undefined if its rule is off. */
-  apply(finding: Finding, now: number): Finding | undefined;
 }
 
 export function familyFilter({ include = ['*'], exclude = [] }: WatchSettings['families'] = {}): Matcher {
@@ -41,10 +34,16 @@ export function familyFilter({ include = ['*'], exclude = [] }: WatchSettings['f
   return (family) => isIncluded(family) && !isExcluded(family);
 }
 
+/** What the `rules` setting says of a rule. */
+function levelOf({ rules = {} }: WatchSettings, ruleId: string): Severity | 'off' | undefined {
+  const levels: Readonly<Record<string, Severity | 'off' | undefined>> = rules;
+  return levels[ruleId];
+}
+
 function compileApply(settings: WatchSettings): Config['apply'] {
   const mutes = (settings.mute ?? []).map((mute) => ({ ...mute, matches: muteMatcher(mute) }));
   return (finding, now) => {
-    const severity = settings.rules?.[finding.rule] ?? finding.severity;
+    const severity = levelOf(settings, finding.rule) ?? finding.severity;
     if (severity === 'off') return undefined;
     const graded = { ...finding, severity };
     const mute = mutes.find(({ matches }) => matches(graded, now));
@@ -64,7 +63,7 @@ export function makeConfig(
     matchesFamily: optionalGlob(family),
     matchesPath: globs([path]),
   }));
-  const definitionRules = rules.filter((rule) => 'checkDefinition' in rule).map((rule) => rule.id);
+
   return {
     settings,
     rules,
@@ -73,13 +72,14 @@ export function makeConfig(
     tagKeys: unique((settings.slack ?? []).flatMap(({ tags = {} }) => Object.keys(tags))).sort(),
     trusts: globs(settings.trustedDeployers ?? []),
     watchesLauncherOf: (family) => watches(family ?? '*'),
-    analysisVersion: digest([ANALYSIS_VERSION, definitionRules], 8),
-    diffVersion: digest([DIFF_VERSION, settings.ignore, settings.reveal, settings.deployStamps], 8),
+    analysisVersion: digest([release, rules.map(({ id }) => id)], 8),
+    diffVersion: digest([release, settings.ignore, settings.reveal, settings.deployStamps], 8),
     diffFilters: (family) => ({
       reveal,
       deployStamps,
       ignore: (path) => ignores.some((entry) => entry.matchesFamily(family) && entry.matchesPath(path)),
     }),
+    isOff: (ruleId) => levelOf(settings, ruleId) === 'off',
     apply: compileApply(settings),
   };
 }
@@ -88,4 +88,9 @@ export function makeConfig(
 export function withMutes(config: Config, mutes: readonly Mute[]): Config {
   const { settings } = config;
   return { ...config, apply: compileApply({ ...settings, mute: [...(settings.mute ?? []), ...mutes] }) };
+}
+
+/** The actions to grant under these settings. A rule that is off is granted no reads. */
+export function grantedReadActions(settings: WatchSettings): ReadAction[] {
+  return unique([...REQUIRED_READ_ACTIONS, ...needsOf(makeConfig(settings)).flatMap(({ actions }) => actions)]);
 }

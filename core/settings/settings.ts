@@ -1,8 +1,8 @@
 // One schema for the stack, the construct and the command. The descriptions go into settings.schema.json.
 import * as z from 'zod/mini';
 import { SEVERITIES } from '../findings/finding';
-import { RULE_IDS, type RuleId } from '../rules';
 import { LAUNCHER_KINDS } from '../launcher/launcher';
+import { RULE_IDS, type RuleId } from '../rules';
 import { validate } from '../util/validate';
 import { accountId, matching, regionName } from './formats';
 

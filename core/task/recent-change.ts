@@ -1,11 +1,10 @@
 // What changed in the day before a task failed: its revision, those before it, and the launchers that may have started it.
-import type { Change } from '../definition/diff/diff';
+import type { Change, DiffConfig } from '../definition/diff/diff';
 import type { Finding } from '../findings/finding';
+import { launcherLabel } from '../kinds';
 import type { LauncherSnapshot } from '../launcher/change';
-import { launcherLabel } from '../launcher/launcher';
 import { type Revision, revisionName } from '../revision/revision';
 import { diffRevisions } from '../revision/step';
-import type { Config } from '../settings/config';
 import { type Reference, referenceName } from '../util/arn';
 import { DAY, MINUTE } from '../util/time';
 import type { FailedTask } from './failed-task';
@@ -79,19 +78,24 @@ export function isMoveTo({ family, revision }: FailedTask, { move }: PastEdit): 
 }
 
 /** Undefined if they mean the same, or differ only in what the settings ignore. */
-function changesBetween(before: Revision, after: Revision, config: Config): readonly Change[] | undefined {
+function changesBetween(before: Revision, after: Revision, config: DiffConfig): readonly Change[] | undefined {
   const { verdict, changes } = diffRevisions(before, after, config).diff;
   return verdict === 'equivalent' ? undefined : changes;
 }
 
-function revisionChange({ before, after }: RevisionPair, config: Config): RecentChange[] {
+function revisionChange({ before, after }: RevisionPair, config: DiffConfig): RecentChange[] {
   const common = { subject: revisionName(after), at: after.registeredAt, by: after.registeredBy };
   if (!before) return [{ ...common, type: after.number === 1 ? 'first revision' : 'revision', changes: [] }];
   const changes = changesBetween(before, after, config);
   return changes ? [{ ...common, type: 'revision', from: revisionName(before), changes }] : [];
 }
 
-function moveChange(subject: string, { move, at, by }: PastEdit, past: RevisionPast, config: Config): RecentChange[] {
+function moveChange(
+  subject: string,
+  { move, at, by }: PastEdit,
+  past: RevisionPast,
+  config: DiffConfig,
+): RecentChange[] {
   const from = move?.from && referenceName(move.from);
   const left = past.left.find((revision) => revisionName(revision) === from);
   const changes = left ? changesBetween(left, past.revision, config) : [];
@@ -103,7 +107,7 @@ export function recentChanges(
   task: FailedTask,
   past: RevisionPast,
   suspects: readonly Suspect[],
-  config: Config,
+  config: DiffConfig,
   now: number,
 ): RecentChange[] {
   const direct = past.pairs.flatMap((pair) => revisionChange(pair, config));

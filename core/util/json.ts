@@ -119,3 +119,6 @@ export function mapTexts(value: Json, change: (text: string) => Json): Json {
   if (!isObject(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([key, inner = null]) => [key, mapTexts(inner, change)]));
 }
+
+export const childOf = (value: Json | undefined, step: string | number): Json | undefined =>
+  Array.isArray(value) ? value[Number(step)] : own(asObject(value), String(step));

@@ -1,7 +1,8 @@
 // The wording of a finding that every format shares. All of it is printable text, for each format to escape its own way.
-import type { Affected, Finding, Location, Severity } from '../findings/finding';
+import type { Finding, Location, Severity } from '../findings/finding';
 import { isResolved } from '../findings/group';
 import { kindInWords } from '../launcher/launcher';
+import type { Affected } from '../launcher/usage';
 import { type NamedScope, parseReference, principalName, scopeName } from '../util/arn';
 import { ago, joinInLines, printable, shortDigests, timestamp } from '../util/words';
 import { changeLines } from './changes';

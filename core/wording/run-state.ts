@@ -1,5 +1,5 @@
 // The sentences that say whether anything runs a revision.
-import type { RunState } from '../launcher/usage';
+import type { RunState } from '../revision/step';
 
 /** The finding's `affected` names the launchers. These sentences name none, so that like findings read alike. */
 export const RUN_STATE_NOTES: Readonly<Record<RunState, readonly string[]>> = {

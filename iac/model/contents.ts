@@ -1,11 +1,10 @@
 // What a file holds, in the same terms whatever its form.
+import type { NoopPlan } from '../../core/engine/snapshot';
 import type { PlannedChange, Unjudged } from '../../core/findings/report';
 import type { Launcher } from '../../core/launcher/launcher';
 import type { Revision } from '../../core/revision/revision';
-import type { NoopPlan } from '../../core/rules/plan-noop';
 import type { Json, JsonObject } from '../../core/util/json';
-import type { State } from '../resources/state';
-import type { Tool } from '../resources/types';
+import type { State, Tool } from './resource';
 
 /** What a template's resource is in one branch of its conditions. */
 export interface Branch {

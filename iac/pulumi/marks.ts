@@ -11,7 +11,7 @@ import {
   tryParse,
 } from '../../core/util/json';
 import { UNKNOWN } from '../../core/util/unknown';
-import { sensitiveParts } from '../resources/resource';
+import { sensitiveParts } from '../model/resource';
 
 const UNKNOWN_MARK = '04da6b54-80e4-46f7-96ec-b56ff0331ba9';
 const SIGNATURE_KEY = '4dabf18193072939515e22adb298388d';

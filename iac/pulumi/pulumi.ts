@@ -3,10 +3,8 @@ import type { Path } from '../../core/launcher/loose';
 import { groupBy } from '../../core/util/collections';
 import { asObject, asObjects, asText, asTexts, isObject, type Json, type JsonObject } from '../../core/util/json';
 import type { Contents } from '../model/contents';
-import { plannedContentsOf } from '../resources/contents';
-import type { Action, Resource } from '../resources/resource';
-import { contentsOfState } from '../resources/state';
-import { resourceTypesOf } from '../resources/types';
+import { type Action, type Resource, resourceTypesOf } from '../model/resource';
+import { contentsOfState, plannedContentsOf } from '../resources/contents';
 import { FileError } from '../text/file-error';
 import { masked, unmark } from './marks';
 

@@ -1,11 +1,10 @@
 // Turns the resources of a plan, preview or state into a file's contents.
 import type { Contents, FileDefinition, FileLauncher, Replacement, ServiceChange } from '../model/contents';
+import type { Resource, Tool } from '../model/resource';
 import { definitionOf } from './definition';
 import { LauncherReader } from './launchers';
 import { replacementOf } from './replacement';
-import type { Resource } from './resource';
 import { plannedChanges, resourcesBefore } from './tool-file';
-import type { Tool } from './types';
 import { unjudgedIn } from './unjudged';
 
 function serviceChangeOf(resource: Resource, service: FileLauncher, tool: Tool): ServiceChange | undefined {
@@ -61,4 +60,8 @@ export function plannedContentsOf(
   const planned = plannedChanges(resources, deleted, contents, file);
   const before = (): Contents => contentsOf([...resourcesBefore(resources), ...deleted], file, tool);
   return { ...contents, toolFiles: [{ file, tool, planned, before }] };
+}
+
+export function contentsOfState(resources: readonly Resource[], file: string, tool: Tool): Contents {
+  return { ...contentsOf(resources, file, tool), states: [{ file, tool, resources }] };
 }

@@ -7,10 +7,10 @@ import { toRevision } from '../../core/revision/revision';
 import { asObject, isObject, type Json, type JsonObject, tryParse } from '../../core/util/json';
 import { holdsUnknown, isUnknown } from '../../core/util/unknown';
 import type { FileDefinition } from '../model/contents';
+import type { Resource } from '../model/resource';
 import { respell, respellObject } from '../model/respell';
 import { FileError } from '../text/file-error';
 import { parseJson } from '../text/json';
-import type { Resource } from './resource';
 
 /** The tool's own bookkeeping, which ECS never sees. */
 const NOT_SENT = new Set([

@@ -1,14 +1,13 @@
 // What a plan or preview does to the settings of launchers.
-import { DEFINITION_SETTING } from '../../commands/drift/launcher-diff';
 import type { Change } from '../../core/definition/diff/diff';
 import type { PlannedChange } from '../../core/findings/report';
-import { asObject, equal, isObject, type Json, type JsonObject, mapValues } from '../../core/util/json';
+import { DEFINITION_SETTING } from '../../core/launcher/change';
+import { asObject, childOf, equal, isObject, type Json, type JsonObject, mapValues } from '../../core/util/json';
 import { holdsUnknown, isUnknown, UNKNOWN } from '../../core/util/unknown';
 import type { FileLauncher } from '../model/contents';
-import { childOf } from '../terraform/marks';
+import type { Resource } from '../model/resource';
 import { identityOf, parentKey, parentsByKey } from './launchers';
 import { diffLaunchers, plannedLauncher, withoutValues } from './planned';
-import type { Resource } from './resource';
 
 /** A launcher's resource on one side of the change, with its parent: the rule of a target. */
 interface Side extends JsonObject {

@@ -6,7 +6,7 @@ import { scopeOfArn } from '../../core/util/arn';
 import { groupBy, unique } from '../../core/util/collections';
 import type { JsonObject } from '../../core/util/json';
 import type { FileDefinition, FileLauncher } from '../model/contents';
-import type { Resource } from './resource';
+import type { Resource } from '../model/resource';
 import { standingZeros } from './standing-zeros';
 import { targetsOtherService, whyTargetIsUnknown } from './unknown-launcher';
 

@@ -1,7 +1,7 @@
 // The entries of a report's `planned`, for plans and for a base alike.
-import { DEFINITION_SETTING } from '../../commands/drift/launcher-diff';
 import type { Change } from '../../core/definition/diff/diff';
 import type { PlannedChange } from '../../core/findings/report';
+import { DEFINITION_SETTING } from '../../core/launcher/change';
 import { diffSettings, type LauncherSettings, type SettingValue } from '../../core/launcher/settings';
 import { referenceName } from '../../core/util/arn';
 import { type Json, someLeaf } from '../../core/util/json';

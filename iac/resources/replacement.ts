@@ -3,10 +3,9 @@ import type { Ignored } from '../../core/definition/diff/diff';
 import { fold } from '../../core/launcher/loose';
 import { asObjects, equal, isObject, type Json, own } from '../../core/util/json';
 import type { FileDefinition, Replacement } from '../model/contents';
+import type { Resource, Tool } from '../model/resource';
 import { snakeCase } from '../model/respell';
 import { definitionOf } from './definition';
-import type { Resource } from './resource';
-import type { Tool } from './types';
 
 const SORTED_BY_PROVIDER = ['', 'environment', 'secrets'];
 const DEFAULTED_BY_PROVIDER = /^(essential|cpu|healthCheck\.(interval|retries|timeout)|portMappings.*\.protocol)$/;

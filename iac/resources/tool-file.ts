@@ -2,10 +2,10 @@
 import type { PlannedChange } from '../../core/findings/report';
 import { groupBy } from '../../core/util/collections';
 import type { Contents } from '../model/contents';
+import type { Resource } from '../model/resource';
 import { definitionOf } from './definition';
 import { LauncherChanges } from './launcher-changes';
 import { plannedDefinition } from './planned';
-import type { Resource } from './resource';
 
 /** The revision that a definition was before a deploy outside Terraform. Launchers may still run it. */
 function recordedRevision({ type, address, sensitive, recorded }: Resource): Resource[] {

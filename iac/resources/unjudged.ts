@@ -2,7 +2,7 @@
 import type { Unjudged } from '../../core/findings/report';
 import { knownText, pick } from '../../core/launcher/loose';
 import type { JsonObject } from '../../core/util/json';
-import type { Resource } from './resource';
+import type { Resource } from '../model/resource';
 import { whyTargetIsUnknown } from './unknown-launcher';
 
 /** What runs ECS tasks in a template, or may bring in something that does. */

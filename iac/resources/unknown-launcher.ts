@@ -8,7 +8,7 @@ import { parseInput } from '../../core/launcher/overrides';
 import { aimsAtEcs, isRunTask } from '../../core/launcher/target-arn';
 import { isObject, type Json, type JsonObject } from '../../core/util/json';
 import { isUnknown, UNKNOWN } from '../../core/util/unknown';
-import type { Resource } from './resource';
+import type { Resource } from '../model/resource';
 
 type LauncherResource = Pick<Resource, 'type' | 'values' | 'sourceTypes'>;
 

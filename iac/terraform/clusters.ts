@@ -3,7 +3,7 @@ import { knownText, pick } from '../../core/launcher/loose';
 import { groupBy } from '../../core/util/collections';
 import { asList, asObject, type Json, type JsonObject } from '../../core/util/json';
 import { UNKNOWN } from '../../core/util/unknown';
-import { fillUnknown } from './marks';
+import { fillUnknown } from './shared/marks';
 
 /** The types that set a cluster's default, each with the attribute that names the cluster. */
 const NAMED_BY = new Map<unknown, string>([

@@ -2,9 +2,9 @@
 import { dig, type Path } from '../../core/launcher/loose';
 import { asObject, asText, type JsonObject } from '../../core/util/json';
 import { snakeCase } from '../model/respell';
-import { moduleSteps } from './address';
-import { type Site, type Source, sourcesOf } from './configuration';
-import { typeNamed } from './types';
+import { moduleSteps } from './shared/address';
+import { type Site, type Source, sourcesOf } from './shared/configuration';
+import { typeNamed } from './shared/types';
 import { expressionsAt } from './unset';
 
 function isNewDefinition(resource: JsonObject): boolean {

@@ -1,7 +1,7 @@
 // A plan's `resource_drift`: what the refresh found to have changed outside Terraform.
 import { asObject, asObjects, isObject, type JsonObject } from '../../core/util/json';
-import type { Resource } from '../resources/resource';
-import { sensitiveValues } from './marks';
+import type { Resource } from '../model/resource';
+import { sensitiveValues } from './shared/marks';
 
 /** The resources, each with the values that Terraform had recorded, where the refresh found others. */
 export function withRecordedValues(resources: readonly Resource[], plan: JsonObject): Resource[] {

@@ -1,19 +1,19 @@
 // `terraform show -json` of a plan.
 import type { Path } from '../../core/launcher/loose';
-import { asList, asObject, asObjects, asText, type Json, type JsonObject } from '../../core/util/json';
+import { asList, asObject, asObjects, asText, childOf, type Json, type JsonObject } from '../../core/util/json';
 import { UNKNOWN } from '../../core/util/unknown';
 import type { Contents } from '../model/contents';
+import type { Action, Resource } from '../model/resource';
 import { plannedContentsOf } from '../resources/contents';
-import type { Action, Resource } from '../resources/resource';
 import { FileError } from '../text/file-error';
 import { defaultStrategies } from './clusters';
-import { type Site, sitesOf } from './configuration';
 import { DefinitionFinder, inSnakeCase, sourceTypes } from './definition-finder';
 import type { TerraformSource } from './hcl/source';
 import type { WrittenResource } from './hcl/written';
-import { childOf, fillUnknown, sensitiveValues } from './marks';
 import { withRecordedValues } from './outside-changes';
-import { typeOf } from './types';
+import { type Site, sitesOf } from './shared/configuration';
+import { fillUnknown, sensitiveValues } from './shared/marks';
+import { typeOf } from './shared/types';
 import { isConstant, unsetTest } from './unset';
 
 const ACTIONS = new Map<string, Action>([

@@ -6,17 +6,18 @@ import {
   asObjects,
   asText,
   asTexts,
+  childOf,
   isObject,
   type Json,
   type JsonObject,
 } from '../../core/util/json';
 import { UNKNOWN } from '../../core/util/unknown';
 import type { Contents } from '../model/contents';
-import { type Resource, sensitiveParts } from '../resources/resource';
-import { contentsOfState } from '../resources/state';
+import { type Resource, sensitiveParts } from '../model/resource';
+import { contentsOfState } from '../resources/contents';
 import { FileError } from '../text/file-error';
-import { childOf, fillUnknown, sensitiveIn } from './marks';
-import { typeOf } from './types';
+import { fillUnknown, sensitiveIn } from './shared/marks';
+import { typeOf } from './shared/types';
 
 function shownResources(module: JsonObject): Resource[] {
   const own = asObjects(module.resources).flatMap((resource): Resource[] => {

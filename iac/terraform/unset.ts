@@ -2,8 +2,8 @@
 import type { Path } from '../../core/launcher/loose';
 import { remember } from '../../core/util/collections';
 import { asObject, isObject, type Json, own, someLeaf } from '../../core/util/json';
-import type { ResourceType } from '../resources/types';
-import { type Site, type Source, sourcesOf } from './configuration';
+import type { ResourceType } from '../model/resource';
+import { type Site, type Source, sourcesOf } from './shared/configuration';
 
 /** What the classic provider computes when it is left out. Dynamic blocks are absent from a plan's configuration, so absence alone proves nothing. */
 const COMPUTED = new Set([

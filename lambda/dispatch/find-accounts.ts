@@ -5,9 +5,9 @@ import type { OrganizationSettings } from '../../core/settings/settings';
 import { digest } from '../../core/util/json';
 import { HOUR, MINUTE } from '../../core/util/time';
 import { type AccountList, loadAccountList, saveAccountList, type StoredAccount } from '../state/account-list';
+import { signInFailingSince } from '../state/membership';
 import type { ScopeRow } from '../state/rows';
 import type { Table } from '../state/table';
-import { signInFailingSince } from '../watch/shared/membership';
 
 /** An account that a listing lacks keeps its history for this long, in case the listing was wrong. */
 const MISSING_PERIOD = 2 * HOUR;

@@ -1,7 +1,7 @@
 // Works out which scopes a tick queues, and which of them count for the alarm. Pure.
 import type { WatchSettings } from '../../core/settings/settings';
 import { type Scope, scopeName } from '../../core/util/arn';
-import { type Fleet, mayComeBack } from '../runtime/fleet';
+import { type Fleet, mayComeBack } from '../state/fleet';
 import { healthOf, isFresh, type ScopeRows } from '../state/health';
 
 function scopeOfName(name: string): Scope {

@@ -6,12 +6,12 @@ import { scopeName } from '../../core/util/arn';
 import { UserError } from '../../core/util/errors';
 import { tryParse } from '../../core/util/json';
 import { environment } from '../runtime/environment';
-import { loadFleet } from '../runtime/fleet';
 import { queueRequests } from '../runtime/queues';
+import { parseReminder, type Reminder } from '../runtime/scan-request';
 import { loadSetup } from '../runtime/setup';
 import { logger, publishMetric } from '../runtime/telemetry';
 import { deployedTable } from '../state/deployed-table';
-import { parseReminder, type Reminder } from './reminder';
+import { loadFleet } from '../state/fleet';
 import { hintRequests, storeHints } from './store-hints';
 
 interface Batch {

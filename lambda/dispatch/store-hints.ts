@@ -4,10 +4,9 @@ import { GATHER_SECONDS } from '../../core/contract/function-contract';
 import type { Hint } from '../../core/events/hint';
 import { type Scope, scopeName } from '../../core/util/arn';
 import { groupBy } from '../../core/util/collections';
-import { encodeHint, hintKey, isFailedTask } from '../state/hint-rows';
+import type { QueuedRequest, Reminder } from '../runtime/scan-request';
+import { encodeHint, hintKey, isFailedTask } from '../state/hints';
 import type { Table } from '../state/table';
-import type { Reminder } from './reminder';
-import type { QueuedRequest } from './scan-request';
 
 /** The hints of one slot share a request. The queue's delay is longer, so the scan starts after the slot has ended. */
 const SLOT_LENGTH = (GATHER_SECONDS - 1) * 1000;

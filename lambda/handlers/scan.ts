@@ -1,9 +1,9 @@
 import type { Context, SQSEvent, SQSRecord } from 'aws-lambda';
 import { SCAN_RETRIES } from '../../core/contract/function-contract';
 import { safeMessage } from '../../core/util/errors';
-import { parseScanRequest, type ScanRequest } from '../dispatch/scan-request';
 import { consume, Undeliverable } from '../runtime/consume';
 import { withSafeErrors } from '../runtime/safe-errors';
+import { parseScanRequest, type ScanRequest } from '../runtime/scan-request';
 import { logError } from '../runtime/telemetry';
 import { answerRequest } from '../watch/answer-request';
 

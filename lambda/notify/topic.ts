@@ -2,8 +2,8 @@ import { GetTopicAttributesCommand, type MessageAttributeValue, PublishCommand, 
 import type { Alert } from '../../core/findings/alert';
 import { parseArn } from '../../core/util/arn';
 import { awsCall, CLIENT_CONFIG, required } from '../runtime/aws-call';
-import { emailText, subjectLine } from './email';
-import type { Publish } from './send';
+import { emailText, subjectLine } from './alert/email';
+import type { Publish } from './alert/send';
 
 function toAttributes(fields: Readonly<Record<string, string>>): Record<string, MessageAttributeValue> {
   const attributes: Record<string, MessageAttributeValue> = {};

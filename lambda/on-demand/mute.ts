@@ -1,10 +1,10 @@
 // The `mute` and `unmute` payloads.
 import type { MuteAnswer } from '../../core/contract/answers';
-import { observe } from '../../core/engine/observation';
-import { withAccountName } from '../../core/findings/account-names';
 import type { AlertFinding } from '../../core/findings/alert';
+import { observe } from '../../core/findings/draft';
 import { parseDuration } from '../../core/journal/window';
 import { muteAdded } from '../../core/rules/mute-added';
+import { withAccountName } from '../../core/settings/account-names';
 import { isInForce, type Mute } from '../../core/settings/mute';
 import type { WatchSettings } from '../../core/settings/settings';
 import { nameInArn, sameScope, type Scope, scopeOfArn } from '../../core/util/arn';
@@ -14,14 +14,14 @@ import { digest } from '../../core/util/json';
 import { DAY, MINUTE } from '../../core/util/time';
 import { clip, timestamp } from '../../core/util/words';
 import { unmuteCommand } from '../../core/wording/mute-command';
-import { makeAlert } from '../notify/pack';
-import { type Publish, send } from '../notify/send';
-import type { Fleet } from '../runtime/fleet';
+import { makeAlert } from '../notify/alert/pack';
+import { type Publish, send } from '../notify/alert/send';
+import type { Fleet } from '../state/fleet';
 import { MuteStore, type StoredMute } from '../state/mute-rows';
 import type { Table } from '../state/table';
 import { checkName } from './mute-names';
 import type { PayloadOf } from './payload';
-import { matchingScopes } from './scopes';
+import { matchingScopes } from './shared/scopes';
 
 const MAX_DAYS = 30;
 /** Every scan reads them all. */

@@ -1,9 +1,9 @@
 import type { Scope } from '../../core/util/arn';
 import { UserError } from '../../core/util/errors';
-import { makeAlert } from '../notify/pack';
+import { makeAlert } from '../notify/alert/pack';
+import { send } from '../notify/alert/send';
 import { topicPublisher } from '../notify/topic';
 import { environment } from '../runtime/environment';
-import { send } from '../notify/send';
 
 /** Sends a test alert to both topics, and gives their ARNs. */
 export async function sendTestAlert(scope: Scope, now: number): Promise<string[]> {

@@ -12,8 +12,8 @@ import { concurrently } from '../../aws/client/concurrently';
 import { type Scope, scopeName } from '../../core/util/arn';
 import { chunks } from '../../core/util/collections';
 import { safeMessage, UserError } from '../../core/util/errors';
-import type { QueuedRequest } from '../dispatch/scan-request';
 import { awsCall, CLIENT_CONFIG, required } from './aws-call';
+import type { QueuedRequest } from './scan-request';
 
 const MAX_MESSAGES_PER_BATCH = 10;
 const MAX_DELAY_SECONDS = 900;

@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import * as z from 'zod/mini';
 import { ACCOUNTS_PARTITION } from '../../core/contract/function-contract';
-import type { Failure } from '../../core/rules/scan-incomplete';
+import type { Failure } from '../../core/reads/failure';
 import { tryParse } from '../../core/util/json';
 import { SCHEMA_VERSION } from './codec';
 import { list, name, text, time } from './parts';

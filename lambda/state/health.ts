@@ -5,7 +5,7 @@ import { MINUTE } from '../../core/util/time';
 import { tryDecode } from './codec';
 import { SCOPES_PARTITION } from './keys';
 import type { ScopeRow } from './rows';
-import type { TableItem, Table } from './table';
+import type { Table, TableItem } from './table';
 
 export interface ScopeHealth extends Scope {
   /** Its own row, unless it was never scanned or cannot be read. */

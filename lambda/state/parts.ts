@@ -7,11 +7,10 @@ import type { Change } from '../../core/definition/diff/diff';
 import type { PlaceholderKind } from '../../core/definition/schema/placeholders';
 import type { AlertFinding } from '../../core/findings/alert';
 import { type Finding, SEVERITIES } from '../../core/findings/finding';
-import type { ComparisonKind } from '../../core/findings/report';
-import type { Tags } from '../../core/findings/tags';
 import { LAUNCHER_KINDS } from '../../core/launcher/launcher';
-import type { RuleId } from '../../core/rules';
-import type { Position } from '../watch/family/position';
+import type { ComparisonKind } from '../../core/revision/step';
+import type { Tags } from '../../core/util/tags';
+import type { Position } from './position';
 
 type Schema<T> = z.ZodMiniType<T>;
 
@@ -31,7 +30,7 @@ export const tags: Schema<Tags> = z.record(text, list(text));
 export const change: Schema<Change> = z.looseObject({ path: text, kind: z.enum(['added', 'removed', 'modified']) });
 
 const wording = { title: text, evidence: list(text), fix: text, changes: z.optional(list(change)) };
-const findingKeys = { ...wording, key: text, rule: name<RuleId>(), severity, resource: text };
+const findingKeys = { ...wording, key: text, rule: text, severity, resource: text };
 
 export const finding: Schema<Finding> = z.looseObject(findingKeys);
 export const alertFinding: Schema<AlertFinding> = z.looseObject({
@@ -79,14 +78,13 @@ const facts: Schema<Facts> = z.object({
 export const cachedRevision: Schema<CachedRevision> = z.object({
   number,
   version: text,
-  resource: text,
   registeredAt: z.optional(time),
-  registeredBy: z.optional(text),
+
   active: z.boolean(),
   deregisteredAt: z.optional(time),
   fingerprint: text,
   facts,
-  drafts: list(z.looseObject({ ...wording, rule: text })),
+
   newer: z.optional(
     z.object({
       number,

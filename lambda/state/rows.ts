@@ -115,6 +115,8 @@ const familyRow = z.object({
   ...evaluation,
   position: z.optional(position),
   cached: list(cachedRevision),
+  /** The newest revision, if no rule found fault with it under this `analysisVersion`. It need not be read again. */
+  passed: z.optional(z.object({ revision: number, version: text })),
   /** Conditions that its revisions raise, such as revision-noop. */
   recurrences: list(z.object({ finding, count: number, seenAt: time })),
   /** When its first revision was seen, if that came after the first scan. */

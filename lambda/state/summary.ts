@@ -1,7 +1,7 @@
 // What the index holds of a row: enough to tell whether a scan needs the row at all.
-import type { Tags } from '../../core/findings/tags';
-import { cursorOf } from '../watch/family/position';
+import type { Tags } from '../../core/util/tags';
 import { isOpen } from './conditions';
+import { cursorOf } from './position';
 import type { Checked, FamilyRow, LauncherRow } from './rows';
 
 /** This is stored, so a change to it other than a new optional field needs a new schema version. */

@@ -33,7 +33,7 @@ function migrateScope(scope: JsonObject): JsonObject {
 }
 
 /** No version matches the empty one, so the revision is read again for the rules of today. */
-const migrateCached = (known: JsonObject): JsonObject => ({ ...known, version: '', drafts: [] });
+const migrateCached = (known: JsonObject): JsonObject => ({ ...known, version: '' });
 
 function migrateFamily({ position, known, noop, absentSince }: JsonObject): JsonObject {
   return {

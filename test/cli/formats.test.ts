@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { reportHtml } from '../../cli/format/html/report';
 import { reportMarkdown } from '../../cli/format/markdown';
 import { reportText } from '../../cli/format/text';
-import { toJsonText } from '../../cli/output';
+import { toJsonText } from '../../cli/shared/output';
 import { definition, NOISE, pipe } from '../support/builders';
 import { check, useScratch } from '../support/checking';
 import { distinctCriticals, fleet, oddOne } from '../support/findings';

@@ -1,7 +1,6 @@
 // What is a plain deploy, and what a trusted deployer may change without an alert.
 import { diffDefinitions } from '../../core/definition/diff/diff';
-import { toFindings } from '../../core/engine/observation';
-import { judgeSteps } from '../../core/engine/steps';
+import { findingsIn } from '../../core/engine/evaluate';
 import { toRevision } from '../../core/revision/revision';
 import { compareSeries } from '../../core/revision/step';
 import { makeConfig } from '../../core/settings/config';
@@ -10,7 +9,7 @@ import { definition, SECRET } from '../support/builders';
 function lastFinding(bodies, settings = {}) {
   const config = makeConfig(settings);
   const revisions = bodies.map((body, index) => toRevision({ ...body, family: 'web', revision: index + 1 }, 'web'));
-  return toFindings(judgeSteps(compareSeries(revisions, config), [], config), config, 0).at(-1);
+  return findingsIn([{ steps: compareSeries(revisions, config) }], config, 0).at(-1);
 }
 
 const variables = (values) => Object.entries(values).map(([name, value]) => ({ name, value }));

@@ -1,7 +1,8 @@
-import { judgeFailedTask } from '../../core/engine/failed-task';
+import { evaluate } from '../../core/engine/evaluate';
 import { toRevision } from '../../core/revision/revision';
 import { makeConfig } from '../../core/settings/config';
 import { readFailedTask } from '../../core/task/failed-task';
+import { recentChanges } from '../../core/task/recent-change';
 import { fitsStarter } from '../../core/task/starter';
 import { DAY, HOUR, MINUTE } from '../../core/util/time';
 import { FakeScope, HOME } from '../stand-in/scope';
@@ -22,7 +23,9 @@ function judge(bodies, ending, { suspects = [], settings = {} } = {}) {
   });
   const pairs = revisions.slice(1).map((after, index) => ({ before: revisions[index], after }));
   const past = { revision: revisions.at(-1), pairs: pairs.reverse(), isCutShort: false, left: [] };
-  const [event] = judgeFailedTask(read(ending, bodies.length), past, suspects, makeConfig(settings), NOW);
+  const [task, config] = [read(ending, bodies.length), makeConfig(settings)];
+  const recent = recentChanges(task, past, suspects, config, NOW);
+  const [event] = evaluate({ failedTask: { task, past, suspects, recent } }, config).events;
   expect(JSON.stringify(event ?? {})).not.toContain(SECRET);
   return event?.finding;
 }

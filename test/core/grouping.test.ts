@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { groupFindings } from '../../core/findings/group';
 import { changeLines } from '../../core/wording/changes';
 import { entriesOf } from '../../core/wording/entry';
-import { shorten } from '../../lambda/notify/shorten';
+import { shorten } from '../../lambda/notify/alert/shorten';
 import { times } from '../support/builders';
 import { changed, fleet, modified, oddOne, onService, role, SIDECAR } from '../support/findings';
 

@@ -1,24 +1,16 @@
 // Each rule beside its healthy look-alikes. The cases in test/cases run through the whole scan instead.
 import { factsOf } from '../../core/definition/analysis/facts';
-import { judgeLaunch } from '../../core/engine/launcher';
 import { readPipe } from '../../core/kinds/pipe/launcher';
 import { readRuleTarget } from '../../core/kinds/rule/launcher';
 import { readSchedule } from '../../core/kinds/schedule/launcher';
 import { readService } from '../../core/kinds/service/launcher';
-import { makeConfig } from '../../core/settings/config';
 import { definition, ecsTarget, pipe, SECRET, SIZES, ZEROS } from '../support/builders';
+import { found } from '../support/findings';
 import { rulesOf } from '../support/scanning';
 
 const identity = { name: 'jobs', resource: 'jobs' };
 const judge = (launcher, body = definition()) =>
-  judgeLaunch(
-    {
-      launcher,
-      target: { state: 'found', name: 'worker:1', facts: factsOf(body), active: true },
-    },
-    makeConfig({}),
-    0,
-  ).conditions.map(({ finding }) => finding);
+  found({ launches: [{ launcher, target: { state: 'found', name: 'worker:1', facts: factsOf(body), active: true } }] });
 const fromPipe = (sizes, rest) => readPipe(pipe('worker', sizes, rest), identity);
 const fromRule = (input) => readRuleTarget(ecsTarget('worker', { Input: JSON.stringify(input) }), undefined, identity);
 const fromTemplate = (InputTemplate) =>

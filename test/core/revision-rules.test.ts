@@ -1,16 +1,15 @@
-import { judgeDefinition } from '../../core/engine/definition';
-import { judgeSteps } from '../../core/engine/steps';
 import { toRevision } from '../../core/revision/revision';
 import { compareSeries } from '../../core/revision/step';
 import { makeConfig } from '../../core/settings/config';
 import { definition, NOISE } from '../support/builders';
+import { found } from '../support/findings';
 
 function findings(...bodies) {
   const config = makeConfig({});
   const revisions = bodies.map((body, index) =>
     toRevision({ ...body, family: 'web', revision: index + 1 }, `web:${index + 1}`),
   );
-  return judgeSteps(compareSeries(revisions, config), [], config).map(({ finding }) => finding);
+  return found({ steps: compareSeries(revisions, config) }, config);
 }
 
 const variables = (values) => Object.entries(values).map(([name, value]) => ({ name, value }));
@@ -113,5 +112,5 @@ test.each([
   ['Output<T> is a Pulumi type', 0],
 ])('definition-unresolved-value on %s', (value, count) => {
   const body = tagged('1', { URL: value });
-  expect(judgeDefinition(toRevision(body, 'web'), [], makeConfig({}))).toHaveLength(count);
+  expect(found({ definition: toRevision(body, 'web') })).toHaveLength(count);
 });

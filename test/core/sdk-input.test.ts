@@ -1,6 +1,6 @@
 // The last test type-checks this file, so it must stay free of casts.
-import type { DescribeTaskDefinitionCommandOutput, TaskDefinition } from '@aws-sdk/client-ecs';
 import { spawnSync } from 'node:child_process';
+import type { DescribeTaskDefinitionCommandOutput, TaskDefinition } from '@aws-sdk/client-ecs';
 import { canonicalize, diffDefinitions } from '../../core';
 
 const before: TaskDefinition = {

@@ -1,11 +1,12 @@
 // Whatever an override or a definition holds, what is stored of it stays small.
 import { factsOf } from '../../core/definition/analysis/facts';
-import { checkDefinition } from '../../core/engine/definition';
-import { judgeLaunch } from '../../core/engine/launcher';
+import { evaluate } from '../../core/engine/evaluate';
 import { readPipe } from '../../core/kinds/pipe/launcher';
 import { toRevision } from '../../core/revision/revision';
 import { makeConfig } from '../../core/settings/config';
 import { byteSize } from '../../core/util/json';
+import { withinSizeLimit } from '../../lambda/watch/lifecycle/lifecycle';
+import { found } from '../support/findings';
 
 const config = makeConfig({});
 const NAMES = ['x'.repeat(250), 'x'.repeat(9000), '語'.repeat(250), '\u0001'.repeat(250), '\u0001'.repeat(9000)];
@@ -23,7 +24,7 @@ const body = (stem, count) => ({
 
 test.each(NAMES.map((stem) => [stem]))('absurd names and counts, case %#', (stem) => {
   const huge = body(stem, 300);
-  const drafts = checkDefinition(toRevision(huge), config);
+  const drafts = found({ definition: toRevision(huge) });
   expect(drafts).toHaveLength(1);
   expect(byteSize([factsOf(huge), drafts])).toBeLessThan(20_000);
 
@@ -31,7 +32,9 @@ test.each(NAMES.map((stem) => [stem]))('absurd names and counts, case %#', (stem
   const ecsTaskParameters = { taskDefinitionArn: 'worker', overrides: { containerOverrides } };
   const launcher = readPipe({ targetParameters: { ecsTaskParameters } }, { name: 'jobs', resource: 'jobs' });
   const target = { state: 'found', name: 'worker:1', facts: factsOf(body(stem, 3)), active: false } as const;
-  const findings = judgeLaunch({ launcher, target }, config, 0).conditions.map(({ finding }) => finding);
+  const findings = withinSizeLimit(evaluate({ launches: [{ launcher, target }] }, config).conditions).map(
+    ({ finding }) => finding,
+  );
   expect(byteSize(findings)).toBeLessThan(100_000);
   expect(new Set(findings.map(({ key }) => key)).size).toBe(findings.length);
   expect(findings.map(({ rule }) => rule)).toEqual(

@@ -2,7 +2,7 @@
 import { reportGithub } from '../../cli/format/github';
 import { reportHtml } from '../../cli/format/html/report';
 import { reportMarkdown } from '../../cli/format/markdown';
-import { verdictLine } from '../../cli/format/summary';
+import { verdictLine } from '../../cli/format/shared/summary';
 import { reportText } from '../../cli/format/text';
 import { failsAt } from '../../core/findings/report';
 import { SECRET } from '../support/builders';

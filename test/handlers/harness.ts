@@ -1,5 +1,5 @@
 // The built handlers and command, against a stand-in that also plays the watch's own resources. Its table stays empty.
-import { makeAlert } from '../../lambda/notify/pack';
+import { makeAlert } from '../../lambda/notify/alert/pack';
 import { Cloud, xmlAnswer } from '../stand-in/cloud';
 import { HOME } from '../stand-in/scope';
 import { SECRET_ARN_PREFIX, SECRET_SUFFIX, secretAnswer } from '../stand-in/secrets';

@@ -1,4 +1,4 @@
-import { makeAlert } from '../../lambda/notify/pack';
+import { makeAlert } from '../../lambda/notify/alert/pack';
 import { AwsError } from '../stand-in/api';
 import { HOME } from '../stand-in/scope';
 import { SECRET_ARN_PREFIX, SECRET_SUFFIX } from '../stand-in/secrets';

@@ -1,8 +1,8 @@
 // SQS counts each receive of a scan request, including those for which Lambda had no room.
 import { AwsError } from '../stand-in/api';
 import { HOME } from '../stand-in/scope';
-import { withWatch } from './running-watch';
 import { withHarness } from './harness';
+import { withWatch } from './running-watch';
 
 function received(times) {
   const body = JSON.stringify({ schemaVersion: 1, ...HOME, requestedAt: Date.now() });

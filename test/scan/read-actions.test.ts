@@ -5,7 +5,7 @@ import { LAUNCHER_KINDS } from '../../core/launcher/launcher';
 import { READ_ACTIONS } from '../../core/reads/actions';
 import { makeConfig } from '../../core/settings/config';
 import { readTasks } from '../../lambda/watch/failed-tasks/read-tasks';
-import { watchScope } from '../../lambda/watch/watch-scope';
+import { watchScope } from '../../lambda/watch/run/watch-scope';
 import { SimulatedClock } from '../stand-in/clock';
 import { Cloud } from '../stand-in/cloud';
 import { HOME } from '../stand-in/scope';

@@ -2,7 +2,7 @@
 import { App } from 'aws-cdk-lib';
 import { Annotations, Match, Template } from 'aws-cdk-lib/assertions';
 import { AwsSolutionsChecks } from 'cdk-nag';
-import { DriftWatchStack } from '../../dist/lib';
+import { DriftWatchStack } from '../../lib/stack';
 import { times } from '../support/builders';
 import { useScratch } from '../support/checking';
 

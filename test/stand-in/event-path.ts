@@ -2,11 +2,10 @@
 import { GATHER_SECONDS } from '../../core/contract/function-contract';
 import type { Hint } from '../../core/events/hint';
 import { MINUTE } from '../../core/util/time';
-import { type Reminder, reminderAfter } from '../../lambda/dispatch/reminder';
-import type { ScanRequest } from '../../lambda/dispatch/scan-request';
 import { hintRequests, storeHints } from '../../lambda/dispatch/store-hints';
+import { type Reminder, reminderAfter, type ScanRequest } from '../../lambda/runtime/scan-request';
 import type { Table } from '../../lambda/state/table';
-import type { WatchResult } from '../../lambda/watch/watch';
+import type { WatchResult } from '../../lambda/watch/shared/context';
 import type { SimulatedClock } from './clock';
 import { HOME } from './scope';
 

@@ -1,7 +1,7 @@
 // The state table in memory. test/watch/table-contract.test.ts holds it to what DynamoDB does.
 import { chunks, sum } from '../../core/util/collections';
 import { UserError } from '../../core/util/errors';
-import type { ItemKey, KeyRange, TableItem, Table } from '../../lambda/state/table';
+import type { ItemKey, KeyRange, Table, TableItem } from '../../lambda/state/table';
 import type { Gate } from './memory';
 
 export type Rows = Map<string, TableItem>;

@@ -1,5 +1,8 @@
 // Findings as the rules make them, for tests of grouping and wording.
-import { observe } from '../../core/engine/observation';
+import { evaluate } from '../../core/engine/evaluate';
+import { observe } from '../../core/findings/draft';
+import type { Finding } from '../../core/findings/finding';
+import { makeConfig } from '../../core/settings/config';
 import { HOME } from '../stand-in/scope';
 
 export const role = (name, account = HOME.account) => `arn:aws:iam::${account}:role/${name}`;
@@ -42,3 +45,9 @@ export const distinctCriticals = (count) =>
   Array.from({ length: count }, (_, index) =>
     changed(`tool-${index}`, [modified('memory', 256, 1000 + index)], { severity: 'critical' }),
   );
+
+/** What the rules find in a snapshot, before any setting is applied. */
+export function found(snapshot, config = makeConfig({})): Finding[] {
+  const { events, conditions } = evaluate(snapshot, config);
+  return [...events, ...conditions].map(({ finding }) => finding);
+}

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import type { Json } from '../../core/util/json';
 import type { DeployedSettings } from '../../core/settings/settings';
+import type { Json } from '../../core/util/json';
 import { writePackage } from '../../lib/function-package';
 import { ROOT } from './environment';
 import { run, Scratch } from './run';

@@ -1,6 +1,6 @@
 // A backlog of events keeps no failed task waiting, and is worked off all the same.
 import { hintRequests } from '../../lambda/dispatch/store-hints';
-import { encodeHint } from '../../lambda/state/hint-rows';
+import { encodeHint } from '../../lambda/state/hints';
 import { HOME } from '../stand-in/scope';
 import { playBacklog } from '../support/backlog';
 import { definition, times } from '../support/builders';

@@ -1,4 +1,4 @@
-import { emailText, subjectLine } from '../../lambda/notify/email';
+import { emailText, subjectLine } from '../../lambda/notify/alert/email';
 import { definition, pipe, SIZES, times, ZEROS } from '../support/builders';
 import { Timeline } from '../support/timeline';
 

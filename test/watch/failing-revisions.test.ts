@@ -1,7 +1,7 @@
 import { DAY, MINUTE } from '../../core/util/time';
 import { entriesOf } from '../../core/wording/entry';
+import { emailText, subjectLine } from '../../lambda/notify/alert/email';
 import { slackPosts } from '../../lambda/notify/channels/slack/message';
-import { emailText, subjectLine } from '../../lambda/notify/email';
 import { AwsError } from '../stand-in/api';
 import { definition, ecsTarget, memoryInput, NOISE, pipe, SECRET, SIZES, times, ZEROS } from '../support/builders';
 import { BY_PIPE, byService, CANNOT_PULL, CANNOT_START, exited, OUT_OF_MEMORY } from '../support/stopped-tasks';

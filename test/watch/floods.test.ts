@@ -1,8 +1,8 @@
 // No more messages than there are causes.
 import { removedScopes } from '../../lambda/dispatch/plan-scans';
-import { fleetOf } from '../../lambda/runtime/fleet';
+import { fleetOf } from '../../lambda/state/fleet';
 import { readScopeRows } from '../../lambda/state/health';
-import { stopWatching } from '../../lambda/watch/watch-scope';
+import { stopWatching } from '../../lambda/watch/run/watch-scope';
 import { HOME } from '../stand-in/scope';
 import { memoryTable } from '../stand-in/table';
 import { definition, NOISE, pipe, SIZES, times } from '../support/builders';

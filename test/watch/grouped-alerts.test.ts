@@ -1,8 +1,8 @@
+import { emailText, subjectLine } from '../../lambda/notify/alert/email';
+import { pack } from '../../lambda/notify/alert/pack';
+import { shorten } from '../../lambda/notify/alert/shorten';
 import { slackPosts } from '../../lambda/notify/channels/slack/message';
 import { postAll } from '../../lambda/notify/channels/slack/post-all';
-import { emailText, subjectLine } from '../../lambda/notify/email';
-import { pack } from '../../lambda/notify/pack';
-import { shorten } from '../../lambda/notify/shorten';
 import { SimulatedClock } from '../stand-in/clock';
 import { HOME } from '../stand-in/scope';
 import { SlackServer } from '../stand-in/slack';

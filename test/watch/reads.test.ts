@@ -1,7 +1,7 @@
 // What scans cost, counted at the stand-in through the real SDK.
 import { withClient } from '../../aws/client/connect';
 import { makeConfig } from '../../core/settings/config';
-import { watchScope } from '../../lambda/watch/watch-scope';
+import { watchScope } from '../../lambda/watch/run/watch-scope';
 import { SimulatedClock } from '../stand-in/clock';
 import { Cloud, isDefinitionRead } from '../stand-in/cloud';
 import { HOME } from '../stand-in/scope';

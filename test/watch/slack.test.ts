@@ -1,11 +1,11 @@
 import fc from 'fast-check';
+import { emailText } from '../../lambda/notify/alert/email';
+import { makeAlert } from '../../lambda/notify/alert/pack';
 import { slackPosts } from '../../lambda/notify/channels/slack/message';
 import { parseOwnAlert } from '../../lambda/notify/channels/slack/parse-alert';
 import { postAll } from '../../lambda/notify/channels/slack/post-all';
 import { route } from '../../lambda/notify/channels/slack/route';
 import { post, webhookUrl } from '../../lambda/notify/channels/slack/webhook';
-import { emailText } from '../../lambda/notify/email';
-import { makeAlert } from '../../lambda/notify/pack';
 import { SimulatedClock } from '../stand-in/clock';
 import { HOME } from '../stand-in/scope';
 import { SlackServer } from '../stand-in/slack';

@@ -1,7 +1,7 @@
-import type { Tags } from '../../../core/findings/tags';
 import { readService } from '../../../core/kinds/service/launcher';
 import { groupBy } from '../../../core/util/collections';
 import { asObjects, asText, asTexts, type JsonObject } from '../../../core/util/json';
+import type { Tags } from '../../../core/util/tags';
 import { type ListRequest, PAGE_SIZE, readAllPages, readPage } from '../../client/answers';
 import { malformedAnswer } from '../../client/failures';
 import type { ScopeClient } from '../../client/scope-client';

@@ -6,8 +6,8 @@ import { printable } from '../../../core/util/words';
 import { changeRows } from '../../../core/wording/changes';
 import type { Entry } from '../../../core/wording/entry';
 import { attribution, fixLines, labelOf, scopeText, sentenceLines, titleText } from '../../../core/wording/finding';
-import type { Remark } from '../remarks';
-import { PREEXISTING } from '../summary';
+import type { Remark } from '../shared/remarks';
+import { PREEXISTING } from '../shared/summary';
 import { type Content, type Markup, markup } from './markup';
 import { facts, filteredBy, type FilterKeys, paragraphs, rowList, tag } from './parts';
 

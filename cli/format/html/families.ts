@@ -1,6 +1,6 @@
 // A report's comparisons and findings, by family.
 import { type Finding, rank } from '../../../core/findings/finding';
-import type { Comparison } from '../../../core/findings/report';
+import type { Comparison } from '../../../core/revision/step';
 import type { NamedScope } from '../../../core/util/arn';
 import { groupBy } from '../../../core/util/collections';
 

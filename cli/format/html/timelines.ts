@@ -1,12 +1,12 @@
 // Each family's compared revisions, newest first.
 import { noise } from '../../../core/definition/diff/diff';
 import { SEVERITIES } from '../../../core/findings/finding';
-import type { Comparison } from '../../../core/findings/report';
+import type { Comparison } from '../../../core/revision/step';
 import { groupBy } from '../../../core/util/collections';
 import { plural, printable } from '../../../core/util/words';
 import { attribution, labelOf, scopeText } from '../../../core/wording/finding';
-import { differenceRows, ignoredRows } from '../differences';
-import { KIND_NAMES, kindCounts } from '../summary';
+import { differenceRows, ignoredRows } from '../shared/differences';
+import { KIND_NAMES, kindCounts } from '../shared/summary';
 import { type Family, worstRank } from './families';
 import { type Content, type Markup, markup } from './markup';
 import { collapsible, expandableList, facts, filteredBy, rowList, tag } from './parts';

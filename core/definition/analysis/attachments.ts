@@ -1,8 +1,8 @@
 // What a definition has that a service can refer to: ports, port names, and volumes that are configured at launch.
 import { asObjects, byteSize, type JsonObject } from '../../util/json';
-import { isSensitive, type SensitiveValues } from '../diff/redact';
 import { allEntries, allNames, isAbsent, isWhole, literalText } from '../schema/literal';
 import { isSecretName } from '../schema/mask';
+import { isSensitive, type SensitiveValues } from '../schema/redact';
 
 /** Bounds each stored list. A longer one counts as unknown. */
 const MAX_LIST_BYTES = 2000;

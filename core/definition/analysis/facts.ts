@@ -2,11 +2,11 @@ import { leadingWithin } from '../../util/collections';
 import { asNumber, asObject, asObjects, asText, digest, isObject, type Json, type JsonObject } from '../../util/json';
 import { isPartlyKnown, isUnknown, shownText } from '../../util/unknown';
 import { clip } from '../../util/words';
-import type { SensitiveValues } from '../diff/redact';
 import { contextOf, type ReadOptions, readTree } from '../schema/canonical';
 import { isSecretName, MASK } from '../schema/mask';
 import { findPlaceholders, limitPlaceholders, type Placeholder, placeholderIn } from '../schema/placeholders';
 import { toInteger } from '../schema/quirks';
+import type { SensitiveValues } from '../schema/redact';
 import { type Attachments, attachmentsOf } from './attachments';
 
 // ECS allows 10 containers with names of 255 characters, so these only bound what is stored of absurd input.

@@ -2,7 +2,7 @@
 import { asList, asObject, asObjects, asText, type Json, type JsonObject, stableJson } from '../../util/json';
 import { shownText } from '../../util/unknown';
 import { findRenames, imageSourceOf } from '../diff/renames';
-import { maskName } from '../schema/mask';
+import { MASK, maskName } from '../schema/mask';
 
 export type HostNamespace = 'networkMode' | 'pidMode' | 'ipcMode';
 
@@ -184,4 +184,11 @@ export function describeGain(gain: PrivilegeGain): string {
     case 'plain-text-secret':
       return `container ${gain.container} holds the secret ${gain.name} as plain text`;
   }
+}
+
+/** Hides a gain's sensitive values. The names of containers and variables stay, as they do in the path of a change. */
+export function redactGain(gain: PrivilegeGain, sensitive: ReadonlySet<string>): PrivilegeGain {
+  if ('hostPath' in gain && sensitive.has(gain.hostPath)) return { ...gain, hostPath: MASK };
+  if ('capability' in gain && sensitive.has(gain.capability)) return { ...gain, capability: MASK };
+  return gain;
 }

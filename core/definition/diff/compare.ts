@@ -1,8 +1,8 @@
 // Walks two trees side by side and sorts their differences. No value is hidden yet: diff.ts does that.
 import { lazy } from '../../util/collections';
-import { asList, asObject, byText, equal, isObject, type Json, type JsonObject, someLeaf } from '../../util/json';
+import { asList, asObject, equal, isObject, type Json, type JsonObject, someLeaf } from '../../util/json';
 import { holdsUnknown, isUnknown, UNKNOWN } from '../../util/unknown';
-import { ID_SEPARATOR, keyOf, MISSING_KEY } from '../schema/entries';
+import { canonicalOrder, ID_SEPARATOR, keyOf, MISSING_KEY } from '../schema/entries';
 import {
   defaultOf,
   type FieldContext,
@@ -14,18 +14,10 @@ import {
 } from '../schema/field';
 import { CONTAINERS } from '../schema/fields';
 import { MASK } from '../schema/mask';
-import { type Node, REORDERED } from '../schema/tree';
+import { hasSensitiveKey, shownId } from '../schema/redact';
+import { childPath, type Node, REORDERED } from '../schema/tree';
 import { mayBeEntryOf, mustDiffer } from '../schema/unknown-values';
-import { hasSensitiveKey, shownId } from './redact';
 import { findRenames } from './renames';
-
-/** The path of a node's child: `containerDefinitions[web].environment[LOG_LEVEL]`, `dockerLabels[team]`. */
-export function childPath(path: string, { field }: Node, id: string): string {
-  const isListOrMap = field.type !== 'object' || field.others !== undefined;
-  if (isListOrMap) return `${path}[${id.replace(ID_SEPARATOR, '#')}]`;
-  if (isNameValue(field) && id === 'value') return path;
-  return path === '' ? id : `${path}.${id}`;
-}
 
 /** The name that `reveal` matches for a child: a variable's name, a map's key, or else the field's name. */
 export function childName(name: string, { field }: Node, id: string): string {
@@ -33,18 +25,6 @@ export function childName(name: string, { field }: Node, id: string): string {
   if (field.type === 'object') return id;
   const [key = id] = id.split(ID_SEPARATOR);
   return key;
-}
-
-/** Sorts by key, except that two entries whose keys conflict stay in the order in which they were written. */
-export function canonicalOrder<T>(written: readonly T[], keyOf: (entry: T) => string, conflict?: OrderConflict): T[] {
-  if (written.length < 2) return [...written];
-  if (!conflict) return written.toSorted((a, b) => byText(keyOf(a), keyOf(b)));
-
-  const keys = written.map((entry) => keyOf(entry));
-  const lengths = conflict.chainLengths(keys);
-  const placed = written.map((entry, index) => ({ entry, key: keys[index] ?? '', length: lengths[index] ?? 0 }));
-  placed.sort((a, b) => a.length - b.length || byText(a.key, b.key));
-  return placed.map(({ entry }) => entry);
 }
 
 /** Whether two keys that conflict have changed places. Both lists hold the same keys. */

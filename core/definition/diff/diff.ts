@@ -7,9 +7,9 @@ import { contextOf, readTree } from '../schema/canonical';
 import type { IgnoreCause, IgnoreReason } from '../schema/field';
 import { type DefinitionInput, toJson } from '../schema/input';
 import { credentialsIn } from '../schema/mask';
+import { HIDDEN, type RedactionPolicy, redactNode } from '../schema/redact';
 import { compareTrees, type Difference, type IgnoredDifference, withoutUnchangedFields } from './compare';
 import { findStamps } from './plain-deploy';
-import { HIDDEN, type RedactionPolicy, redactNode } from './redact';
 
 export interface Change {
   readonly path: string;
@@ -198,3 +198,8 @@ export const isNoop = (diff: Diff): boolean => diff.verdict === 'equivalent' && 
 
 /** The differences worth showing: every pair of revisions differs in its metadata. */
 export const noise = (diff: Diff): Ignored[] => diff.ignored.filter(({ cause }) => cause !== 'metadata');
+
+/** What a comparison asks of the settings. */
+export interface DiffConfig {
+  diffFilters(family: string): DiffFilters;
+}

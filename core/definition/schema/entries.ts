@@ -2,8 +2,7 @@
 import { groupBy } from '../../util/collections';
 import { byText, isObject, type Json, stableJson } from '../../util/json';
 import { shownText } from '../../util/unknown';
-import { canonicalOrder } from '../diff/compare';
-import type { IgnoreReason, ListField } from './field';
+import type { IgnoreReason, ListField, OrderConflict } from './field';
 import type { Node } from './tree';
 
 /** The key of an entry that has none. */
@@ -80,4 +79,16 @@ function ignoreRepeats(winnerFirst: Node[]): void {
     }
     seen.add(json);
   }
+}
+
+/** Sorts by key, except that two entries whose keys conflict stay in the order in which they were written. */
+export function canonicalOrder<T>(written: readonly T[], keyOf: (entry: T) => string, conflict?: OrderConflict): T[] {
+  if (written.length < 2) return [...written];
+  if (!conflict) return written.toSorted((a, b) => byText(keyOf(a), keyOf(b)));
+
+  const keys = written.map((entry) => keyOf(entry));
+  const lengths = conflict.chainLengths(keys);
+  const placed = written.map((entry, index) => ({ entry, key: keys[index] ?? '', length: lengths[index] ?? 0 }));
+  placed.sort((a, b) => a.length - b.length || byText(a.key, b.key));
+  return placed.map(({ entry }) => entry);
 }

@@ -2,9 +2,8 @@
 import { leadingWithin } from '../../util/collections';
 import { isObject, type Json } from '../../util/json';
 import { clip } from '../../util/words';
-import { childPath } from '../diff/compare';
-import { shownId } from '../diff/redact';
-import type { Node } from './tree';
+import { shownId } from './redact';
+import { childPath, type Node } from './tree';
 
 export type PlaceholderKind = 'Pulumi Output' | 'CDK token' | 'JavaScript object';
 

@@ -1,8 +1,7 @@
 // Reads a definition along the field table, keeping what was written beside what it means.
 import { equal, isObject, type Json, type JsonObject, mapValues, stableJson } from '../../util/json';
 import { isUnknown } from '../../util/unknown';
-import { canonicalOrder } from '../diff/compare';
-import { indexEntries, keyText } from './entries';
+import { canonicalOrder, ID_SEPARATOR, indexEntries, keyText } from './entries';
 import {
   defaultOf,
   defaultText,
@@ -11,6 +10,7 @@ import {
   fieldOf,
   type IgnoredField,
   type IgnoreReason,
+  isNameValue,
   isScalar,
   type ListField,
   type ObjectField,
@@ -205,4 +205,12 @@ function canonicalSet(field: ListField, values: Json[]): Json[] {
     distinct.set(json, value);
   }
   return canonicalOrder([...distinct.values()], sortKey, field.orderCountsWhen);
+}
+
+/** The path of a node's child: `containerDefinitions[web].environment[LOG_LEVEL]`, `dockerLabels[team]`. */
+export function childPath(path: string, { field }: Node, id: string): string {
+  const isListOrMap = field.type !== 'object' || field.others !== undefined;
+  if (isListOrMap) return `${path}[${id.replace(ID_SEPARATOR, '#')}]`;
+  if (isNameValue(field) && id === 'value') return path;
+  return path === '' ? id : `${path}.${id}`;
 }

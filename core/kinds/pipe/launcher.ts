@@ -1,5 +1,5 @@
 // An EventBridge Pipe with an ECS task as its target.
-import type { SensitiveValues } from '../../definition/diff/redact';
+import type { SensitiveValues } from '../../definition/schema/redact';
 import { declaredAt, type Identity, type LauncherDescriptor, listOf } from '../../launcher/descriptor';
 import { readFailureReason } from '../../launcher/failure-reason';
 import { LAUNCHER_FIELDS, type SettingsSource } from '../../launcher/fields';

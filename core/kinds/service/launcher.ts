@@ -1,7 +1,7 @@
 // An ECS service.
 import { sizeOf } from '../../definition/analysis/facts';
-import type { SensitiveValues } from '../../definition/diff/redact';
 import { literalText } from '../../definition/schema/literal';
+import type { SensitiveValues } from '../../definition/schema/redact';
 import {
   declaredAt,
   type Identity,

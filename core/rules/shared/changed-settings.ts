@@ -9,8 +9,7 @@ type Part = Pick<Finding, 'part'>;
 export const TASK = '(task)';
 
 /** The path of the override of a container, or of the task. */
-export const overridePath = (part = TASK): string =>
-  part === TASK ? 'overrides' : `overrides.containerOverrides[${part}]`;
+const overridePath = (part = TASK): string => (part === TASK ? 'overrides' : `overrides.containerOverrides[${part}]`);
 
 export const isDefinition = ({ path }: Change): boolean => path === 'taskDefinition';
 

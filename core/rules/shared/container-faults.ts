@@ -1,7 +1,7 @@
 // Runs a check on each container of a definition, and turns what it finds into findings.
 import { isWhole, literalText } from '../../definition/schema/literal';
 import { isSecretName } from '../../definition/schema/mask';
-import type { Draft } from '../../engine/rule';
+import type { Draft } from '../../findings/draft';
 import { type Revision, revisionName } from '../../revision/revision';
 import { leadingWithin } from '../../util/collections';
 import { asList, type JsonObject } from '../../util/json';

@@ -1,5 +1,5 @@
 // What target-missing-revision and target-inactive-revision share.
-import type { Draft } from '../../engine/rule';
+import type { Draft } from '../../findings/draft';
 import { kindInWords, type Launch } from '../../launcher/launcher';
 import { referenceName } from '../../util/arn';
 import { MINUTE } from '../../util/time';

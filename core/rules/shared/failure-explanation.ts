@@ -1,8 +1,8 @@
 // Words what most likely made a task fail, and what to do about it.
 import { factsOf } from '../../definition/analysis/facts';
-import type { FailedTaskDraft, FailedTaskInput } from '../../engine/rule';
+import type { FailedTaskDraft, FailedTaskInput } from '../../engine/snapshot';
 import type { Finding } from '../../findings/finding';
-import { launcherLabel } from '../../launcher/launcher';
+import { launcherLabel } from '../../kinds';
 import type { FailureType } from '../../task/failed-task';
 import { type LikelyCause, likelyCause } from '../../task/likely-cause';
 import type { RecentChange, Suspect } from '../../task/recent-change';

@@ -1,6 +1,6 @@
 // Puts names from a definition into findings, without showing a secret or growing too long.
-import { isSensitive, type SensitiveValues } from '../../definition/diff/redact';
 import { isSecretName, MASK, maskName } from '../../definition/schema/mask';
+import { isSensitive, type SensitiveValues } from '../../definition/schema/redact';
 import { unique } from '../../util/collections';
 import { digest } from '../../util/json';
 import { clip, nearest, shortList } from '../../util/words';

@@ -1,8 +1,10 @@
 // What the three override-zero rules share: finding the zeros, and the numbers to write in their place.
 import type { ContainerSizes, Facts, Sizes } from '../../definition/analysis/facts';
-import { type Draft, type Verdict, withDefinition } from '../../engine/rule';
+import { type Verdict, withDefinition } from '../../engine/checks';
+import type { Draft } from '../../findings/draft';
+import { launcherLabel } from '../../kinds';
 import { CONTAINER_SIZES } from '../../launcher/fields';
-import { type Launch, type Launcher, launcherLabel } from '../../launcher/launcher';
+import type { Launch, Launcher } from '../../launcher/launcher';
 import { containerNamed, positive, reservedMemory } from '../../launcher/merge';
 import { sum } from '../../util/collections';
 import { TASK } from './changed-settings';

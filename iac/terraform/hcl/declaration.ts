@@ -1,5 +1,5 @@
 // Finds the block that declares an address.
-import { moduleSteps } from '../address';
+import { moduleSteps } from '../shared/address';
 import type { Module } from './modules';
 import type { Block } from './syntax';
 

@@ -1,6 +1,6 @@
 // Whether a plan was made from this source. Values from another source would give wrong findings.
 import { asObject, asText, type JsonObject } from '../../../core/util/json';
-import type { Site } from '../configuration';
+import type { Site } from '../shared/configuration';
 import { declarationOf } from './declaration';
 import type { Module } from './modules';
 import { type Block, literalIn } from './syntax';

@@ -1,9 +1,18 @@
 // What a plan knows of each resource and data source, as expressions see it.
 import { groupBy } from '../../../core/util/collections';
-import { asObject, asObjects, asText, isObject, type Json, type JsonObject, mapValues } from '../../../core/util/json';
+import {
+  asObject,
+  asObjects,
+  asText,
+  childOf,
+  isObject,
+  type Json,
+  type JsonObject,
+  mapValues,
+} from '../../../core/util/json';
 import { UNKNOWN } from '../../../core/util/unknown';
-import { blockNameOf } from '../address';
-import { childOf, fillUnknown } from '../marks';
+import { blockNameOf } from '../shared/address';
+import { fillUnknown } from '../shared/marks';
 import { fromJson, Unknown, type Value } from './value';
 
 export interface PlannedInstance {

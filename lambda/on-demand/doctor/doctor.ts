@@ -1,19 +1,19 @@
 // The `doctor` payload: whether the deployed watch can read, scan and deliver. It writes nothing.
 import { systemClock as clock } from '../../../aws/client/clock';
 import type { Diagnosis, DoctorCheck } from '../../../core/contract/answers';
-import { describeFailure } from '../../../core/rules/scan-incomplete';
+import { describeFailure } from '../../../core/reads/failure';
 import type { Scope } from '../../../core/util/arn';
 import { UserError } from '../../../core/util/errors';
 import { plural } from '../../../core/util/words';
 import { listAfter } from '../../dispatch/find-accounts';
-import { type Fleet, fleetOf, loadFleet } from '../../runtime/fleet';
 import { listOwnOrganization } from '../../runtime/organization';
 import type { Setup } from '../../runtime/setup';
+import { type Fleet, fleetOf, loadFleet } from '../../state/fleet';
 import { readHealth } from '../../state/health';
 import { loadMutes } from '../../state/mute-rows';
 import type { Table } from '../../state/table';
-import { matchingScopes } from '../scopes';
-import { readStatus } from '../status';
+import { matchingScopes } from '../shared/scopes';
+import { readStatus } from '../shared/status';
 import { failed, passed } from './check';
 import { checkDelivery } from './delivery';
 import { checkReads } from './reads';

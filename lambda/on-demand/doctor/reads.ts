@@ -3,7 +3,7 @@ import { concurrently } from '../../../aws/client/concurrently';
 import { withClient } from '../../../aws/client/connect';
 import { type Probe, probeScope } from '../../../aws/inventory/probe';
 import type { DoctorCheck } from '../../../core/contract/answers';
-import { describeFailure, type Failure } from '../../../core/rules/scan-incomplete';
+import { describeFailure, type Failure } from '../../../core/reads/failure';
 import type { Scope } from '../../../core/util/arn';
 import { groupBy, unique } from '../../../core/util/collections';
 import { plural } from '../../../core/util/words';
@@ -80,6 +80,6 @@ export async function checkReads(scopes: readonly Scope[], setup: Setup, deadlin
     );
   }
 
-  const notes = joinNotes(probes.map((probe) => ({ ...probe, notes: probe.failures.notesIn(probe) })));
+  const notes = joinNotes(probes.map((probe) => ({ ...probe, notes: probe.failures.notesIn(probe, setup.config) })));
   return [...checks, ...notes.map((note) => remark('optional reads', note)), ...fieldRemarks(probes)];
 }

@@ -8,12 +8,12 @@ import type { Alert, AlertFinding } from '../../../core/findings/alert';
 import { worstOf } from '../../../core/findings/finding';
 import { tryParse } from '../../../core/util/json';
 import { FUNCTION_CLOCK_SKEW } from '../../../core/util/time';
-import { type AlertOrigin, pack } from '../../notify/pack';
-import { type Publish, send } from '../../notify/send';
+import { type AlertOrigin, pack } from '../../notify/alert/pack';
+import { type Publish, send } from '../../notify/alert/send';
 import { SCHEMA_VERSION } from '../../state/codec';
 import { alertFinding, time } from '../../state/parts';
 import type { Table, TableItem } from '../../state/table';
-import type { Watch } from '../watch';
+import type { Watch } from '../shared/context';
 
 const PARTITION = 'fleet-alerts';
 

@@ -2,16 +2,12 @@
 import { concurrently } from '../../../aws/client/concurrently';
 import type { AlertFinding } from '../../../core/findings/alert';
 import { DAY } from '../../../core/util/time';
-import { makeAlert, pack } from '../../notify/pack';
-import { send } from '../../notify/send';
-import type { SubscriberCounts } from '../../notify/topic';
+import { makeAlert, pack } from '../../notify/alert/pack';
+import { send } from '../../notify/alert/send';
 import { type Condition, isOpen } from '../../state/conditions';
 import { openKeys } from '../../state/summary';
 import { firingId } from '../lifecycle/transitions';
-import type { WatchContext } from '../shared/context';
-
-/** Undefined if they could not be read. */
-export type CountSubscribers = () => Promise<SubscriberCounts | undefined>;
+import type { CountSubscribers, WatchContext } from '../shared/context';
 
 /** SNS's counts lag behind, so they are read for a day even if none is pending. */
 const MIN_WAIT = DAY;

@@ -2,15 +2,15 @@
 import { concurrently } from '../../../aws/client/concurrently';
 import type { AlertFinding } from '../../../core/findings/alert';
 import { groupBy } from '../../../core/util/collections';
-import { makeAlert, pack } from '../../notify/pack';
-import { send } from '../../notify/send';
+import { makeAlert, pack } from '../../notify/alert/pack';
+import { send } from '../../notify/alert/send';
 import type { Condition } from '../../state/conditions';
 import { SCOPE_KEY } from '../../state/keys';
 import type { AlertState, OutboxEntry } from '../../state/rows';
 import { isGathered } from '../lifecycle/lifecycle';
 import { markResolved } from '../lifecycle/transitions';
 import type { WatchContext } from '../shared/context';
-import { Owners, withSentTags } from './owners';
+import { Owners, withSentTags } from '../shared/owners';
 
 /** A finding to send, and the key of the row that it belongs to. */
 interface Outgoing extends OutboxEntry {

@@ -3,12 +3,13 @@ import { concurrently } from '../../../aws/client/concurrently';
 import { outboxFull } from '../../../aws/client/failures';
 import type { LauncherReading } from '../../../aws/inventory/launcher-reading';
 import { FamilyReader } from '../../../aws/revisions/family-reader';
-import { judgeFailedTask } from '../../../core/engine/failed-task';
-import { type EventObservation, NOTHING_FOUND } from '../../../core/engine/observation';
+import { evaluate, type EventObservation, needsOf, NOTHING_FOUND } from '../../../core/engine/evaluate';
 import type { TaskSubject } from '../../../core/events/hint';
 import { worstFirst } from '../../../core/findings/finding';
+import type { Affected } from '../../../core/launcher/usage';
+import { STOPPED_TASKS } from '../../../core/rules/revision-failing';
 import type { FailedTask } from '../../../core/task/failed-task';
-import { editsBefore, isMoveTo } from '../../../core/task/recent-change';
+import { editsBefore, isMoveTo, recentChanges, type Suspect } from '../../../core/task/recent-change';
 import { groupBy } from '../../../core/util/collections';
 import { stableJson } from '../../../core/util/json';
 import { familyKey } from '../../state/keys';
@@ -39,7 +40,7 @@ export async function readFailedTasks(
   reading: LauncherReading,
   subjects: readonly TaskSubject[],
 ): Promise<TaskReading> {
-  if (context.config.settings.rules?.['revision-failing'] === 'off') return { failed: [], unread: new Set() };
+  if (!needsOf(context.config).includes(STOPPED_TASKS)) return { failed: [], unread: new Set() };
   const tasks = await readTasks(context, subjects);
   const unraised: FailedTask[] = [];
   await concurrently(
@@ -53,12 +54,16 @@ export async function readFailedTasks(
   return tasks;
 }
 
-async function judgeTask(
+function asAffected({ launcher: { kind, name, resource, reference } }: Suspect): Affected {
+  return { kind, name, resource, revision: reference?.revision ?? 'newest' };
+}
+
+async function evaluateTask(
   context: WatchContext,
   row: FamilyRow,
   reader: FamilyReader,
   task: FailedTask,
-): Promise<EventObservation[]> {
+): Promise<readonly EventObservation[]> {
   const { aws, config, now } = context;
   const suspects = await loadSuspects(context, task);
   const edits = suspects.flatMap((suspect) => editsBefore(task, suspect.edits, now));
@@ -68,7 +73,9 @@ async function judgeTask(
   const traces = row.position?.state === 'following' ? row.position.recent : [];
   const left = edits.find((edit) => isMoveTo(task, edit))?.move?.from;
   const past = await readRevisionPast(aws, task, { traces, left, now }, reader);
-  return judgeFailedTask(task, past, suspects, config, now);
+  const recent = recentChanges(task, past, suspects, config, now);
+  const affected = suspects.filter(({ launcher }) => launcher.reference?.family === task.family).map(asAffected);
+  return evaluate({ failedTask: { task, past, suspects, recent }, affected }, config).events;
 }
 
 /** The row with the revision's alert in its outbox, if one is due. Throws a ReadError if it cannot tell. */
@@ -83,7 +90,7 @@ async function raiseRevision(
   if (mark?.severity === 'critical') return row;
   const events: EventObservation[] = [];
   for (const task of distinct(tasks)) {
-    events.push(...(await judgeTask(context, row, reader, task)));
+    events.push(...(await evaluateTask(context, row, reader, task)));
     if (events.some(({ finding }) => finding.severity === 'critical')) break;
   }
   const [event] = events.sort((a, b) => worstFirst(a.finding, b.finding));

@@ -1,14 +1,20 @@
 // The parts of a family's row that time alone changes: its recurring conditions, and its retirement.
-import { QUIET_PERIOD, type Recurrence } from '../../../core/engine/steps';
-import { shorten } from '../../notify/shorten';
+import { needsOf } from '../../../core/engine/evaluate';
+import type { Observation } from '../../../core/findings/draft';
+import type { Revision } from '../../../core/revision/revision';
+import type { Config } from '../../../core/settings/config';
+import { DAY, HOUR } from '../../../core/util/time';
+import { shorten } from '../../notify/alert/shorten';
+import { cursorOf, type Position } from '../../state/position';
 import { EMPTY_FAMILY, type FamilyRow, type ScopeRow } from '../../state/rows';
 import type { ScopeState } from '../../state/scope-state';
 import { earliest } from '../../state/summary';
 import { UNSEEN_PERIOD } from '../shared/history-start';
-import { cursorOf, type Position } from './position';
 
 type Recurrences = FamilyRow['recurrences'];
 
+/** A condition that revisions raise ends when none has raised it for this long. */
+const QUIET_PERIOD = 7 * DAY;
 const MAX_RECURRENCE_BYTES = 3_000;
 /** Longer than a family without a row is followed back, so that one that returns replays nothing. */
 const RETIREMENT_AGE = 2 * UNSEEN_PERIOD;
@@ -27,9 +33,10 @@ export function openRecurrences({ recurrences }: FamilyRow, isCaughtUp: boolean,
   return recurrences.filter(({ seenAt }) => !isCaughtUp || now < seenAt + QUIET_PERIOD);
 }
 
-export function withRecurrences(open: Recurrences, raised: readonly Recurrence[], now: number): Recurrences {
+export function withRecurrences(open: Recurrences, raised: readonly Observation[], now: number): Recurrences {
   const byKey = new Map(open.map((recurrence) => [recurrence.finding.key, recurrence]));
   for (const { finding, count } of raised) {
+    if (count === undefined) continue;
     byKey.set(finding.key, { finding: shorten(finding, MAX_RECURRENCE_BYTES), count, seenAt: now });
   }
   return [...byKey.values()];
@@ -71,4 +78,20 @@ export function familyRecheckAt(row: FamilyRow, newest: number, now: number): nu
     times.push(absentSince + (periodsPassed + 1) * RETIREMENT_AGE);
   }
   return earliest(times);
+}
+
+/** When what the rules need of a family is due to be read again, if they need anything. */
+export function nextReadOfNeeds(config: Config, now: number): number | undefined {
+  return earliest(needsOf(config).map(({ read, interval = HOUR }) => read && now + interval));
+}
+
+/** `checked` is the definition that this scan has read and checked, if it has. */
+export function passedAfter(
+  row: FamilyRow,
+  checked: Revision | undefined,
+  hasPassed: boolean,
+  config: Config,
+): FamilyRow['passed'] {
+  if (!hasPassed) return undefined;
+  return checked?.number === undefined ? row.passed : { revision: checked.number, version: config.analysisVersion };
 }

@@ -9,7 +9,7 @@ import { REVERT_WINDOW } from '../../../core/revision/revert';
 import { type Revision, type Trace, traceOf } from '../../../core/revision/revision';
 import { compareAfterDeletion, compareRevisions, type Step } from '../../../core/revision/step';
 import { MINUTE } from '../../../core/util/time';
-import { cursorOf, type Following, type Position, type Retry, type Searching } from './position';
+import { cursorOf, type Following, type Position, type Retry, type Searching } from '../../state/position';
 
 export interface WalkOptions {
   readonly position?: Position;

@@ -1,16 +1,17 @@
 // One family's part of a scheduled scan: its launchers, its new revisions and its newest definition.
 import { concurrently } from '../../../aws/client/concurrently';
 import { outOfTime } from '../../../aws/client/failures';
-import { evaluateNewest } from '../../../aws/revisions/evaluate';
 import type { FamilyReader } from '../../../aws/revisions/family-reader';
+import { readNewest } from '../../../aws/revisions/read-snapshot';
 import { RevisionCache } from '../../../aws/revisions/revision-cache';
-import { definitionRuleIds } from '../../../core/engine/definition';
-import { checkNewFamily, checkSteps } from '../../../core/engine/steps';
+import { evaluate } from '../../../core/engine/evaluate';
+import type { Snapshot } from '../../../core/engine/snapshot';
 import { withUsage } from '../../../core/launcher/usage';
 import { DAY, HOUR, MINUTE } from '../../../core/util/time';
 import { familyKey, launcherKey } from '../../state/keys';
+import { isCaughtUp } from '../../state/position';
 import type { FamilyRow } from '../../state/rows';
-import { definitionTags } from '../alerts/owners';
+import { earliest } from '../../state/summary';
 import { watchLauncher } from '../launcher/watch-launcher';
 import { roomForEvents } from '../lifecycle/lifecycle';
 import type { FamilyTask } from '../plan/plan';
@@ -19,9 +20,18 @@ import { listingMark } from '../shared/checked';
 import { alertStateAfter, type WatchContext } from '../shared/context';
 import { historyStartOf } from '../shared/history-start';
 import { recordRevisions } from '../shared/journal';
-import { absenceOf, familyRecheckAt, loadFamily, openRecurrences, retirementOf, withRecurrences } from './family-row';
+import { definitionTags } from '../shared/owners';
+import {
+  absenceOf,
+  familyRecheckAt,
+  loadFamily,
+  nextReadOfNeeds,
+  openRecurrences,
+  passedAfter,
+  retirementOf,
+  withRecurrences,
+} from './family-row';
 import { readNewRevisions, type Walk } from './new-revisions';
-import { isCaughtUp } from './position';
 import { openReader, trustedCache } from './stale-listing';
 
 /** A family with more gets further turns, once every other has had its own. */
@@ -99,17 +109,27 @@ export async function watchFamily(
   const { affected } = task.usage;
   const explained = withUsage(steps, { ...task.usage, newest: reader.highestSeen });
   const earlier = openRecurrences(row, caughtUp, now);
-  const { events, recurrences: raised } = checkSteps(explained, affected, config, earlier);
-  const recurrences = withRecurrences(earlier, raised, now);
-
-  const definition = await evaluateNewest(context, cache, affected);
+  const passed = row.passed?.version === config.analysisVersion ? row.passed.revision : undefined;
+  const ofNewest = await readNewest(context, cache, passed);
   const absentSince = absenceOf(row, position, newest, now);
   const mayReturn = absentSince !== undefined && now < absentSince + ABSENCE_GRACE;
   const createdAt = first ? now : row.createdAt;
+  const snapshot: Snapshot = {
+    ...ofNewest,
+    isDefinitionInDoubt: mayReturn || ofNewest.isDefinitionInDoubt,
+    // Unless it is number 1, the earlier ones were deleted.
+    firstRevision: first?.number === 1 ? first : undefined,
+    steps: explained,
+    earlierCounts: new Map(earlier.map(({ finding, count }) => [finding.rule, count])),
+    affected,
+  };
+  const { events, conditions, undecided } = evaluate(snapshot, config);
+  const ofDefinition = conditions.filter(({ count }) => count === undefined);
+  const recurrences = withRecurrences(earlier, conditions, now);
   const alerts = alertStateAfter(context, key, row, {
-    events: [...checkNewFamily(first, affected, config), ...events],
-    conditions: [...recurrences, ...definition.conditions],
-    undecided: mayReturn ? definitionRuleIds(config) : definition.undecided,
+    events,
+    conditions: [...recurrences, ...ofDefinition],
+    undecided,
     isYoung: createdAt !== undefined && now < createdAt + YOUNG_AGE,
   });
 
@@ -118,12 +138,24 @@ export async function watchFamily(
   const checked = { version, listing: listingMark(listed) };
   const highestSeen = Math.max(row.highestSeen ?? 0, reader.highestSeen);
   const history = { position, cached, recurrences, createdAt, absentSince, highestSeen, failing: row.failing };
-  const next: FamilyRow = { type: 'family', ...alerts, ...history, tags, checked };
+  const needsAt = nextReadOfNeeds(config, now);
+  const hasPassed = ofDefinition.length === 0 && needsAt === undefined;
+  const next: FamilyRow = {
+    type: 'family',
+    passed: passedAfter(row, ofNewest.definition, hasPassed, config),
+    ...alerts,
+    ...history,
+    tags,
+    checked,
+  };
   const isListingBehind = reader.highestSeen > newest;
   const isUnsettled =
-    !caughtUp || isListingBehind || definition.undecided.length > 0 || (mayReturn && alerts.conditions.length > 0);
+    !caughtUp ||
+    isListingBehind ||
+    ofNewest.isDefinitionInDoubt === true ||
+    (mayReturn && alerts.conditions.length > 0);
   const retirement = newest === 0 && task.pins.size === 0 ? retirementOf(next, state.own.row, now) : 'not due';
-  const recheckAt = retirement === 'needed' ? now + HOUR : familyRecheckAt(next, newest, now);
+  const recheckAt = retirement === 'needed' ? now + HOUR : earliest([familyRecheckAt(next, newest, now), needsAt]);
   if (retirement === 'due') await state.remove(key);
   else await state.save(key, { ...next, recheckAt: isUnsettled ? 0 : recheckAt });
   state.release(key);

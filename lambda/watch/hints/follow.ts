@@ -3,15 +3,14 @@ import { concurrently } from '../../../aws/client/concurrently';
 import { LauncherReading } from '../../../aws/inventory/launcher-reading';
 import type { HintSubject } from '../../../core/events/hint';
 import { MINUTE } from '../../../core/util/time';
-import type { StoredHint } from '../../state/hint-rows';
+import type { Inbox, StoredHint } from '../../state/hints';
 import { familyKey } from '../../state/keys';
 import { heldResolutions, sendOrHold } from '../alerts/hold';
 import { readFailedTasks, watchFailedTasks } from '../failed-tasks/failed-tasks';
 import { planTasks } from '../plan/plan';
 import { surveyMemory } from '../plan/survey-memory';
-import { runTasks } from '../run-tasks';
+import { runTasks } from '../run/run-tasks';
 import type { WatchContext } from '../shared/context';
-import type { Inbox } from './inbox';
 import { progressOf, wasFound } from './progress';
 import { isWorthReading, surveySubjects } from './survey';
 

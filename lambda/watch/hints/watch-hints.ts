@@ -1,17 +1,16 @@
 // Answers a request to follow a scope's hints: with a scan of what they name, a whole scan, or nothing.
 import { concurrently } from '../../../aws/client/concurrently';
 import { FUNCTION_CLOCK_SKEW, MINUTE } from '../../../core/util/time';
-import { isFailedTask, type StoredHint } from '../../state/hint-rows';
+import { Inbox, isFailedTask, type StoredHint } from '../../state/hints';
 import type { ScopeRow } from '../../state/rows';
 import { ScopeState } from '../../state/scope-state';
 import { earliest } from '../../state/summary';
 import { isHolding } from '../alerts/burst';
-import type { Delivered } from '../shared/context';
-import { makeContext, resultOf, type Watch, type WatchResult } from '../watch';
-import { scanAndSend } from '../watch-scope';
+import { makeContext, resultOf } from '../run/start';
+import { scanAndSend } from '../run/watch-scope';
+import type { Delivered, Watch, WatchResult } from '../shared/context';
+import { nextRound } from '../shared/rounds';
 import { followHints, type HintRound } from './follow';
-import { Inbox } from './inbox';
-import { nextRound } from './rounds';
 
 /** So that a scheduled scan does not wait long behind this one. The rest get another. */
 const TIME_FOR_ROUNDS = 30_000;

@@ -2,15 +2,14 @@
 import type { FamilyReader } from '../../../aws/revisions/family-reader';
 import { readRollbackRevisions } from '../../../aws/revisions/rollback';
 import type { Change } from '../../../core/definition/diff/diff';
-import { judgeLauncherChange } from '../../../core/engine/launcher-change';
-import type { Evaluation, EventObservation, Subject } from '../../../core/engine/observation';
+import { evaluate, type Evaluation, type EventObservation } from '../../../core/engine/evaluate';
 import type { Finding } from '../../../core/findings/finding';
 import type { JournalEntry } from '../../../core/journal/entry';
 import { findAbandoned } from '../../../core/launcher/abandoned';
 import type { LauncherChange } from '../../../core/launcher/change';
-import { type Launch, type Launcher, launcherId } from '../../../core/launcher/launcher';
+import type { Launch, Launcher } from '../../../core/launcher/launcher';
 import { digest } from '../../../core/util/json';
-import { DAY, iso } from '../../../core/util/time';
+import { DAY } from '../../../core/util/time';
 import { isOpen } from '../../state/conditions';
 import type { LauncherMemory } from '../../state/launcher-memory';
 import type { AlertState, LauncherRow } from '../../state/rows';
@@ -118,21 +117,6 @@ function conditionsTold(context: WatchContext, before: AlertState, evaluation: E
   return [...[...opened, ...held].map(({ finding }) => finding), ...resolutions];
 }
 
-function eventSubject({ state }: WatchContext, { memory, change, occurrence, at }: LauncherComparison): Subject {
-  const { launcher } = change;
-  // A launcher that is pointed elsewhere is still the business of whoever owns the family that it ran.
-  const family = (memory.seen.reference ?? launcher.reference)?.family;
-  return {
-    id: `${launcherId(launcher)}/${occurrence}`,
-    scope: state.scope,
-    resource: launcher.resource,
-    targetId: launcher.targetId,
-    family,
-    by: change.by,
-    at: iso(at),
-  };
-}
-
 function record(context: WatchContext, { at }: LauncherComparison, events: readonly EventObservation[]): Promise<void> {
   const entries = events.map(({ id, finding: { rule, resource, family, by, title, changes = [] } }): JournalEntry => ({
     id: digest([id, title, changes]),
@@ -163,8 +147,9 @@ export async function alertsAfter(
     told.some((finding) =>
       context.config.rules.some((rule) => rule.id === finding.rule && rule.isAbout?.(changed, finding)),
     );
-  const change = { ...comparison.change, isExplained, seenAt: context.now };
-  const events = judgeLauncherChange(change, eventSubject(context, comparison), context.config);
+  const { occurrence, at } = comparison;
+  const change = { ...comparison.change, occurrence, at, isExplained, seenAt: context.now };
+  const { events } = evaluate({ scope: context.state.scope, launcherChanges: [change] }, context.config);
   await record(context, comparison, events);
   const cause = isEdited && events[0] ? `${events[0].finding.title}.` : undefined;
   return alertStateAfter(context, key, before, { ...evaluation, events, cause });

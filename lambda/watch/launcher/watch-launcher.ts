@@ -2,16 +2,15 @@
 import { outboxFull } from '../../../aws/client/failures';
 import type { ReadLauncher } from '../../../aws/inventory/launchers/source';
 import { familyRunBy } from '../../../aws/inventory/survey';
-import { launchOf } from '../../../aws/revisions/evaluate';
+import { launchOf } from '../../../aws/revisions/read-snapshot';
 import type { RevisionCache } from '../../../aws/revisions/revision-cache';
-import { judgeLaunch } from '../../../core/engine/launcher';
-import { NOTHING_FOUND } from '../../../core/engine/observation';
+import { evaluate, NOTHING_FOUND } from '../../../core/engine/evaluate';
 import { isOneTime } from '../../../core/launcher/change';
 import { hasEnded, type Launch, type Launcher } from '../../../core/launcher/launcher';
 import { launcherKey } from '../../state/keys';
 import type { LauncherMemory } from '../../state/launcher-memory';
 import { type AlertState, type LauncherRow, NO_ALERTS } from '../../state/rows';
-import { roomForEvents } from '../lifecycle/lifecycle';
+import { roomForEvents, withinSizeLimit } from '../lifecycle/lifecycle';
 import { DELETED, launcherChecked } from '../plan/plan';
 import type { WatchContext } from '../shared/context';
 import { withCaller } from './caller';
@@ -96,8 +95,9 @@ export async function watchLauncher(
   const comparison = held ? undefined : await compareLauncher(context, launch, past, cache?.reader);
   const memory = comparison ? memoryAfter(comparison.memory, launch, comparison.change, now) : held;
   const own = memory?.abandoned?.revision;
-  const inFamily = { ...launch, abandoned: own ? [own, ...abandoned] : abandoned };
-  const evaluation = judgeLaunch(inFamily, config, now, comparison?.change.by);
+  const inFamily = { ...launch, abandoned: own ? [own, ...abandoned] : abandoned, by: comparison?.change.by };
+  const found = evaluate({ launches: hasEnded(launcher, now) ? [] : [inFamily] }, config);
+  const evaluation = { ...found, conditions: withinSizeLimit(found.conditions) };
 
   const family = familyRunBy(launcher, state.scope);
   const seenBefore = stored?.family === family ? stored?.highestSeen : undefined;

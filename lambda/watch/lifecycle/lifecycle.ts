@@ -1,10 +1,13 @@
 // Applies what the rules found to a row's conditions and outbox. Pure.
-import type { Evaluation } from '../../../core/engine/observation';
+import type { Evaluation } from '../../../core/engine/evaluate';
 import type { AlertFinding } from '../../../core/findings/alert';
-import { type Finding, shouldAlert } from '../../../core/findings/finding';
+import type { Observation } from '../../../core/findings/draft';
+import { type Finding, shouldAlert, worstFirst } from '../../../core/findings/finding';
 import type { Config } from '../../../core/settings/config';
+import { leadingWithin } from '../../../core/util/collections';
 import { byteSize } from '../../../core/util/json';
-import { shorten } from '../../notify/shorten';
+import { plural } from '../../../core/util/words';
+import { shorten } from '../../notify/alert/shorten';
 import type { Condition } from '../../state/conditions';
 import type { AlertState, OutboxEntry } from '../../state/rows';
 import { type TransitionContext, updateCleared, updateFiring } from './transitions';
@@ -110,4 +113,25 @@ export function applyEvaluation(
 
   const waiting = state.outbox.filter(({ finding }) => !withdrawnKeys.has(finding.key));
   return { conditions, outbox: addToOutbox(waiting, added), resolutions };
+}
+
+const MAX_BYTES_PER_LAUNCHER = 90_000;
+
+/** Keeps each rule's first finding, so that no rule falls silent, and then the worst of the rest that fit. */
+export function withinSizeLimit(conditions: readonly Observation[]): readonly Observation[] {
+  const firsts = conditions.filter(({ finding }, index) => finding.rule !== conditions[index - 1]?.finding.rule);
+  const rest = conditions.filter((condition) => !firsts.includes(condition));
+  if (rest.length === 0) return conditions;
+  rest.sort((a, b) => worstFirst(a.finding, b.finding));
+  const fitting = leadingWithin(rest, MAX_BYTES_PER_LAUNCHER - byteSize(firsts));
+  const dropped = rest.slice(fitting.length);
+
+  const kept = conditions.filter((condition) => !dropped.includes(condition));
+  return kept.map((condition) => {
+    const { finding } = condition;
+    const count = dropped.filter((other) => other.finding.rule === finding.rule).length;
+    if (count === 0 || !firsts.includes(condition)) return condition;
+    const evidence = [...finding.evidence, `${plural(count, 'more finding')} of this rule did not fit.`];
+    return { ...condition, finding: { ...finding, evidence } };
+  });
 }

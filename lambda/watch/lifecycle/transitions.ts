@@ -1,12 +1,12 @@
 // How one condition moves from state to state, and when that sends an alert. Pure.
-import type { GracePeriod } from '../../../core/engine/rule';
 import type { AlertFinding } from '../../../core/findings/alert';
+import type { GracePeriod } from '../../../core/findings/draft';
 import { type Finding, rank, shouldAlert } from '../../../core/findings/finding';
 import type { Config } from '../../../core/settings/config';
 import { muteEnd } from '../../../core/settings/mute';
 import { digest } from '../../../core/util/json';
 import { DAY, HOUR } from '../../../core/util/time';
-import { brief } from '../../notify/shorten';
+import { brief } from '../../notify/alert/shorten';
 import { type Condition, type ConditionIn, isOpen, type OpenCondition } from '../../state/conditions';
 import { earliest } from '../../state/summary';
 

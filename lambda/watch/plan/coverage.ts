@@ -5,7 +5,7 @@ import type { LauncherRound } from '../../../aws/inventory/launcher-round';
 import { watchedKinds } from '../../../aws/inventory/launchers';
 import type { Survey } from '../../../aws/inventory/survey';
 import type { LauncherKind } from '../../../core/launcher/launcher';
-import type { ScanPart } from '../../../core/rules/scan-incomplete';
+import type { ScanPart } from '../../../core/reads/failure';
 import type { ScopeRow } from '../../state/rows';
 import type { WatchContext } from '../shared/context';
 

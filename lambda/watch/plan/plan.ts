@@ -7,9 +7,9 @@ import { groupBy, rotate, unique } from '../../../core/util/collections';
 import { MINUTE } from '../../../core/util/time';
 import { familyKey, familyOfKey, isFamilyKey, launcherKey } from '../../state/keys';
 import type { Checked } from '../../state/rows';
-import { giveWayTime } from '../hints/rounds';
 import { hasChanged, launcherHash, listingMark, needsEvaluation } from '../shared/checked';
 import type { WatchContext } from '../shared/context';
+import { giveWayTime } from '../shared/rounds';
 import { hintedRevisions } from './unlisted-revisions';
 import { usageByFamily } from './usage';
 

@@ -1,8 +1,6 @@
 // What runs each family: the launchers that this scan read, and those that it passed over, from the index.
 import { coversAllLaunchers, type Survey, usersByFamily } from '../../../aws/inventory/survey';
-import { affectedBy } from '../../../core/engine/launcher';
-import type { Affected } from '../../../core/findings/finding';
-import type { Usage } from '../../../core/launcher/usage';
+import { type Affected, affectedBy, type Usage } from '../../../core/launcher/usage';
 import { nameInArn } from '../../../core/util/arn';
 import { groupBy } from '../../../core/util/collections';
 import { launcherIdOfKey } from '../../state/keys';

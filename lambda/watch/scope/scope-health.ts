@@ -1,24 +1,19 @@
 // Turns a scan's failures into scan-incomplete conditions, and decides whether the alarm should count it as healthy.
 import { describeTagged } from '../../../aws/client/tag-reader';
 import { probeTasks } from '../../../aws/inventory/probe';
-import { NOTHING_FOUND, type Observation } from '../../../core/engine/observation';
-import type { GracePeriod } from '../../../core/engine/rule';
+import { evaluate, findingsIn, NOTHING_FOUND } from '../../../core/engine/evaluate';
+import type { GracePeriod, Observation } from '../../../core/findings/draft';
 import type { Finding } from '../../../core/findings/finding';
-import {
-  type Failure,
-  findingPartOf,
-  observeDenied,
-  observeFailedPart,
-  OPTIONAL_PART,
-} from '../../../core/rules/scan-incomplete';
+import type { Failure } from '../../../core/reads/failure';
+import { findingPartOf, OPTIONAL_PART } from '../../../core/rules/scan-incomplete';
 import { DEFAULTS } from '../../../core/settings/defaults';
 import { groupBy } from '../../../core/util/collections';
 import { MINUTE } from '../../../core/util/time';
 import { type Condition, isOpen } from '../../state/conditions';
+import { isWaitingForRole, signInGrace } from '../../state/membership';
 import { earliest } from '../../state/summary';
 import type { RowEvaluation } from '../lifecycle/lifecycle';
 import type { WatchContext } from '../shared/context';
-import { isWaitingForRole, signInGrace } from '../shared/membership';
 
 /** How long the watch may be behind before that is reported. */
 const MAX_LAG = 30 * MINUTE;
@@ -76,18 +71,18 @@ function withStoredKey({ finding }: Observation, stored: readonly Condition[]): 
 
 /** Whether a failure may have kept the scan from trying the optional reads. */
 export const mayHideDenial = ({ failures }: WatchContext): boolean =>
-  (['definitions', 'service', 'tasks'] as const).some((part) => failures.leftUnread(part));
+  (['definitions', 'service', 'tasks', 'needs'] as const).some((part) => failures.leftUnread(part));
 
 export function evaluateFailures(context: WatchContext, isCatchingUp: boolean): RowEvaluation {
   const { state, failures } = context;
   const stored = state.own.row.conditions;
 
-  const conditions: Observation[] = [];
-  for (const ofPart of groupBy(failures.all, findingPartOf).values()) {
-    const finding = withStoredKey(observeFailedPart(state.scope, ofPart), stored);
-    conditions.push({ finding, grace: graceOf(ofPart, context, isCatchingUp) });
-  }
-  if (failures.deniedActions.size > 0) conditions.push(observeDenied(state.scope, [...failures.deniedActions]));
+  const byPart = groupBy(failures.all, findingPartOf);
+  const snapshot = { scope: state.scope, failures: failures.all, deniedActions: [...failures.deniedActions] };
+  const conditions = evaluate(snapshot, context.config).conditions.map((observation): Observation => {
+    const ofPart = byPart.get(observation.finding.part ?? '');
+    return { finding: withStoredKey(observation, stored), grace: ofPart && graceOf(ofPart, context, isCatchingUp) };
+  });
 
   const failedParts: string[] = failures.all.filter(({ cause }) => cause !== 'time').map(({ part }) => part);
   const isReported = (key: string): boolean =>
@@ -109,7 +104,7 @@ export function evaluateFailures(context: WatchContext, isCatchingUp: boolean): 
 /** A failure that someone has muted or switched off must not keep the alarm on, where it would hide a death. */
 export function isHealthy({ state, failures, config, now }: WatchContext, conditions: readonly Condition[]): boolean {
   return failures.all.every((failure) => {
-    const finding = config.apply(observeFailedPart(state.scope, [failure]).finding, now);
+    const [finding] = findingsIn([{ scope: state.scope, failures: [failure] }], config, now);
     if (!finding || finding.muted) return true;
     if (failure.part === 'account' && isWaitingForRole({ conditions })) return true;
     const condition = conditions.find((stored) => stored.finding.part === finding.part);

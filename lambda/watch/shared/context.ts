@@ -1,15 +1,30 @@
 // What the steps of one scan share, and the one way in which they change a row.
 import type { ScanContext } from '../../../aws/client/context';
+import type { ScopeClient } from '../../../aws/client/scope-client';
 import type { Hint } from '../../../core/events/hint';
 import type { AlertFinding } from '../../../core/findings/alert';
-import type { AlertOrigin } from '../../notify/pack';
-import type { Publish } from '../../notify/send';
+import type { Finding } from '../../../core/findings/finding';
+import type { Failure } from '../../../core/reads/failure';
+import type { Config } from '../../../core/settings/config';
+import type { AlertOrigin } from '../../notify/alert/pack';
+import type { Publish } from '../../notify/alert/send';
+import type { SubscriberCounts } from '../../notify/topic';
+import type { Membership } from '../../state/membership';
 import type { AlertState, OutboxEntry } from '../../state/rows';
 import type { ScopeState } from '../../state/scope-state';
+import { earliest } from '../../state/summary';
 import type { Table } from '../../state/table';
-import { eventTimeOf } from '../hints/event-time';
 import { applyEvaluation, type LifecycleContext, type RowEvaluation } from '../lifecycle/lifecycle';
-import type { Membership } from './membership';
+
+function isAbout({ subject }: Hint, { rule, resource, family }: Finding): boolean {
+  if (rule === 'revision-failing') return subject.type === 'task' && subject.definition === resource;
+  if (subject.type === 'family') return subject.family === family;
+  return subject.type === 'launcher' && subject.address === resource;
+}
+
+export function eventTimeOf(finding: Finding, hints: readonly Hint[]): number | undefined {
+  return earliest(hints.filter((hint) => isAbout(hint, finding)).map(({ at }) => at));
+}
 
 export interface Delivered {
   readonly finding: AlertFinding;
@@ -51,3 +66,41 @@ export function alertStateAfter(
     before.outbox.includes(entry) ? entry : { ...entry, eventAt: eventTimeOf(entry.finding, context.followed) };
   return { conditions, outbox: outbox.map(withEventTime) };
 }
+
+export interface Watch {
+  readonly aws: ScopeClient;
+  readonly table: Table;
+  readonly publish: Publish;
+  /** Without it, the baseline is sent only once. */
+  readonly countSubscribers?: CountSubscribers;
+  readonly config: Config;
+  /** This scope sends its baseline even when there is nothing in it. */
+  readonly isHome: boolean;
+  /** Other scopes are watched too, and may fail in the same way. */
+  readonly isOneOfMany?: boolean;
+  readonly accountName?: string;
+  /** Alerts give the command that asks this function for a mute. */
+  readonly muteFunction?: string;
+  /** A hash of the mutes that the policy has beside those of its settings. */
+  readonly mutesVersion?: string;
+  /** Only for an account that was found in the organisation. */
+  readonly membership?: Membership;
+  /** Why the organisation's accounts could not be listed. The home scope reports that. */
+  readonly listingFailure?: Failure;
+}
+
+export interface WatchResult {
+  /** It was a whole scan, and not one of hints. */
+  readonly isWhole?: true;
+  readonly failures: readonly Failure[];
+  readonly sent: number;
+  /** Why alerts are left in the outbox. */
+  readonly undelivered?: string;
+  /** The longest time from an event to the alert that it led to, in milliseconds. */
+  readonly longestDelay?: number;
+  /** When the scope's hints should next be looked at. */
+  readonly nextLookAt?: number;
+}
+
+/** Undefined if they could not be read. */
+export type CountSubscribers = () => Promise<SubscriberCounts | undefined>;

@@ -1,7 +1,7 @@
 // The promises about conditions: an all-clear is true, what is wrong is known to be, and what is over is resolved.
 import { RULES } from '../../../core/rules';
-import { newestActive } from '../account/definitions';
 import { DAY } from '../../../core/util/time';
+import { newestActive } from '../account/definitions';
 import { type Message, type Run, scanThatFound } from '../watch/run';
 import { type Condition, conditionOf, CONDITIONS, firingConditions, isOwed, wasFamilyDropped } from './conditions';
 import { allRevisions } from './revisions';

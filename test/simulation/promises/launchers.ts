@@ -110,7 +110,11 @@ function unsentBetween(run: Run, slot: Slot, first: Scan, second: Scan): string[
     const { startedAt } = scanThatFound(run, message);
     return isAbout(message.finding, slot) && startedAt >= first.endedAt && startedAt <= second.startedAt;
   });
-  const text = JSON.stringify(sent.map(({ finding }) => finding));
+  // The resolution that stands for an edit may be held back past the second scan.
+  const resolutions = run.sent.filter(
+    ({ finding, at }) => finding.status === 'resolved' && at >= first.endedAt && isAbout(finding, slot),
+  );
+  const text = JSON.stringify([sent.map(({ finding }) => finding), resolutions.map(({ finding }) => finding.rule)]);
   const unsent = owedNews(before, specs.at(-1), slot).filter((news) => !news.test(text));
   return unsent.map((news) => `${slotName(slot)} changed before ${second.startedAt}, and no alert has ${news.source}`);
 }

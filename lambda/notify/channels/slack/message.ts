@@ -9,9 +9,9 @@ import { clip, printable } from '../../../../core/util/words';
 import { changeLines } from '../../../../core/wording/changes';
 import { entriesOf, type Entry } from '../../../../core/wording/entry';
 import { attribution, fixLines, nameList, sentenceLines, titleText } from '../../../../core/wording/finding';
-import { muteHint } from '../../mute-hint';
-import { summary } from '../../summary';
-import { footer, introduction, isEssential, maxNames } from '../../wording';
+import { muteHint } from '../../alert/mute-hint';
+import { summary } from '../../alert/summary';
+import { footer, introduction, isEssential, maxNames } from '../../alert/wording';
 import {
   blocksText,
   codeSections,

@@ -1,9 +1,9 @@
 // Which findings each Slack route takes.
 import type { Alert, AlertFinding } from '../../../../core/findings/alert';
 import { atLeast, worstFirst } from '../../../../core/findings/finding';
-import { type Tags, tagValues } from '../../../../core/findings/tags';
 import type { SlackFilter } from '../../../../core/settings/settings';
 import { globs } from '../../../../core/util/glob';
+import { type Tags, tagValues } from '../../../../core/util/tags';
 
 type Test = (finding: AlertFinding) => boolean;
 

@@ -1,0 +1,67 @@
+// For commands that read every account and region that the flags and the settings name.
+import pMap from 'p-map';
+import { withClient } from '../../aws/client/connect';
+import type { ScopeClient } from '../../aws/client/scope-client';
+import type { ScanListeners } from '../../commands/scan';
+import { type Config, makeConfig } from '../../core/settings/config';
+import { type AccountNames, accountNamesOf, requireScopes, watchedScopes } from '../../core/settings/scopes';
+import { scopeName } from '../../core/util/arn';
+import { globs } from '../../core/util/glob';
+import { organizationAccounts, signIn } from './aws';
+import { type AwsOptions, type CommonOptions, settingsFor } from './options';
+import { startProgress } from './progress';
+
+/** Each scope has quotas of its own. */
+export const SCOPES_AT_ONCE = 8;
+
+type Options = AwsOptions & CommonOptions & { readonly family?: string[] };
+
+interface ScopeResults<T> {
+  readonly results: T[];
+  readonly config: Config;
+  readonly names: AccountNames;
+  /** A sentence for each `--family` that matched nothing. A misspelt family must not pass for a healthy one. */
+  readonly unmatched: string[];
+}
+
+export async function inEveryScope<T>(
+  options: Options,
+  work: (aws: ScopeClient, config: Config, listeners: ScanListeners) => Promise<T>,
+): Promise<ScopeResults<T>> {
+  const given = await settingsFor(options);
+  const { region: regions = given.regions, account: accounts = given.accounts, family: wanted } = options;
+  // --account stands for both ways in which the settings name accounts.
+  const organization = options.account ? undefined : given.organization;
+  const settings = {
+    ...given,
+    regions,
+    accounts,
+    organization,
+    families: wanted ? { include: wanted } : given.families,
+  };
+  const { own, access } = await signIn(regions?.[0], options, settings);
+  const members = organization && (await organizationAccounts(organization, access));
+  const scopes = watchedScopes(settings, own, members);
+  requireScopes(scopes);
+
+  const config = makeConfig(settings);
+  const listings: (readonly string[])[] = [];
+  const progress = startProgress();
+  const results = await pMap(
+    scopes,
+    (scope) =>
+      withClient(scope, access, (aws) =>
+        work(aws, config, {
+          onProgress: (done, total) => progress.update(scopeName(scope), done, total),
+          onListed: (families) => listings.push(families),
+        }),
+      ),
+    { concurrency: SCOPES_AT_ONCE },
+  ).finally(() => progress.stop());
+
+  const listed = listings.flat();
+  const unmatched = (wanted ?? [])
+    .filter((glob) => !listed.some(globs([glob])))
+    .map((glob) => `No family with an ACTIVE revision matches "${glob}": check the name, the region and the account.`);
+  return { results, config, names: accountNamesOf(settings, members), unmatched };
+}

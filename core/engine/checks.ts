@@ -1,0 +1,158 @@
+// Builds a rule's check from a function on one thing: a definition, a step, a launcher or a failed task.
+import type { Facts } from '../definition/analysis/facts';
+import { type About, aboutLauncher, aboutRevision, type Draft } from '../findings/draft';
+import type { LauncherChange } from '../launcher/change';
+import {
+  type FoundTarget,
+  kindInWords,
+  type Launch,
+  type Launcher,
+  launcherId,
+  type Target,
+} from '../launcher/launcher';
+import { factsOfRevision, type Revision, revisionName } from '../revision/revision';
+import type { Step } from '../revision/step';
+import type { Scope } from '../util/arn';
+import { iso } from '../util/time';
+import type { Check, Result, RuleConfig } from './rule';
+import type { FailedTaskDraft, FailedTaskInput, Need, Snapshot } from './snapshot';
+
+/** Findings on one thing. */
+export type Verdict = readonly Draft[] | 'cannot tell';
+
+export interface DefinitionRuleInput {
+  readonly revision: Revision;
+  readonly facts: Facts;
+}
+
+export interface StepInput {
+  readonly step: Step;
+  readonly config: RuleConfig;
+  /** For a condition: how many of the family's revisions have raised it so far. */
+  readonly earlierCount: number;
+}
+
+/** `about` is worked out only if there is a finding, which is seldom. */
+export function resultsOf(verdict: Verdict, about: () => About): Result[] {
+  return verdict === 'cannot tell' ? [verdict] : verdict.map((draft) => ({ about: about(), draft }));
+}
+
+export function allOf(...checks: Check[]): Check {
+  return (snapshot, config, rule) => checks.flatMap((check) => check(snapshot, config, rule));
+}
+
+function onDefinition(
+  { definition, isDefinitionInDoubt, affected }: Snapshot,
+  check: (revision: Revision) => Verdict,
+): Result[] {
+  const doubt: Result[] = isDefinitionInDoubt ? ['cannot tell'] : [];
+  if (!definition) return doubt;
+  // A plan or template may declare several definitions of one family.
+  const id = definition.declared ? definition.resource : definition.family;
+  return [...doubt, ...resultsOf(check(definition), () => aboutRevision(definition, id, affected))];
+}
+
+/** The check may depend on nothing but the definition: the watch does not repeat it on one that has passed. */
+export function eachDefinition(check: (input: DefinitionRuleInput) => readonly Draft[]): Check {
+  return (snapshot) => onDefinition(snapshot, (revision) => check({ revision, facts: factsOfRevision(revision) }));
+}
+
+/** Checks a definition against what was read for a need. Files are checked without AWS, so there it cannot tell. */
+export function eachDefinitionWith<T>(need: Need<T>, check: (read: T, revision: Revision) => readonly Draft[]): Check {
+  return (snapshot) => {
+    const { reads } = snapshot;
+    return onDefinition(snapshot, (revision) =>
+      reads?.has(need) ? check(reads.get(need) as T, revision) : 'cannot tell',
+    );
+  };
+}
+
+export function eachNewFamily(check: (input: { readonly revision: Revision }) => readonly Draft[]): Check {
+  return ({ firstRevision: revision, affected }) => {
+    if (!revision) return [];
+    return resultsOf(check({ revision }), () => aboutRevision(revision, revisionName(revision), affected));
+  };
+}
+
+/** An event is about its revision. A condition is about the family, and only the latest step that raises it counts. */
+export function eachStep(check: (input: StepInput) => readonly Draft[]): Check {
+  return ({ steps = [], affected, earlierCounts }, config, { id, kind }) => {
+    let count = earlierCounts?.get(id) ?? 0;
+    const results = new Map<string, Result>();
+    for (const step of steps) {
+      const { revision } = step;
+      const subjectId = kind === 'event' ? revisionName(revision) : revision.family;
+      for (const draft of check({ step, config, earlierCount: count })) {
+        const counted = kind === 'event' ? draft : { ...draft, count: ++count };
+        results.set(`${subjectId} ${draft.part ?? ''}`, {
+          about: aboutRevision(revision, subjectId, affected),
+          draft: counted,
+        });
+      }
+    }
+    return [...results.values()];
+  };
+}
+
+/** A definition has at most 10 containers, so this only bounds what is stored of an absurd override. */
+const MAX_FINDINGS_PER_RULE = 20;
+
+function onePerPart(drafts: readonly Draft[]): Draft[] {
+  const byPart = new Map(drafts.map((draft) => [draft.part, draft]));
+  return [...byPart.values()].slice(0, MAX_FINDINGS_PER_RULE);
+}
+
+function loweredIfDisabled(draft: Draft, { enabled, kind }: Launcher): Draft {
+  if (enabled) return draft;
+  return { ...draft, severity: 'info', evidence: [...draft.evidence, `The ${kindInWords(kind)} is switched off.`] };
+}
+
+interface LauncherCheckOptions {
+  /** ECS refuses to create or update such a service, so a desired count of 0 does not lower the severity. */
+  readonly failsDeploy?: true;
+}
+
+export function eachLauncher(check: (launch: Launch) => Verdict, { failsDeploy }: LauncherCheckOptions = {}): Check {
+  return ({ launches = [] }) =>
+    launches.flatMap((launch) => {
+      const { launcher, by } = launch;
+      const verdict = check(launch);
+      if (verdict === 'cannot tell' || verdict.length === 0) return resultsOf(verdict, () => aboutLauncher(launcher));
+      const keepsSeverity = failsDeploy && launcher.pending;
+      const drafts = onePerPart(verdict).map((draft) => (keepsSeverity ? draft : loweredIfDisabled(draft, launcher)));
+      return resultsOf(drafts, () => aboutLauncher(launcher, by));
+    });
+}
+
+/** Runs a check that needs the launcher's definition, if that was found. */
+export function withDefinition(target: Target, check: (found: FoundTarget) => Verdict): Verdict {
+  if (target.state === 'found') return check(target);
+  return target.state === 'unresolvable' ? [] : 'cannot tell';
+}
+
+function aboutChange({ launcher, edit, occurrence, by, at }: LauncherChange, scope: Scope | undefined): About {
+  const about = aboutLauncher(launcher, by);
+  // A launcher that is pointed elsewhere is still the business of whoever owns the family that it ran.
+  const earlierFamily = edit?.type === 'modified' ? edit.before.reference?.family : undefined;
+  return {
+    ...about,
+    id: occurrence === undefined ? about.id : `${launcherId(launcher)}/${occurrence}`,
+    scope: about.scope ?? scope,
+    family: earlierFamily ?? about.family,
+    at: iso(at),
+  };
+}
+
+export function eachLauncherChange(check: (change: LauncherChange) => readonly Draft[]): Check {
+  return ({ launcherChanges = [], scope }) =>
+    launcherChanges.flatMap((change) => resultsOf(check(change), () => aboutChange(change, scope)));
+}
+
+export function eachFailedTask(check: (input: FailedTaskInput) => readonly FailedTaskDraft[]): Check {
+  return ({ failedTask, affected }) => {
+    if (!failedTask) return [];
+    const { revision } = failedTask.past;
+    const about = aboutRevision(revision, revisionName(revision), affected);
+    return check(failedTask).map(({ by, at, ...draft }) => ({ about: { ...about, by, at: iso(at) }, draft }));
+  };
+}

@@ -1,0 +1,177 @@
+// What the rules are run on: a family, its launchers, and what could not be read. The watch compares what is stored with
+// what is live, `scan` looks at what is live, `check` compares prior with planned, and `drift` declared with live.
+import type { Change, Diff, DiffConfig, Ignored } from '../definition/diff/diff';
+import type { About, Draft } from '../findings/draft';
+import { abandonedNumber, findAbandoned } from '../launcher/abandoned';
+import { type LauncherChange, sizedRevision, successionOf } from '../launcher/change';
+import { hasEnded, type Launch, type Launcher } from '../launcher/launcher';
+import { overridesSize } from '../launcher/merge';
+import type { Affected } from '../launcher/usage';
+import type { ReadAction } from '../reads/actions';
+import type { Failure } from '../reads/failure';
+import type { Reader } from '../reads/reader';
+import { factsOfRevision, type Revision, revisionName } from '../revision/revision';
+import type { Step } from '../revision/step';
+import type { FailedTask } from '../task/failed-task';
+import type { RecentChange, RevisionPast, Suspect } from '../task/recent-change';
+import type { Reference, Scope } from '../util/arn';
+import { remember } from '../util/collections';
+
+/** Something that a rule needs read. */
+export interface Need<T = unknown> {
+  /** In the plural, as in "Could not read stopped tasks". */
+  readonly noun: string;
+  readonly actions: readonly ReadAction[];
+  /** Reads it for a family's newest definition. Absent for what events point the watch at. */
+  readonly read?: (reader: Reader, definition: Revision) => Promise<T>;
+  /** How often the watch reads it again although the family has not changed, in milliseconds. */
+  readonly interval?: number;
+}
+
+export interface FailedTaskInput {
+  readonly task: FailedTask;
+  readonly past: RevisionPast;
+  /** The launchers that may have started it. */
+  readonly suspects: readonly Suspect[];
+  /** What changed in those revisions and launchers, newest first. */
+  readonly recent: readonly RecentChange[];
+}
+
+/** `by` and `at` are those of the change that it names. */
+export interface FailedTaskDraft extends Draft, Pick<RecentChange, 'by' | 'at'> {}
+
+/** How a tool's configuration spells the field at a path. */
+export type Speller = (path: string, name: string) => string;
+
+export interface NoopPlan {
+  readonly address: string;
+  readonly verb: 'replaced' | 'updated';
+  readonly diff: Diff;
+  readonly spell: Speller;
+  /** The configuration is Terraform's. */
+  readonly isHcl?: boolean;
+  /** Whether the tool blames the attribute at this path. */
+  readonly blames: (path: string) => boolean;
+  /** Whether current releases of the provider see past this difference, so that it is rarely the cause. */
+  readonly overlooks?: (difference: Ignored) => boolean;
+  /** Attributes that force the change only because the configuration leaves them to the provider. */
+  readonly unset: readonly string[];
+  /** Another cause, such as a tainted resource. */
+  readonly cause?: { readonly says: string; readonly fix: string };
+}
+
+/** A definition that a plan takes back to the image of `recorded`, Terraform's own last revision. */
+export interface PlannedRevert {
+  readonly step: Step;
+  readonly recorded: Revision;
+  /** The revision that came from elsewhere. */
+  readonly deployed: Revision;
+}
+
+/** A service that a plan moves back from `running`, which was deployed outside Terraform. */
+export interface PlannedRollback {
+  readonly launcher: Launcher;
+  readonly running: Reference;
+  readonly planned: Reference;
+}
+
+/** Where in which state something is declared. */
+export interface Place {
+  readonly address: string;
+  readonly file: string;
+  readonly tool: 'terraform' | 'pulumi';
+}
+
+/** One way in which the account differs from what a state declares. `evidence` is what the comparison adds. */
+export type Drift =
+  | {
+      readonly type: 'definition';
+      readonly declared: Revision;
+      readonly step: Step;
+      readonly evidence: readonly string[];
+    }
+  | { readonly type: 'deregistered'; readonly declared: Revision }
+  // Without a number, the whole family has no ACTIVE revision.
+  | { readonly type: 'missing revision'; readonly family: string; readonly number?: number }
+  | {
+      readonly type: 'launcher';
+      readonly live: Launcher;
+      readonly changes: readonly Change[];
+      readonly evidence: readonly string[];
+    }
+  | { readonly type: 'gone'; readonly declared: Launcher }
+  | { readonly type: 'undeclared'; readonly live: Launcher };
+
+/** Whoever builds one fills in what they have at hand. */
+export interface Snapshot {
+  readonly scope?: Scope;
+  /** The launchers that run the family. */
+  readonly affected?: readonly Affected[];
+  /** Sentences that hold for every finding on it, such as the branch of a template that it is of. */
+  readonly remarks?: readonly string[];
+
+  /** The family's newest definition. Its body holds every secret, so a finding must quote no value from it. */
+  readonly definition?: Revision;
+  /** The newest definition could not be read, or may be another one. */
+  readonly isDefinitionInDoubt?: boolean;
+  /** What was read for the rules' needs. One that is absent was not read. */
+  readonly reads?: ReadonlyMap<Need, unknown>;
+  /** The first revision of a family that was created while it was watched. */
+  readonly firstRevision?: Revision;
+  /** Revisions, each compared with the one before it, oldest first. */
+  readonly steps?: readonly Step[];
+  /** By rule: how many earlier revisions have raised its condition. */
+  readonly earlierCounts?: ReadonlyMap<string, number>;
+
+  /** Launchers that have not ended, each with the definition that it runs. */
+  readonly launches?: readonly Launch[];
+  readonly launcherChanges?: readonly LauncherChange[];
+  readonly failedTask?: FailedTaskInput;
+
+  /** A resource that a plan replaces or updates with no change of meaning. */
+  readonly noopPlan?: { readonly about: About; readonly plan: NoopPlan };
+  readonly plannedRevert?: PlannedRevert;
+  readonly plannedRollback?: PlannedRollback;
+  readonly drifts?: readonly (Drift & { readonly place: Place; readonly about: About })[];
+
+  readonly failures?: readonly Failure[];
+  /** The actions of the needs that were denied. */
+  readonly deniedActions?: readonly string[];
+}
+
+/** A launch, with the revisions of its family that are at hand. */
+export interface LaunchInFamily extends Launch {
+  /** Those before the one that it runs, oldest first. */
+  readonly earlier?: readonly Revision[];
+  /** Those that a rollback may have been between. */
+  readonly aroundRollback?: readonly Revision[];
+}
+
+/** What can be inferred about a launcher's past without any stored state. */
+function evidentChange(launch: LaunchInFamily, config: DiffConfig): LauncherChange {
+  const { launcher, earlier = [], aroundRollback = [] } = launch;
+  const rollback = launcher.rollback?.superseded ? undefined : launcher.rollback;
+  const abandoned = launcher.rollback && findAbandoned(launcher.rollback, launcher.reference, aroundRollback, config);
+  const sized = overridesSize(launcher)
+    ? earlier.map((one) => sizedRevision(revisionName(one), factsOfRevision(one)))
+    : [];
+  return { launcher, at: rollback?.at, rollback, abandoned, succession: successionOf(launch, sized) };
+}
+
+/** The launchers' part of a snapshot, for a scan or check that keeps no state. */
+export function snapshotOfLaunchers(all: readonly LaunchInFamily[], config: DiffConfig, now: number): Snapshot {
+  const current = all.filter(({ launcher }) => !hasEnded(launcher, now));
+  const launcherChanges = current.map((launch) => evidentChange(launch, config));
+
+  const abandoned = new Map<string | undefined, number[]>();
+  for (const change of launcherChanges) {
+    const { reference } = change.launcher;
+    const number = abandonedNumber(change.abandoned?.reference, reference);
+    if (number !== undefined) remember(abandoned, reference?.family, () => []).push(number);
+  }
+  const launches = current.map((launch) => {
+    const numbers = abandoned.get(launch.launcher.reference?.family);
+    return numbers ? { ...launch, abandoned: numbers } : launch;
+  });
+  return { launches, launcherChanges };
+}

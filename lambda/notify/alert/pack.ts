@@ -1,0 +1,97 @@
+// Puts findings into as few SNS messages as will hold them.
+import type { Alert, AlertFinding } from '../../../core/findings/alert';
+import { worstOf } from '../../../core/findings/finding';
+import { type Cause, groupFindings, groupKeyOf } from '../../../core/findings/group';
+import { chunks, groupBy, largestFit } from '../../../core/util/collections';
+import { byteSize } from '../../../core/util/json';
+import { emailText } from './email';
+
+/** SNS takes 262,144 bytes; the rest is for the envelope and the attributes. */
+const MAX_MESSAGE_BYTES = 258_000;
+const MAX_STUBS_PER_MESSAGE = 50;
+const MAX_STUB_TEXT_LENGTH = 500;
+
+export type AlertOrigin = Pick<Alert, 'account' | 'accountName' | 'region' | 'muteFunction'>;
+
+export function makeAlert(
+  kind: Alert['kind'],
+  { account, accountName, region, muteFunction }: AlertOrigin,
+  findings: readonly AlertFinding[],
+  now: number,
+): Alert {
+  return {
+    schemaVersion: 1,
+    kind,
+    severity: worstOf(findings),
+    account,
+    accountName,
+    region,
+    muteFunction,
+    at: new Date(now).toISOString(),
+    findings,
+  };
+}
+
+/** A message holds an alert twice, as JSON and as email text, and both inside JSON strings. */
+const messageBytes = (alert: Alert): number => byteSize(JSON.stringify(alert)) + byteSize(emailText(alert));
+
+type MakeAlert = (causes: readonly Cause<AlertFinding>[]) => Alert;
+
+function splitBySize(causes: readonly Cause<AlertFinding>[], toAlert: MakeAlert): Alert[] {
+  const alerts: Alert[] = [];
+  const remaining = [...causes];
+  const fits = (count: number): boolean => messageBytes(toAlert(remaining.slice(0, count))) <= MAX_MESSAGE_BYTES;
+  while (remaining.length > 0) {
+    // A cause that is too large by itself goes alone. If SNS refuses it, its stubs are sent.
+    const count = Math.max(1, largestFit(remaining.length, fits));
+    alerts.push(toAlert(remaining.splice(0, count)));
+  }
+  return alerts;
+}
+
+/**
+ * In the order to read them, so that the unusual findings are in the first message. Outside the baseline each severity
+ * has its own messages, for subscribers to filter by. A finding that shares its fix with a worse one goes with that.
+ */
+export function pack(
+  kind: Alert['kind'],
+  origin: AlertOrigin,
+  findings: readonly AlertFinding[],
+  now: number,
+): Alert[] {
+  const keyed = findings.map((finding) => ({ ...finding, group: groupKeyOf(finding) }));
+  const causes = groupFindings(keyed).flat();
+  const batches = kind === 'baseline' ? [causes] : [...groupBy(causes, ([worst]) => worst.severity).values()];
+  const toAlert: MakeAlert = (some) => makeAlert(kind, origin, some.flat(), now);
+  return batches.flatMap((batch) => splitBySize(batch, toAlert));
+}
+
+const shortAscii = (text: string): string => text.slice(0, MAX_STUB_TEXT_LENGTH).replace(/[^ -~]/g, '?');
+
+function stub(finding: AlertFinding): AlertFinding {
+  const { id, status, key, group, rule, severity, account, region, resource, family, tags, title } = finding;
+  return {
+    account,
+    region,
+    id,
+    status,
+    group,
+    rule,
+    severity,
+    family,
+    tags,
+    key: shortAscii(key),
+    resource: shortAscii(resource),
+    title: shortAscii(title),
+    evidence: ['SNS refused the full message.'],
+    fix: 'run drift-watch scan for the details',
+  };
+}
+
+/** For an alert that SNS refuses as invalid: the same findings, in short ASCII and with no evidence. */
+export function stubs(alert: Alert): Alert[] {
+  if (alert.findings.length === 0) return [alert];
+  const batches = chunks(alert.findings.map(stub), MAX_STUBS_PER_MESSAGE);
+  // A stub does not say exactly what it is about, so it offers no mute.
+  return batches.map((findings) => ({ ...alert, muteFunction: undefined, findings }));
+}

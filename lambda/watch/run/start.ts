@@ -1,0 +1,43 @@
+// What every scan of a scope starts with, and ends with.
+const DIGEST_INTERVAL = HOUR;
+
+
+export function makeContext(
+  watch: Watch,
+  state: ScopeState,
+  now: number,
+  events: Pick<WatchContext, 'hints' | 'followed' | 'holdUntil'>,
+): WatchContext {
+  const { aws, config, publish, table, accountName, muteFunction, membership } = watch;
+  const { baseline, periods, lastDigestAt = -DIGEST_INTERVAL } = state.own.row;
+  const failures = new Failures();
+  return {
+    aws: withTags(aws, config, failures),
+    config,
+    publish: watch.isOneOfMany ? gathering(publish, table) : publish,
+    state,
+    table,
+    origin: { ...state.scope, accountName, muteFunction },
+    membership,
+    now,
+    failures,
+    version: evaluationVersion(config, periodsNow(periods, config.settings.families, now)[0]?.from ?? now),
+    isBaseline: baseline === 'collecting',
+    digestAt: lastDigestAt > now ? now : lastDigestAt + DIGEST_INTERVAL,
+    resolutions: new Map(),
+    delivered: [],
+    ...events,
+  };
+}
+
+
+export function resultOf(
+  { failures, delivered }: WatchContext,
+  undelivered?: string,
+  nextLookAt?: number,
+): WatchResult {
+  const delays = delivered.flatMap(({ delay }) => delay ?? []);
+  const longestDelay = delays.length > 0 ? Math.max(...delays) : undefined;
+  return { failures: failures.all, sent: delivered.length, undelivered, longestDelay, nextLookAt };
+}
+

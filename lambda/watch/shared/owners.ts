@@ -1,0 +1,72 @@
+// Whose findings they are: the tags of the services that run a family, or else those of its definition.
+import type { FamilyReader } from '../../../aws/revisions/family-reader';
+import type { AlertFinding } from '../../../core/findings/alert';
+import { groupBy } from '../../../core/util/collections';
+import { mergeTags, ownerTags, type Tags } from '../../../core/util/tags';
+import type { Condition } from '../../state/conditions';
+import { familyKey, SCOPE_KEY } from '../../state/keys';
+import type { Summary } from '../../state/summary';
+import type { WatchContext } from './context';
+
+/** Tags belong to one revision, and many deploy tools drop them. So a tag that the newest lacks keeps its last value. */
+export async function definitionTags(
+  { failures }: WatchContext,
+  reader: FamilyReader,
+  stored: Tags | undefined,
+): Promise<Tags | undefined> {
+  const newest = reader.listed?.[0];
+  if (newest === undefined) return stored;
+  const tags = await failures.attempt('definitions', () => reader.tagsOf(newest));
+  return tags ? { ...stored, ...tags } : stored;
+}
+
+const isService = (summary: Summary | undefined): summary is Summary => summary?.launcher?.kind === 'service';
+
+const sentTags = (condition: Condition | undefined): Tags | undefined =>
+  condition && 'openedAt' in condition ? condition.lastAlert?.tags : undefined;
+
+/** Notes where a condition's alert was sent, once SNS has taken it. */
+export function withSentTags(condition: Condition, tags: Tags | undefined): Condition {
+  if (!tags || !('openedAt' in condition) || !condition.lastAlert) return condition;
+  const { lastAlert } = condition;
+  return { ...condition, lastAlert: { ...lastAlert, tags: mergeTags([lastAlert.tags ?? {}, tags]) } };
+}
+
+/** Looks up owners in the index, as it stands when this is made. */
+export class Owners {
+  readonly #servicesByFamily: ReadonlyMap<string | undefined, readonly Summary[]>;
+
+  constructor(private readonly context: WatchContext) {
+    const { config, state } = context;
+    const services = config.tagKeys.length > 0 ? [...state.summaries.values()].filter(isService) : [];
+    this.#servicesByFamily = groupBy(services, ({ launcher }) => launcher?.family);
+  }
+
+  /** `rowKey` is that of the row which raised the finding. */
+  async tagged(finding: AlertFinding, rowKey: string): Promise<AlertFinding> {
+    const { tagKeys } = this.context.config;
+    if (tagKeys.length === 0 || rowKey === SCOPE_KEY) return finding;
+    const tags = finding.status === 'resolved' ? await this.#ofAlert(finding, rowKey) : this.#ofFamily(finding, rowKey);
+    if (!tags) return finding;
+    // What is stored may have keys that no route names any more.
+    return { ...finding, tags: Object.fromEntries(Object.entries(tags).filter(([key]) => tagKeys.includes(key))) };
+  }
+
+  async #ofAlert({ key }: AlertFinding, rowKey: string): Promise<Tags | undefined> {
+    const row = await this.context.state.load(rowKey);
+    return sentTags(row?.conditions.find(({ finding }) => finding.key === key));
+  }
+
+  #ofFamily({ family }: AlertFinding, rowKey: string): Tags | undefined {
+    if (family === undefined) return undefined;
+    const { summaries } = this.context.state;
+    const services = [...(this.#servicesByFamily.get(family) ?? [])];
+    // A service that was deleted, or moved to another family, no longer runs this one.
+    const own = summaries.get(rowKey);
+    if (isService(own)) services.push(own);
+    return ownerTags(
+      services.map(({ tags }) => tags),
+      summaries.get(familyKey(family))?.tags,
+    );
+  }
+}
