@@ -83,6 +83,14 @@ function historySnapshots(steps: readonly Step[], affected: Affected): Snapshot[
   ];
 }
 
+/** So that the report has each launcher's findings together. */
+function oneByOne({ launches = [], launcherChanges = [] }: Snapshot): Snapshot[] {
+  return launches.map((launch, index) => ({
+    launches: [launch],
+    launcherChanges: launcherChanges.slice(index, index + 1),
+  }));
+}
+
 /** Each family's saved revisions and the newest of them, then every definition that a plan or template declares. */
 function judgeDefinitions(
   definitions: readonly FileDefinition[],
@@ -128,7 +136,7 @@ export function judgeFiles(read: ReadResult, config: Config, now: number): Repor
   const launches = contents.launchers.map((launcher) => catalogue.launchOf(launcher));
   const branches = contents.launchers.flatMap((launcher) => launcher.branches ?? []);
   const { comparisons, snapshots, unjudged, notes } = joinResults([
-    { snapshots: [snapshotOfLaunchers(launches, config, now)] },
+    { snapshots: oneByOne(snapshotOfLaunchers(launches, config, now)) },
     {
       snapshots: branches.map((branch) =>
         inBranch(branch, snapshotOfLaunchers([catalogue.launchOf(branch)], config, now)),

@@ -7,6 +7,7 @@ import type { Config } from '../../core/settings/config';
 import { groupBy } from '../../core/util/collections';
 import type { Contents, FileDefinition, Replacement } from '../../iac/model/contents';
 import { judgeService } from './judge-service';
+import { withoutPlaceholderGains } from './open-values';
 import { type CheckResult, joinResults } from './result';
 import { judgeRollback, laterRevisions, revertsImage } from './undone-deploy';
 
@@ -17,7 +18,10 @@ interface ReplacementResult {
 }
 
 /** Changing things is what a change is for, so only a gain of privilege is a finding. */
-export const gainsIn = (step: Step): Snapshot[] => (step.gains.length === 0 ? [] : [{ steps: [step] }]);
+export function gainsIn(given: Step): Snapshot[] {
+  const step = withoutPlaceholderGains(given);
+  return step.gains.length === 0 ? [] : [{ steps: [step] }];
+}
 
 /** `remarks` go into the replacement's finding, or else into the report's notes. */
 function judgeReplacement(replacement: Replacement, remarks: readonly string[], config: Config): ReplacementResult {

@@ -84,7 +84,7 @@ export function eachStep(check: (input: StepInput) => readonly Draft[]): Check {
       const subjectId = kind === 'event' ? revisionName(revision) : revision.family;
       for (const draft of check({ step, config, earlierCount: count })) {
         const counted = kind === 'event' ? draft : { ...draft, count: ++count };
-        results.set(`${subjectId} ${draft.part ?? ''}`, {
+        results.set([revision.file, subjectId, draft.part].join(), {
           about: aboutRevision(revision, subjectId, affected),
           draft: counted,
         });

@@ -63,3 +63,13 @@ export function leadingWithin<T>(items: readonly T[], maxBytes: number): T[] {
   const count = largestFit(items.length, (tried) => byteSize(items.slice(0, tried)) <= maxBytes);
   return items.slice(0, count);
 }
+
+/** The first of each queue, then the second of each, and so on. */
+export function interleave<T>(queues: readonly (readonly T[])[]): T[] {
+  const longest = Math.max(0, ...queues.map((queue) => queue.length));
+  const all: T[] = [];
+  for (let place = 0; place < longest; place++) {
+    for (const queue of queues) all.push(...queue.slice(place, place + 1));
+  }
+  return all;
+}

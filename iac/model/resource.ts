@@ -5,8 +5,6 @@ import { LAUNCHER_DESCRIPTORS } from '../../core/kinds';
 import type { LauncherDescriptor, Provider } from '../../core/launcher/descriptor';
 import type { Path } from '../../core/launcher/loose';
 import { type Json, type JsonObject, leaves, tryParse } from '../../core/util/json';
-import { contentsOf } from '../resources/contents';
-import type { Contents } from './contents';
 
 export type Tool = 'terraform' | 'pulumi';
 
@@ -160,4 +158,3 @@ export interface State {
   readonly tool: Tool;
   readonly resources: readonly Resource[];
 }
-

@@ -236,7 +236,8 @@ test.each([
 
 test('a broken member role is reported, shows in status, and counts as stale', async () => {
   cloud.fault = ({ action }) => action === 'AssumeRole' && new AwsError('AccessDenied', 'no', 403);
-  expect(await watch.tick(20)).toMatchObject([
+  await watch.tick(20);
+  expect(await watch.tick()).toMatchObject([
     { account: MEMBER, findings: [{ rule: 'scan-incomplete', title: expect.stringContaining('sts:AssumeRole') }] },
   ]);
   expect((await watch.onDemand({ action: 'status' })).result.summary).toBe('1 of 2 scopes complete');

@@ -2,12 +2,13 @@
 import { type Diff, ignoredBySetting } from '../../../core/definition/diff/diff';
 import { type Finding, SEVERITIES } from '../../../core/findings/finding';
 import { countUndecided, type Report } from '../../../core/findings/report';
+import type { ChangeList } from '../../../core/journal/changes';
 import type { HistoryEntry } from '../../../core/journal/history';
 import { kindInWords } from '../../../core/launcher/launcher';
 import type { Comparison, ComparisonKind } from '../../../core/revision/step';
 import { groupBy, unique } from '../../../core/util/collections';
-import { plural, printable } from '../../../core/util/words';
-import { labelOf } from '../../../core/wording/finding';
+import { plural, printable, timestamp } from '../../../core/util/words';
+import { labelOf, scopeText } from '../../../core/wording/finding';
 
 export const KIND_NAMES: Readonly<Record<ComparisonKind | 'first', string>> = {
   change: 'change',
@@ -87,4 +88,3 @@ export function changesHeadline({ entries, complete, since, until }: ChangeList)
   const found = `${count} found${place} from ${timestamp(since)} to ${timestamp(until)}`;
   return complete ? `${found}.` : `INCOMPLETE: ${found}, but not everything could be seen.`;
 }
-

@@ -3,7 +3,7 @@ import type { ReadLauncher } from '../../../aws/inventory/launchers/source';
 import { familyRunBy, type Survey, usersByFamily } from '../../../aws/inventory/survey';
 import type { Launcher } from '../../../core/launcher/launcher';
 import type { Usage } from '../../../core/launcher/usage';
-import { groupBy, rotate, unique } from '../../../core/util/collections';
+import { groupBy, interleave, rotate, unique } from '../../../core/util/collections';
 import { MINUTE } from '../../../core/util/time';
 import { familyKey, familyOfKey, isFamilyKey, launcherKey } from '../../state/keys';
 import type { Checked } from '../../state/rows';
@@ -19,16 +19,6 @@ const GOLDEN_RATIO = (1 + Math.sqrt(5)) / 2;
 export function startAnywhere<T>(items: readonly T[], now: number): T[] {
   const fraction = ((now / MINUTE) * GOLDEN_RATIO) % 1;
   return rotate(items, Math.floor(fraction * items.length));
-}
-
-/** The first of each queue, then the second of each, and so on. */
-export function interleave<T>(queues: readonly (readonly T[])[]): T[] {
-  const longest = Math.max(0, ...queues.map((queue) => queue.length));
-  const all: T[] = [];
-  for (let place = 0; place < longest; place++) {
-    for (const queue of queues) all.push(...queue.slice(place, place + 1));
-  }
-  return all;
 }
 
 export interface FamilyTask {

@@ -1,6 +1,14 @@
 // What every scan of a scope starts with, and ends with.
-const DIGEST_INTERVAL = HOUR;
+import { Failures } from '../../../aws/client/failures';
+import { withTags } from '../../../aws/client/tag-reader';
+import { HOUR } from '../../../core/util/time';
+import type { ScopeState } from '../../state/scope-state';
+import { gathering } from '../alerts/fleet-alerts';
+import { evaluationVersion } from '../shared/checked';
+import type { Watch, WatchContext, WatchResult } from '../shared/context';
+import { periodsNow } from '../shared/history-start';
 
+const DIGEST_INTERVAL = HOUR;
 
 export function makeContext(
   watch: Watch,
@@ -30,7 +38,6 @@ export function makeContext(
   };
 }
 
-
 export function resultOf(
   { failures, delivered }: WatchContext,
   undelivered?: string,
@@ -40,4 +47,3 @@ export function resultOf(
   const longestDelay = delays.length > 0 ? Math.max(...delays) : undefined;
   return { failures: failures.all, sent: delivered.length, undelivered, longestDelay, nextLookAt };
 }
-

@@ -1,7 +1,6 @@
 // A scope has one scan at a time. So a backlog of hints is worked off in short rounds, and a failed task goes in the next.
-import { unique } from '../../../core/util/collections';
+import { interleave, unique } from '../../../core/util/collections';
 import { isFailedTask, type StoredHint } from '../../state/hints';
-import { interleave } from '../plan/plan';
 import type { WatchContext } from './context';
 
 /** At the default pace, these take about 18 and 9 seconds. */
