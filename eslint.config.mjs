@@ -1,6 +1,7 @@
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import tseslint from 'typescript-eslint';
+import { oneWayImports, SOURCE_FOLDERS } from './eslint.folders.mjs';
 
 const IMPURE = {
   regex: '^(node:(?!crypto$)|@aws-sdk/|aws-cdk-lib)',
@@ -28,6 +29,11 @@ export default defineConfig(
       ],
       '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }],
     },
+  },
+  {
+    files: SOURCE_FOLDERS.map((folder) => `${folder}/**`),
+    plugins: { folders: { rules: { 'one-way-imports': oneWayImports } } },
+    rules: { 'folders/one-way-imports': 'error' },
   },
   barring('core', IMPURE),
   barring('iac', OFFLINE),

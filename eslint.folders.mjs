@@ -34,8 +34,11 @@ const TOP_LEVEL = {
 
 /** The names of the folders that lead to a file. */
 function foldersOf(path) {
-  const isFolder = statSync(path, { throwIfNoEntry: false })?.isDirectory() && !statSync(`${path}.ts`, { throwIfNoEntry: false });
-  return relative(ROOT, isFolder ? path : dirname(path)).split(/[\\/]/).filter(Boolean);
+  const isFolder =
+    statSync(path, { throwIfNoEntry: false })?.isDirectory() && !statSync(`${path}.ts`, { throwIfNoEntry: false });
+  return relative(ROOT, isFolder ? path : dirname(path))
+    .split(/[\\/]/)
+    .filter(Boolean);
 }
 
 export const SOURCE_FOLDERS = Object.keys(TOP_LEVEL);
@@ -62,6 +65,11 @@ export const oneWayImports = {
       const imported = join(dirname(context.filename), source.value);
       if (!mayImport(context.filename, imported)) context.report({ node: source, messageId: 'wrongWay' });
     }
-    return { ImportDeclaration: check, ImportExpression: check, ExportAllDeclaration: check, ExportNamedDeclaration: check };
+    return {
+      ImportDeclaration: check,
+      ImportExpression: check,
+      ExportAllDeclaration: check,
+      ExportNamedDeclaration: check,
+    };
   },
 };

@@ -3,6 +3,7 @@ import { needsOf } from '../../core/engine/evaluate';
 import type { Need, Snapshot } from '../../core/engine/snapshot';
 import { hasEnded, type Launch, type Launcher } from '../../core/launcher/launcher';
 import type { Revision } from '../../core/revision/revision';
+import type { Config } from '../../core/settings/config';
 import type { ScanContext } from '../client/context';
 import type { RevisionCache } from './revision-cache';
 
@@ -36,4 +37,9 @@ export async function readNewest(context: ScanContext, cache: RevisionCache, pas
   const definition = newest && (await failures.attempt('definitions', () => cache.reader.describe(newest.number)));
   if (!definition) return { isDefinitionInDoubt: true };
   return { definition, reads: await readNeeds(context, definition) };
+}
+
+/** Whether the newest definition, or something that a rule needs of it, could not be read. */
+export function lacksRead({ isDefinitionInDoubt = false, reads }: Snapshot, config: Config): boolean {
+  return isDefinitionInDoubt || (reads !== undefined && needsOf(config).some((need) => need.read && !reads.has(need)));
 }

@@ -168,7 +168,8 @@ test.concurrent.each([
     await watch.tick();
     spoil(cloud);
     change(1024);
-    const titles = [...(await watch.tick(60)).titles, ...(await watch.tick()).titles];
+    const titles = [];
+    for (const minutes of [60, 5, 5]) titles.push(...(await watch.tick(minutes)).titles);
     expect(titles.sort()).toEqual([
       expect.stringMatching(`^firing: Could not read the organisation's accounts: .*${problem}`),
       'firing: web:2 changed',
@@ -176,6 +177,7 @@ test.concurrent.each([
 
     cloud.fault = cloud.spoil = () => false;
     organization.add(HUB, 'tooling');
+    await watch.tick();
     expect((await watch.tick()).titles).toEqual([
       expect.stringMatching("^resolved: Could not read the organisation's"),
     ]);

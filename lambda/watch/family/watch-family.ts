@@ -2,7 +2,7 @@
 import { concurrently } from '../../../aws/client/concurrently';
 import { outOfTime } from '../../../aws/client/failures';
 import type { FamilyReader } from '../../../aws/revisions/family-reader';
-import { readNewest } from '../../../aws/revisions/read-snapshot';
+import { lacksRead, readNewest } from '../../../aws/revisions/read-snapshot';
 import { RevisionCache } from '../../../aws/revisions/revision-cache';
 import { evaluate } from '../../../core/engine/evaluate';
 import type { Snapshot } from '../../../core/engine/snapshot';
@@ -150,10 +150,7 @@ export async function watchFamily(
   };
   const isListingBehind = reader.highestSeen > newest;
   const isUnsettled =
-    !caughtUp ||
-    isListingBehind ||
-    ofNewest.isDefinitionInDoubt === true ||
-    (mayReturn && alerts.conditions.length > 0);
+    !caughtUp || isListingBehind || lacksRead(ofNewest, config) || (mayReturn && alerts.conditions.length > 0);
   const retirement = newest === 0 && task.pins.size === 0 ? retirementOf(next, state.own.row, now) : 'not due';
   const recheckAt = retirement === 'needed' ? now + HOUR : earliest([familyRecheckAt(next, newest, now), needsAt]);
   if (retirement === 'due') await state.remove(key);
