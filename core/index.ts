@@ -3,7 +3,7 @@ export type { Diagnosis, DoctorCheck, ScopeStatus, Status } from './contract/ans
 export { canonicalize } from './definition/schema/canonical';
 export { type Change, type Diff, diffDefinitions, type DiffOptions, type Ignored } from './definition/diff/diff';
 export type { Affected } from './launcher/usage';
-export type { Finding, Severity } from './findings/finding';
+export type { Finding, Severity, Subject } from './findings/finding';
 export type { Tags } from './util/tags';
 export type { ChangeList } from './journal/changes';
 export type { JournalEntry } from './journal/entry';

@@ -1,6 +1,6 @@
 // Checks the answers of a deployed watch. An earlier release lacks some keys, and a later one may add others.
 import * as z from 'zod/mini';
-import { SEVERITIES } from '../findings/finding';
+import { SEVERITIES, subjectSchema } from '../findings/finding';
 import type { RuleId } from '../rules';
 import type { Diagnosis, MuteAnswer, Status } from './answers';
 
@@ -15,6 +15,7 @@ const finding = z.looseObject({
   rule: ruleId,
   severity: z.enum(SEVERITIES),
   resource: text,
+  subject: subjectSchema,
   title: text,
   evidence: z.array(text),
   fix: text,

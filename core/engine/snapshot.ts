@@ -129,10 +129,10 @@ export interface Snapshot {
   readonly failedTask?: FailedTaskInput;
 
   /** A resource that a plan replaces or updates with no change of meaning. */
-  readonly noopPlan?: { readonly about: About; readonly plan: NoopPlan };
+  readonly noopPlan?: { readonly about: Omit<About, 'subject'>; readonly plan: NoopPlan };
   readonly plannedRevert?: PlannedRevert;
   readonly plannedRollback?: PlannedRollback;
-  readonly drifts?: readonly (Drift & { readonly place: Place; readonly about: About })[];
+  readonly drifts?: readonly (Drift & { readonly place: Place; readonly about: Omit<About, 'subject'> })[];
 
   readonly failures?: readonly Failure[];
   /** The actions of the needs that were denied. */

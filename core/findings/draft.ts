@@ -1,12 +1,12 @@
 // What a rule writes, and how that becomes a whole finding.
 import type { LauncherSnapshot } from '../launcher/change';
-import { type Launcher, launcherId } from '../launcher/launcher';
+import { type Launcher, launcherId, type LauncherName } from '../launcher/launcher';
 import type { Affected } from '../launcher/usage';
 import type { Revision } from '../revision/revision';
 import { type Scope, scopeName } from '../util/arn';
 import { iso } from '../util/time';
 import { consoleLink } from './console-link';
-import type { Finding, Severity } from './finding';
+import type { Finding, Severity, Subject } from './finding';
 import { groupKey } from './group';
 
 /** How long something must last before an alert is sent, because an ordinary deploy passes through it. */
@@ -30,7 +30,7 @@ export interface Draft extends Pick<Finding, 'title' | 'evidence' | 'fix' | 'cha
 }
 
 /** What a finding is about. */
-export interface About extends Pick<Finding, 'resource' | 'targetId' | 'family' | 'file' | 'by' | 'at' | 'affected'> {
+export interface About extends Pick<Finding, 'resource' | 'subject' | 'family' | 'file' | 'by' | 'at' | 'affected'> {
   /** Its part of a finding's key. A scope needs none. */
   readonly id?: string;
   readonly scope?: Scope;
@@ -67,19 +67,30 @@ export function observe(rule: RuleFacts, about: About, draft: Draft): Observatio
   return { finding: Object.assign(finding, { group }), grace, count };
 }
 
+export const revisionSubject = ({ family, number }: Pick<Revision, 'family' | 'number'>): Subject => ({
+  type: 'revision',
+  name: family,
+  revision: number,
+});
+
+export function launcherSubject({ kind, name, targetId, cluster }: LauncherName): Subject {
+  return { type: 'launcher', kind, name, targetId, cluster };
+}
+
 /** `id` is its part of a finding's key. */
 export function aboutRevision(revision: Revision, id: string, affected?: readonly Affected[]): About {
   const { family, resource, scope, file, registeredAt, registeredBy } = revision;
-  return { id, scope, resource, family, file, by: registeredBy, at: iso(registeredAt), affected };
+  const subject = revisionSubject(revision);
+  return { id, scope, resource, subject, family, file, by: registeredBy, at: iso(registeredAt), affected };
 }
 
 export function aboutLauncher(launcher: LauncherSnapshot & Pick<Launcher, 'scope' | 'file'>, by?: string): About {
-  const { scope, resource, targetId, file, reference, modifiedAt } = launcher;
+  const { scope, resource, file, reference, modifiedAt } = launcher;
   return {
     id: launcherId(launcher),
     scope,
     resource,
-    targetId,
+    subject: launcherSubject(launcher),
     file,
     family: reference?.family,
     by,
@@ -87,4 +98,13 @@ export function aboutLauncher(launcher: LauncherSnapshot & Pick<Launcher, 'scope
   };
 }
 
-export const aboutScope = (scope: Scope): About => ({ scope, resource: scopeName(scope) });
+export function aboutScope(scope: Scope): About {
+  const name = scopeName(scope);
+  return { scope, resource: name, subject: { type: 'scope', name } };
+}
+
+/** For a finding on the resource as such, whatever it holds: one that a plan replaces, say. */
+export const aboutResource = (about: Omit<About, 'subject'>): About => ({
+  ...about,
+  subject: { type: 'resource', name: about.resource },
+});

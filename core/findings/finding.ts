@@ -1,4 +1,6 @@
+import * as z from 'zod/mini';
 import type { Change } from '../definition/diff/diff';
+import { LAUNCHER_KINDS, type LauncherKind } from '../launcher/launcher';
 import type { Affected } from '../launcher/usage';
 
 export const SEVERITIES = ['info', 'warning', 'critical'] as const;
@@ -15,6 +17,20 @@ export interface Location {
   readonly line: number;
 }
 
+/** What a finding is about. A revision's `name` is its family, and any other resource's is its address. */
+export type Subject =
+  | { readonly type: 'revision'; readonly name: string; readonly revision?: number }
+  | {
+      readonly type: 'launcher';
+      readonly kind: LauncherKind;
+      readonly name: string;
+      /** The rule's target or the state machine's state, where the resource holds several launchers. */
+      readonly targetId?: string;
+      /** Only for a service from before 2021, whose ARN lacks the cluster. */
+      readonly cluster?: string;
+    }
+  | { readonly type: 'scope' | 'resource'; readonly name: string };
+
 export interface Finding {
   /** A condition's identity: scope, rule, family or launcher, target id and container. */
   readonly key: string;
@@ -24,8 +40,7 @@ export interface Finding {
   readonly severity: Severity;
   /** An ARN, or an address in a file. */
   readonly resource: string;
-  /** The rule's target or the state machine's state, where the resource holds several launchers. */
-  readonly targetId?: string;
+  readonly subject: Subject;
   /** What it is about within its subject: a container, say, or the part of a scan that could not be read. */
   readonly part?: string;
   readonly title: string;
@@ -53,6 +68,21 @@ export interface Finding {
   readonly muted?: { readonly until?: string; readonly reason?: string };
 }
 
+const text = z.string();
+
+/** Checks the subject of a finding that was stored or sent. */
+export const subjectSchema: z.ZodMiniType<Subject> = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('revision'), name: text, revision: z.optional(z.number()) }),
+  z.object({
+    type: z.literal('launcher'),
+    kind: z.enum(LAUNCHER_KINDS),
+    name: text,
+    targetId: z.optional(text),
+    cluster: z.optional(text),
+  }),
+  z.object({ type: z.enum(['scope', 'resource']), name: text }),
+]);
+
 /** Whether a finding alerts, or fails the command. */
 export const shouldAlert = ({ muted, preexisting, severity }: Finding, floor: Severity): boolean =>
   !muted && !preexisting && atLeast(severity, floor);
@@ -63,3 +93,8 @@ const isSetAside = ({ muted, preexisting }: Finding): boolean => muted !== undef
 export const setAsideLast = (a: Finding, b: Finding): number => Number(isSetAside(a)) - Number(isSetAside(b));
 
 export const worstOf = (findings: readonly Finding[]): Severity => findings.toSorted(worstFirst)[0]?.severity ?? 'info';
+
+/** For a finding that was queued before findings had a subject. */
+export function withPlainSubject<F extends { resource: string; subject?: Subject }>(finding: F): F {
+  return { subject: { type: 'resource', name: finding.resource }, ...finding };
+}

@@ -6,7 +6,7 @@ import { affectsAccess } from './access';
 import type { AlertFinding } from './alert';
 import { type Finding, setAsideLast, worstFirst } from './finding';
 import { authorPattern, changePattern, textPattern, titleWithoutSubject } from './pattern';
-import { subjectOf } from './subject';
+import { pluralOf } from './subject';
 
 /** A finding of a report, which has no status, or of an alert. */
 export type Groupable = Finding & Partial<Pick<AlertFinding, 'status'>>;
@@ -30,15 +30,15 @@ export const isResolved = ({ status }: Groupable): boolean => status === 'resolv
 /** The same for findings that say the same. It must be taken before a finding is shortened. */
 export function groupKey(finding: Finding): string {
   const { rule, severity, account, region, evidence, changes = [], fix, omitted, key } = finding;
-  const subject = subjectOf(finding);
-  const lines = [titleWithoutSubject(finding, subject), ...evidence.filter(isDistinguishing), '', fix];
-  const wording = textPattern(lines.join('\n'), finding, subject);
+  const { subject } = finding;
+  const lines = [titleWithoutSubject(finding), ...evidence.filter(isDistinguishing), '', fix];
+  const wording = textPattern(lines.join('\n'), finding);
   const changed = changes.filter(({ stamp }) => !stamp).map((change) => stableJson(changePattern(change, finding)));
   // What was left out may be what sets it apart.
   const identity = omitted ? key : '';
   // What is wrong with a scope as a whole reads the same in every scope.
-  const scope = subject.kind === 'scope' ? [] : [account, region];
-  const parts = [rule, severity, ...scope, subject.plural, authorPattern(finding), identity, wording, ...changed];
+  const scope = subject.type === 'scope' ? [] : [account, region];
+  const parts = [rule, severity, ...scope, pluralOf(subject), authorPattern(finding), identity, wording, ...changed];
   return digestText(parts.join('\0'), KEY_LENGTH);
 }
 

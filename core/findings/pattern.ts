@@ -3,7 +3,7 @@ import type { Change } from '../definition/diff/diff';
 import { unique } from '../util/collections';
 import { isObject, type Json, mapValues, someLeaf } from '../util/json';
 import type { Finding } from './finding';
-import { type FindingSubject, subjectOf } from './subject';
+import { subjectLabel } from './subject';
 
 export const SUBJECT = '<subject>';
 const NAME = '<name>';
@@ -34,19 +34,18 @@ const withoutTask = (text: string): string => text.replace(/--cluster \S+ --task
 const withoutTag = (image: string): string => image.replace(/(:[\w.-]+)?(@sha256:\w+)?$/, ':<tag>');
 
 /** For a title, a line of evidence or a fix. */
-export function textPattern(text: string, finding: Finding, { name } = subjectOf(finding)): string {
+export function textPattern(text: string, finding: Finding): string {
   const launchers = (finding.affected ?? []).map((launcher) => launcher.name);
-  return withoutRevisions(withoutNames(withoutTask(text), [name, finding.family, ...launchers]));
+  return withoutRevisions(withoutNames(withoutTask(text), [finding.subject.name, finding.family, ...launchers]));
 }
 
 /** It leaves out the count that a recurring condition adds to its title. */
-export function titleWithoutSubject({ title }: Finding, { label }: FindingSubject): string {
-  return title.replace(/ \(\d+ such \w+\)$/, '').replace(label, SUBJECT);
+export function titleWithoutSubject({ title, subject }: Finding): string {
+  return title.replace(/ \(\d+ such \w+\)$/, '').replace(subjectLabel(subject), SUBJECT);
 }
 
 export function titlePattern(finding: Finding): string {
-  const subject = subjectOf(finding);
-  return textPattern(titleWithoutSubject(finding, subject), finding, subject);
+  return textPattern(titleWithoutSubject(finding), finding);
 }
 
 function mapStrings(value: Json, key: string, change: (text: string, key: string) => string): Json {
@@ -58,7 +57,7 @@ function mapStrings(value: Json, key: string, change: (text: string, key: string
 
 /** A launcher's family is its own only if both sides name it. Otherwise it is what changed. */
 function namesInValues({ before, after }: Change, finding: Finding): string[] {
-  const { name } = subjectOf(finding);
+  const { name } = finding.subject;
   const { family } = finding;
   if (family === undefined) return [name];
   const isOnBothSides = [before, after].every((side) => someLeaf(side, (leaf) => String(leaf).includes(family)));
@@ -75,7 +74,7 @@ export function changePattern(change: Change, finding: Finding): Change {
   }
 
   const field = change.path.split('.').at(-1) ?? '';
-  const ownNames = [subjectOf(finding).name, finding.family];
+  const ownNames = [finding.subject.name, finding.family];
   return {
     ...change,
     path: change.path.replace(/\[[^\]]*\]/g, (key) => withoutNames(key, ownNames)),

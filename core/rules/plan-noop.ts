@@ -1,7 +1,7 @@
 import { type Ignored, noise } from '../definition/diff/diff';
 import type { Rule } from '../engine/rule';
 import type { NoopPlan } from '../engine/snapshot';
-import type { Draft } from '../findings/draft';
+import { aboutResource, type Draft } from '../findings/draft';
 import { unique } from '../util/collections';
 import type { Json } from '../util/json';
 
@@ -13,7 +13,8 @@ export const planNoop: Rule<'plan-noop'> = {
     'A Terraform plan or Pulumi preview replaces a task definition, or updates an ECS service, without really changing anything. This includes three service updates that come back in every plan: removing a capacity provider strategy that is the default of the cluster; changing the platform version from 1.4.0 to LATEST under CodeDeploy; and changing family:N to family while the definition stays at revision N. If the configuration sets a value that is known only after apply, the result is undecided and this rule reports nothing.',
   why: 'Every apply registers a revision and restarts the service, and the next plan does the same.',
   howToFix: 'Write each field that the finding names the way that ECS stores it. The finding gives the lines.',
-  check: ({ noopPlan }) => (noopPlan ? [{ about: noopPlan.about, draft: planNoopDraft(noopPlan.plan) }] : []),
+  check: ({ noopPlan }) =>
+    noopPlan ? [{ about: aboutResource(noopPlan.about), draft: planNoopDraft(noopPlan.plan) }] : [],
 };
 
 /** A path's last field or key, and the path of what holds it. */

@@ -1,7 +1,8 @@
 import type { Change } from '../definition/diff/diff';
 import type { Rule } from '../engine/rule';
 import type { Drift, Place } from '../engine/snapshot';
-import type { Draft } from '../findings/draft';
+import { type Draft, launcherSubject, revisionSubject } from '../findings/draft';
+import type { Subject } from '../findings/finding';
 import { launcherLabel } from '../kinds';
 import type { Launcher } from '../launcher/launcher';
 import { type Revision, revisionName } from '../revision/revision';
@@ -18,7 +19,11 @@ export const resourceDrifted: Rule<'resource-drifted'> = {
     'A resource in AWS differs from what a Terraform or Pulumi state declares, or no longer exists. Autoscaling, ordering, default values and a revision that nothing runs do not count as drift.',
   why: 'The next apply either undoes the change or never notices it.',
   howToFix: 'To keep the change, write it into the configuration. Otherwise apply the configuration again.',
-  check: ({ drifts = [] }) => drifts.map((drift) => ({ about: drift.about, draft: draftOf(drift.place, drift) })),
+  check: ({ drifts = [] }) =>
+    drifts.map((drift) => ({
+      about: { ...drift.about, subject: subjectOf(drift) },
+      draft: draftOf(drift.place, drift),
+    })),
 };
 
 const APPLY = { terraform: 'terraform apply', pulumi: 'pulumi up --refresh' };
@@ -123,5 +128,21 @@ function draftOf(place: Place, drift: Drift): Draft {
       return goneDraft(place, drift.declared);
     case 'undeclared':
       return undeclaredDraft(place, drift.live);
+  }
+}
+
+function subjectOf(drift: Drift): Subject {
+  switch (drift.type) {
+    case 'definition':
+      return revisionSubject(drift.step.revision);
+    case 'deregistered':
+      return revisionSubject(drift.declared);
+    case 'missing revision':
+      return revisionSubject(drift);
+    case 'gone':
+      return launcherSubject(drift.declared);
+    case 'launcher':
+    case 'undeclared':
+      return launcherSubject(drift.live);
   }
 }

@@ -1,7 +1,7 @@
 import { allOf, eachStep } from '../engine/checks';
 import type { Result, Rule } from '../engine/rule';
 import type { PlannedRevert, Snapshot } from '../engine/snapshot';
-import { aboutRevision, type Draft } from '../findings/draft';
+import { aboutResource, aboutRevision, type Draft } from '../findings/draft';
 import type { Revert } from '../revision/revert';
 import { revisionName } from '../revision/revision';
 import type { Step } from '../revision/step';
@@ -29,7 +29,8 @@ export const revisionReverted: Rule<'revision-reverted'> = {
 function checkPlan({ plannedRevert }: Snapshot): Result[] {
   if (!plannedRevert) return [];
   const { revision } = plannedRevert.step;
-  return [{ about: aboutRevision(revision, revision.resource), draft: plannedRevertDraft(plannedRevert) }];
+  const about = aboutResource(aboutRevision(revision, revision.resource));
+  return [{ about, draft: plannedRevertDraft(plannedRevert) }];
 }
 
 function plannedRevertDraft({ step, recorded, deployed }: PlannedRevert): Draft {

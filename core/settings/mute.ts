@@ -1,6 +1,5 @@
 // Which findings a mute covers.
 import { atLeast, type Finding } from '../findings/finding';
-import { subjectOf } from '../findings/subject';
 import { parseReference } from '../util/arn';
 import { optionalGlob } from '../util/glob';
 import { DAY } from '../util/time';
@@ -24,21 +23,9 @@ export interface MuteSubject {
   readonly qualifier?: string;
 }
 
-/** The ARN of a service from before 2021 lacks the cluster. Only the finding's key has it. */
-function oldClusterOf({ key }: Finding): string | undefined {
-  return /:service\/[\w-]+#([\w-]+)/.exec(key)?.[1];
-}
-
-function muteSubjectOf(finding: Finding): MuteSubject {
-  return {
-    resource: finding.resource,
-    qualifier: finding.targetId ?? oldClusterOf(finding),
-    // Worked out only if the resource does not match.
-    get name() {
-      const { kind, name } = subjectOf(finding);
-      return kind === 'launcher' ? name : finding.family;
-    },
-  };
+function muteSubjectOf({ resource, subject, family }: Finding): MuteSubject {
+  if (subject.type !== 'launcher') return { resource, name: family };
+  return { resource, name: subject.name, qualifier: subject.targetId ?? subject.cluster };
 }
 
 /** A state's name may hold anything: what a glob acts on, what cannot be printed, or a last space, which would be trimmed. */

@@ -4,7 +4,7 @@ import { accessFirst } from '../findings/access';
 import type { Finding } from '../findings/finding';
 import { type Cause, type Group, type Groupable, groupFindings } from '../findings/group';
 import { changePattern, SUBJECT, textPattern, titlePattern } from '../findings/pattern';
-import { subjectOf } from '../findings/subject';
+import { listName, pluralOf, subjectLabel } from '../findings/subject';
 import { roleOf } from '../util/arn';
 import { groupBy, unique } from '../util/collections';
 import { stableJson } from '../util/json';
@@ -48,10 +48,10 @@ export function mergeCause(cause: Cause): Groupable {
 
 /** `59 families`, or `12 revisions` if a family comes up twice. */
 export function countOf(findings: readonly Finding[]): string {
-  const subjects = findings.map(subjectOf);
+  const subjects = findings.map(({ subject }) => subject);
   const [first] = subjects;
   const hasRepeats = unique(subjects.map(({ name }) => name)).length < subjects.length;
-  const noun = first?.kind === 'revision' && hasRepeats ? 'revisions' : first?.plural;
+  const noun = first?.type === 'revision' && hasRepeats ? 'revisions' : first && pluralOf(first);
   return `${subjects.length} ${noun ?? 'findings'}`;
 }
 
@@ -62,8 +62,9 @@ const withoutMove = (title: string): string => title.replace(' from <name>:<n> t
 export function sharedTitle(first: Finding, findings: readonly Finding[]): string {
   const count = countOf(findings);
   const withSubject = ({ title }: Finding, label: string): string => title.replace(label, SUBJECT);
-  const titles = unique(findings.map((finding) => withSubject(finding, subjectOf(finding).label)));
-  const title = titles.length === 1 ? withSubject(first, subjectOf(first).label) : withoutMove(titlePattern(first));
+  const titles = unique(findings.map((finding) => withSubject(finding, subjectLabel(finding.subject))));
+  const title =
+    titles.length === 1 ? withSubject(first, subjectLabel(first.subject)) : withoutMove(titlePattern(first));
   if (title === `${SUBJECT} changed`) return `${count} changed in the same way`;
   if (title.startsWith(SUBJECT)) return title.replace(SUBJECT, `Each of ${count}`);
   if (title.includes(SUBJECT)) return title.replace(SUBJECT, `each of ${count}`);
@@ -109,7 +110,7 @@ function stampLines(findings: readonly Finding[], shown: readonly Change[]): str
 function runStateLines(findings: readonly Finding[]): string[] {
   const notes = unique(findings.flatMap(({ evidence }) => evidence.filter(isAboutRunState)));
   return notes.flatMap((note) => {
-    const names = findings.filter(({ evidence }) => evidence.includes(note)).map((one) => subjectOf(one).listName);
+    const names = findings.filter(({ evidence }) => evidence.includes(note)).map((one) => listName(one));
     if (names.length === findings.length) return [];
     return [`For ${shortList(names, MAX_NAMES_IN_LINE)}: ${note}`];
   });
@@ -121,7 +122,7 @@ function sharedAuthor(findings: readonly Finding[]): string | undefined {
 }
 
 function mergeFindings(first: Groupable, findings: readonly Groupable[]): Groupable & Pick<Entry, 'names'> {
-  const names = findings.map((finding) => subjectOf(finding).listName);
+  const names = findings.map((finding) => listName(finding));
   const fitsTitle = names.length <= MAX_NAMES_IN_TITLE;
   const title = sharedTitle(first, findings);
   const changes = sharedChanges(first, findings);
@@ -133,7 +134,7 @@ function mergeFindings(first: Groupable, findings: readonly Groupable[]): Groupa
     names: fitsTitle ? [] : names,
     changes,
     evidence: [...stampLines(findings, changes), ...sharedEvidence(first, findings), ...runStateLines(findings)],
-    fix: hasOneFix ? first.fix : `(for ${subjectOf(first).listName}, and likewise the others) ${first.fix}`,
+    fix: hasOneFix ? first.fix : `(for ${listName(first)}, and likewise the others) ${first.fix}`,
     by: sharedAuthor(findings),
     at: times.sort().at(-1),
     affected: undefined,

@@ -1,7 +1,7 @@
 // The `mute` and `unmute` payloads.
 import type { MuteAnswer } from '../../core/contract/answers';
 import type { AlertFinding } from '../../core/findings/alert';
-import { observe } from '../../core/findings/draft';
+import { aboutResource, observe } from '../../core/findings/draft';
 import { parseDuration } from '../../core/journal/window';
 import { muteAdded } from '../../core/rules/mute-added';
 import { withAccountName } from '../../core/settings/account-names';
@@ -78,15 +78,11 @@ function announcement(payload: PayloadOf<'mute'>, until: string, scope: Scope, c
   const { resource, rule: rules = [], part, maxSeverity, account, reason, by } = payload;
   const { functionArn, now } = context;
   const id = digest([resource, rules, part, maxSeverity, account, now]);
-  const { finding } = observe(
-    muteAdded,
-    { id, scope, resource, by, at: new Date(now).toISOString() },
-    {
-      title: `Findings on "${resource}" are muted until ${timestamp(until)}`,
-      evidence: [`Reason: ${reason}`, `It covers ${coverage(payload)}.`],
-      fix: `if this was not meant, run ${unmuteCommand({ resource, rules, part, maxSeverity, account, functionArn })}`,
-    },
-  );
+  const { finding } = observe(muteAdded, aboutResource({ id, scope, resource, by, at: new Date(now).toISOString() }), {
+    title: `Findings on "${resource}" are muted until ${timestamp(until)}`,
+    evidence: [`Reason: ${reason}`, `It covers ${coverage(payload)}.`],
+    fix: `if this was not meant, run ${unmuteCommand({ resource, rules, part, maxSeverity, account, functionArn })}`,
+  });
   return { ...finding, id, status: 'firing' };
 }
 

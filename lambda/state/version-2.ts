@@ -1,4 +1,5 @@
 // Rows of schema version 2, as version 3. The result is validated like any other row.
+import { nameInArn, parseReference } from '../../core/util/arn';
 import { asObject, asText, type Json, type JsonObject } from '../../core/util/json';
 import { familyOfKey, launcherIdOfKey } from './keys';
 
@@ -14,16 +15,31 @@ function scanPartIn(key: string): string {
   return action === 'time' ? `${part}/time` : part;
 }
 
+function launcherSubjectIn(id: string, kind: Json | undefined): JsonObject {
+  const [resource = '', ...rest] = id.split('#');
+  const qualifier = rest.length > 0 ? rest.join('#') : undefined;
+  // What follows a service's ARN is its cluster.
+  return {
+    type: 'launcher',
+    kind,
+    name: nameInArn(resource),
+    [kind === 'service' ? 'cluster' : 'targetId']: qualifier,
+  };
+}
+
 /** Findings get the fields that were only in their keys. The keys stay as they are. */
 function migrateFinding(rowKey: string, row: JsonObject, finding: JsonObject): JsonObject {
   const key = asText(finding.key) ?? '';
-  if (row.type === 'scope') return { ...finding, part: scanPartIn(key) };
-  if (row.type === 'family') return { ...finding, part: partIn(key, familyOfKey(rowKey)) };
-
+  const resource = asText(finding.resource) ?? '';
+  if (row.type === 'scope') return { ...finding, subject: { type: 'scope', name: resource }, part: scanPartIn(key) };
+  if (row.type === 'family') {
+    const name = familyOfKey(rowKey);
+    const subject = { type: 'revision', name, revision: parseReference(resource)?.revision };
+    return { ...finding, subject, part: partIn(key, name) };
+  }
   const id = launcherIdOfKey(rowKey);
-  // What follows a service's ARN is its cluster.
-  const targetId = row.kind !== 'service' && id.includes('#') ? id.slice(id.indexOf('#') + 1) : undefined;
-  return { ...finding, targetId, part: finding.id === undefined ? partIn(key, id) : undefined };
+  const part = finding.id === undefined ? partIn(key, id) : undefined;
+  return { ...finding, subject: launcherSubjectIn(id, row.kind), part };
 }
 
 function migrateScope({ caughtUpAt, versionSince = Infinity, taskNotes }: JsonObject): JsonObject {

@@ -126,7 +126,7 @@ test.concurrent("a group's command covers each member's own target, and no other
     for (const name of ['purge', 'sweep']) scope.putRule(name, targets('first', 'second'));
     await watch.tick();
     const unmuted = (await openFindings(watch)).filter(({ muted }) => !muted);
-    expect(unmuted.map(({ resource, targetId }) => `${resource.split('/').pop()} ${targetId}`).sort()).toEqual([
+    expect(unmuted.map(({ resource, subject }) => `${resource.split('/').pop()} ${subject.targetId}`).sort()).toEqual([
       'purge second',
       'sweep first',
     ]);
@@ -145,7 +145,7 @@ test.concurrent("a state's name is plain text to the shell and to the glob", () 
     await watch.tick();
     const open = await openFindings(watch);
     expect(open).toHaveLength(names.length + lookAlikes.length);
-    expect(open.flatMap(({ muted, targetId }) => (muted ? targetId : [])).sort()).toEqual(names.toSorted());
+    expect(open.flatMap(({ muted, subject }) => (muted ? subject.targetId : [])).sort()).toEqual(names.toSorted());
   });
 });
 

@@ -19,14 +19,24 @@ export function changed(family, changes = [SIDECAR], { by = 'terraform/apply', r
   const name = `${family}:${revision}`;
   const resource = `arn:aws:ecs:${HOME.region}:${HOME.account}:task-definition/${name}`;
   const fix = `restore the settings of ${family}:${revision - 1}`;
-  const subject = { id: name, resource, family, by: session(by) };
+  const subject = {
+    id: name,
+    resource,
+    subject: { type: 'revision', name: family, revision },
+    family,
+    by: session(by),
+  };
   return firing('revision-changed', subject, { title: `${name} changed`, changes, evidence: [], fix, ...draft });
 }
 
 export function onService(name, says, { rule = 'launcher-changed', family = `${name}-task`, ...draft } = {}) {
   const resource = `arn:aws:ecs:${HOME.region}:${HOME.account}:service/main/${name}`;
   const wording = { title: `Service ${name} ${says}`, evidence: [], fix: 'undo it', ...draft };
-  return firing(rule, { id: resource, resource, family }, wording);
+  return firing(
+    rule,
+    { id: resource, resource, subject: { type: 'launcher', kind: 'service', name }, family },
+    wording,
+  );
 }
 
 /** `count` families with the same change, each with its own revision number and image tag. */

@@ -19,6 +19,7 @@ const finding = (rest) => ({
   rule: 'revision-changed',
   severity: 'warning',
   resource: 'r',
+  subject: { type: 'revision', name: 'web', revision: 2 },
   family: 'web',
   title: 'web:2 changed',
   evidence: [],

@@ -1,7 +1,6 @@
 // A card for each entry of findings, and for each remark.
 import type { Finding } from '../../../core/findings/finding';
-import { subjectOf } from '../../../core/findings/subject';
-import { parseReference } from '../../../core/util/arn';
+import { listName } from '../../../core/findings/subject';
 import { printable } from '../../../core/util/words';
 import { changeRows } from '../../../core/wording/changes';
 import type { Entry } from '../../../core/wording/entry';
@@ -21,10 +20,10 @@ const LARGE_GROUP = 10;
 
 function filterKeysOf(cause: readonly [Finding, ...Finding[]]): FilterKeys {
   const [finding] = cause;
-  const { kind, name, listName } = subjectOf(finding);
+  const { subject } = finding;
   // What could not be read may concern any family.
-  const family = finding.rule === 'scan-incomplete' ? undefined : (finding.family ?? name);
-  const revision = kind === 'revision' ? parseReference(listName)?.revision : undefined;
+  const family = subject.type === 'scope' ? undefined : (finding.family ?? subject.name);
+  const revision = subject.type === 'revision' ? subject.revision : undefined;
   return { family, account: finding.account, revision, severities: cause.map(labelOf) };
 }
 
@@ -35,7 +34,7 @@ function link(id: string | undefined, text: string): Markup {
 /** One item for each member, in their order, so that the script can hide those that the filters leave out. */
 function nameList({ members }: Entry, timelineOf: TimelineOf): Content {
   if (members.length === 1) return undefined;
-  const items = members.map(([finding]) => markup`<li>${link(timelineOf(finding), subjectOf(finding).listName)}</li>`);
+  const items = members.map(([finding]) => markup`<li>${link(timelineOf(finding), listName(finding))}</li>`);
   const list = markup`<p class="faint matching" hidden></p><ul class="names">${items}</ul>`;
   if (members.length <= MAX_NAMES_SHOWN) return list;
   return markup`<details class="fold"><summary>Their ${members.length} names</summary>${list}</details>`;

@@ -1,9 +1,9 @@
 // Puts findings into as few SNS messages as will hold them.
 import type { Alert, AlertFinding } from '../../../core/findings/alert';
-import { worstOf } from '../../../core/findings/finding';
+import { type Subject, worstOf } from '../../../core/findings/finding';
 import { type Cause, groupFindings, groupKeyOf } from '../../../core/findings/group';
 import { chunks, groupBy, largestFit } from '../../../core/util/collections';
-import { byteSize } from '../../../core/util/json';
+import { byteSize, mapTexts } from '../../../core/util/json';
 import { emailText } from './email';
 
 /** SNS takes 262,144 bytes; the rest is for the envelope and the attributes. */
@@ -69,7 +69,7 @@ export function pack(
 const shortAscii = (text: string): string => text.slice(0, MAX_STUB_TEXT_LENGTH).replace(/[^ -~]/g, '?');
 
 function stub(finding: AlertFinding): AlertFinding {
-  const { id, status, key, group, rule, severity, account, region, resource, family, tags, title } = finding;
+  const { id, status, key, group, rule, severity, account, region, resource, subject, family, tags, title } = finding;
   return {
     account,
     region,
@@ -82,6 +82,7 @@ function stub(finding: AlertFinding): AlertFinding {
     tags,
     key: shortAscii(key),
     resource: shortAscii(resource),
+    subject: mapTexts(subject, shortAscii) as Subject,
     title: shortAscii(title),
     evidence: ['SNS refused the full message.'],
     fix: 'run drift-watch scan for the details',

@@ -3,7 +3,7 @@ import type { Alert } from '../../../core/findings/alert';
 import type { Finding } from '../../../core/findings/finding';
 import { type Group, groupFindings, isResolved } from '../../../core/findings/group';
 import { authorPattern, SUBJECT, titlePattern } from '../../../core/findings/pattern';
-import { subjectOf } from '../../../core/findings/subject';
+import { pluralOf, subjectLabel } from '../../../core/findings/subject';
 import { principalName, roleOf } from '../../../core/util/arn';
 import { unique } from '../../../core/util/collections';
 import { clip, plural, printable, shortDigests } from '../../../core/util/words';
@@ -39,7 +39,7 @@ function oddOnesRemark(groups: readonly Group[], total: number): string {
 function describe(groups: readonly Group[], firstGroup: Group, hasAuthor: boolean): Wording {
   const first = mergeCause(firstGroup[0]);
   const all = groups.flat().map(mergeCause);
-  const kinds = unique(all.map((one) => [one.status, subjectOf(one).plural, titlePattern(one)].join()));
+  const kinds = unique(all.map((one) => [one.status, pluralOf(one.subject), titlePattern(one)].join()));
   if (kinds.length > 1) {
     const what = firstGroup.length === 1 ? first.title : sharedTitle(first, firstGroup.map(mergeCause));
     return { what, remark: `, and ${all.length - firstGroup.length} more` };
@@ -47,7 +47,7 @@ function describe(groups: readonly Group[], firstGroup: Group, hasAuthor: boolea
 
   const remark = oddOnesRemark(groups, all.length);
   if (titlePattern(first) === `${SUBJECT} changed`) {
-    const changed = all.length === 1 ? subjectOf(first).label : countOf(all);
+    const changed = all.length === 1 ? subjectLabel(first.subject) : countOf(all);
     if (hasAuthor) return { what: `changed ${changed}`, remark, followsAuthor: true };
     return { what: `${changed} changed`, remark };
   }

@@ -2,7 +2,6 @@
 import { accessFirst, affectsAccess } from '../../../../core/findings/access';
 import type { Alert, AlertFinding } from '../../../../core/findings/alert';
 import { isResolved } from '../../../../core/findings/group';
-import { subjectOf } from '../../../../core/findings/subject';
 import { largestFit, unique } from '../../../../core/util/collections';
 import { byteSize } from '../../../../core/util/json';
 import { clip, printable } from '../../../../core/util/words';
@@ -124,7 +123,7 @@ function layOut(alert: Alert, now: number): SlackBlock[][] {
 
 function overflowSection(omitted: readonly AlertEntry[]): SlackBlock {
   const findings = findingsOf(omitted);
-  const names = unique(findings.map((finding) => printable(subjectOf(finding).name)));
+  const names = unique(findings.map((finding) => printable(finding.subject.name)));
   const list = clip(names.join(', '), MAX_NAMES_LENGTH);
   return section(`and ${findings.length} more, on ${list}. The email and drift-watch scan list them all.`);
 }

@@ -1,7 +1,7 @@
 // The Slack queue gets every message on the alert topic, and an existing topic may have other publishers.
 import * as z from 'zod/mini';
 import type { Alert } from '../../../../core/findings/alert';
-import { SEVERITIES } from '../../../../core/findings/finding';
+import { SEVERITIES, subjectSchema, withPlainSubject } from '../../../../core/findings/finding';
 import { UserError } from '../../../../core/util/errors';
 import { asObject, tryParse } from '../../../../core/util/json';
 import { validate } from '../../../../core/util/validate';
@@ -24,7 +24,7 @@ const findingSchema = z.looseObject({
   affected: z.optional(z.array(z.looseObject({ kind: text, name: text }))),
   group: z.optional(text),
   family: z.optional(text),
-  targetId: z.optional(text),
+  subject: z.optional(subjectSchema),
   part: z.optional(text),
   tags: z.optional(z.record(text, z.array(text))),
   by: z.optional(text),
@@ -41,7 +41,7 @@ const alertSchema = z.looseObject({
   region: text,
   muteFunction: z.optional(text),
   at: time,
-  findings: z.array(findingSchema),
+  findings: z.array(z.pipe(findingSchema, z.transform(withPlainSubject))),
 });
 
 /** Gives undefined for another publisher's message. Throws for a malformed one that names this watch. */
