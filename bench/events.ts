@@ -1,6 +1,6 @@
 // The time from a change to its alert, and what that costs, with an event and without. It runs the built handlers.
 import { GATHER_SECONDS } from '../core/contract/function-contract';
-import { DEFAULTS } from '../core/settings/defaults';
+import { DEFAULTS } from '../core/settings/values';
 import { Cloud } from '../test/stand-in/cloud';
 import { typicalDefinition } from './accounts';
 import { Handlers, registration, requireAlert, type Usage } from './handlers';

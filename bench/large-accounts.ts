@@ -4,7 +4,7 @@ import { paceFor, READ_CALLS } from '../aws/client/reads';
 import type { AlertFinding } from '../core/findings/alert';
 import type { ReadAction } from '../core/reads/actions';
 import { makeConfig } from '../core/settings/config';
-import { DEFAULTS } from '../core/settings/defaults';
+import { DEFAULTS } from '../core/settings/values';
 import { MINUTE } from '../core/util/time';
 import { readHealth } from '../lambda/state/health';
 import { watchScope } from '../lambda/watch/run/watch-scope';

@@ -3,14 +3,13 @@ import { version } from '../package.json';
 import { addChanges } from './commands/changes';
 import { addCheck } from './commands/check';
 import { addDiff } from './commands/diff';
-import { addDoctor } from './commands/doctor';
 import { addDrift } from './commands/drift';
 import { addHistory } from './commands/history';
+import { addDoctor, addStatus } from './commands/inspect-watch';
 import { addMemberRole } from './commands/member-role';
 import { addMute, addUnmute } from './commands/mute';
 import { addRules } from './commands/rules';
 import { addScan } from './commands/scan';
-import { addStatus } from './commands/status';
 import { errorLine, showNoResult, STATUS, warn } from './shared/output';
 
 const COMMANDS = [

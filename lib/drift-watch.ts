@@ -20,11 +20,10 @@ import {
   SCAN_TIMEOUT_MINUTES,
 } from '../core/contract/function-contract';
 import { SCANNER_ROLE_PATH } from '../core/contract/member-role';
-import { DEFAULTS } from '../core/settings/defaults';
+import { DEFAULTS } from '../core/settings/values';
 import { deployedSettings } from './deployed-settings';
 import { EventIntake } from './event-intake';
-import { watchMetric } from './metrics';
-import { Monitoring } from './monitoring';
+import { Monitoring, watchMetric } from './monitoring';
 import { createOnDemandFunction } from './on-demand-function';
 import type { DriftWatchProps } from './props';
 import { grantAccountListing, grantReadAccess } from './read-access';

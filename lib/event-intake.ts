@@ -1,4 +1,4 @@
-import { Duration, Stack, Validations } from 'aws-cdk-lib';
+import { CustomResource, Duration, Stack, Validations } from 'aws-cdk-lib';
 import { CfnRule } from 'aws-cdk-lib/aws-events';
 import { AnyPrincipal, PolicyStatement, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import { Queue, QueueEncryption } from 'aws-cdk-lib/aws-sqs';
@@ -6,8 +6,28 @@ import { Construct } from 'constructs';
 import { FORWARDER_ROLE_PATH } from '../core/events/forwarding';
 import { EVENT_QUEUES, type EventQueueName, type EventRule, eventRules } from '../core/events/rules';
 import { unique } from '../core/util/collections';
-import { lookUpOrganizationId } from './organization-id';
-import type { CommonProps, WatchFunction } from './watch-function';
+import { type CommonProps, WatchFunction } from './watch-function';
+
+/** The id of the stack's organisation. CloudFormation has no name for it, so a function asks for it during the deploy. */
+export function lookUpOrganizationId(scope: Construct, common: CommonProps): string {
+  const lookup = new WatchFunction(scope, 'OrganizationLookup', {
+    ...common,
+    encryptionKey: undefined,
+    handler: 'organization-id',
+    description: "ecs-drift-watch: finds the organisation's id during a deploy",
+    timeout: Duration.minutes(2),
+    memorySize: 256,
+    environment: {},
+  });
+  lookup.allow(['organizations:DescribeOrganization'], '*');
+  lookup.acknowledge('AwsSolutions-IAM5', 'organizations:DescribeOrganization takes no resource.');
+  const resource = new CustomResource(scope, 'Organization', {
+    serviceToken: lookup.function.functionArn,
+    // The prop `serviceTimeout` writes this as text, which the CDK's own validation warns of.
+    properties: { ServiceTimeout: Duration.minutes(5).toSeconds() },
+  });
+  return resource.getAttString('Id');
+}
 
 /** A queue's policy holds 8,192 bytes, and each account takes 15. */
 const MAX_NAMED_ACCOUNTS = 300;

@@ -1,10 +1,10 @@
 import { Stack } from 'aws-cdk-lib';
 import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
-import { LAUNCHER_DECRYPT_CONDITION } from '../core/contract/launcher-keys';
+import { LAUNCHER_DECRYPT_CONDITION } from '../core/contract/member-role';
 import { organizationActions, TAGS_ACTION } from '../core/reads/actions';
 import { grantedReadActions } from '../core/settings/config';
-import { DEFAULTS } from '../core/settings/defaults';
 import type { DeployedSettings, OrganizationSettings } from '../core/settings/settings';
+import { DEFAULTS } from '../core/settings/values';
 import type { WatchFunction } from './watch-function';
 
 /** A role's inline policies hold 10 KB in all. */

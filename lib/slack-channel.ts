@@ -6,8 +6,8 @@ import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
 import { SLACK_RETRIES, slackRouteId } from '../core/contract/function-contract';
 import { atLeast, type Severity } from '../core/findings/finding';
-import { DEFAULTS } from '../core/settings/defaults';
 import type { DeployedSettings, SlackFilter } from '../core/settings/settings';
+import { DEFAULTS } from '../core/settings/values';
 import { type CommonProps, WatchFunction } from './watch-function';
 import { WorkQueue } from './work-queue';
 

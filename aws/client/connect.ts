@@ -1,8 +1,8 @@
 // An account, read through the SDK.
 import type { AwsCredentialIdentityProvider, MiddlewareStack } from '@smithy/types';
 import type { ReadAction } from '../../core/reads/actions';
-import { DEFAULTS } from '../../core/settings/defaults';
 import type { WatchSettings } from '../../core/settings/settings';
+import { DEFAULTS } from '../../core/settings/values';
 import type { Scope } from '../../core/util/arn';
 import type { JsonObject } from '../../core/util/json';
 import { Breaker } from './breaker';

@@ -3,7 +3,7 @@ import { unlistedFields } from '../../core/definition/analysis/unlisted-fields';
 import type { LauncherKind } from '../../core/launcher/launcher';
 import type { ScanPart } from '../../core/reads/failure';
 import { type Config, grantedReadActions } from '../../core/settings/config';
-import { DEFAULTS } from '../../core/settings/defaults';
+import { DEFAULTS } from '../../core/settings/values';
 import { partitionOf, type Scope } from '../../core/util/arn';
 import { concurrently } from '../client/concurrently';
 import type { ScanContext } from '../client/context';

@@ -3,7 +3,7 @@ import { readRecentChanges } from '../../commands/changes';
 import { type ChangeList, makeChangeList, type TimeWindow } from '../../core/journal/changes';
 import { changeListSchema } from '../../core/journal/schemas';
 import { type GivenTimes, parseWindow } from '../../core/journal/window';
-import { changesWithNames } from '../../core/settings/account-names';
+import { changesWithNames } from '../../core/settings/scopes';
 import { UserError } from '../../core/util/errors';
 import { changeListText } from '../format/change-list';
 import { changesHtml } from '../format/html/changes';

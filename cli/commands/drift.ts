@@ -6,9 +6,8 @@ import { type Declarations, declarationsOf } from '../../commands/drift/declarat
 import { judgeScope } from '../../commands/drift/judge-scope';
 import { readStates } from '../../commands/drift/read-states';
 import { makeReport, type Report } from '../../core/findings/report';
-import { reportWithNames } from '../../core/settings/account-names';
 import { type Config, makeConfig } from '../../core/settings/config';
-import { accountNamesOf } from '../../core/settings/scopes';
+import { accountNamesOf, reportWithNames } from '../../core/settings/scopes';
 import { type Scope, scopeName } from '../../core/util/arn';
 import { UserError } from '../../core/util/errors';
 import type { State } from '../../iac/model/resource';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { DEFAULT_DEPTH, scanOnce } from '../../commands/scan';
 import { makeReport } from '../../core/findings/report';
-import { reportWithNames } from '../../core/settings/account-names';
+import { reportWithNames } from '../../core/settings/scopes';
 import { inEveryScope } from '../shared/every-scope';
 import {
   type AwsOptions,

@@ -4,10 +4,26 @@
 import { forwardingResources } from '../events/forwarding';
 import { TAGS_ACTION } from '../reads/actions';
 import { grantedReadActions } from '../settings/config';
-import { DEFAULTS } from '../settings/defaults';
 import type { Settings } from '../settings/settings';
+import { DEFAULTS } from '../settings/values';
 import type { Json, JsonObject } from '../util/json';
-import { LAUNCHER_DECRYPT_CONDITION } from './launcher-keys';
+
+/**
+ * Limits `kms:Decrypt` to what event buses, Pipes, Scheduler and Step Functions encrypted, so that a key's other uses
+ * stay closed. A bus's key encrypts the patterns and targets of its rules.
+ * The guide to Pipes spells its encryption context in both ways, and does not say that `kms:ViaService` is set.
+ */
+export const LAUNCHER_DECRYPT_CONDITION = {
+  'ForAnyValue:StringEquals': {
+    'kms:EncryptionContextKeys': [
+      'aws:events:event-bus:arn',
+      'aws:pipe:arn',
+      'aws:pipes:arn',
+      'aws:scheduler:schedule:arn',
+      'aws:states:stateMachineArn',
+    ],
+  },
+};
 
 /** The IAM path of the hub's roles that scan. Member roles trust it, so a recreated hub role is still trusted. */
 export const SCANNER_ROLE_PATH = '/drift-watch/';

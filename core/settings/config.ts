@@ -8,9 +8,9 @@ import { RULES } from '../rules';
 import { unique } from '../util/collections';
 import { globs, type Matcher, optionalGlob } from '../util/glob';
 import { digest } from '../util/json';
-import { DEFAULTS } from './defaults';
 import { type Mute, muteMatcher } from './mute';
 import type { SlackFilter, WatchSettings } from './settings';
+import { DEFAULTS } from './values';
 
 export interface Config extends RuleConfig {
   readonly settings: WatchSettings;

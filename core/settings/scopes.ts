@@ -1,4 +1,6 @@
-// Which accounts and regions the settings select.
+// Which accounts and regions the settings select, and what the accounts are called.
+import type { Report } from '../findings/report';
+import type { ChangeList } from '../journal/changes';
 import type { Scope } from '../util/arn';
 import { unique } from '../util/collections';
 import { UserError } from '../util/errors';
@@ -55,3 +57,20 @@ export function accountNamesOf(
   for (const [id, name] of Object.entries(accountNames)) names.set(id, name);
   return names;
 }
+
+/** Names are never stored with an answer, so a renamed account has its new name at once. */
+export function withAccountName<T extends { readonly account?: string }>(item: T, names: AccountNames): T {
+  const accountName = item.account === undefined ? undefined : names.get(item.account);
+  return accountName === undefined ? item : { ...item, accountName };
+}
+
+export const reportWithNames = (report: Report, names: AccountNames): Report => ({
+  ...report,
+  comparisons: report.comparisons.map((comparison) => withAccountName(comparison, names)),
+  findings: report.findings.map((finding) => withAccountName(finding, names)),
+});
+
+export const changesWithNames = (list: ChangeList, names: AccountNames): ChangeList => ({
+  ...list,
+  entries: list.entries.map((entry) => withAccountName(entry, names)),
+});

@@ -4,7 +4,7 @@ import { SEVERITIES } from '../findings/finding';
 import { LAUNCHER_KINDS } from '../launcher/launcher';
 import { RULE_IDS, type RuleId } from '../rules';
 import { validate } from '../util/validate';
-import { accountId, matching, regionName } from './formats';
+import { accountId, matching, regionName } from './values';
 
 function setting<T extends z.ZodMiniType>(schema: T, description: string): z.ZodMiniOptional<T> {
   const optional = z.optional(schema);

@@ -1,6 +1,6 @@
 import type { Context } from 'aws-lambda';
 import { systemClock as clock } from '../../aws/client/clock';
-import { DEFAULTS } from '../../core/settings/defaults';
+import { DEFAULTS } from '../../core/settings/values';
 import { environment } from '../runtime/environment';
 import { listOwnOrganization } from '../runtime/organization';
 import { queueScans } from '../runtime/queues';

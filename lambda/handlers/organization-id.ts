@@ -3,7 +3,7 @@ import { DescribeOrganizationCommand, OrganizationsClient } from '@aws-sdk/clien
 import type { CloudFormationCustomResourceEvent, CloudFormationCustomResourceResponse } from 'aws-lambda';
 import { safeMessage, UserError } from '../../core/util/errors';
 import { awsCall, CLIENT_CONFIG, required } from '../runtime/aws-call';
-import { withSafeErrors } from '../runtime/safe-errors';
+import { withSafeErrors } from '../runtime/telemetry';
 
 /** For an account that is in no organisation. A policy that asks for this id admits nobody. */
 const NO_ORGANIZATION = 'o-0000000000';

@@ -2,9 +2,8 @@ import type { Context, SQSEvent, SQSRecord } from 'aws-lambda';
 import { SCAN_RETRIES } from '../../core/contract/function-contract';
 import { safeMessage } from '../../core/util/errors';
 import { consume, Undeliverable } from '../runtime/consume';
-import { withSafeErrors } from '../runtime/safe-errors';
 import { parseScanRequest, type ScanRequest } from '../runtime/scan-request';
-import { logError } from '../runtime/telemetry';
+import { logError, withSafeErrors } from '../runtime/telemetry';
 import { answerRequest } from '../watch/answer-request';
 
 /** A request that was only throttled is answered however often it was received. One that fails does not wait that long. */

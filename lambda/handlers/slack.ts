@@ -3,7 +3,7 @@ import { deliverToSlack } from '../notify/channels/slack/deliver';
 import { parseOwnAlert } from '../notify/channels/slack/parse-alert';
 import { consume } from '../runtime/consume';
 import { environment } from '../runtime/environment';
-import { withSafeErrors } from '../runtime/safe-errors';
+import { withSafeErrors } from '../runtime/telemetry';
 
 export const handler = withSafeErrors((event: SQSEvent, context) =>
   consume(

@@ -1,3 +1,4 @@
+// Answers each payload of the on-demand function.
 import type { Context } from 'aws-lambda';
 import { systemClock as clock } from '../../aws/client/clock';
 import { withClient } from '../../aws/client/connect';
@@ -10,26 +11,59 @@ import type { ChangeList } from '../../core/journal/changes';
 import type { History } from '../../core/journal/history';
 import type { Revision } from '../../core/revision/revision';
 import { diffRevisions } from '../../core/revision/step';
-import { changesWithNames, reportWithNames, withAccountName } from '../../core/settings/account-names';
 import { withMutes } from '../../core/settings/config';
-import { DEFAULTS } from '../../core/settings/defaults';
+import { changesWithNames, reportWithNames, withAccountName } from '../../core/settings/scopes';
+import { DEFAULTS } from '../../core/settings/values';
 import type { Scope } from '../../core/util/arn';
+import { largestFit } from '../../core/util/collections';
+import { UserError } from '../../core/util/errors';
+import { byteSize } from '../../core/util/json';
+import { makeAlert } from '../notify/alert/pack';
+import { send } from '../notify/alert/send';
 import { topicPublisher } from '../notify/topic';
-import { deadlineOf } from '../runtime/deadline';
-import { environment } from '../runtime/environment';
+import { deadlineOf, environment } from '../runtime/environment';
 import { queueScans } from '../runtime/queues';
 import { accessOf, loadSetup, type Setup } from '../runtime/setup';
 import { deployedTable } from '../state/deployed-table';
 import { type Fleet, loadFleet } from '../state/fleet';
 import { loadMutes } from '../state/mute-rows';
-import { withinLimit } from './answer-limit';
 import { readChanges } from './changes';
 import { diagnose } from './doctor/doctor';
 import { endMute, type MuteContext, startMute } from './mute';
-import type { Payload, PayloadOf } from './payload';
-import { matchingScopes, singleScope } from './shared/scopes';
+import { matchingScopes, type Payload, type PayloadOf, singleScope } from './shared/payload';
 import { readStatus } from './shared/status';
-import { sendTestAlert } from './test-alert';
+
+/** Lambda's limit is 6 MB. */
+const MAX_ANSWER_BYTES = 5_800_000;
+const CUT_NOTE = "The report was cut to fit Lambda's answer. Run drift-watch scan for all of it.";
+
+/** Keeps `count` entries: the findings, which come worst first, and then the comparisons. */
+function keepFirst(report: Report, count: number): Report {
+  const findings = report.findings.slice(0, count);
+  const comparisons = report.comparisons.slice(0, count - findings.length);
+  return { ...report, complete: false, comparisons, findings, notes: [...report.notes, CUT_NOTE] };
+}
+
+/** Gives up comparisons first, and then the mildest findings. */
+export function withinLimit(report: Report, maxBytes = MAX_ANSWER_BYTES): Report {
+  const entryCount = report.findings.length + report.comparisons.length;
+  if (entryCount === 0 || byteSize(report) <= maxBytes) return report;
+  const fits = (count: number): boolean => byteSize(keepFirst(report, count)) <= maxBytes;
+  return keepFirst(report, largestFit(entryCount, fits));
+}
+
+/** Sends a test alert to both topics, and gives their ARNs. */
+export async function sendTestAlert(scope: Scope, now: number): Promise<string[]> {
+  const topics = [environment('ALERT_TOPIC_ARN'), environment('ALARM_TOPIC_ARN')];
+  const alert = makeAlert('test', scope, [], now);
+  const failures: string[] = [];
+  for (const topic of topics) {
+    const problem = await send(topicPublisher(topic, environment('WATCH_NAME')), alert);
+    if (problem !== undefined) failures.push(`${topic}: ${problem}`);
+  }
+  if (failures.length > 0) throw new UserError(`The test alert was not sent to ${failures.join('; ')}.`);
+  return topics;
+}
 
 interface Invocation {
   readonly setup: Setup;

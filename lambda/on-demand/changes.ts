@@ -4,9 +4,9 @@ import { type ChangeList, type ChangesPart, makeChangeList } from '../../core/jo
 import type { JournalEntry } from '../../core/journal/entry';
 import { parseWindow } from '../../core/journal/window';
 import { familyFilter } from '../../core/settings/config';
-import { DEFAULTS } from '../../core/settings/defaults';
 import { isInScope } from '../../core/settings/scopes';
 import type { WatchSettings } from '../../core/settings/settings';
+import { DEFAULTS } from '../../core/settings/values';
 import type { Scope } from '../../core/util/arn';
 import { globs } from '../../core/util/glob';
 import { DAY } from '../../core/util/time';
@@ -14,7 +14,7 @@ import { readHealth } from '../state/health';
 import type { Table } from '../state/table';
 import { journalCoverage } from './journal-coverage';
 import { readJournal } from './journal-reader';
-import type { PayloadOf } from './payload';
+import type { PayloadOf } from './shared/payload';
 
 export interface ChangesSource {
   readonly table: Table;

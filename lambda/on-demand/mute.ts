@@ -4,8 +4,8 @@ import type { AlertFinding } from '../../core/findings/alert';
 import { aboutResource, observe } from '../../core/findings/draft';
 import { parseDuration } from '../../core/journal/window';
 import { muteAdded } from '../../core/rules/mute-added';
-import { withAccountName } from '../../core/settings/account-names';
 import { isInForce, type Mute } from '../../core/settings/mute';
+import { withAccountName } from '../../core/settings/scopes';
 import type { WatchSettings } from '../../core/settings/settings';
 import { nameInArn, sameScope, type Scope, scopeOfArn } from '../../core/util/arn';
 import { unique } from '../../core/util/collections';
@@ -20,8 +20,7 @@ import type { Fleet } from '../state/fleet';
 import { MuteStore, type StoredMute } from '../state/mute-rows';
 import type { Table } from '../state/table';
 import { checkName } from './mute-names';
-import type { PayloadOf } from './payload';
-import { matchingScopes } from './shared/scopes';
+import { matchingScopes, type PayloadOf } from './shared/payload';
 
 const MAX_DAYS = 30;
 /** Every scan reads them all. */

@@ -1,3 +1,5 @@
+// What Lambda gives a function: its variables and its time.
+import type { Context } from 'aws-lambda';
 import type { EnvironmentName } from '../../core/contract/function-contract';
 import { UserError } from '../../core/util/errors';
 
@@ -9,4 +11,13 @@ export function environment(name: EnvironmentName): string {
     );
   }
   return value;
+}
+
+const MAX_RESERVE_MS = 45_000;
+
+/** When reading must stop, to leave time for the last writes and alerts. */
+export function deadlineOf(context: Context, now: number): number {
+  const remaining = context.getRemainingTimeInMillis();
+  const reserve = Math.min(MAX_RESERVE_MS, remaining / 4);
+  return now + remaining - reserve;
 }

@@ -1,7 +1,8 @@
-// A delayed message that a scan sends itself through the event queue, since a FIFO queue cannot delay a single message.
+// Requests for a scan, and the reminders that lead to them.
 import * as z from 'zod/mini';
-import { accountId, regionName } from '../../core/settings/formats';
+import { accountId, regionName } from '../../core/settings/values';
 import { tryParse } from '../../core/util/json';
+import { FUNCTION_CLOCK_SKEW } from '../../core/util/time';
 import { validate } from '../../core/util/validate';
 
 const schema = z.object({
@@ -36,7 +37,7 @@ const MAX_REMINDERS_IN_A_ROW = 7;
 const reminder = z.object({ account: accountId, region: regionName, count: z.number() });
 const reminderMessage = z.object({ reminder });
 
-/** `count` is 1 for the first of a chain. */
+/** A scan sends it to itself through the event queue, since a FIFO queue cannot delay one message. `count` starts at 1. */
 export type Reminder = z.infer<typeof reminder>;
 
 /** Undefined at the end of a chain. */
@@ -46,4 +47,21 @@ export function reminderAfter({ account, region, reminderCount = 0 }: ScanReques
 
 export const reminderBody = (reminder: Reminder): string => JSON.stringify({ reminder });
 
-export const parseReminder = (message: unknown): Reminder | undefined => reminderMessage.safeParse(message).data?.reminder;
+export const parseReminder = (message: unknown): Reminder | undefined =>
+  reminderMessage.safeParse(message).data?.reminder;
+
+/**
+ * Lets the scans of one tick share a read of the table. The value is loaded again for a request that was made after it
+ * was read, or so shortly before that two functions' clocks may disagree.
+ */
+export class SharedRead<T> {
+  #last?: { readonly value: T; readonly readAt: number };
+
+  async get(requestedAt: number, now: number, load: () => Promise<T>): Promise<T> {
+    const last = this.#last;
+    if (last && requestedAt + FUNCTION_CLOCK_SKEW < last.readAt && last.readAt <= now) return last.value;
+    const value = await load();
+    this.#last = { value, readAt: now };
+    return value;
+  }
+}

@@ -1,5 +1,5 @@
-import { DEFAULTS } from '../../core/settings/defaults';
 import type { WatchSettings } from '../../core/settings/settings';
+import { DEFAULTS } from '../../core/settings/values';
 import { type Scope, scopeName } from '../../core/util/arn';
 import { MINUTE } from '../../core/util/time';
 import { tryDecode } from './codec';

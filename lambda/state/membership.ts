@@ -1,7 +1,7 @@
 // How long an account of the organisation may be out of reach before that is reported.
 import type { GracePeriod } from '../../core/findings/draft';
-import { DEFAULTS } from '../../core/settings/defaults';
 import type { WatchSettings } from '../../core/settings/settings';
+import { DEFAULTS } from '../../core/settings/values';
 import { DAY, MINUTE } from '../../core/util/time';
 import type { ScopeRow } from './rows';
 

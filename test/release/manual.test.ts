@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { parseSettings } from '../../core';
 import { READ_ACTIONS } from '../../core/reads/actions';
 import { playBadMorning } from '../../examples/bad-morning';
-import { parsePayload } from '../../lambda/on-demand/payload';
+import { parsePayload } from '../../lambda/on-demand/shared/payload';
 import { scripts } from '../../package.json';
 import { generatedFiles } from '../../scripts/generated';
 import schema from '../../settings.schema.json';

@@ -1,5 +1,5 @@
 import { makeReport } from '../../core/findings/report';
-import { withinLimit } from '../../lambda/on-demand/answer-limit';
+import { withinLimit } from '../../lambda/on-demand/actions';
 
 const padded = (count, rest) => Array.from({ length: count }, () => ({ padding: 'x'.repeat(1000), ...rest }));
 const report = makeReport([

@@ -1,15 +1,13 @@
 // Puts findings into as few SNS messages as will hold them.
 import type { Alert, AlertFinding } from '../../../core/findings/alert';
-import { type Subject, worstOf } from '../../../core/findings/finding';
+import { worstOf } from '../../../core/findings/finding';
 import { type Cause, groupFindings, groupKeyOf } from '../../../core/findings/group';
-import { chunks, groupBy, largestFit } from '../../../core/util/collections';
-import { byteSize, mapTexts } from '../../../core/util/json';
+import { groupBy, largestFit } from '../../../core/util/collections';
+import { byteSize } from '../../../core/util/json';
 import { emailText } from './email';
 
 /** SNS takes 262,144 bytes; the rest is for the envelope and the attributes. */
 const MAX_MESSAGE_BYTES = 258_000;
-const MAX_STUBS_PER_MESSAGE = 50;
-const MAX_STUB_TEXT_LENGTH = 500;
 
 export type AlertOrigin = Pick<Alert, 'account' | 'accountName' | 'region' | 'muteFunction'>;
 
@@ -64,35 +62,4 @@ export function pack(
   const batches = kind === 'baseline' ? [causes] : [...groupBy(causes, ([worst]) => worst.severity).values()];
   const toAlert: MakeAlert = (some) => makeAlert(kind, origin, some.flat(), now);
   return batches.flatMap((batch) => splitBySize(batch, toAlert));
-}
-
-const shortAscii = (text: string): string => text.slice(0, MAX_STUB_TEXT_LENGTH).replace(/[^ -~]/g, '?');
-
-function stub(finding: AlertFinding): AlertFinding {
-  const { id, status, key, group, rule, severity, account, region, resource, subject, family, tags, title } = finding;
-  return {
-    account,
-    region,
-    id,
-    status,
-    group,
-    rule,
-    severity,
-    family,
-    tags,
-    key: shortAscii(key),
-    resource: shortAscii(resource),
-    subject: mapTexts(subject, shortAscii) as Subject,
-    title: shortAscii(title),
-    evidence: ['SNS refused the full message.'],
-    fix: 'run drift-watch scan for the details',
-  };
-}
-
-/** For an alert that SNS refuses as invalid: the same findings, in short ASCII and with no evidence. */
-export function stubs(alert: Alert): Alert[] {
-  if (alert.findings.length === 0) return [alert];
-  const batches = chunks(alert.findings.map(stub), MAX_STUBS_PER_MESSAGE);
-  // A stub does not say exactly what it is about, so it offers no mute.
-  return batches.map((findings) => ({ ...alert, muteFunction: undefined, findings }));
 }

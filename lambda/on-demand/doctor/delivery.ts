@@ -1,12 +1,11 @@
 // Whether alerts and alarms can reach anyone, and whether any were given up on.
-import type { DoctorCheck } from '../../../core/contract/answers';
+import { type DoctorCheck, failed, passed, remark } from '../../../core/contract/answers';
 import type { DeployedSettings } from '../../../core/settings/settings';
 import { safeMessage } from '../../../core/util/errors';
 import { plural } from '../../../core/util/words';
 import { countSubscribers } from '../../notify/topic';
 import { environment } from '../../runtime/environment';
 import { countMessages } from '../../runtime/queues';
-import { failed, passed, remark } from './check';
 
 const CONFIRM =
   'open the link in the email from AWS Notifications; to have it sent again, use Request confirmation in the SNS console';

@@ -1,6 +1,6 @@
 // The `doctor` payload: whether the deployed watch can read, scan and deliver. It writes nothing.
 import { systemClock as clock } from '../../../aws/client/clock';
-import type { Diagnosis, DoctorCheck } from '../../../core/contract/answers';
+import { type Diagnosis, type DoctorCheck, failed, passed } from '../../../core/contract/answers';
 import { describeFailure } from '../../../core/reads/failure';
 import type { Scope } from '../../../core/util/arn';
 import { UserError } from '../../../core/util/errors';
@@ -12,9 +12,8 @@ import { type Fleet, fleetOf, loadFleet } from '../../state/fleet';
 import { readHealth } from '../../state/health';
 import { loadMutes } from '../../state/mute-rows';
 import type { Table } from '../../state/table';
-import { matchingScopes } from '../shared/scopes';
+import { matchingScopes } from '../shared/payload';
 import { readStatus } from '../shared/status';
-import { failed, passed } from './check';
 import { checkDelivery } from './delivery';
 import { checkReads } from './reads';
 import { checkEvents, checkMutes, checkScans } from './scans';
@@ -56,8 +55,8 @@ async function checkState(
     const health = await readHealth(table, scopes, settings, now);
     const checks = [...checkScans(health, settings, now), ...checkEvents(health, settings, now)];
     const mutes = await loadMutes(table, settings.allowMuting);
-    const canJudgeMutes = scopes.length === fleet.scopes.length && mutes.length + (settings.mute?.length ?? 0) > 0;
-    if (!canJudgeMutes) return checks;
+    const canCountMatches = scopes.length === fleet.scopes.length && mutes.length + (settings.mute?.length ?? 0) > 0;
+    if (!canCountMatches) return checks;
     const status = await readStatus(scopes, { table, fleet, config, mutes, now });
     return [...checks, ...checkMutes(status.mutes)];
   } catch (error) {

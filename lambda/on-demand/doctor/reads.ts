@@ -2,14 +2,13 @@
 import { concurrently } from '../../../aws/client/concurrently';
 import { withClient } from '../../../aws/client/connect';
 import { type Probe, probeScope } from '../../../aws/inventory/probe';
-import type { DoctorCheck } from '../../../core/contract/answers';
+import { type DoctorCheck, failed, passed, remark } from '../../../core/contract/answers';
 import { describeFailure, type Failure } from '../../../core/reads/failure';
 import type { Scope } from '../../../core/util/arn';
 import { groupBy, unique } from '../../../core/util/collections';
 import { plural } from '../../../core/util/words';
 import { joinNotes, scopeList } from '../../../core/wording/scope-lists';
 import { accessOf, type Setup } from '../../runtime/setup';
-import { failed, passed, remark } from './check';
 
 const MAX_FIELDS_NAMED = 10;
 

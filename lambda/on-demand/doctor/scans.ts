@@ -1,13 +1,12 @@
 // What the stored state says of the scans, the events and the mutes.
-import type { DoctorCheck, ListedMute } from '../../../core/contract/answers';
-import { DEFAULTS } from '../../../core/settings/defaults';
+import { type DoctorCheck, failed, type ListedMute, passed, remark } from '../../../core/contract/answers';
 import { muteTarget } from '../../../core/settings/mute';
 import type { WatchSettings } from '../../../core/settings/settings';
+import { DEFAULTS } from '../../../core/settings/values';
 import { unique } from '../../../core/util/collections';
 import { ago, plural } from '../../../core/util/words';
 import { scopeList } from '../../../core/wording/scope-lists';
 import type { ScopeHealth } from '../../state/health';
-import { failed, passed, remark } from './check';
 
 const RUNBOOK = 'run drift-watch status, and follow docs/runbook.md#stale-scopes';
 const CHECK_EVENT_PATH =

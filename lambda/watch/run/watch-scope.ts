@@ -1,6 +1,6 @@
 // One whole scan of one scope, from start to end.
 import { surveyScope } from '../../../aws/inventory/survey';
-import { DEFAULTS } from '../../../core/settings/defaults';
+import { DEFAULTS } from '../../../core/settings/values';
 import type { Scope } from '../../../core/util/arn';
 import { Inbox, type StoredHint } from '../../state/hints';
 import { ScopeState } from '../../state/scope-state';

@@ -6,7 +6,7 @@ import type { GracePeriod, Observation } from '../../../core/findings/draft';
 import type { Finding } from '../../../core/findings/finding';
 import type { Failure } from '../../../core/reads/failure';
 import { findingPartOf, OPTIONAL_PART } from '../../../core/rules/scan-incomplete';
-import { DEFAULTS } from '../../../core/settings/defaults';
+import { DEFAULTS } from '../../../core/settings/values';
 import { groupBy } from '../../../core/util/collections';
 import { MINUTE } from '../../../core/util/time';
 import { type Condition, isOpen } from '../../state/conditions';

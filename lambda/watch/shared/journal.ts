@@ -1,8 +1,8 @@
 // Writes the journal. A scan never reads it.
 import type { JournalEntry } from '../../../core/journal/entry';
 import { type ComparedRevision, revisionEntry } from '../../../core/journal/revision-entry';
-import { DEFAULTS } from '../../../core/settings/defaults';
 import type { WatchSettings } from '../../../core/settings/settings';
+import { DEFAULTS } from '../../../core/settings/values';
 import { encodeEntry } from '../../state/journal-rows';
 import type { ScopeRow } from '../../state/rows';
 import type { WatchContext } from './context';

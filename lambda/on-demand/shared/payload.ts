@@ -1,8 +1,13 @@
+// The payloads of the on-demand function, and which of the watched scopes each means.
 import * as z from 'zod/mini';
-import { SEVERITIES } from '../../core/findings/finding';
-import { RULE_IDS } from '../../core/rules';
-import { accountId, regionName } from '../../core/settings/formats';
-import { validate } from '../../core/util/validate';
+import { SEVERITIES } from '../../../core/findings/finding';
+import { RULE_IDS } from '../../../core/rules';
+import { isInScope } from '../../../core/settings/scopes';
+import { accountId, regionName } from '../../../core/settings/values';
+import { type Scope, scopeName } from '../../../core/util/arn';
+import { UserError } from '../../../core/util/errors';
+import { validate } from '../../../core/util/validate';
+import type { Fleet } from '../../state/fleet';
 
 const scope = { account: z.optional(accountId), region: z.optional(regionName) };
 const optionalCount = z.optional(z.int().check(z.minimum(1), z.maximum(1000)));
@@ -59,4 +64,26 @@ const envelope = z.looseObject({ action: z.optional(z.enum(Object.keys(PAYLOADS)
 export function parsePayload(event: unknown): Payload {
   const { action = 'scan', ...rest } = validate(envelope, event ?? {}, 'Bad payload');
   return validate<Payload>(PAYLOADS[action], { action, ...rest }, `Bad payload for "${action}"`);
+}
+
+function notWatched({ account = '*', region = '*' }: Partial<Scope>): UserError {
+  const name = scopeName({ account, region });
+  return new UserError(
+    `${name} is not watched: drift-watch status lists the scopes that are. To add it, change "accounts", "organization", "regions" or "excludeScopes", and deploy.`,
+  );
+}
+
+/** An account or a region that is left out matches any. */
+export function matchingScopes({ scopes }: Fleet, requested: Partial<Scope>): Scope[] {
+  const found = scopes.filter((scope) => isInScope(scope, requested));
+  if (found.length === 0) throw notWatched(requested);
+  return found;
+}
+
+/** An account or a region that is left out is that of the home scope. */
+export function singleScope({ scopes, home }: Fleet, requested: Partial<Scope>): Scope {
+  const wanted = { account: requested.account ?? home.account, region: requested.region ?? home.region };
+  const found = scopes.find((scope) => isInScope(scope, wanted));
+  if (!found) throw notWatched(wanted);
+  return found;
 }

@@ -1,5 +1,14 @@
-// The text formats that the settings share with messages, payloads and flags.
+// The settings' defaults and text formats. They are apart from the schema, which the functions need not build at a cold start.
 import * as z from 'zod/mini';
+
+export const DEFAULTS = {
+  memberRoleName: 'DriftWatchReader',
+  intervalMinutes: 5,
+  events: true,
+  journalDays: 90,
+  readsPerSecond: 10,
+  minSeverity: 'warning',
+} as const;
 
 export const matching = (pattern: RegExp, what: string): z.ZodMiniString =>
   z.string(`must be ${what}`).check(z.regex(pattern, `must be ${what}`));

@@ -1,9 +1,24 @@
+// The commands that ask a deployed watch how it is doing: status and doctor.
 import type { Command } from 'commander';
-import { diagnosisSchema } from '../../core/contract/schemas';
+import { diagnosisSchema, statusSchema } from '../../core/contract/schemas';
 import { diagnosisText } from '../format/diagnosis';
+import { statusText } from '../format/status';
 import { askWatch } from '../shared/deployed-watch';
 import { parseAccount, type SetExitStatus, type WatchCommandOptions, withWatchCommandOptions } from '../shared/options';
 import { show, STATUS } from '../shared/output';
+
+async function status(options: WatchCommandOptions): Promise<void> {
+  const answer = await askWatch(options, () => ({ action: 'status', account: options.account }), statusSchema);
+  show(answer, options.format, { text: statusText });
+}
+
+export function addStatus(program: Command): void {
+  const command = program
+    .command('status')
+    .description("show the deployed watch's latest scans, open findings and mutes")
+    .option('--account <id>', 'only this account', parseAccount);
+  withWatchCommandOptions(command).action(status);
+}
 
 async function doctor(options: WatchCommandOptions): Promise<number> {
   const diagnosis = await askWatch(options, () => ({ action: 'doctor', account: options.account }), diagnosisSchema);
