@@ -2,7 +2,7 @@
 import { Pacer } from '../aws/client/pacer';
 import { paceFor, READ_CALLS } from '../aws/client/reads';
 import type { AlertFinding } from '../core/findings/alert';
-import type { ReadAction } from '../core/reads/actions';
+import type { ReadAction } from '../core/kinds/read-actions';
 import { makeConfig } from '../core/settings/config';
 import { DEFAULTS } from '../core/settings/values';
 import { MINUTE } from '../core/util/time';

@@ -4,7 +4,8 @@ import { AnyPrincipal, PolicyStatement, ServicePrincipal } from 'aws-cdk-lib/aws
 import { Queue, QueueEncryption } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
 import { FORWARDER_ROLE_PATH } from '../core/events/forwarding';
-import { EVENT_QUEUES, type EventQueueName, type EventRule, eventRules } from '../core/events/rules';
+import { eventRules } from '../core/events/rules';
+import { EVENT_QUEUES, type EventQueueName, type EventRule } from '../core/kinds/shared/event-rule';
 import { unique } from '../core/util/collections';
 import { type CommonProps, WatchFunction } from './watch-function';
 

@@ -1,7 +1,7 @@
 import { Stack } from 'aws-cdk-lib';
 import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
-import { LAUNCHER_DECRYPT_CONDITION } from '../core/contract/member-role';
-import { organizationActions, TAGS_ACTION } from '../core/reads/actions';
+import { LAUNCHER_DECRYPT_CONDITION, organizationActions } from '../core/kinds/read-actions';
+import { TAGS_ACTION } from '../core/reads/tags';
 import { grantedReadActions } from '../core/settings/config';
 import type { DeployedSettings, OrganizationSettings } from '../core/settings/settings';
 import { DEFAULTS } from '../core/settings/values';

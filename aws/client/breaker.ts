@@ -1,6 +1,6 @@
 // Stops asking once the answer is certain, since hundreds more refusals would only drain the quota.
-import type { ReadAction } from '../../core/reads/actions';
-import type { ReadError } from './failures';
+import type { ReadAction } from '../../core/kinds/read-actions';
+import type { ReadError } from '../../core/reads/failure';
 
 const MAX_DENIALS_IN_A_ROW = 20;
 

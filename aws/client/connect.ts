@@ -1,6 +1,6 @@
 // An account, read through the SDK.
 import type { AwsCredentialIdentityProvider, MiddlewareStack } from '@smithy/types';
-import type { ReadAction } from '../../core/reads/actions';
+import type { ReadAction } from '../../core/kinds/read-actions';
 import type { WatchSettings } from '../../core/settings/settings';
 import { DEFAULTS } from '../../core/settings/values';
 import type { Scope } from '../../core/util/arn';

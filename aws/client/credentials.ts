@@ -1,11 +1,11 @@
 import { AssumeRoleCommand, GetCallerIdentityCommand, STSClient } from '@aws-sdk/client-sts';
 import type { AwsCredentialIdentity, AwsCredentialIdentityProvider } from '@smithy/types';
+import { malformedAnswer, ReadError } from '../../core/reads/failure';
 import { partitionOf, type Scope } from '../../core/util/arn';
 import { UserError } from '../../core/util/errors';
 import { MINUTE } from '../../core/util/time';
 import type { Clock } from './clock';
 import { classify, codeOf } from './errors';
-import { malformedAnswer, ReadError } from './failures';
 import { TIMEOUTS } from './timeouts';
 
 export const memberRoleArn = ({ account, region }: Scope, roleName: string): string =>

@@ -1,8 +1,8 @@
 // Sorts the SDK's errors. Their messages are read here and go no further, since they may quote data.
-import { isOptionalRead, type ReadAction } from '../../core/reads/actions';
-import type { Failure } from '../../core/reads/failure';
+import { isOptionalRead, type ReadAction } from '../../core/kinds/read-actions';
+import { type Failure, ReadError } from '../../core/reads/failure';
 import { asObject, asText } from '../../core/util/json';
-import { OptionalReadError, ReadError } from './failures';
+import { OptionalReadError } from './failures';
 
 const messageOf = (error: unknown): string => asText(asObject(error).message) ?? '';
 
@@ -22,8 +22,7 @@ export const isThrottle = (error: unknown): boolean =>
 export function isGone(error: unknown): boolean {
   const code = codeOf(error);
   return (
-    code.endsWith('NotFoundException') ||
-    code === 'StateMachineDoesNotExist' ||
+    /(NotFoundException|DoesNotExist)$/.test(code) ||
     (code === 'ClientException' && /unable to describe task definition/i.test(messageOf(error)))
   );
 }

@@ -1,23 +1,8 @@
 import type { RuleConfig } from '../../core/engine/rule';
-import { describeFailure, type Failure, type ScanPart } from '../../core/reads/failure';
+import { type Failure, ReadError, type ScanPart } from '../../core/reads/failure';
 import { deniedDraft } from '../../core/rules/scan-incomplete';
 import type { Scope } from '../../core/util/arn';
 import { unique } from '../../core/util/collections';
-import { UserError } from '../../core/util/errors';
-
-/** A read that did not succeed, retries included. */
-export class ReadError extends UserError {
-  override readonly name = 'ReadError';
-
-  constructor(
-    readonly failure: Omit<Failure, 'part'>,
-    options?: ErrorOptions,
-  ) {
-    const part = failure.action === 'sts:AssumeRole' ? 'account' : 'definitions';
-    const { problem, fix } = describeFailure({ ...failure, part });
-    super(`${problem}: ${fix}.`, options);
-  }
-}
 
 /** An optional read that was denied. The scan is complete without it. */
 export class OptionalReadError extends ReadError {}
@@ -26,9 +11,6 @@ export const outOfTime = (): ReadError => new ReadError({ action: '', cause: 'ti
 
 export const outboxFull = (): ReadError =>
   new ReadError({ action: 'sns:Publish', cause: 'unsent', code: 'OutboxFull' });
-
-export const malformedAnswer = (action: string): ReadError =>
-  new ReadError({ action, cause: 'failed', code: 'MalformedAnswer' });
 
 export const listedButNotFound = (): ReadError =>
   new ReadError({ action: 'ecs:DescribeTaskDefinition', cause: 'failed', code: 'ListedButNotFound' });

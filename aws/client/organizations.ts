@@ -6,7 +6,7 @@ import {
   ListOrganizationalUnitsForParentCommand,
   OrganizationsClient,
 } from '@aws-sdk/client-organizations';
-import { type Failure, NO_ACCOUNTS } from '../../core/reads/failure';
+import { type Failure, malformedAnswer, NO_ACCOUNTS, ReadError } from '../../core/reads/failure';
 import type { ListedAccount } from '../../core/settings/scopes';
 import type { OrganizationSettings } from '../../core/settings/settings';
 import { remember } from '../../core/util/collections';
@@ -14,7 +14,7 @@ import { byText } from '../../core/util/json';
 import type { Access } from './connect';
 import { roleCredentials } from './credentials';
 import { classify } from './errors';
-import { malformedAnswer, outOfTime, ReadError } from './failures';
+import { outOfTime } from './failures';
 import { Pacer } from './pacer';
 import { TIMEOUTS } from './timeouts';
 

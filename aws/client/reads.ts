@@ -4,7 +4,7 @@ import * as events from '@aws-sdk/client-eventbridge';
 import * as pipes from '@aws-sdk/client-pipes';
 import * as scheduler from '@aws-sdk/client-scheduler';
 import * as sfn from '@aws-sdk/client-sfn';
-import type { ReadAction } from '../../core/reads/actions';
+import type { ReadAction } from '../../core/kinds/read-actions';
 import { DEFAULT_BURST } from './pacer';
 
 export const CLIENTS = {

@@ -1,16 +1,18 @@
-// What a scan needs of one account and region. aws/connect.ts provides it with the SDK.
+// What a scan needs of one account and region. connect.ts provides it with the SDK.
+import type { ReadAction } from '../../core/kinds/read-actions';
 import type { Reader } from '../../core/reads/reader';
+import { TagReader } from '../../core/reads/tags';
+import type { Config } from '../../core/settings/config';
 import type { Clock } from './clock';
-import type { TagReader } from './tag-reader';
+import type { Failures } from './failures';
 
-export interface ScopeClient extends Reader {
+export interface ScopeClient extends Reader<ReadAction> {
   readonly clock: Clock;
   /** No read starts after this time. */
   readonly deadline: number;
   /** How many things to read side by side. At a slow pace, many at once would leave each of them half read. */
   readonly concurrency: number;
-  /** Set when alerts are routed by tag. */
-  readonly tagReader?: TagReader;
+
   /** Assumes the member role, if there is one. */
   signIn(): Promise<void>;
 }
@@ -19,4 +21,9 @@ export interface ScopeClient extends Reader {
 export function timeAfterShare({ clock, deadline }: ScopeClient, share: number): number {
   const now = clock.now();
   return now + (deadline - now) * share;
+}
+
+/** The account, with its describes including the tags that the routes select by, if there are any. */
+export function withTags(aws: ScopeClient, { tagKeys }: Config, failures: Failures): ScopeClient {
+  return tagKeys.length > 0 ? { ...aws, tagReader: new TagReader(tagKeys, failures.deniedActions) } : aws;
 }

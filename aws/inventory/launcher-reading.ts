@@ -1,12 +1,12 @@
 // The launchers that one scan has read. Only a resource that was read itself is covered: a listing may lag behind.
+import { KINDS } from '../../core/kinds';
+import type { ListedResource, ReadLauncher } from '../../core/kinds/shared/kind';
 import { type Launcher, launcherId, type LauncherKind } from '../../core/launcher/launcher';
 import { nameInArn } from '../../core/util/arn';
 import { chunks } from '../../core/util/collections';
 import { byText } from '../../core/util/json';
 import { concurrently } from '../client/concurrently';
 import type { ScanContext } from '../client/context';
-import { LAUNCHER_SOURCES } from './launchers';
-import type { LauncherResource, ReadLauncher } from './launchers/source';
 
 export interface ResourceReading {
   /** As it was listed before the read. */
@@ -38,15 +38,15 @@ export class LauncherReading {
   }
 
   /** Reads them in order, each at most once a scan. Gives those for which there was no time before `stopAt`. */
-  async read(kind: LauncherKind, resources: readonly LauncherResource[], stopAt: number): Promise<LauncherResource[]> {
+  async read(kind: LauncherKind, resources: readonly ListedResource[], stopAt: number): Promise<ListedResource[]> {
     const { aws } = this.context;
     const unread = resources.filter(({ address }) => !this.wasAttempted(address));
-    const left: LauncherResource[] = [];
-    const readBatch = async (batch: LauncherResource[]): Promise<void> => {
+    const left: ListedResource[] = [];
+    const readBatch = async (batch: ListedResource[]): Promise<void> => {
       if (aws.clock.now() >= stopAt) left.push(...batch);
       else await this.#readBatch(kind, batch);
     };
-    await concurrently(chunks(unread, LAUNCHER_SOURCES[kind].batchSize), readBatch, aws.concurrency);
+    await concurrently(chunks(unread, KINDS[kind].source.batchSize), readBatch, aws.concurrency);
     return left;
   }
 
@@ -55,11 +55,11 @@ export class LauncherReading {
     this.resources.set(address, { launchers: [] });
   }
 
-  async #readBatch(kind: LauncherKind, batch: readonly LauncherResource[]): Promise<void> {
+  async #readBatch(kind: LauncherKind, batch: readonly ListedResource[]): Promise<void> {
     const { aws, failures } = this.context;
     for (const { address } of batch) this.#attempted.add(address);
     const names = batch.map(({ address }) => nameInArn(address)).join(', ');
-    const found = await failures.attempt(kind, () => LAUNCHER_SOURCES[kind].read(aws, batch), names);
+    const found = await failures.attempt(kind, () => KINDS[kind].source.read(aws, batch), names);
     if (!found) return;
     for (const { address, version } of batch) {
       const own = found.filter((read) => read.address === address);

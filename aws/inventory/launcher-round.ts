@@ -1,13 +1,12 @@
 // Goes through one kind of launcher page by page, and reads what is new or modified.
-import { LAUNCHER_DESCRIPTORS } from '../../core/kinds';
+import { KINDS } from '../../core/kinds';
+import type { ListedResource } from '../../core/kinds/shared/kind';
 import type { LauncherKind } from '../../core/launcher/launcher';
+import { ReadError } from '../../core/reads/failure';
+import type { Page } from '../../core/reads/reader';
 import { nameInArn } from '../../core/util/arn';
-import type { Page } from '../client/answers';
 import type { Round, ScanContext } from '../client/context';
-import { ReadError } from '../client/failures';
 import type { LauncherReading } from './launcher-reading';
-import { LAUNCHER_SOURCES } from './launchers';
-import type { LauncherResource } from './launchers/source';
 
 export interface LauncherRound extends Round {
   /** The cluster or bus at which to go on. */
@@ -50,8 +49,8 @@ class KindRound {
   async run(startedAt: number): Promise<LauncherRound | undefined> {
     const { aws, failures } = this.context;
     const { resume } = this.options;
-    const source = LAUNCHER_SOURCES[this.kind];
-    const parents = await failures.attempt(this.kind, async () => (await source.listParents?.(aws)) ?? ['']);
+    const source = KINDS[this.kind].source;
+    const parents = await failures.attempt(this.kind, () => source.listParents(aws));
     if (!parents) return resume;
 
     for (const parent of parents.toSorted()) {
@@ -83,14 +82,14 @@ class KindRound {
     return undefined;
   }
 
-  async #listPage(parent: string, token: string | undefined): Promise<Page<LauncherResource> | undefined> {
+  async #listPage(parent: string, token: string | undefined): Promise<Page<ListedResource> | undefined> {
     const { aws, failures } = this.context;
-    const source = LAUNCHER_SOURCES[this.kind];
+    const source = KINDS[this.kind].source;
     try {
       return await source.list(aws, parent, token);
     } catch (error) {
       const gotNoAnswer = error instanceof ReadError && ['unreachable', 'failed'].includes(error.failure.cause);
-      this.isNotOffered = gotNoAnswer && source.isMissingFrom?.(aws.scope.region) === true;
+      this.isNotOffered = gotNoAnswer && source.isMissingFrom(aws.scope.region);
       if (!this.isNotOffered) failures.add(this.kind, error, parent === '' ? undefined : nameInArn(parent));
       return undefined;
     }
@@ -102,7 +101,7 @@ export async function readKind(context: ScanContext, kind: LauncherKind, options
   const round = new KindRound(context, kind, options);
   const unfinished = await round.run(options.resume?.startedAt ?? aws.clock.now());
   if (round.isNotOffered) {
-    const { noun } = LAUNCHER_DESCRIPTORS[kind];
+    const { noun } = KINDS[kind].descriptor;
     failures.notes.add(`${noun}s were not read: AWS does not offer them in ${aws.scope.region}.`);
   }
   const isWhole = !options.resume && !unfinished && !round.isNotOffered && !failures.leftUnread(kind);

@@ -1,6 +1,6 @@
 // Finds each family's ACTIVE revisions in the fewest reads: by listing everything, or by asking each family.
+import { PAGE_SIZE } from '../../core/reads/reader';
 import { DAY } from '../../core/util/time';
-import { PAGE_SIZE } from '../client/answers';
 import { concurrently } from '../client/concurrently';
 import type { Round, ScanContext } from '../client/context';
 import { timeAfterShare } from '../client/scope-client';

@@ -1,28 +1,21 @@
 // Tries each of a scan's reads once, to see whether it is allowed and answered.
 import { unlistedFields } from '../../core/definition/analysis/unlisted-fields';
+import { KINDS } from '../../core/kinds';
 import type { LauncherKind } from '../../core/launcher/launcher';
-import type { ScanPart } from '../../core/reads/failure';
+import { ReadError, type ScanPart } from '../../core/reads/failure';
 import { type Config, grantedReadActions } from '../../core/settings/config';
 import { DEFAULTS } from '../../core/settings/values';
-import { partitionOf, type Scope } from '../../core/util/arn';
+import { arnIn, type Scope } from '../../core/util/arn';
 import { concurrently } from '../client/concurrently';
 import type { ScanContext } from '../client/context';
-import { Failures, ReadError } from '../client/failures';
-import type { ScopeClient } from '../client/scope-client';
-import { withTags } from '../client/tag-reader';
+import { Failures } from '../client/failures';
+import { type ScopeClient, withTags } from '../client/scope-client';
 import { describeDefinition, listActiveFamilies, listActiveRevisions } from '../revisions/definitions';
-import { LAUNCHER_SOURCES, watchedKinds } from './launchers';
+import { watchedKinds } from './survey';
 
 /** Where there is nothing to describe, this is asked for. AWS checks the permission first, so "not found" proves it. */
 const MADE_UP_NAME = 'drift-watch-doctor';
 const MADE_UP_TASK = '0'.repeat(32);
-const MADE_UP_RESOURCES: Readonly<Record<LauncherKind, readonly [service: string, resource: string]>> = {
-  pipe: ['pipes', `pipe/${MADE_UP_NAME}`],
-  rule: ['events', `rule/${MADE_UP_NAME}`],
-  schedule: ['scheduler', `schedule/default/${MADE_UP_NAME}`],
-  service: ['ecs', `service/default/${MADE_UP_NAME}`],
-  'state-machine': ['states', `stateMachine:${MADE_UP_NAME}`],
-};
 const DEFINITIONS_SAMPLED = 3;
 
 export interface Probe {
@@ -31,9 +24,10 @@ export interface Probe {
   readonly unlistedFields: readonly string[];
 }
 
-function madeUpAddress(kind: LauncherKind, { account, region }: Scope): string {
-  const [service, resource] = MADE_UP_RESOURCES[kind];
-  return `arn:${partitionOf(region)}:${service}:${region}:${account}:${resource}`;
+function madeUpAddress(kind: LauncherKind, scope: Scope): string {
+  const { service, prefix, pathFrom } = KINDS[kind].address;
+  const path = pathFrom((_, byDefault) => byDefault ?? MADE_UP_NAME);
+  return arnIn(scope, service, prefix + path.join('/'));
 }
 
 /** Any complaint about the made-up resource itself shows that the call got through. */
@@ -63,9 +57,9 @@ async function probeDefinitions(context: ScanContext): Promise<string[]> {
 /** Every bus and cluster is tried, since each may have a key or a policy of its own. */
 async function probeLaunchers(context: ScanContext, kind: LauncherKind): Promise<void> {
   const { aws, failures } = context;
-  const source = LAUNCHER_SOURCES[kind];
-  if (source.isMissingFrom?.(aws.scope.region)) return;
-  const parents = (await failures.attempt(kind, async () => source.listParents?.(aws))) ?? [];
+  const source = KINDS[kind].source;
+  if (source.isMissingFrom(aws.scope.region)) return;
+  const parents = (await failures.attempt(kind, () => source.listParents(aws))) ?? [];
 
   let hasResources = false;
   for (const parent of parents.length > 0 ? parents : ['default']) {

@@ -1,13 +1,13 @@
 // The first half of every scan: reads the launchers, and lists the families. It says what it covered.
 import { type Launcher, LAUNCHER_KINDS, type LauncherKind, launchersByFamily } from '../../core/launcher/launcher';
 import type { ScanPart } from '../../core/reads/failure';
+import type { WatchSettings } from '../../core/settings/settings';
 import { pointsInto, type Scope } from '../../core/util/arn';
 import { concurrently } from '../client/concurrently';
 import type { ScanContext } from '../client/context';
 import { timeAfterShare } from '../client/scope-client';
 import { LauncherReading } from './launcher-reading';
 import { type KindCoverage, type LauncherRound, readKind } from './launcher-round';
-import { watchedKinds } from './launchers';
 import { type Listing, type ListingMemory, listRevisions } from './listing';
 
 /** Where the last scan stopped, and what it learnt of the cheapest way to list. */
@@ -85,4 +85,9 @@ export function familyRunBy({ reference }: Pick<Launcher, 'reference'>, scope: S
 /** The launchers that run each of this scope's families, in any of their deployments or task sets. */
 export function usersByFamily(launchers: readonly Launcher[], scope: Scope): Map<string, Launcher[]> {
   return launchersByFamily(launchers.filter(({ reference }) => pointsInto(scope, reference)));
+}
+
+export function watchedKinds({ skipLaunchers = [] }: WatchSettings, region: string): LauncherKind[] {
+  const skippedHere = skipLaunchers.filter(({ regions = [region] }) => regions.includes(region));
+  return LAUNCHER_KINDS.filter((kind) => !skippedHere.some((skipped) => skipped.kind === kind));
 }

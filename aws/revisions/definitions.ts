@@ -1,11 +1,12 @@
 // ECS's three calls on task definitions, which share one quota with the account's deploys.
+import type { ReadAction } from '../../core/kinds/read-actions';
+import { malformedAnswer } from '../../core/reads/failure';
+import { type ListRequest, type Page, PAGE_SIZE, readPage } from '../../core/reads/reader';
+import { describeTagged } from '../../core/reads/tags';
 import { parseReference } from '../../core/util/arn';
 import { asObject, asTexts, type JsonObject } from '../../core/util/json';
 import type { Tags } from '../../core/util/tags';
-import { type ListRequest, type Page, PAGE_SIZE, readPage } from '../client/answers';
-import { malformedAnswer } from '../client/failures';
 import type { ScopeClient } from '../client/scope-client';
-import { describeTagged } from '../client/tag-reader';
 
 export interface ListedRevision {
   readonly family: string;
@@ -13,7 +14,7 @@ export interface ListedRevision {
 }
 
 async function listRevisions(aws: ScopeClient, filter: JsonObject, token?: string): Promise<Page<ListedRevision>> {
-  const request: ListRequest = {
+  const request: ListRequest<ReadAction> = {
     action: 'ecs:ListTaskDefinitions',
     input: { ...filter, maxResults: PAGE_SIZE },
     itemsKey: 'taskDefinitionArns',
@@ -33,7 +34,7 @@ export const listActiveRevisions = (aws: ScopeClient, token?: string): Promise<P
 
 /** One page of the families that have an ACTIVE revision. */
 export async function listActiveFamilies(aws: ScopeClient, token?: string): Promise<Page<string>> {
-  const request: ListRequest = {
+  const request: ListRequest<ReadAction> = {
     action: 'ecs:ListTaskDefinitionFamilies',
     input: { status: 'ACTIVE', maxResults: PAGE_SIZE },
     itemsKey: 'families',

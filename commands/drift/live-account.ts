@@ -1,11 +1,12 @@
 // Reads what the states name in one account and region, each thing once and by its own address.
 import { concurrently } from '../../aws/client/concurrently';
-import { Failures, ReadError } from '../../aws/client/failures';
+import { Failures } from '../../aws/client/failures';
 import type { ScopeClient } from '../../aws/client/scope-client';
-import { LAUNCHER_SOURCES, watchedKinds } from '../../aws/inventory/launchers';
+import { watchedKinds } from '../../aws/inventory/survey';
 import { FamilyReader } from '../../aws/revisions/family-reader';
+import { KINDS } from '../../core/kinds';
 import type { Launcher } from '../../core/launcher/launcher';
-import { describeFailure, type ScanPart } from '../../core/reads/failure';
+import { describeFailure, ReadError, type ScanPart } from '../../core/reads/failure';
 import type { Revision } from '../../core/revision/revision';
 import type { Config } from '../../core/settings/config';
 import { chunks, groupBy, remember } from '../../core/util/collections';
@@ -37,12 +38,12 @@ export class LiveAccount {
       .flatMap(([kind, ofKind]) => {
         // In this order, the services of one cluster share their calls.
         const arns = ofKind.map(({ arn }) => arn).sort();
-        return chunks(arns, LAUNCHER_SOURCES[kind].batchSize).map((batch) => ({ kind, batch }));
+        return chunks(arns, KINDS[kind].source.batchSize).map((batch) => ({ kind, batch }));
       });
 
     const readBatch = async ({ kind, batch }: (typeof batches)[number]): Promise<void> => {
       const addresses = batch.map((address) => ({ address }));
-      const found = await this.#attempt(kind, () => LAUNCHER_SOURCES[kind].read(aws, addresses));
+      const found = await this.#attempt(kind, () => KINDS[kind].source.read(aws, addresses));
       for (const arn of batch) {
         if (found instanceof FailedRead) {
           this.#launchers.set(arn, found);

@@ -2,28 +2,12 @@
 // What is known when it is printed is written into it, never made a parameter's default: on an update, a stack keeps the
 // value that a parameter had, whatever the new default is.
 import { forwardingResources } from '../events/forwarding';
-import { TAGS_ACTION } from '../reads/actions';
+import { LAUNCHER_DECRYPT_CONDITION } from '../kinds/read-actions';
+import { TAGS_ACTION } from '../reads/tags';
 import { grantedReadActions } from '../settings/config';
 import type { Settings } from '../settings/settings';
 import { DEFAULTS } from '../settings/values';
 import type { Json, JsonObject } from '../util/json';
-
-/**
- * Limits `kms:Decrypt` to what event buses, Pipes, Scheduler and Step Functions encrypted, so that a key's other uses
- * stay closed. A bus's key encrypts the patterns and targets of its rules.
- * The guide to Pipes spells its encryption context in both ways, and does not say that `kms:ViaService` is set.
- */
-export const LAUNCHER_DECRYPT_CONDITION = {
-  'ForAnyValue:StringEquals': {
-    'kms:EncryptionContextKeys': [
-      'aws:events:event-bus:arn',
-      'aws:pipe:arn',
-      'aws:pipes:arn',
-      'aws:scheduler:schedule:arn',
-      'aws:states:stateMachineArn',
-    ],
-  },
-};
 
 /** The IAM path of the hub's roles that scan. Member roles trust it, so a recreated hub role is still trusted. */
 export const SCANNER_ROLE_PATH = '/drift-watch/';

@@ -2,12 +2,12 @@
 // what is live, `scan` looks at what is live, `check` compares prior with planned, and `drift` declared with live.
 import type { Change, Diff, DiffConfig, Ignored } from '../definition/diff/diff';
 import type { About, Draft } from '../findings/draft';
+import type { ReadAction } from '../kinds/read-actions';
 import { abandonedNumber, findAbandoned } from '../launcher/abandoned';
 import { type LauncherChange, sizedRevision, successionOf } from '../launcher/change';
 import { hasEnded, type Launch, type Launcher } from '../launcher/launcher';
 import { overridesSize } from '../launcher/merge';
 import type { Affected } from '../launcher/usage';
-import type { ReadAction } from '../reads/actions';
 import type { Failure } from '../reads/failure';
 import type { Reader } from '../reads/reader';
 import { factsOfRevision, type Revision, revisionName } from '../revision/revision';
@@ -23,7 +23,7 @@ export interface Need<T = unknown> {
   readonly noun: string;
   readonly actions: readonly ReadAction[];
   /** Reads it for a family's newest definition. Absent for what events point the watch at. */
-  readonly read?: (reader: Reader, definition: Revision) => Promise<T>;
+  readonly read?: (reader: Reader<ReadAction>, definition: Revision) => Promise<T>;
   /** How often the watch reads it again although the family has not changed, in milliseconds. */
   readonly interval?: number;
 }

@@ -1,7 +1,8 @@
 // The part of the member template that sends an account's events to the hub's queues.
 // The target is a queue, not the hub's bus: a rule that targets a bus takes no transformer, and would send the secrets.
+import { EVENT_QUEUES, type EventQueueName, type EventRule } from '../kinds/shared/event-rule';
 import type { JsonObject } from '../util/json';
-import { EVENT_QUEUES, type EventQueueName, type EventRule, eventRules } from './rules';
+import { eventRules } from './rules';
 
 /** The IAM path of the members' roles that the hub's queues admit. */
 export const FORWARDER_ROLE_PATH = '/drift-watch-events/';

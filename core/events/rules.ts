@@ -1,84 +1,52 @@
-// The EventBridge rules of the stack and of the member template, as plain data.
-// Events hold secrets in plain text, so each rule passes on a few identifiers and nothing else.
-// Members update their template when they choose to: parse.ts must keep reading every field that was ever released.
-import type { Json, JsonObject } from '../util/json';
-import { type CallRuleName, CALLS, deletedRevisionFields, type EventRuleName } from './calls';
+// The EventBridge rules of the stack and of the member template, and the hints that their messages give.
+import { KINDS } from '../kinds';
+import {
+  callRule,
+  type EventRule,
+  type Fields,
+  matching,
+  REQUEST,
+  RESPONSE,
+  withTransformer,
+} from '../kinds/shared/event-rule';
+import type { LauncherEvent } from '../kinds/shared/kind';
+import { LAUNCHER_KINDS, type LauncherKind } from '../launcher/launcher';
+import { arnIn, parseReference, pointsInto, type Reference, type Scope } from '../util/arn';
+import { unique } from '../util/collections';
+import { UserError } from '../util/errors';
+import { asObject, asText } from '../util/json';
+import { parseTime } from '../util/time';
+import type { Hint, HintSubject } from './hint';
 
-/** Failed tasks have a queue of their own, so that a crash loop cannot hold up a change. */
-export const EVENT_QUEUES = ['changes', 'failures'] as const;
-export type EventQueueName = (typeof EVENT_QUEUES)[number];
+const EVENT_ID = /^[\w-]{1,64}$/;
+const ACCOUNT = /^\d{12}$/;
+const REGION = /^[a-z]{2,4}(-[a-z]{1,16}){1,2}-\d{1,2}$/;
+const TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d{1,9})?(Z|[+-]\d\d:\d\d)$/;
+const CALLER = /^arn:[\w-]+:(iam|sts)::\d{12}:[\w+=,.@:/-]+$/;
 
-export interface EventRule {
-  /** Part of the rule's logical id, and the `rule` field of its messages. */
-  readonly name: EventRuleName;
-  readonly description: string;
-  readonly queue: EventQueueName;
-  /** Whoever deploys the rule adds `account`. Without it, a rule also takes what other accounts put on the bus. */
-  readonly pattern: JsonObject;
-  /** The input transformer's JSON paths, by field. Each must lead to text: a list or an object loses the event. */
-  readonly paths: Readonly<Record<string, string>>;
-  readonly template: string;
+/** What follows the slash in each ARN of a task's event. The ARN of an old task lacks the cluster. */
+const TASK_PATH = /^([\w-]{1,255}\/)?[\w-]{1,64}$/;
+const CLUSTER_PATH = /^[\w-]{1,255}$/;
+const DEFINITION_PATH = /^[\w-]{1,255}:\d{1,10}$/;
+
+const WHOLE_SCOPE: HintSubject = { type: 'scope' };
+
+const malformed = (problem: string): UserError =>
+  new UserError(
+    `The event ${problem}. Only the rules of the watch and of its member template should write to its queues.`,
+  );
+
+function required(fields: Fields, name: string, pattern: RegExp): string {
+  const text = matching(fields[name], pattern);
+  if (!text) throw malformed(`has no valid ${name}`);
+  return text;
 }
 
-type Paths = EventRule['paths'];
-
-const REQUEST = '$.detail.requestParameters';
-const RESPONSE = '$.detail.responseElements';
-
-const PRESENT = [{ exists: true }];
-const ABSENT = [{ exists: false }];
-
-/** What CloudTrail puts in the place of parameters that are too large. */
-const OMITTED_REQUEST = { omitted: PRESENT };
-
-/** A bus allows few rules with a wildcard, so each partition is spelt out. */
-const ecsArns = (): Json[] =>
-  ['aws', 'aws-cn', 'aws-us-gov', 'aws-eusc'].map((partition) => ({ prefix: `arn:${partition}:ecs:` }));
-
-function withTransformer(rule: Omit<EventRule, 'template'>): EventRule {
-  const paths = { id: '$.id', account: '$.account', region: '$.region', time: '$.time', ...rule.paths };
-  const placeholders = Object.fromEntries(Object.keys(paths).map((field) => [field, `<${field}>`]));
-  return { ...rule, paths, template: JSON.stringify({ rule: rule.name, ...placeholders }) };
-}
-
-interface CallRule {
-  readonly name: CallRuleName;
-  readonly description: string;
-  readonly service: string;
-  readonly paths: Paths;
-  /** Calls that count only with one of these request parameters. */
-  readonly only?: { readonly calls: readonly string[]; readonly requests: readonly JsonObject[] };
-  readonly callers?: JsonObject;
-}
-
-/** EventBridge keeps only the last mention of a field, so `eventName` is named inside `$or` or beside it, never both. */
-function callFilter({ name, only }: CallRule): JsonObject {
-  if (!only) return { eventName: [...CALLS[name]] };
-  const otherCalls = CALLS[name].filter((call) => !only.calls.includes(call));
-  const requests = [...only.requests, OMITTED_REQUEST];
-  const filtered = requests.map((requestParameters) => ({ eventName: [...only.calls], requestParameters }));
-  return { $or: [{ eventName: otherCalls }, ...filtered] };
-}
-
-function callRule(rule: CallRule): EventRule {
-  const detail: JsonObject = { errorCode: ABSENT, ...callFilter(rule) };
-  if (rule.callers) detail.userIdentity = rule.callers;
-  return withTransformer({
-    name: rule.name,
-    description: rule.description,
-    queue: 'changes',
-    pattern: { source: [`aws.${rule.service}`], 'detail-type': ['AWS API Call via CloudTrail'], detail },
-    paths: {
-      call: '$.detail.eventName',
-      eventTime: '$.detail.eventTime',
-      by: '$.detail.userIdentity.arn',
-      ...rule.paths,
-    },
-  });
-}
+/** DeleteTaskDefinitions takes up to ten revisions. A transformer cannot pass a list safely, so each has a field. */
+const DELETED_REVISION_FIELDS = Array.from({ length: 10 }, (_, index) => `deleted${index}`);
 
 function definitionCalls(): EventRule {
-  const deleted = deletedRevisionFields().map((field, index): [string, string] => [
+  const deleted = DELETED_REVISION_FIELDS.map((field, index): [string, string] => [
     field,
     `${REQUEST}.taskDefinitions[${index}]`,
   ]);
@@ -86,6 +54,7 @@ function definitionCalls(): EventRule {
     name: 'Definitions',
     description: 'a task definition was registered, deregistered or deleted',
     service: 'ecs',
+    calls: ['RegisterTaskDefinition', 'DeregisterTaskDefinition', 'DeleteTaskDefinitions'],
     paths: {
       arn: `${RESPONSE}.taskDefinition.taskDefinitionArn`,
       family: `${REQUEST}.family`,
@@ -95,98 +64,32 @@ function definitionCalls(): EventRule {
   });
 }
 
-function serviceCalls(): EventRule {
-  const notAutoScaling = {
-    invokedBy: [...ABSENT, { 'anything-but': { suffix: 'autoscaling.amazonaws.com' } }],
-    sessionContext: {
-      sessionIssuer: {
-        userName: [...ABSENT, { 'anything-but': { prefix: 'AWSServiceRoleForApplicationAutoScaling' } }],
-      },
-    },
-  };
-  // `exists` works on leaves only, so each object and list is known by a field that it must have.
-  const requests = [
-    { taskDefinition: PRESENT },
-    { networkConfiguration: { awsvpcConfiguration: { subnets: PRESENT } } },
-    { capacityProviderStrategy: { capacityProvider: PRESENT } },
-    { platformVersion: PRESENT },
-    { loadBalancers: { containerName: PRESENT } },
-    { serviceRegistries: { registryArn: PRESENT } },
-    { serviceConnectConfiguration: { enabled: PRESENT } },
-    { enableExecuteCommand: PRESENT },
-    { desiredCount: [0] },
-  ];
-  return callRule({
-    name: 'Services',
-    description: 'an ECS service was changed, other than by scaling',
-    service: 'ecs',
-    only: { calls: ['UpdateService'], requests },
-    callers: notAutoScaling,
-    paths: {
-      arn: `${RESPONSE}.service.serviceArn`,
-      cluster: `${REQUEST}.cluster`,
-      service: `${REQUEST}.service`,
-      serviceName: `${REQUEST}.serviceName`,
-      serviceArn: `${REQUEST}.serviceArn`,
-      deployment: `${REQUEST}.serviceDeploymentArn`,
-    },
-  });
+function referenceIn(scope: Scope, text: string | undefined): Reference | undefined {
+  const reference = parseReference(text ?? '');
+  return pointsInto(scope, reference) ? reference : undefined;
 }
 
-function pipeCalls(): EventRule {
-  return callRule({
-    name: 'Pipes',
-    description: 'a Pipe was changed',
-    service: 'pipes',
-    paths: { arn: `${RESPONSE}.Arn`, name: `${REQUEST}.Name` },
-  });
+function registeredFamily(scope: Scope, fields: Fields): HintSubject {
+  const reference = referenceIn(scope, fields.arn) ?? referenceIn(scope, fields.family);
+  if (!reference) return WHOLE_SCOPE;
+  const { family, revision } = reference;
+  return revision === undefined ? { type: 'family', family } : { type: 'family', family, revision };
 }
 
-function ruleCalls(): EventRule {
-  return callRule({
-    name: 'Rules',
-    description: 'an EventBridge rule was changed, or was given an ECS target',
-    service: 'events',
-    only: { calls: ['PutTargets'], requests: [{ targets: { arn: ecsArns() } }] },
-    paths: { bus: `${REQUEST}.eventBusName`, name: `${REQUEST}.name`, targetsOf: `${REQUEST}.rule` },
-  });
+function removedFamilies(scope: Scope, fields: Fields): HintSubject[] {
+  const deregistered = fields.definition ?? fields.arn;
+  const deleted = DELETED_REVISION_FIELDS.map((name) => fields[name]);
+  const named = [deregistered, ...deleted].filter((text) => text !== undefined);
+  const families = named.flatMap((text) => referenceIn(scope, text)?.family ?? []);
+  if (families.length === 0 || families.length < named.length) return [WHOLE_SCOPE];
+  return unique(families).map((family) => ({ type: 'family', family, isRemoval: true }));
 }
 
-function scheduleCalls(): EventRule {
-  const runTask = { suffix: { 'equals-ignore-case': ':aws-sdk:ecs:runTask' } };
-  return callRule({
-    name: 'Schedules',
-    description: 'a schedule was aimed at ECS, or was deleted',
-    service: 'scheduler',
-    only: { calls: ['CreateSchedule', 'UpdateSchedule'], requests: [{ target: { arn: [...ecsArns(), runTask] } }] },
-    paths: { arn: `${RESPONSE}.scheduleArn`, group: `${REQUEST}.groupName`, name: `${REQUEST}.name` },
-  });
+function changedFamilies(scope: Scope, fields: Fields): HintSubject[] {
+  return fields.call === 'RegisterTaskDefinition' ? [registeredFamily(scope, fields)] : removedFamilies(scope, fields);
 }
 
-function stateMachineCalls(): EventRule {
-  return callRule({
-    name: 'StateMachines',
-    description: 'a state machine was changed',
-    service: 'states',
-    paths: { arn: `${RESPONSE}.stateMachineArn`, machine: `${REQUEST}.stateMachineArn`, name: `${REQUEST}.name` },
-  });
-}
-
-function failedDeployments(): EventRule {
-  return withTransformer({
-    name: 'FailedDeployments',
-    description: "an ECS service's deployment failed",
-    queue: 'changes',
-    pattern: {
-      source: ['aws.ecs'],
-      'detail-type': ['ECS Deployment State Change'],
-      detail: { eventName: ['SERVICE_DEPLOYMENT_FAILED'] },
-    },
-    paths: { arn: '$.resources[0]', cluster: '$.detail.clusterArn' },
-  });
-}
-
-function failedTasks(): EventRule {
+function failedTasksRule(): EventRule {
   const outOfMemory = { containers: { reason: [{ prefix: 'OutOfMemoryError' }] } };
   return withTransformer({
     name: 'FailedTasks',
@@ -201,15 +104,65 @@ function failedTasks(): EventRule {
   });
 }
 
-export function eventRules(): EventRule[] {
-  return [
-    definitionCalls(),
-    serviceCalls(),
-    pipeCalls(),
-    ruleCalls(),
-    scheduleCalls(),
-    stateMachineCalls(),
-    failedDeployments(),
-    failedTasks(),
-  ];
+function failedTasks(scope: Scope, fields: Fields): HintSubject[] {
+  // A managed daemon has definitions of another kind, which the watch does not read.
+  if (fields.definition?.startsWith(arnIn(scope, 'ecs', 'daemon-task-definition/'))) return [];
+
+  const requiredArn = (name: string, type: string, path: RegExp): string => {
+    const arn = fields[name] ?? '';
+    const start = arnIn(scope, 'ecs', `${type}/`);
+    if (!arn.startsWith(start) || !path.test(arn.slice(start.length))) throw malformed(`has no valid ${name} ARN`);
+    return arn;
+  };
+  const task = requiredArn('task', 'task', TASK_PATH);
+  const cluster = requiredArn('cluster', 'cluster', CLUSTER_PATH);
+  const definition = requiredArn('definition', 'task-definition', DEFINITION_PATH);
+  return [{ type: 'task', task, cluster, definition }];
+}
+
+/** A rule, with what its messages point at. */
+interface Listener {
+  readonly rule: EventRule;
+  readonly subjectsIn: (scope: Scope, fields: Fields) => HintSubject[];
+}
+
+function launcherListener(kind: LauncherKind, { rule, addressIn, mayBeNew }: LauncherEvent): Listener {
+  function subjectsIn(scope: Scope, fields: Fields): HintSubject[] {
+    const address = addressIn(scope, fields);
+    if (!address) return [WHOLE_SCOPE];
+    const subject: HintSubject = { type: 'launcher', kind, address };
+    return [mayBeNew(fields.call ?? '') ? { ...subject, mayBeNew: true } : subject];
+  }
+  return { rule, subjectsIn };
+}
+
+const LISTENERS: readonly Listener[] = [
+  { rule: definitionCalls(), subjectsIn: changedFamilies },
+  ...LAUNCHER_KINDS.flatMap((kind) => KINDS[kind].events.map((event) => launcherListener(kind, event))),
+  { rule: failedTasksRule(), subjectsIn: failedTasks },
+];
+
+export const eventRules = (): EventRule[] => LISTENERS.map(({ rule }) => rule);
+
+function subjectsOf(scope: Scope, fields: Fields): HintSubject[] {
+  const listener = LISTENERS.find(({ rule }) => rule.name === fields.rule);
+  if (!listener) throw malformed('does not come from an EventBridge rule of the watch');
+  const { calls } = listener.rule;
+  if (calls && !calls.includes(fields.call ?? ''))
+    throw malformed('is for an API call that the watch does not listen for');
+  return listener.subjectsIn(scope, fields);
+}
+
+/** Takes the parsed JSON that a rule's transformer made. Throws a UserError, which never quotes it, for anything else. */
+export function hintsIn(message: unknown): Hint[] {
+  const entries = Object.entries(asObject(message)).map(([name, value]) => [name, asText(value)] as const);
+  const fields: Fields = Object.fromEntries(entries);
+  const eventId = required(fields, 'id', EVENT_ID);
+  const scope = { account: required(fields, 'account', ACCOUNT), region: required(fields, 'region', REGION) };
+  const time = parseTime(required(fields, 'time', TIME));
+  if (time === undefined) throw malformed('has no valid time');
+  const at = parseTime(matching(fields.eventTime, TIME)) ?? time;
+  const by = matching(fields.by, CALLER);
+  const hints = subjectsOf(scope, fields).map((subject) => ({ eventId, scope, subject, at }));
+  return by ? hints.map((hint) => ({ ...hint, by })) : hints;
 }

@@ -1,3 +1,5 @@
+import { KINDS } from '../kinds';
+import type { ConsolePage } from '../kinds/shared/kind';
 import { parseArn } from '../util/arn';
 
 const CONSOLES: Readonly<Record<string, string>> = {
@@ -6,15 +8,9 @@ const CONSOLES: Readonly<Record<string, string>> = {
   'aws-us-gov': 'console.amazonaws-us-gov.com',
 };
 
-/** The pattern of an ARN's resource part, and the path of its page. */
-const PAGES: readonly (readonly [RegExp, string])[] = [
+const PAGES: readonly ConsolePage[] = [
   [/^task-definition\/([\w-]+):(\d+)$/, 'ecs/v2/task-definitions/$1/$2/containers?region={region}'],
-  [/^service\/([\w-]+)\/([\w-]+)$/, 'ecs/v2/clusters/$1/services/$2/health?region={region}'],
-  [/^pipe\/([\w.-]+)$/, 'events/home?region={region}#/pipes/$1'],
-  [/^rule\/([\w.-]+)$/, 'events/home?region={region}#/eventbus/default/rules/$1'],
-  [/^rule\/([\w.-]+)\/([\w.-]+)$/, 'events/home?region={region}#/eventbus/$1/rules/$2'],
-  [/^schedule\/([\w.-]+)\/([\w.-]+)$/, 'scheduler/home?region={region}#schedules/$1/$2'],
-  [/^stateMachine:[\w.-]+$/, 'states/home?region={region}#/statemachines/view/{arn}'],
+  ...Object.values(KINDS).flatMap(({ address }) => address.consolePages),
 ];
 
 /** The AWS console's page for a revision or launcher. It holds only characters that no format needs escaped. */

@@ -1,21 +1,27 @@
+// The kinds of launcher. Code outside their folders asks the kind, and does not test for it.
 import type { LauncherDescriptor } from '../launcher/descriptor';
-import type { LauncherKind, LauncherName } from '../launcher/launcher';
-import { pipeDescriptor } from './pipe/launcher';
-import { ruleDescriptor } from './rule/launcher';
-import { scheduleDescriptor } from './schedule/launcher';
-import { serviceDescriptor } from './service/launcher';
-import { stateMachineDescriptor } from './state-machine/launcher';
+import { LAUNCHER_KINDS, type LauncherKind, type LauncherName } from '../launcher/launcher';
+import { pipeKind } from './pipe';
+import { ruleKind } from './rule';
+import { scheduleKind } from './schedule';
+import { serviceKind } from './service';
+import type { Kind } from './shared/kind';
+import { stateMachineKind } from './state-machine';
 
-export const LAUNCHER_DESCRIPTORS: Readonly<Record<LauncherKind, LauncherDescriptor>> = {
-  pipe: pipeDescriptor,
-  rule: ruleDescriptor,
-  schedule: scheduleDescriptor,
-  service: serviceDescriptor,
-  'state-machine': stateMachineDescriptor,
-};
+export const KINDS = {
+  pipe: pipeKind,
+  rule: ruleKind,
+  schedule: scheduleKind,
+  service: serviceKind,
+  'state-machine': stateMachineKind,
+} satisfies Record<LauncherKind, Kind<string>>;
+
+export const LAUNCHER_DESCRIPTORS = Object.fromEntries(
+  LAUNCHER_KINDS.map((kind) => [kind, KINDS[kind].descriptor]),
+) as Readonly<Record<LauncherKind, LauncherDescriptor>>;
 
 export function launcherLabel({ kind, name, targetId, cluster }: LauncherName): string {
-  const { noun, targetNoun = 'target' } = LAUNCHER_DESCRIPTORS[kind];
+  const { noun, targetNoun = 'target' } = KINDS[kind].descriptor;
   const label = `${noun} ${name}`;
   if (cluster !== undefined) return `${label} (cluster ${cluster})`;
   return targetId === undefined ? label : `${label} (${targetNoun} ${targetId})`;

@@ -1,8 +1,11 @@
 // A read that failed, and what to do about it.
 import { LAUNCHER_KINDS, type LauncherKind } from '../launcher/launcher';
+import { UserError } from '../util/errors';
 
 /** A part of a scan that can fail while the others go on. */
 export type ScanPart = LauncherKind | 'definitions' | 'tasks' | 'needs' | 'account' | 'organization';
+
+export const isLauncherKind = (part: ScanPart): part is LauncherKind => LAUNCHER_KINDS.some((kind) => kind === part);
 
 export interface Failure {
   readonly part: ScanPart;
@@ -71,7 +74,7 @@ export function describeFailure(failure: Failure): Description {
         fix: 'lower readsPerSecond (--rate), or ask AWS to raise the quota',
       };
     case 'unreachable': {
-      const skip = !LAUNCHER_KINDS.some((kind) => kind === part)
+      const skip = !isLauncherKind(part)
         ? ''
         : `; if this region does not offer the service, add to "skipLaunchers": {"kind":"${part}"} with its "regions"`;
       return {
@@ -93,3 +96,20 @@ export function describeFailure(failure: Failure): Description {
       };
   }
 }
+
+/** A read that did not succeed, retries included. */
+export class ReadError extends UserError {
+  override readonly name = 'ReadError';
+
+  constructor(
+    readonly failure: Omit<Failure, 'part'>,
+    options?: ErrorOptions,
+  ) {
+    const part = failure.action === 'sts:AssumeRole' ? 'account' : 'definitions';
+    const { problem, fix } = describeFailure({ ...failure, part });
+    super(`${problem}: ${fix}.`, options);
+  }
+}
+
+export const malformedAnswer = (action: string): ReadError =>
+  new ReadError({ action, cause: 'failed', code: 'MalformedAnswer' });

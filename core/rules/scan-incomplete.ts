@@ -2,7 +2,9 @@ import { resultsOf } from '../engine/checks';
 import { needsOf } from '../engine/evaluate';
 import type { Rule, RuleConfig } from '../engine/rule';
 import { aboutScope, type Draft } from '../findings/draft';
-import { describeFailure, type Failure, type ScanPart } from '../reads/failure';
+import { KINDS } from '../kinds';
+import type { LauncherKind } from '../launcher/launcher';
+import { describeFailure, type Failure, isLauncherKind, type ScanPart } from '../reads/failure';
 import { type Scope, scopeName } from '../util/arn';
 import { groupBy, type NonEmpty, unique } from '../util/collections';
 
@@ -23,18 +25,15 @@ export const scanIncomplete: Rule<'scan-incomplete'> = {
   },
 };
 
-const PARTS: Readonly<Record<ScanPart, string>> = {
+const PARTS: Readonly<Record<Exclude<ScanPart, LauncherKind>, string>> = {
   account: 'anything',
   organization: "the organisation's accounts",
   definitions: 'all task definitions',
   needs: 'what task definitions refer to',
   tasks: 'the tasks that stopped',
-  pipe: 'all Pipes',
-  rule: 'all EventBridge rules',
-  schedule: 'all schedules',
-  service: 'all ECS services',
-  'state-machine': 'all state machines',
 };
+
+const partInWords = (part: ScanPart): string => (isLauncherKind(part) ? `all ${KINDS[part].plural}` : PARTS[part]);
 
 /** The `part` of the finding about the optional reads. */
 export const OPTIONAL_PART = 'optional';
@@ -61,7 +60,7 @@ function failedPartDraft(scope: Scope, failures: NonEmpty<Failure>): Draft {
 
   return {
     part: findingPartOf(first),
-    title: `Could not read ${PARTS[first.part]}${where}: ${unique(descriptions.map(({ problem }) => problem)).join(', and ')}`,
+    title: `Could not read ${partInWords(first.part)}${where}: ${unique(descriptions.map(({ problem }) => problem)).join(', and ')}`,
     evidence: [effect, ...named.map((failure) => `${problemWithNames(failure)}.`)],
     fix: unique(descriptions.map(({ fix }) => fix)).join('\n'),
   };

@@ -3,7 +3,7 @@ import { version as release } from '../../package.json';
 import { needsOf } from '../engine/evaluate';
 import type { RuleConfig } from '../engine/rule';
 import type { Severity } from '../findings/finding';
-import { type ReadAction, REQUIRED_READ_ACTIONS } from '../reads/actions';
+import { type ReadAction, REQUIRED_READ_ACTIONS } from '../kinds/read-actions';
 import { RULES } from '../rules';
 import { unique } from '../util/collections';
 import { globs, type Matcher, optionalGlob } from '../util/glob';

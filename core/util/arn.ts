@@ -72,3 +72,6 @@ export function roleOf(arn: string): string {
   const parts = principalName(arn).split('/');
   return (arn.includes(':assumed-role/') ? parts[0] : parts.at(-1)) ?? arn;
 }
+
+export const arnIn = ({ account, region }: Scope, service: string, resource: string): string =>
+  `arn:${partitionOf(region)}:${service}:${region}:${account}:${resource}`;

@@ -1,7 +1,7 @@
 // Answers one batch from an event queue. If this throws, SQS delivers the batch again, which does no harm.
 import type { Context, SQSRecord } from 'aws-lambda';
 import type { Hint } from '../../core/events/hint';
-import { hintsIn } from '../../core/events/parse';
+import { hintsIn } from '../../core/events/rules';
 import { scopeName } from '../../core/util/arn';
 import { UserError } from '../../core/util/errors';
 import { tryParse } from '../../core/util/json';

@@ -1,5 +1,6 @@
 // The built command's doctor and status, through the built on-demand function.
-import { isOptionalRead, READ_ACTIONS, TAGS_ACTION } from '../../core/reads/actions';
+import { isOptionalRead, READ_ACTIONS } from '../../core/kinds/read-actions';
+import { TAGS_ACTION } from '../../core/reads/tags';
 import { AwsError } from '../stand-in/api';
 import { HOME } from '../stand-in/scope';
 import { definition, pipe, SECRET, times, ZEROS } from '../support/builders';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parseSettings } from '../../core';
-import { READ_ACTIONS } from '../../core/reads/actions';
+import { READ_ACTIONS } from '../../core/kinds/read-actions';
 import { playBadMorning } from '../../examples/bad-morning';
 import { parsePayload } from '../../lambda/on-demand/shared/payload';
 import { scripts } from '../../package.json';

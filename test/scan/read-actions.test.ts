@@ -1,8 +1,8 @@
 // The IAM actions that the stack and the member role grant, against the calls that the real SDK makes.
 import { withClient } from '../../aws/client/connect';
 import { Failures } from '../../aws/client/failures';
+import { READ_ACTIONS } from '../../core/kinds/read-actions';
 import { LAUNCHER_KINDS } from '../../core/launcher/launcher';
-import { READ_ACTIONS } from '../../core/reads/actions';
 import { makeConfig } from '../../core/settings/config';
 import { readTasks } from '../../lambda/watch/failed-tasks/read-tasks';
 import { watchScope } from '../../lambda/watch/run/watch-scope';

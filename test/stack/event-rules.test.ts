@@ -2,8 +2,7 @@
 import { App } from 'aws-cdk-lib';
 import { Template } from 'aws-cdk-lib/assertions';
 import { memberRoleTemplate } from '../../core/contract/member-role';
-import { CALLS } from '../../core/events/calls';
-import { hintsIn } from '../../core/events/parse';
+import { eventRules, hintsIn } from '../../core/events/rules';
 import { UserError } from '../../core/util/errors';
 import { DriftWatchStack } from '../../lib/stack';
 import { FakeEventBus } from '../stand-in/eventbridge';
@@ -286,7 +285,9 @@ function withSecretEverywhere(value) {
 }
 
 test('every call has a sample', () => {
-  expect(new Set(CALL_SAMPLES.map(({ detail }) => detail.eventName))).toEqual(new Set(Object.values(CALLS).flat()));
+  expect(new Set(CALL_SAMPLES.map(({ detail }) => detail.eventName))).toEqual(
+    new Set(eventRules().flatMap(({ calls = [] }) => calls)),
+  );
 });
 
 describe.each(Object.entries(BUSES))("the %s's rules", (_, bus) => {

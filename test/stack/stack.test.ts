@@ -5,7 +5,7 @@ import { Key } from 'aws-cdk-lib/aws-kms';
 import { Secret } from 'aws-cdk-lib/aws-secretsmanager';
 import { Topic } from 'aws-cdk-lib/aws-sns';
 import { AwsSolutionsChecks } from 'cdk-nag';
-import { READ_ACTIONS } from '../../core/reads/actions';
+import { READ_ACTIONS } from '../../core/kinds/read-actions';
 import { DriftWatch } from '../../lib/drift-watch';
 import { DriftWatchStack } from '../../lib/stack';
 import { useScratch } from '../support/checking';

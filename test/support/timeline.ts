@@ -1,9 +1,10 @@
 // The watch on an injected clock, with its state in memory.
 import { randomUUID } from 'node:crypto';
-import { outOfTime, ReadError } from '../../aws/client/failures';
+import { outOfTime } from '../../aws/client/failures';
 import type { Status } from '../../core/contract/answers';
 import type { Hint, HintSubject } from '../../core/events/hint';
 import type { Alert, AlertFinding } from '../../core/findings/alert';
+import { ReadError } from '../../core/reads/failure';
 import { RULES } from '../../core/rules';
 import { type Config, makeConfig, withMutes } from '../../core/settings/config';
 import type { Settings } from '../../core/settings/settings';

@@ -1,5 +1,4 @@
 // Reads stopped tasks, and the recent past of a revision whose task failed.
-import { readResource } from '../../../aws/client/answers';
 import { concurrently } from '../../../aws/client/concurrently';
 import type { ScanContext } from '../../../aws/client/context';
 import { OptionalReadError } from '../../../aws/client/failures';
@@ -7,6 +6,7 @@ import type { ScopeClient } from '../../../aws/client/scope-client';
 import { FamilyReader } from '../../../aws/revisions/family-reader';
 import { sameMeaning } from '../../../core/definition/schema/canonical';
 import type { TaskSubject } from '../../../core/events/hint';
+import { readResource } from '../../../core/reads/reader';
 import type { Revision, Trace } from '../../../core/revision/revision';
 import { type FailedTask, readFailedTask } from '../../../core/task/failed-task';
 import { isRecent, type RevisionPair, type RevisionPast } from '../../../core/task/recent-change';

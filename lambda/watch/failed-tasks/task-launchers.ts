@@ -3,8 +3,9 @@ import { concurrently } from '../../../aws/client/concurrently';
 import { timeAfterShare } from '../../../aws/client/scope-client';
 import type { LauncherReading } from '../../../aws/inventory/launcher-reading';
 import { readKind } from '../../../aws/inventory/launcher-round';
-import { watchedKinds } from '../../../aws/inventory/launchers';
+import { watchedKinds } from '../../../aws/inventory/survey';
 import { worstFirst } from '../../../core/findings/finding';
+import { KINDS } from '../../../core/kinds';
 import type { LauncherKind } from '../../../core/launcher/launcher';
 import type { FailedTask } from '../../../core/task/failed-task';
 import type { Suspect } from '../../../core/task/recent-change';
@@ -56,17 +57,17 @@ export async function readStarters(
   await concurrently(watchedKinds(config.settings, aws.scope.region), async (kind: LauncherKind) => {
     const started = tasks.filter(({ starter }) => starter?.kind === kind);
     if (started.length === 0) return;
-    // The listing shows which Pipes are new or modified.
-    if (kind === 'pipe') return readKind(context, kind, { reading, versions: state.versions, stopAt });
+    // Its tasks name none, and the listing shows which are new or modified.
+    if (KINDS[kind].tasks.isGuess) return readKind(context, kind, { reading, versions: state.versions, stopAt });
     const addresses = unique(started.flatMap((task) => addressesFor(context, task)));
     const resources = addresses.slice(0, MAX_READS_PER_KIND).map((address) => ({ address }));
     return reading.read(kind, resources, stopAt);
   });
 }
 
-/** A service may have been moved on, or rolled back, since it started the task. */
-function runsRevision({ kind, family, revision }: KnownLauncher, task: FailedTask): boolean {
-  if (family === undefined || (kind === 'service' && task.starter?.address !== undefined)) return true;
+/** One that the task names by its address may have been moved on, or rolled back, since it started the task. */
+function runsRevision({ family, revision }: KnownLauncher, task: FailedTask): boolean {
+  if (family === undefined || task.starter?.address !== undefined) return true;
   return family === task.family && (revision ?? task.revision) === task.revision;
 }
 

@@ -1,10 +1,11 @@
 // Reads the revisions after a family's cursor, and compares each with the one before it.
 import type { ScanContext } from '../../../aws/client/context';
-import { listedButNotFound, ReadError } from '../../../aws/client/failures';
+import { listedButNotFound } from '../../../aws/client/failures';
 import type { FamilyReader } from '../../../aws/revisions/family-reader';
 import { atOrBefore, isSettled, narrow } from '../../../aws/revisions/first-cursor';
 import { LookBack } from '../../../aws/revisions/look-back';
 import type { ComparedRevision } from '../../../core/journal/revision-entry';
+import { ReadError } from '../../../core/reads/failure';
 import { REVERT_WINDOW } from '../../../core/revision/revert';
 import { type Revision, type Trace, traceOf } from '../../../core/revision/revision';
 import { compareAfterDeletion, compareRevisions, type Step } from '../../../core/revision/step';

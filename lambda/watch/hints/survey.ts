@@ -2,11 +2,11 @@
 import { concurrently } from '../../../aws/client/concurrently';
 import type { LauncherReading } from '../../../aws/inventory/launcher-reading';
 import type { KindCoverage } from '../../../aws/inventory/launcher-round';
-import { LAUNCHER_SOURCES, watchedKinds } from '../../../aws/inventory/launchers';
 import type { Listing } from '../../../aws/inventory/listing';
-import { familyRunBy, type Survey } from '../../../aws/inventory/survey';
+import { familyRunBy, type Survey, watchedKinds } from '../../../aws/inventory/survey';
 import { listNewest } from '../../../aws/revisions/definitions';
 import type { HintSubject } from '../../../core/events/hint';
+import { KINDS } from '../../../core/kinds';
 import { LAUNCHER_KINDS, type LauncherKind } from '../../../core/launcher/launcher';
 import { groupBy, unique } from '../../../core/util/collections';
 import { listingMark, needsEvaluation } from '../shared/checked';
@@ -26,8 +26,7 @@ async function readPlaces(context: WatchContext, reading: LauncherReading, place
   await concurrently(
     groupBy(places, ({ kind }) => kind),
     ([kind, ofKind]) => {
-      const { canRead = () => true } = LAUNCHER_SOURCES[kind];
-      const addresses = unique(ofKind.map(({ address }) => address)).filter(canRead);
+      const addresses = unique(ofKind.map(({ address }) => address)).filter(KINDS[kind].address.isWhole);
       const resources = addresses.map((address) => ({ address }));
       return reading.read(kind, resources, context.aws.deadline);
     },

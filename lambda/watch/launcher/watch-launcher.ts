@@ -1,10 +1,10 @@
 // One launcher's part of a scan.
 import { outboxFull } from '../../../aws/client/failures';
-import type { ReadLauncher } from '../../../aws/inventory/launchers/source';
 import { familyRunBy } from '../../../aws/inventory/survey';
 import { launchOf } from '../../../aws/revisions/read-snapshot';
 import type { RevisionCache } from '../../../aws/revisions/revision-cache';
 import { evaluate, NOTHING_FOUND } from '../../../core/engine/evaluate';
+import type { ReadLauncher } from '../../../core/kinds/shared/kind';
 import { isOneTime } from '../../../core/launcher/change';
 import { hasEnded, type Launch, type Launcher } from '../../../core/launcher/launcher';
 import { launcherKey } from '../../state/keys';

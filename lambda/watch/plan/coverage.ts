@@ -2,8 +2,7 @@
 import type { Round } from '../../../aws/client/context';
 import { outOfTime } from '../../../aws/client/failures';
 import type { LauncherRound } from '../../../aws/inventory/launcher-round';
-import { watchedKinds } from '../../../aws/inventory/launchers';
-import type { Survey } from '../../../aws/inventory/survey';
+import { type Survey, watchedKinds } from '../../../aws/inventory/survey';
 import type { LauncherKind } from '../../../core/launcher/launcher';
 import type { ScanPart } from '../../../core/reads/failure';
 import type { ScopeRow } from '../../state/rows';

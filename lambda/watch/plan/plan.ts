@@ -1,6 +1,6 @@
 // Works out, from the survey and the index, what a scan has to evaluate, and in which order.
-import type { ReadLauncher } from '../../../aws/inventory/launchers/source';
 import { familyRunBy, type Survey, usersByFamily } from '../../../aws/inventory/survey';
+import type { ReadLauncher } from '../../../core/kinds/shared/kind';
 import type { Launcher } from '../../../core/launcher/launcher';
 import type { Usage } from '../../../core/launcher/usage';
 import { groupBy, interleave, rotate, unique } from '../../../core/util/collections';

@@ -2,8 +2,8 @@
 import { concurrently } from '../../../aws/client/concurrently';
 import { outOfTime } from '../../../aws/client/failures';
 import { timeAfterShare } from '../../../aws/client/scope-client';
-import { LAUNCHER_SOURCES } from '../../../aws/inventory/launchers';
 import type { Survey } from '../../../aws/inventory/survey';
+import { KINDS } from '../../../core/kinds';
 import type { LauncherKind } from '../../../core/launcher/launcher';
 import { rotate, unique } from '../../../core/util/collections';
 import type { ScopeRow } from '../../state/rows';
@@ -42,7 +42,7 @@ async function rereadKind(
 ): Promise<string | undefined> {
   const { state, failures, now } = context;
   const { reading, coverage } = survey;
-  const { canRead = () => true } = LAUNCHER_SOURCES[kind];
+  const canRead = KINDS[kind].address.isWhole;
   const known = knownLaunchers(context, kind);
   const unread = (launchers: readonly KnownLauncher[]): string[] =>
     unique(launchers.map(({ launcher }) => launcher.address)).filter((address) => !reading.wasAttempted(address));

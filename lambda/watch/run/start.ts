@@ -1,6 +1,6 @@
 // What every scan of a scope starts with, and ends with.
 import { Failures } from '../../../aws/client/failures';
-import { withTags } from '../../../aws/client/tag-reader';
+import { withTags } from '../../../aws/client/scope-client';
 import { HOUR } from '../../../core/util/time';
 import type { ScopeState } from '../../state/scope-state';
 import { gathering } from '../alerts/fleet-alerts';

@@ -1,10 +1,10 @@
 // Turns a scan's failures into scan-incomplete conditions, and decides whether the alarm should count it as healthy.
-import { describeTagged } from '../../../aws/client/tag-reader';
 import { probeTasks } from '../../../aws/inventory/probe';
 import { evaluate, findingsIn, NOTHING_FOUND } from '../../../core/engine/evaluate';
 import type { GracePeriod, Observation } from '../../../core/findings/draft';
 import type { Finding } from '../../../core/findings/finding';
 import type { Failure } from '../../../core/reads/failure';
+import { describeTagged } from '../../../core/reads/tags';
 import { findingPartOf, OPTIONAL_PART } from '../../../core/rules/scan-incomplete';
 import { DEFAULTS } from '../../../core/settings/values';
 import { groupBy } from '../../../core/util/collections';

@@ -1,6 +1,7 @@
 // One run of the scan function. Every call that it makes passes through here, and may be slow or fail.
-import { outOfTime, ReadError } from '../../../aws/client/failures';
+import { outOfTime } from '../../../aws/client/failures';
 import type { ScopeClient } from '../../../aws/client/scope-client';
+import { ReadError } from '../../../core/reads/failure';
 import type { JsonObject } from '../../../core/util/json';
 import type { SimulatedClock } from '../../stand-in/clock';
 import { type Gate, memoryClient } from '../../stand-in/memory';

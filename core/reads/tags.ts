@@ -1,12 +1,11 @@
 // Has ECS's describes include tags, and does without them where that is denied.
-import { TAGS_ACTION } from '../../core/reads/actions';
-import type { Config } from '../../core/settings/config';
-import type { Json, JsonObject } from '../../core/util/json';
-import { pickTags, type Tags } from '../../core/util/tags';
-import { type Failures, ReadError } from './failures';
-import type { ScopeClient } from './scope-client';
+import type { Json, JsonObject } from '../util/json';
+import { pickTags, type Tags } from '../util/tags';
+import { ReadError } from './failure';
+import type { Reader } from './reader';
 
-type Describe = 'ecs:DescribeServices' | 'ecs:DescribeTaskDefinition';
+/** No call has this name. ECS may ask for it when a describe includes tags, which only routing by tag needs. */
+export const TAGS_ACTION = 'ecs:ListTagsForResource';
 
 export interface TaggedAnswer {
   readonly answer?: JsonObject;
@@ -16,19 +15,28 @@ export interface TaggedAnswer {
 
 const isDenial = (error: unknown): boolean => error instanceof ReadError && error.failure.cause === 'denied';
 
-async function readWithoutTags(aws: ScopeClient, action: Describe, input: JsonObject): Promise<TaggedAnswer> {
+async function readWithoutTags<Action extends string>(
+  aws: Reader<Action>,
+  action: NoInfer<Action>,
+  input: JsonObject,
+): Promise<TaggedAnswer> {
   return { answer: await aws.read(action, input), tagsIn: () => undefined };
 }
 
 export class TagReader {
-  readonly #denied = new Set<Describe>();
+  readonly #denied = new Set<string>();
 
+  /** A denial is added to `deniedActions`. */
   constructor(
     private readonly keys: readonly string[],
-    private readonly failures: Failures,
+    private readonly deniedActions: Set<string>,
   ) {}
 
-  async read(aws: ScopeClient, action: Describe, input: JsonObject): Promise<TaggedAnswer> {
+  async read<Action extends string>(
+    aws: Reader<Action>,
+    action: NoInfer<Action>,
+    input: JsonObject,
+  ): Promise<TaggedAnswer> {
     if (this.#denied.has(action)) return readWithoutTags(aws, action, input);
     try {
       const answer = await aws.read(action, { ...input, include: ['TAGS'] });
@@ -40,17 +48,16 @@ export class TagReader {
     // If this works, it was the tags that were denied.
     const untagged = await readWithoutTags(aws, action, input);
     this.#denied.add(action);
-    this.failures.deniedActions.add(TAGS_ACTION);
+    this.deniedActions.add(TAGS_ACTION);
     return untagged;
   }
 }
 
 /** With tags, if the scan wants any. */
-export function describeTagged(aws: ScopeClient, action: Describe, input: JsonObject): Promise<TaggedAnswer> {
+export function describeTagged<Action extends string>(
+  aws: Reader<Action>,
+  action: NoInfer<Action>,
+  input: JsonObject,
+): Promise<TaggedAnswer> {
   return aws.tagReader?.read(aws, action, input) ?? readWithoutTags(aws, action, input);
-}
-
-/** The account, with its describes including the tags that the policy routes by, if there are any. */
-export function withTags(aws: ScopeClient, { tagKeys }: Config, failures: Failures): ScopeClient {
-  return tagKeys.length > 0 ? { ...aws, tagReader: new TagReader(tagKeys, failures) } : aws;
 }
