@@ -1,9 +1,9 @@
 // Reads and time for the scheduled scan, against ECS's bucket on a simulated clock.
 import { DescribeTaskDefinitionCommand, ECSClient, paginateListTaskDefinitions } from '@aws-sdk/client-ecs';
-import { collect, concurrently } from '../aws/client/concurrently';
 import { withClient } from '../aws/client/connect';
 import { addPacing } from '../aws/client/middleware';
 import { Pacer } from '../aws/client/pacer';
+import { collect, concurrently } from '../aws/client/timing';
 import { makeConfig } from '../core/settings/config';
 import { MINUTE } from '../core/util/time';
 import { watchScope } from '../lambda/watch/run/watch-scope';

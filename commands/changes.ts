@@ -1,8 +1,7 @@
 // What changed in a window, read from the account alone: as far as AWS dates things.
-import { concurrently } from '../aws/client/concurrently';
-import type { ScanContext } from '../aws/client/context';
 import { Failures, listedButNotFound, outOfTime } from '../aws/client/failures';
-import type { ScopeClient } from '../aws/client/scope-client';
+import type { ScanContext, ScopeClient } from '../aws/client/scope-client';
+import { concurrently } from '../aws/client/timing';
 import { surveyScope, unfinishedParts } from '../aws/inventory/survey';
 import { FamilyReader } from '../aws/revisions/family-reader';
 import { atOrBefore, isSettled, narrow, type SearchBounds } from '../aws/revisions/first-cursor';

@@ -1,8 +1,7 @@
 // A scan that keeps and sends nothing: it compares each family's newest revisions, and judges every launcher.
-import { concurrently } from '../aws/client/concurrently';
-import type { ScanContext } from '../aws/client/context';
 import { Failures, outOfTime } from '../aws/client/failures';
-import type { ScopeClient } from '../aws/client/scope-client';
+import type { ScanContext, ScopeClient } from '../aws/client/scope-client';
+import { concurrently } from '../aws/client/timing';
 import type { Listing } from '../aws/inventory/listing';
 import { coversAllLaunchers, familyRunBy, surveyScope, unfinishedParts, usersByFamily } from '../aws/inventory/survey';
 import { FamilyReader } from '../aws/revisions/family-reader';

@@ -1,13 +1,11 @@
 // An account, read through the SDK.
 import type { AwsCredentialIdentityProvider, MiddlewareStack } from '@smithy/types';
 import type { ReadAction } from '../../core/kinds/read-actions';
+import type { ReadError } from '../../core/reads/failure';
 import type { WatchSettings } from '../../core/settings/settings';
 import { DEFAULTS } from '../../core/settings/values';
 import type { Scope } from '../../core/util/arn';
 import type { JsonObject } from '../../core/util/json';
-import { Breaker } from './breaker';
-import type { Clock } from './clock';
-import { MAX_CONCURRENCY } from './concurrently';
 import { memberRoleArn, roleCredentials } from './credentials';
 import { isGone, toReadError } from './errors';
 import { addPacing, addRawAnswers, type ReadCounts } from './middleware';
@@ -15,7 +13,35 @@ import { Pacer } from './pacer';
 import { burstFor, CLIENTS, paceFor, READ_CALLS } from './reads';
 import type { ScopeClient } from './scope-client';
 import { stsRegion } from './sts-region';
-import { TIMEOUTS } from './timeouts';
+import { type Clock, MAX_CONCURRENCY, TIMEOUTS } from './timing';
+
+const MAX_DENIALS_IN_A_ROW = 20;
+
+/** Stops asking once the answer is certain, since hundreds more refusals would only drain the quota. */
+class Breaker {
+  #credentialsError?: ReadError;
+  #definitionDenials: ReadError[] = [];
+
+  /** Throws the error that this read is sure to get. */
+  check(action: ReadAction): void {
+    if (this.#credentialsError) throw this.#credentialsError;
+    // IAM allows this action for all definitions or for none. Other reads can be denied for one resource alone.
+    const denial = this.#definitionDenials[MAX_DENIALS_IN_A_ROW];
+    if (denial && action === 'ecs:DescribeTaskDefinition') throw denial;
+  }
+
+  succeeded(action: ReadAction): void {
+    if (action === 'ecs:DescribeTaskDefinition') this.#definitionDenials = [];
+  }
+
+  /** Gives the error to throw: all reads report refused credentials alike. */
+  failed(action: ReadAction, error: ReadError): ReadError {
+    const { cause } = error.failure;
+    if (cause === 'credentials') return (this.#credentialsError ??= error);
+    if (cause === 'denied' && action === 'ecs:DescribeTaskDefinition') this.#definitionDenials.push(error);
+    return error;
+  }
+}
 
 export interface Access extends Pick<WatchSettings, 'readsPerSecond' | 'memberRoleName'> {
   /** The account of the credentials at hand. Any other is read through the member role. */

@@ -4,9 +4,8 @@ import { malformedAnswer, ReadError } from '../../core/reads/failure';
 import { partitionOf, type Scope } from '../../core/util/arn';
 import { UserError } from '../../core/util/errors';
 import { MINUTE } from '../../core/util/time';
-import type { Clock } from './clock';
 import { classify, codeOf } from './errors';
-import { TIMEOUTS } from './timeouts';
+import { type Clock, TIMEOUTS } from './timing';
 
 export const memberRoleArn = ({ account, region }: Scope, roleName: string): string =>
   `arn:${partitionOf(region)}:iam::${account}:role/${roleName}`;

@@ -16,7 +16,7 @@ import { roleCredentials } from './credentials';
 import { classify } from './errors';
 import { outOfTime } from './failures';
 import { Pacer } from './pacer';
-import { TIMEOUTS } from './timeouts';
+import { TIMEOUTS } from './timing';
 
 /** A listing is whole, or it has failed. Half of one would look as if accounts had left. */
 export type AccountListing = { readonly accounts: readonly ListedAccount[] } | { readonly failure: Failure };

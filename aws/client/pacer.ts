@@ -1,5 +1,5 @@
-import type { Clock } from './clock';
 import { outOfTime } from './failures';
+import type { Clock } from './timing';
 
 /** Half of the 50 definition reads at once that ECS allows an account. */
 export const DEFAULT_BURST = 25;

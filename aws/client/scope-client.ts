@@ -3,8 +3,8 @@ import type { ReadAction } from '../../core/kinds/read-actions';
 import type { Reader } from '../../core/reads/reader';
 import { TagReader } from '../../core/reads/tags';
 import type { Config } from '../../core/settings/config';
-import type { Clock } from './clock';
 import type { Failures } from './failures';
+import type { Clock } from './timing';
 
 export interface ScopeClient extends Reader<ReadAction> {
   readonly clock: Clock;
@@ -26,4 +26,20 @@ export function timeAfterShare({ clock, deadline }: ScopeClient, share: number):
 /** The account, with its describes including the tags that the routes select by, if there are any. */
 export function withTags(aws: ScopeClient, { tagKeys }: Config, failures: Failures): ScopeClient {
   return tagKeys.length > 0 ? { ...aws, tagReader: new TagReader(tagKeys, failures.deniedActions) } : aws;
+}
+
+/** What every step of a scan needs. */
+export interface ScanContext {
+  readonly aws: ScopeClient;
+  readonly config: Config;
+  readonly failures: Failures;
+}
+
+/** A pass through everything of one kind. One that does not fit a scan goes on in the next. */
+export interface Round {
+  readonly startedAt: number;
+  /** A read failed on the way, so finishing it will not prove that everything was seen. */
+  readonly hasGaps?: boolean;
+  /** AWS's token for the next page. */
+  readonly token?: string;
 }

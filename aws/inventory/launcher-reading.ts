@@ -5,8 +5,8 @@ import { type Launcher, launcherId, type LauncherKind } from '../../core/launche
 import { nameInArn } from '../../core/util/arn';
 import { chunks } from '../../core/util/collections';
 import { byText } from '../../core/util/json';
-import { concurrently } from '../client/concurrently';
-import type { ScanContext } from '../client/context';
+import type { ScanContext } from '../client/scope-client';
+import { concurrently } from '../client/timing';
 
 export interface ResourceReading {
   /** As it was listed before the read. */

@@ -5,7 +5,7 @@ import type { LauncherKind } from '../../core/launcher/launcher';
 import { ReadError } from '../../core/reads/failure';
 import type { Page } from '../../core/reads/reader';
 import { nameInArn } from '../../core/util/arn';
-import type { Round, ScanContext } from '../client/context';
+import type { Round, ScanContext } from '../client/scope-client';
 import type { LauncherReading } from './launcher-reading';
 
 export interface LauncherRound extends Round {
@@ -18,7 +18,7 @@ export interface LauncherRound extends Round {
 export interface RoundOptions {
   readonly reading: LauncherReading;
   readonly resume?: LauncherRound;
-  /** The version at which each resource was last judged, by address. One that still has it is not read. */
+  /** The version at which each resource was last evaluated, by address. One that still has it is not read. */
   readonly versions?: ReadonlyMap<string, string>;
   readonly stopAt: number;
 }

@@ -1,9 +1,8 @@
 // Finds each family's ACTIVE revisions in the fewest reads: by listing everything, or by asking each family.
 import { PAGE_SIZE } from '../../core/reads/reader';
 import { DAY } from '../../core/util/time';
-import { concurrently } from '../client/concurrently';
-import type { Round, ScanContext } from '../client/context';
-import { timeAfterShare } from '../client/scope-client';
+import { type Round, type ScanContext, timeAfterShare } from '../client/scope-client';
+import { concurrently } from '../client/timing';
 import { listActiveFamilies, listActiveRevisions, type ListedRevision, listNewest } from '../revisions/definitions';
 
 /** What the last attempt to list everything showed. */

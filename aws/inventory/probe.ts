@@ -6,10 +6,9 @@ import { ReadError, type ScanPart } from '../../core/reads/failure';
 import { type Config, grantedReadActions } from '../../core/settings/config';
 import { DEFAULTS } from '../../core/settings/values';
 import { arnIn, type Scope } from '../../core/util/arn';
-import { concurrently } from '../client/concurrently';
-import type { ScanContext } from '../client/context';
 import { Failures } from '../client/failures';
-import { type ScopeClient, withTags } from '../client/scope-client';
+import { type ScanContext, type ScopeClient, withTags } from '../client/scope-client';
+import { concurrently } from '../client/timing';
 import { describeDefinition, listActiveFamilies, listActiveRevisions } from '../revisions/definitions';
 import { watchedKinds } from './survey';
 

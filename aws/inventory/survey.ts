@@ -3,9 +3,8 @@ import { type Launcher, LAUNCHER_KINDS, type LauncherKind, launchersByFamily } f
 import type { ScanPart } from '../../core/reads/failure';
 import type { WatchSettings } from '../../core/settings/settings';
 import { pointsInto, type Scope } from '../../core/util/arn';
-import { concurrently } from '../client/concurrently';
-import type { ScanContext } from '../client/context';
-import { timeAfterShare } from '../client/scope-client';
+import { type ScanContext, timeAfterShare } from '../client/scope-client';
+import { concurrently } from '../client/timing';
 import { LauncherReading } from './launcher-reading';
 import { type KindCoverage, type LauncherRound, readKind } from './launcher-round';
 import { type Listing, type ListingMemory, listRevisions } from './listing';
@@ -18,7 +17,7 @@ export interface Bookmarks {
 
 /** What the watch knows from earlier scans. */
 export interface SurveyMemory extends Bookmarks {
-  /** The version at which each launcher's resource was last judged, by address. */
+  /** The version at which each launcher's resource was last evaluated, by address. */
   readonly versions?: ReadonlyMap<string, string>;
   /** The address behind each launcher's id. */
   readonly addressesById?: Map<string, string>;
@@ -37,7 +36,7 @@ export interface Survey extends LauncherSurvey {
   readonly knowsOtherLaunchers?: boolean;
 }
 
-/** The rest is kept for the definitions, without which most launchers cannot be judged. */
+/** The rest is kept for the definitions, without which most launchers cannot be evaluated. */
 const LAUNCHERS_SHARE_OF_TIME = 0.6;
 
 /** Reads the kinds side by side, since each has its own quota. One that fails does not stop the others. */

@@ -21,7 +21,7 @@ export class LookBack {
   ) {}
 
   /** The step, as a revert if it is one. Undefined if `maxReads` were not enough to tell. */
-  async judge(step: Step, maxReads = REVERT_WINDOW): Promise<Step | undefined> {
+  async markRevert(step: Step, maxReads = REVERT_WINDOW): Promise<Step | undefined> {
     if (!isChange(step)) return step;
     const current = traceOf(step.revision);
     for (let reads = 0; this.#needsOlder(current); reads++) {
@@ -61,6 +61,6 @@ export async function compareWithLookBack(
 ): Promise<Step[]> {
   const lookBack = new LookBack(reader, { recent: oldestFirst.map(traceOf) });
   const steps: Step[] = [];
-  for (const step of compareSeries(oldestFirst, config)) steps.push((await lookBack.judge(step)) ?? step);
+  for (const step of compareSeries(oldestFirst, config)) steps.push((await lookBack.markRevert(step)) ?? step);
   return steps;
 }

@@ -4,7 +4,7 @@ import type { Need, Snapshot } from '../../core/engine/snapshot';
 import { hasEnded, type Launch, type Launcher } from '../../core/launcher/launcher';
 import type { Revision } from '../../core/revision/revision';
 import type { Config } from '../../core/settings/config';
-import type { ScanContext } from '../client/context';
+import type { ScanContext } from '../client/scope-client';
 import type { RevisionCache } from './revision-cache';
 
 /** A launcher with the definition that it runs. Without a cache, that is out of sight. A finished schedule runs none. */

@@ -12,7 +12,7 @@ import type { FamilyReader } from './family-reader';
 /** What the rules need of a revision. It holds no hidden value, so it may be stored. */
 export interface CachedRevision {
   readonly number: number;
-  /** The policy's `analysisVersion` when it was read. Under another, it is read again. */
+  /** The config's `analysisVersion` when it was read. Under another, it is read again. */
   readonly version: string;
 
   readonly registeredAt?: number;
@@ -22,7 +22,7 @@ export interface CachedRevision {
   readonly fingerprint: string;
   readonly facts: Facts;
 
-  /** Its difference from a newer revision, as it was shown under the policy's `diffVersion`. */
+  /** Its difference from a newer revision, as it was shown under the config's `diffVersion`. */
   readonly newer?: NewerRevision & { readonly diffVersion: string };
 }
 

@@ -2,7 +2,7 @@
 import type { Rollback } from '../../core/launcher/rollback';
 import type { Revision } from '../../core/revision/revision';
 import { pointsInto, type Reference } from '../../core/util/arn';
-import type { ScanContext } from '../client/context';
+import type { ScanContext } from '../client/scope-client';
 import type { FamilyReader } from './family-reader';
 
 /** How many of the newest revisions are tried, when ECS no longer says which one failed. */

@@ -1,11 +1,11 @@
 // From the flags and the usual AWS settings to a connected account.
 import { loadConfig, NODE_REGION_CONFIG_FILE_OPTIONS, NODE_REGION_CONFIG_OPTIONS } from '@smithy/core/config';
-import { systemClock } from '../../aws/client/clock';
 import { type Access, withClient } from '../../aws/client/connect';
 import { whoAmI } from '../../aws/client/credentials';
 import { listAccounts } from '../../aws/client/organizations';
 import type { ScopeClient } from '../../aws/client/scope-client';
 import { stsRegion } from '../../aws/client/sts-region';
+import { systemClock } from '../../aws/client/timing';
 import { describeFailure } from '../../core/reads/failure';
 import type { ListedAccount } from '../../core/settings/scopes';
 import type { OrganizationSettings, Settings } from '../../core/settings/settings';

@@ -4,7 +4,7 @@ import { InvokeCommand, LambdaClient } from '@aws-sdk/client-lambda';
 import type { AwsCredentialIdentityProvider } from '@smithy/types';
 import type * as z from 'zod/mini';
 import { classify, codeOf } from '../../aws/client/errors';
-import { TIMEOUTS } from '../../aws/client/timeouts';
+import { TIMEOUTS } from '../../aws/client/timing';
 import { SCAN_TIMEOUT_MINUTES } from '../../core/contract/function-contract';
 import { describeFailure } from '../../core/reads/failure';
 import { type Scope, scopeName, scopeOfArn } from '../../core/util/arn';

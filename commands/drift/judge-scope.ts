@@ -1,6 +1,6 @@
 // Compares what the states declare in one account and region with what is there.
-import { concurrently } from '../../aws/client/concurrently';
 import type { ScopeClient } from '../../aws/client/scope-client';
+import { concurrently } from '../../aws/client/timing';
 import { findingsIn } from '../../core/engine/evaluate';
 import { makeReport, type Report } from '../../core/findings/report';
 import type { Config } from '../../core/settings/config';

@@ -1,7 +1,7 @@
 // Reads what the states name in one account and region, each thing once and by its own address.
-import { concurrently } from '../../aws/client/concurrently';
 import { Failures } from '../../aws/client/failures';
 import type { ScopeClient } from '../../aws/client/scope-client';
+import { concurrently } from '../../aws/client/timing';
 import { watchedKinds } from '../../aws/inventory/survey';
 import { FamilyReader } from '../../aws/revisions/family-reader';
 import { KINDS } from '../../core/kinds';

@@ -1,5 +1,5 @@
 import type { Context } from 'aws-lambda';
-import { systemClock as clock } from '../../aws/client/clock';
+import { systemClock as clock } from '../../aws/client/timing';
 import { DEFAULTS } from '../../core/settings/values';
 import { environment } from '../runtime/environment';
 import { listOwnOrganization } from '../runtime/organization';

@@ -1,5 +1,5 @@
 // Stores hints, and works out the fewest scan requests that will have them followed.
-import { concurrently } from '../../aws/client/concurrently';
+import { concurrently } from '../../aws/client/timing';
 import { GATHER_SECONDS } from '../../core/contract/function-contract';
 import type { Hint } from '../../core/events/hint';
 import { type Scope, scopeName } from '../../core/util/arn';

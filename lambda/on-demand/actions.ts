@@ -1,8 +1,8 @@
 // Answers each payload of the on-demand function.
 import type { Context } from 'aws-lambda';
-import { systemClock as clock } from '../../aws/client/clock';
 import { withClient } from '../../aws/client/connect';
 import type { ScopeClient } from '../../aws/client/scope-client';
+import { systemClock as clock } from '../../aws/client/timing';
 import { DEFAULT_HISTORY, readHistory, readRevision, requireReference } from '../../commands/history';
 import { DEFAULT_DEPTH, scanOnce } from '../../commands/scan';
 import type { Status } from '../../core/contract/answers';

@@ -1,5 +1,5 @@
 // The `changes` payload: the journal's entries in a window, and what it could not see.
-import type { Clock } from '../../aws/client/clock';
+import type { Clock } from '../../aws/client/timing';
 import { type ChangeList, type ChangesPart, makeChangeList } from '../../core/journal/changes';
 import type { JournalEntry } from '../../core/journal/entry';
 import { parseWindow } from '../../core/journal/window';

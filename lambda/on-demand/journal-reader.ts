@@ -1,5 +1,5 @@
 // Reads a window of the journal, newest first, as far as one answer can hold it.
-import type { Clock } from '../../aws/client/clock';
+import type { Clock } from '../../aws/client/timing';
 import { type ChangesPart, newestFirst, type TimeWindow } from '../../core/journal/changes';
 import type { JournalEntry } from '../../core/journal/entry';
 import { leadingWithin, sum } from '../../core/util/collections';

@@ -1,5 +1,5 @@
 // Refuses a mute of a name that the watch does not know: it would silence nothing, while its author relied on it.
-import { concurrently } from '../../aws/client/concurrently';
+import { concurrently } from '../../aws/client/timing';
 import { type MuteSubject, qualifiedName, resourceMatcher } from '../../core/settings/mute';
 import { nameInArn, partitionOf, type Scope, scopeName } from '../../core/util/arn';
 import { UserError } from '../../core/util/errors';

@@ -1,5 +1,5 @@
 import { codeOf } from '../../aws/client/errors';
-import { TIMEOUTS } from '../../aws/client/timeouts';
+import { TIMEOUTS } from '../../aws/client/timing';
 import { UserError } from '../../core/util/errors';
 
 /** For the clients of the watch's own resources. */

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
-import { systemClock as clock } from '../../aws/client/clock';
 import type * as Organizations from '../../aws/client/organizations';
+import { systemClock as clock } from '../../aws/client/timing';
 import type { OrganizationSettings } from '../../core/settings/settings';
 import type { Scope } from '../../core/util/arn';
 

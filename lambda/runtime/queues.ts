@@ -8,7 +8,7 @@ import {
   SQSClient,
 } from '@aws-sdk/client-sqs';
 import type { SQSRecord } from 'aws-lambda';
-import { concurrently } from '../../aws/client/concurrently';
+import { concurrently } from '../../aws/client/timing';
 import { type Scope, scopeName } from '../../core/util/arn';
 import { chunks } from '../../core/util/collections';
 import { safeMessage, UserError } from '../../core/util/errors';

@@ -2,8 +2,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Context } from 'aws-lambda';
-import { systemClock } from '../../aws/client/clock';
 import type { Access } from '../../aws/client/connect';
+import { systemClock } from '../../aws/client/timing';
 import { PACKAGED_SETTINGS_FILE } from '../../core/contract/function-contract';
 import { type Config, makeConfig } from '../../core/settings/config';
 import type { DeployedSettings } from '../../core/settings/settings';

@@ -9,7 +9,7 @@ import {
   type QueryCommandInput,
   type QueryCommandOutput,
 } from '@aws-sdk/client-dynamodb';
-import { collect } from '../../aws/client/concurrently';
+import { collect } from '../../aws/client/timing';
 import { EXPIRY_ATTRIBUTE } from '../../core/contract/function-contract';
 import { awsCall, CLIENT_CONFIG, required } from '../runtime/aws-call';
 import type { ItemKey, KeyRange, Table, TableItem } from './table';

@@ -1,7 +1,7 @@
 // The hints that wait for one scope.
 import { randomUUID } from 'node:crypto';
 import * as z from 'zod/mini';
-import { concurrently } from '../../aws/client/concurrently';
+import { concurrently } from '../../aws/client/timing';
 import { HINT_PARTITION_PREFIX } from '../../core/contract/function-contract';
 import type { Hint, HintSubject } from '../../core/events/hint';
 import { LAUNCHER_KINDS } from '../../core/launcher/launcher';

@@ -1,5 +1,5 @@
 // Reads a scope's open conditions, without reading every row if its index can be trusted.
-import { concurrently } from '../../aws/client/concurrently';
+import { concurrently } from '../../aws/client/timing';
 import { scopeName } from '../../core/util/arn';
 import { decode } from './codec';
 import { isOpen, type OpenCondition } from './conditions';

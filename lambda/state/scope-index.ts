@@ -1,6 +1,6 @@
 // A compact copy of what a scan must know of every row, so that a quiet scan loads none. The rows are the truth.
 import { randomBytes, randomUUID } from 'node:crypto';
-import { concurrently } from '../../aws/client/concurrently';
+import { concurrently } from '../../aws/client/timing';
 import { type Scope, scopeName } from '../../core/util/arn';
 import { decode, SCHEMA_VERSION } from './codec';
 import { decompress, type Entry, toShards } from './index-shards';

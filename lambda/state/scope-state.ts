@@ -2,7 +2,7 @@
 //
 // A row and the index cannot be written at once. So a scan locks the scope before it changes its first row, and unlocks it
 // after it has written the index. A lock that has run out shows that a scan died in between, and the index is rebuilt.
-import type { Clock } from '../../aws/client/clock';
+import type { Clock } from '../../aws/client/timing';
 import { SCAN_TIMEOUT_MINUTES } from '../../core/contract/function-contract';
 import { type Scope, scopeName } from '../../core/util/arn';
 import { stableJson } from '../../core/util/json';

@@ -1,7 +1,7 @@
 // Answers one message of the scan queue.
 import type { Context } from 'aws-lambda';
-import { systemClock as clock } from '../../aws/client/clock';
 import { type Connection, withClient } from '../../aws/client/connect';
+import { systemClock as clock } from '../../aws/client/timing';
 import { withMutes } from '../../core/settings/config';
 import { sameScope, scopeName } from '../../core/util/arn';
 import { lazy } from '../../core/util/collections';

@@ -1,6 +1,6 @@
 // Answers that stall, come back empty or refuse the credentials, through the real SDK.
-import { systemClock } from '../../aws/client/clock';
 import { withClient } from '../../aws/client/connect';
+import { systemClock } from '../../aws/client/timing';
 import { scanOnce } from '../../commands/scan';
 import { makeConfig } from '../../core/settings/config';
 import { AwsError } from '../stand-in/api';

@@ -125,7 +125,7 @@ describe('a read that does not succeed', () => {
     expect(report).toMatchObject({ complete: false, findings: [{ rule: 'scan-incomplete' }] });
   });
 
-  test('is one finding for all definitions without states, and the other machines are judged', async () => {
+  test('is one finding for all definitions without states, and the other machines are evaluated', async () => {
     ['{}', '{}', '{}', '{"StartAt', 'null'].forEach((text, index) => scope.putStateMachine(`m${index}`, text));
     const report = await scanWith(ZERO);
     expect(report).toMatchObject({

@@ -1,4 +1,4 @@
-import type { Clock } from '../../aws/client/clock';
+import type { Clock } from '../../aws/client/timing';
 
 interface Sleeper {
   readonly wakeAt: number;

@@ -1,9 +1,8 @@
 // An account without HTTP, for the demo and for simulations that run thousands of scans.
-import type { Clock } from '../../aws/client/clock';
-import { MAX_CONCURRENCY } from '../../aws/client/concurrently';
 import { isGone, toReadError } from '../../aws/client/errors';
 import { outOfTime } from '../../aws/client/failures';
 import type { ScopeClient } from '../../aws/client/scope-client';
+import { type Clock, MAX_CONCURRENCY } from '../../aws/client/timing';
 import type { JsonObject } from '../../core/util/json';
 import { API, AwsError } from './api';
 import type { FakeScope } from './scope';

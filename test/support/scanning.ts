@@ -1,5 +1,5 @@
-import { type Clock, systemClock } from '../../aws/client/clock';
 import { withClient } from '../../aws/client/connect';
+import { type Clock, systemClock } from '../../aws/client/timing';
 import { DEFAULT_DEPTH, scanOnce } from '../../commands/scan';
 import type { Report } from '../../core/findings/report';
 import { makeConfig } from '../../core/settings/config';

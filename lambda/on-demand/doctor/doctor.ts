@@ -1,5 +1,5 @@
 // The `doctor` payload: whether the deployed watch can read, scan and deliver. It writes nothing.
-import { systemClock as clock } from '../../../aws/client/clock';
+import { systemClock as clock } from '../../../aws/client/timing';
 import { type Diagnosis, type DoctorCheck, failed, passed } from '../../../core/contract/answers';
 import { describeFailure } from '../../../core/reads/failure';
 import type { Scope } from '../../../core/util/arn';

@@ -1,6 +1,6 @@
 // Tries the scan's reads in each scope, and words the outcome once for all the scopes that share it.
-import { concurrently } from '../../../aws/client/concurrently';
 import { withClient } from '../../../aws/client/connect';
+import { concurrently } from '../../../aws/client/timing';
 import { type Probe, probeScope } from '../../../aws/inventory/probe';
 import { type DoctorCheck, failed, passed, remark } from '../../../core/contract/answers';
 import { describeFailure, type Failure } from '../../../core/reads/failure';

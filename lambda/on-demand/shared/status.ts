@@ -1,5 +1,5 @@
 // The `status` payload: how each scope's scans are doing, what is open, and what is muted.
-import { concurrently } from '../../../aws/client/concurrently';
+import { concurrently } from '../../../aws/client/timing';
 import type { ListedMute, OpenFinding, ScopeStatus, Status } from '../../../core/contract/answers';
 import { setAsideLast, worstFirst } from '../../../core/findings/finding';
 import { describeFailure } from '../../../core/reads/failure';

@@ -3,7 +3,7 @@
 // Each scope is scanned by itself. So a scan leaves its scan-incomplete findings in the table, and the home scope's next
 // scan sends them all together.
 import * as z from 'zod/mini';
-import { concurrently } from '../../../aws/client/concurrently';
+import { concurrently } from '../../../aws/client/timing';
 import type { Alert, AlertFinding } from '../../../core/findings/alert';
 import { worstOf } from '../../../core/findings/finding';
 import { tryParse } from '../../../core/util/json';

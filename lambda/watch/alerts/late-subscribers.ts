@@ -1,5 +1,5 @@
 // An address gets nothing until someone confirms it, usually after the first scan. So the baseline is sent again then.
-import { concurrently } from '../../../aws/client/concurrently';
+import { concurrently } from '../../../aws/client/timing';
 import type { AlertFinding } from '../../../core/findings/alert';
 import { DAY } from '../../../core/util/time';
 import { makeAlert, pack } from '../../notify/alert/pack';

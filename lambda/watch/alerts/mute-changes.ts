@@ -1,5 +1,5 @@
 // A mute that is added or ended with no deploy changes no setting, so only the open conditions are judged again.
-import { concurrently } from '../../../aws/client/concurrently';
+import { concurrently } from '../../../aws/client/timing';
 import type { Config } from '../../../core/settings/config';
 import { type Condition, isOpen } from '../../state/conditions';
 import { openKeys } from '../../state/summary';

@@ -1,5 +1,5 @@
 // Sends what the rows hold, and removes it only once SNS has taken it.
-import { concurrently } from '../../../aws/client/concurrently';
+import { concurrently } from '../../../aws/client/timing';
 import type { AlertFinding } from '../../../core/findings/alert';
 import { groupBy } from '../../../core/util/collections';
 import { makeAlert, pack } from '../../notify/alert/pack';

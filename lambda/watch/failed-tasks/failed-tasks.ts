@@ -1,6 +1,6 @@
-// The part of a scan that judges the tasks which events name, and raises each failing revision once.
-import { concurrently } from '../../../aws/client/concurrently';
+// The part of a scan that evaluates the tasks which events name, and raises each failing revision once.
 import { outboxFull } from '../../../aws/client/failures';
+import { concurrently } from '../../../aws/client/timing';
 import type { LauncherReading } from '../../../aws/inventory/launcher-reading';
 import { FamilyReader } from '../../../aws/revisions/family-reader';
 import { evaluate, type EventObservation, needsOf, NOTHING_FOUND } from '../../../core/engine/evaluate';
@@ -107,10 +107,10 @@ async function raiseRevision(
   return { ...row, outbox, failing };
 }
 
-/** Stores each alert with the mark that it was raised, in one write. Gives the ARNs of the tasks that could not be judged. */
+/** Stores each alert with the mark that it was raised, in one write. Gives the ARNs of the tasks that could not be evaluated. */
 export async function watchFailedTasks(context: WatchContext, failed: readonly FailedTask[]): Promise<Set<string>> {
   const { aws, failures, state } = context;
-  const unjudged = new Set<string>();
+  const unevaluated = new Set<string>();
   const watchFamilyTasks = async ([family, tasks]: [string, FailedTask[]]): Promise<void> => {
     const key = familyKey(family);
     const reader = new FamilyReader(aws, family);
@@ -121,7 +121,7 @@ export async function watchFailedTasks(context: WatchContext, failed: readonly F
         raiseRevision(context, row, reader, revision, ofRevision),
       );
       if (raised) row = raised;
-      else for (const { task } of ofRevision) unjudged.add(task);
+      else for (const { task } of ofRevision) unevaluated.add(task);
     }
     if (row !== stored) await state.save(key, row);
     state.release(key);
@@ -131,5 +131,5 @@ export async function watchFailedTasks(context: WatchContext, failed: readonly F
     watchFamilyTasks,
     aws.concurrency,
   );
-  return unjudged;
+  return unevaluated;
 }

@@ -1,8 +1,7 @@
 // Reads stopped tasks, and the recent past of a revision whose task failed.
-import { concurrently } from '../../../aws/client/concurrently';
-import type { ScanContext } from '../../../aws/client/context';
 import { OptionalReadError } from '../../../aws/client/failures';
-import type { ScopeClient } from '../../../aws/client/scope-client';
+import type { ScanContext, ScopeClient } from '../../../aws/client/scope-client';
+import { concurrently } from '../../../aws/client/timing';
 import { FamilyReader } from '../../../aws/revisions/family-reader';
 import { sameMeaning } from '../../../core/definition/schema/canonical';
 import type { TaskSubject } from '../../../core/events/hint';

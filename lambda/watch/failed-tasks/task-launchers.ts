@@ -1,6 +1,6 @@
 // The launchers that may have started a failed task: reading them afresh, and what is stored of them.
-import { concurrently } from '../../../aws/client/concurrently';
 import { timeAfterShare } from '../../../aws/client/scope-client';
+import { concurrently } from '../../../aws/client/timing';
 import type { LauncherReading } from '../../../aws/inventory/launcher-reading';
 import { readKind } from '../../../aws/inventory/launcher-round';
 import { watchedKinds } from '../../../aws/inventory/survey';
@@ -23,16 +23,16 @@ const MAX_LAUNCHERS_PER_TASK = 20;
 const MAX_READS_PER_KIND = 50;
 const SHARE_OF_TIME = 0.3;
 
-interface KnownLauncher extends NonNullable<Summary['launcher']> {
+interface KnownStarter extends NonNullable<Summary['launcher']> {
   readonly key: string;
   readonly open?: true;
 }
 
 /** Those that run its family, or that it names. Those with an open condition come first. */
-function knownStarters({ state }: WatchContext, { starter, family }: FailedTask): KnownLauncher[] {
+function knownStarters({ state }: WatchContext, { starter, family }: FailedTask): KnownStarter[] {
   if (!starter) return [];
   const isNamed = starter.address !== undefined || starter.name !== undefined;
-  const known: KnownLauncher[] = [];
+  const known: KnownStarter[] = [];
   for (const [key, { launcher, open }] of state.summaries) {
     if (!launcher || !fitsStarter(starter, launcher)) continue;
     if (isNamed || launcher.family === family) known.push({ ...launcher, key, open });
@@ -66,7 +66,7 @@ export async function readStarters(
 }
 
 /** One that the task names by its address may have been moved on, or rolled back, since it started the task. */
-function runsRevision({ family, revision }: KnownLauncher, task: FailedTask): boolean {
+function runsRevision({ family, revision }: KnownStarter, task: FailedTask): boolean {
   if (family === undefined || task.starter?.address !== undefined) return true;
   return family === task.family && (revision ?? task.revision) === task.revision;
 }

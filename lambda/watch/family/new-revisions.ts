@@ -1,6 +1,6 @@
 // Reads the revisions after a family's cursor, and compares each with the one before it.
-import type { ScanContext } from '../../../aws/client/context';
 import { listedButNotFound } from '../../../aws/client/failures';
+import type { ScanContext } from '../../../aws/client/scope-client';
 import type { FamilyReader } from '../../../aws/revisions/family-reader';
 import { atOrBefore, isSettled, narrow } from '../../../aws/revisions/first-cursor';
 import { LookBack } from '../../../aws/revisions/look-back';
@@ -164,7 +164,7 @@ class Walker {
     const maxReads = this.options.isFirstTurn && !isUrgent ? MAX_LOOK_BACK_IN_FIRST_TURN : REVERT_WINDOW;
     const lookBack = new LookBack(this.reader, { recent: start.recent, lookedBackTo: start.lookedBackTo });
     try {
-      const judged = await lookBack.judge(step, maxReads);
+      const judged = await lookBack.markRevert(step, maxReads);
       const position = { ...start, ...lookBack.past };
       return judged ? this.#record(position, judged, retry) : position;
     } catch (error) {

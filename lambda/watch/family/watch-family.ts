@@ -1,6 +1,6 @@
 // One family's part of a scheduled scan: its launchers, its new revisions and its newest definition.
-import { concurrently } from '../../../aws/client/concurrently';
 import { outOfTime } from '../../../aws/client/failures';
+import { concurrently } from '../../../aws/client/timing';
 import type { FamilyReader } from '../../../aws/revisions/family-reader';
 import { lacksRead, readNewest } from '../../../aws/revisions/read-snapshot';
 import { RevisionCache } from '../../../aws/revisions/revision-cache';

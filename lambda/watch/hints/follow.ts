@@ -1,5 +1,5 @@
 // A scan of only what hints point at. It shares the rules, rows and outbox of the scheduled scan, and none of its bookmarks.
-import { concurrently } from '../../../aws/client/concurrently';
+import { concurrently } from '../../../aws/client/timing';
 import { LauncherReading } from '../../../aws/inventory/launcher-reading';
 import type { HintSubject } from '../../../core/events/hint';
 import { MINUTE } from '../../../core/util/time';
@@ -7,8 +7,8 @@ import type { Inbox, StoredHint } from '../../state/hints';
 import { familyKey } from '../../state/keys';
 import { heldResolutions, sendOrHold } from '../alerts/hold';
 import { readFailedTasks, watchFailedTasks } from '../failed-tasks/failed-tasks';
+import { surveyMemory } from '../plan/bookmarks';
 import { planTasks } from '../plan/plan';
-import { surveyMemory } from '../plan/survey-memory';
 import { runTasks } from '../run/run-tasks';
 import type { WatchContext } from '../shared/context';
 import { progressOf, wasFound } from './progress';
@@ -42,15 +42,15 @@ async function scanSubjects(context: WatchContext, all: readonly HintSubject[]):
   const failingFamilies = failed.map(({ family }): HintSubject => ({ type: 'family', family }));
   const survey = await surveySubjects(context, reading, [...subjects, ...failingFamilies]);
   await runTasks(context, planTasks(context, survey));
-  const unjudged = await watchFailedTasks(context, failed);
+  const unevaluated = await watchFailedTasks(context, failed);
   if (failures.deniedActions.size > 0) await state.own.update({ hasDeniedReads: true });
   if (failures.all.some(({ cause }) => cause !== 'time')) return subjects;
 
   const after = progressOf(state);
-  // A task may have been judged before the launchers of its family were stored.
+  // A task may have been evaluated before the launchers of its family were stored.
   const wasCutShort = failures.all.length > 0;
   return subjects.filter((subject) => {
-    if (subject.type === 'task') return wasCutShort || unread.has(subject.task) || unjudged.has(subject.task);
+    if (subject.type === 'task') return wasCutShort || unread.has(subject.task) || unevaluated.has(subject.task);
     return subject.type !== 'scope' && !wasFound(state, subject, before, after);
   });
 }

@@ -1,5 +1,5 @@
 // Reads what hints point at, and nothing else. Its survey covers only that, so only that can resolve.
-import { concurrently } from '../../../aws/client/concurrently';
+import { concurrently } from '../../../aws/client/timing';
 import type { LauncherReading } from '../../../aws/inventory/launcher-reading';
 import type { KindCoverage } from '../../../aws/inventory/launcher-round';
 import type { Listing } from '../../../aws/inventory/listing';
@@ -15,16 +15,20 @@ import type { WatchContext } from '../shared/context';
 /** The scheduled scan reads the rest of a family's launchers. */
 const MAX_LAUNCHERS_OF_FAMILIES = 100;
 
-interface Place {
+interface LauncherAddress {
   readonly kind: LauncherKind;
   readonly address: string;
 }
 
 const kindsOf = ({ config, state }: WatchContext): LauncherKind[] => watchedKinds(config.settings, state.scope.region);
 
-async function readPlaces(context: WatchContext, reading: LauncherReading, places: readonly Place[]): Promise<void> {
+async function readAddresses(
+  context: WatchContext,
+  reading: LauncherReading,
+  launchers: readonly LauncherAddress[],
+): Promise<void> {
   await concurrently(
-    groupBy(places, ({ kind }) => kind),
+    groupBy(launchers, ({ kind }) => kind),
     ([kind, ofKind]) => {
       const addresses = unique(ofKind.map(({ address }) => address)).filter(KINDS[kind].address.isWhole);
       const resources = addresses.map((address) => ({ address }));
@@ -49,9 +53,9 @@ async function listFamilies({ aws, failures }: WatchContext, families: readonly 
   return { families: families.filter((family) => found.get(family)?.length), active: (family) => found.get(family) };
 }
 
-/** The known launchers of the listed families that have to be judged again. */
-function dueLaunchers({ state, version, now }: WatchContext, listing: Listing): Place[] {
-  const due: Place[] = [];
+/** The known launchers of the listed families that have to be evaluated again. */
+function dueLaunchers({ state, version, now }: WatchContext, listing: Listing): LauncherAddress[] {
+  const due: LauncherAddress[] = [];
   for (const summary of state.summaries.values()) {
     const { launcher } = summary;
     const active = launcher?.family === undefined ? undefined : listing.active(launcher.family);
@@ -75,13 +79,13 @@ export async function surveySubjects(
 ): Promise<Survey> {
   const { state, config, failures } = context;
   const hintedLaunchers = subjects.filter((subject) => subject.type === 'launcher');
-  await readPlaces(context, reading, hintedLaunchers);
+  await readAddresses(context, reading, hintedLaunchers);
 
   const named = subjects.flatMap((subject) => (subject.type === 'family' ? subject.family : []));
   const launched = reading.all.flatMap(({ launcher }) => familyRunBy(launcher, state.scope) ?? []);
   const listing = await listFamilies(context, unique([...named, ...launched]).filter(config.watches));
   const due = dueLaunchers(context, listing).filter(({ address }) => !reading.wasAttempted(address));
-  await readPlaces(context, reading, due.slice(0, MAX_LAUNCHERS_OF_FAMILIES));
+  await readAddresses(context, reading, due.slice(0, MAX_LAUNCHERS_OF_FAMILIES));
 
   const nothingListed: KindCoverage = { listed: new Set(), wasAnswered: false, isWhole: false };
   const coverage = new Map(kindsOf(context).map((kind) => [kind, nothingListed]));

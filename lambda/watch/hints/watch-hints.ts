@@ -1,5 +1,5 @@
 // Answers a request to follow a scope's hints: with a scan of what they name, a whole scan, or nothing.
-import { concurrently } from '../../../aws/client/concurrently';
+import { concurrently } from '../../../aws/client/timing';
 import { FUNCTION_CLOCK_SKEW, MINUTE } from '../../../core/util/time';
 import { Inbox, isFailedTask, type StoredHint } from '../../state/hints';
 import type { ScopeRow } from '../../state/rows';
@@ -96,7 +96,7 @@ async function answerHints(watch: Watch, state: ScopeState, now: number): Promis
   const round = roundOf(watch, state, inbox, now);
   const hasAlertsToSend = row.burst?.hasHeldAlerts === true && round.holdUntil === undefined;
   if (due.length === 0 && !hasAlertsToSend) return resultOf(round, undefined, nextLookAt(inbox, row, now));
-  // After an upgrade or a change of settings, every row has to be judged again.
+  // After an upgrade or a change of settings, every row has to be evaluated again.
   if (round.version !== row.version) return scanAndSend(watch, state, now);
   if (due.some(namesNothing)) return scanAfterTasks(watch, round);
 

@@ -1,17 +1,47 @@
 // Works out, from the survey and the index, what a scan has to evaluate, and in which order.
-import { familyRunBy, type Survey, usersByFamily } from '../../../aws/inventory/survey';
+import { coversAllLaunchers, familyRunBy, type Survey, usersByFamily } from '../../../aws/inventory/survey';
 import type { ReadLauncher } from '../../../core/kinds/shared/kind';
 import type { Launcher } from '../../../core/launcher/launcher';
-import type { Usage } from '../../../core/launcher/usage';
+import { type Affected, affectedBy, type Usage } from '../../../core/launcher/usage';
+import { nameInArn } from '../../../core/util/arn';
 import { groupBy, interleave, rotate, unique } from '../../../core/util/collections';
 import { MINUTE } from '../../../core/util/time';
-import { familyKey, familyOfKey, isFamilyKey, launcherKey } from '../../state/keys';
+import { familyKey, familyOfKey, isFamilyKey, launcherIdOfKey, launcherKey } from '../../state/keys';
 import type { Checked } from '../../state/rows';
 import { hasChanged, launcherHash, listingMark, needsEvaluation } from '../shared/checked';
 import type { WatchContext } from '../shared/context';
 import { giveWayTime } from '../shared/rounds';
 import { hintedRevisions } from './unlisted-revisions';
-import { usageByFamily } from './usage';
+
+interface StoredUser {
+  readonly family: string;
+  readonly user: Affected;
+}
+
+function unreadUsers({ state }: WatchContext, { reading }: Survey): StoredUser[] {
+  const users: StoredUser[] = [];
+  for (const [key, { launcher }] of state.summaries) {
+    if (launcher?.family === undefined || reading.resources.has(launcher.address)) continue;
+    const [resource = ''] = launcherIdOfKey(key).split('#');
+    const name = nameInArn(resource);
+    const { kind, family, revision = 'newest' } = launcher;
+    users.push({ family, user: { kind, name, resource, revision } });
+  }
+  return users;
+}
+
+/** What runs each family: the launchers that this scan read, and those that it passed over, from the index. */
+function usageByFamily(context: WatchContext, survey: Survey): (family: string) => Usage {
+  const launchers = survey.reading.all.map(({ launcher }) => launcher);
+  const read = usersByFamily(launchers, context.state.scope);
+  const unread = groupBy(unreadUsers(context, survey), ({ family }) => family);
+  const isComplete = survey.knowsOtherLaunchers ?? coversAllLaunchers(survey);
+  return (family) => {
+    const fromAccount = affectedBy(family, read.get(family) ?? [], context.now);
+    const fromIndex = (unread.get(family) ?? []).map(({ user }) => user);
+    return { affected: [...fromAccount, ...fromIndex], isComplete };
+  };
+}
 
 const GOLDEN_RATIO = (1 + Math.sqrt(5)) / 2;
 

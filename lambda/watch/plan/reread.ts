@@ -1,7 +1,7 @@
 // Reads the launchers that the survey passed over, and that need it all the same.
-import { concurrently } from '../../../aws/client/concurrently';
 import { outOfTime } from '../../../aws/client/failures';
 import { timeAfterShare } from '../../../aws/client/scope-client';
+import { concurrently } from '../../../aws/client/timing';
 import type { Survey } from '../../../aws/inventory/survey';
 import { KINDS } from '../../../core/kinds';
 import type { LauncherKind } from '../../../core/launcher/launcher';
@@ -16,16 +16,16 @@ const SHARE_OF_TIME = 0.5;
 /** Of each kind, in one scan. An account with no more than this has all of them read every time. */
 const MAX_READS_IN_TURN = 200;
 
-type KnownLauncher = Summary & Required<Pick<Summary, 'launcher'>>;
+type LauncherSummary = Summary & Required<Pick<Summary, 'launcher'>>;
 
-function knownLaunchers({ state }: WatchContext, kind: LauncherKind): KnownLauncher[] {
-  return [...state.summaries.values()].filter((summary): summary is KnownLauncher => summary.launcher?.kind === kind);
+function knownLaunchers({ state }: WatchContext, kind: LauncherKind): LauncherSummary[] {
+  return [...state.summaries.values()].filter((summary): summary is LauncherSummary => summary.launcher?.kind === kind);
 }
 
 const isDeleted = ({ checked }: Summary): boolean => checked?.launcher === DELETED;
 
 /** Its family changed, its time has come, or it may be gone: a listing that lacks it is no proof of that. */
-function isDue({ version, now }: WatchContext, { listing, coverage }: Survey, known: KnownLauncher): boolean {
+function isDue({ version, now }: WatchContext, { listing, coverage }: Survey, known: LauncherSummary): boolean {
   const { kind, address, family, revision } = known.launcher;
   const { listed, isWhole = false } = coverage.get(kind) ?? {};
   if (!listed?.has(address) && (isWhole || known.open) && !isDeleted(known)) return true;
@@ -44,7 +44,7 @@ async function rereadKind(
   const { reading, coverage } = survey;
   const canRead = KINDS[kind].address.isWhole;
   const known = knownLaunchers(context, kind);
-  const unread = (launchers: readonly KnownLauncher[]): string[] =>
+  const unread = (launchers: readonly LauncherSummary[]): string[] =>
     unique(launchers.map(({ launcher }) => launcher.address)).filter((address) => !reading.wasAttempted(address));
   const read = (addresses: readonly string[]): ReturnType<typeof reading.read> =>
     reading.read(

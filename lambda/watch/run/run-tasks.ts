@@ -1,6 +1,6 @@
 // Works through a scan's tasks until they are done or time is up.
-import { concurrently } from '../../../aws/client/concurrently';
 import { outboxFull, outOfTime } from '../../../aws/client/failures';
+import { concurrently } from '../../../aws/client/timing';
 import type { Launcher } from '../../../core/launcher/launcher';
 import { familyKey } from '../../state/keys';
 import { sendWaiting } from '../alerts/outbox';

@@ -3,14 +3,14 @@ import { HOUR } from '../../../core/util/time';
 import { SCOPE_KEY } from '../../state/keys';
 import type { AlertState, ScopeRow } from '../../state/rows';
 import { hasWaiting } from '../alerts/outbox';
-import type { Coverage } from '../plan/coverage';
+import type { SettledRounds } from '../plan/bookmarks';
 import { alertStateAfter, type WatchContext } from '../shared/context';
 import { evaluateFailures, isHealthy, isShrinking, mayHideDenial } from './scope-health';
 
 /** A first scan that takes longer than this holds its findings back no more. */
 const MAX_BASELINE_WAIT = HOUR;
 
-export interface ScanOutcome extends Partial<Coverage>, Pick<ScopeRow, 'rereadAfter'> {
+export interface ScanOutcome extends Partial<SettledRounds>, Pick<ScopeRow, 'rereadAfter'> {
   /** Tasks for which there was no time at all. */
   readonly backlog: number;
 }

@@ -1,6 +1,5 @@
 // What the steps of one scan share, and the one way in which they change a row.
-import type { ScanContext } from '../../../aws/client/context';
-import type { ScopeClient } from '../../../aws/client/scope-client';
+import type { ScanContext, ScopeClient } from '../../../aws/client/scope-client';
 import type { Hint } from '../../../core/events/hint';
 import type { AlertFinding } from '../../../core/findings/alert';
 import type { Finding } from '../../../core/findings/finding';

@@ -1,5 +1,5 @@
 import type { Context, SQSRecord } from 'aws-lambda';
-import { systemClock as clock } from '../../../../aws/client/clock';
+import { systemClock as clock } from '../../../../aws/client/timing';
 import { SLACK_RETRIES, slackRouteId } from '../../../../core/contract/function-contract';
 import type { Alert } from '../../../../core/findings/alert';
 import { UserError } from '../../../../core/util/errors';

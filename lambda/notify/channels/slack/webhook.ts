@@ -1,5 +1,5 @@
 // Posts to an incoming webhook. The URL is the credential, so no error here may hold it, or anything that quotes it.
-import type { Clock } from '../../../../aws/client/clock';
+import type { Clock } from '../../../../aws/client/timing';
 import { UserError } from '../../../../core/util/errors';
 import { isObject, tryParse } from '../../../../core/util/json';
 import { asPlainText, type SlackMessage } from './message';

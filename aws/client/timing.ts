@@ -1,4 +1,24 @@
+// When calls are made: the clock, how long one may take, and how many run side by side.
+import { setTimeout } from 'node:timers/promises';
 import pMap from 'p-map';
+
+export interface Clock {
+  now(): number;
+  sleep(milliseconds: number): Promise<void>;
+}
+
+export const systemClock: Clock = { now: () => Date.now(), sleep: (milliseconds) => setTimeout(milliseconds) };
+
+/**
+ * For every SDK client. Without these, one silent connection would hold a scan until Lambda stops it.
+ * `requestTimeout` ends with an answer's headers, so only `socketTimeout` notices a body that stalls halfway.
+ */
+export const TIMEOUTS = {
+  connectionTimeout: 5_000,
+  requestTimeout: 10_000,
+  socketTimeout: 5_000,
+  throwOnRequestTimeout: true,
+};
 
 export const MAX_CONCURRENCY = 16;
 

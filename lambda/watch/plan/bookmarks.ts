@@ -1,17 +1,29 @@
-// What a scan's rounds add up to: where the next scan goes on, and up to when everything has been seen.
-import type { Round } from '../../../aws/client/context';
+// What one survey leaves for the next: where to go on, up to when everything has been seen, and what need not be read again.
 import { outOfTime } from '../../../aws/client/failures';
+import type { Round } from '../../../aws/client/scope-client';
 import type { LauncherRound } from '../../../aws/inventory/launcher-round';
-import { type Survey, watchedKinds } from '../../../aws/inventory/survey';
+import { type Survey, type SurveyMemory, watchedKinds } from '../../../aws/inventory/survey';
 import type { LauncherKind } from '../../../core/launcher/launcher';
 import type { ScanPart } from '../../../core/reads/failure';
+import { launcherIdOfKey, launcherKey } from '../../state/keys';
 import type { ScopeRow } from '../../state/rows';
+import type { ScopeState } from '../../state/scope-state';
+import { launcherHash } from '../shared/checked';
 import type { WatchContext } from '../shared/context';
 
-export type Coverage = Pick<ScopeRow, 'bookmarks' | 'caughtUpAt' | 'completeAt'>;
+export function surveyMemory({ own, summaries, versions }: ScopeState): SurveyMemory {
+  const addressesById = new Map<string, string>();
+  for (const [key, { launcher }] of summaries) {
+    if (launcher) addressesById.set(launcherIdOfKey(key), launcher.address);
+  }
+
+  return { ...own.row.bookmarks, versions, addressesById };
+}
+
+export type SettledRounds = Pick<ScopeRow, 'bookmarks' | 'caughtUpAt' | 'completeAt'>;
 
 /** Adds a failure for each part that is not caught up only for lack of time. */
-export function settleRounds(context: WatchContext, { coverage, listing }: Survey, backlog: number): Coverage {
+export function settleRounds(context: WatchContext, { coverage, listing }: Survey, backlog: number): SettledRounds {
   const { state, failures, now } = context;
   const before = state.own.row;
   const caughtUpAt = { ...before.caughtUpAt };
@@ -49,4 +61,24 @@ export function settleRounds(context: WatchContext, { coverage, listing }: Surve
 export function withoutSkippedKinds({ state, config }: WatchContext): ScopeRow['caughtUpAt'] {
   const parts: string[] = ['definitions', ...watchedKinds(config.settings, state.scope.region)];
   return Object.fromEntries(Object.entries(state.own.row.caughtUpAt).filter(([part]) => parts.includes(part)));
+}
+
+/** Notes the version of each listed resource whose launchers are all stored as they were read. */
+export function recordVersions({ state, config }: WatchContext, { reading, coverage }: Survey): void {
+  for (const [address, { version, launchers }] of reading.resources) {
+    // Most kinds have no version, and hashing their launchers would be wasted.
+    if (version === undefined && !state.versions.has(address)) continue;
+    const watched = launchers.filter(({ reference }) => config.watchesLauncherOf(reference?.family));
+    const isStored = watched.every(
+      (launcher) => state.summaries.get(launcherKey(launcher))?.checked?.launcher === launcherHash(launcher),
+    );
+    if (!isStored) state.setVersion(address, undefined);
+    else if (version !== undefined) state.setVersion(address, version);
+    else if (launchers.length === 0) state.setVersion(address, undefined);
+  }
+
+  const kinds = [...coverage.values()];
+  if (!kinds.every(({ isWhole }) => isWhole)) return;
+  const unlisted = [...state.versions.keys()].filter((address) => !kinds.some(({ listed }) => listed.has(address)));
+  for (const address of unlisted) state.setVersion(address, undefined);
 }
