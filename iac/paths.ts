@@ -6,7 +6,7 @@ import { readContents, readNamedFile } from './file';
 import { type Contents, holdsEcs, joinContents } from './model/contents';
 import type { TerraformSource } from './terraform/hcl/source';
 import { FileError } from './text/file-error';
-import { NotText, readText, STDIN, toFileError } from './text/text';
+import { readText, STDIN, toFileError, UndecodableFile } from './text/text';
 import { unjudgedFiles, type UnreadFile } from './unread-files';
 import { mayBeUnreadForm, unreadFormOf } from './unread-forms';
 
@@ -33,17 +33,38 @@ const SIGN_OF_ECS =
 /** For a file that was cut off before any other sign. */
 const RELATED_NAME = /(task|container)[-_.]?def|(^|[-_.])(tf)?plan[-_.]|\.tfstate$/i;
 
-function mayBeRelated(path: string, text: string | undefined, error: FileError): boolean {
-  if (RELATED_NAME.test(basename(path))) return true;
-  // Nobody knows what is in a file that is too large, or that may not be read.
-  return text === undefined ? !(error instanceof NotText) : SIGN_OF_ECS.test(text);
+/** A program starts with control characters, and may well hold ECS's words, as any that has the SDK in it does. */
+const START_OF_PROGRAM = /^.{0,7}[^\P{Cc}\s\0]/su;
+
+/** In any encoding, what is ASCII is still legible. */
+const asciiOf = ({ garbledText }: UndecodableFile): string => garbledText.replace(/[^\t\r\n -~]/g, '');
+
+function readsAsEcs(text: string, path: string): boolean {
+  try {
+    const contents = readContents(text, path);
+    return contents !== undefined && holdsEcs(contents);
+  } catch (error) {
+    if (error instanceof FileError) return false;
+    throw error;
+  }
 }
 
-/** In a folder, a broken file is an error only if it looks related to ECS: a Helm chart's template does not. */
-async function readIfRelated(path: string, source?: TerraformSource): Promise<Contents | UnreadFile | undefined> {
+/** In a folder, a broken file is an error only if it may be about ECS: a Helm chart's template is not. */
+function mayBeRelated(path: string, text: string | undefined, error: FileError): boolean {
   const name = basename(path);
   const isDataFile = DATA_FILE.test(name);
-  const mayBeData = isDataFile || MAYBE_DATA_FILE.test(name);
+  if (isDataFile && RELATED_NAME.test(name)) return true;
+  // Nobody knows what is in a file that is too large, or that may not be read.
+  if (text === undefined) return isDataFile || TERRAFORM_SOURCE.test(name);
+  if (!(error instanceof UndecodableFile)) return isDataFile && SIGN_OF_ECS.test(text);
+
+  const mayBeData = isDataFile || (MAYBE_DATA_FILE.test(name) && !START_OF_PROGRAM.test(error.garbledText));
+  return mayBeData && (SIGN_OF_ECS.test(text) || readsAsEcs(text, path));
+}
+
+async function readIfRelated(path: string, source?: TerraformSource): Promise<Contents | UnreadFile | undefined> {
+  const name = basename(path);
+  const mayBeData = DATA_FILE.test(name) || MAYBE_DATA_FILE.test(name);
   if (!mayBeData && !mayBeUnreadForm(name)) return undefined;
   let text: string | undefined;
   try {
@@ -54,9 +75,8 @@ async function readIfRelated(path: string, source?: TerraformSource): Promise<Co
     if (contents && !hidesEcs) return contents;
   } catch (error) {
     if (!(error instanceof FileError)) throw error;
-    if (isDataFile && mayBeRelated(path, text, error)) throw error;
-    // Source that cannot be opened may well declare ECS.
-    if (text === undefined && TERRAFORM_SOURCE.test(name)) throw error;
+    if (error instanceof UndecodableFile) text = asciiOf(error);
+    if (mayBeRelated(path, text, error)) throw error;
   }
   const form = unreadFormOf(name, text ?? '');
   return form && { file: path, form };

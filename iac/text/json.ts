@@ -2,7 +2,6 @@
 import { type JSONVisitor, printParseErrorCode, visit } from 'jsonc-parser';
 import { type Json, tryParse } from '../../core/util/json';
 import { FileError, placeIn } from './file-error';
-import { isTooDeep, MAX_LEVELS, TOO_DEEP } from './nesting';
 
 const LENIENT = { allowTrailingComma: true, allowEmptyContent: true };
 /** Each takes far more memory than its text, and Node aborts when that runs out. A plan has about 50,000 in a megabyte. */
@@ -12,50 +11,17 @@ const TOO_MANY_VALUES =
 /** `${NAME}`, `%{ if }`, `{{ name }}`, `#{Name}`, `$NAME`, `<NAME>`, `%NAME%`, `@NAME@` and `__NAME__`. */
 const PLACEHOLDER = /^(.?([$%#]\{|\{\{)|.([$%@]|__)[A-Za-z(]|.<[\w%])/s;
 
-const QUOTE = 0x22;
-const BACKSLASH = 0x5c;
+/** This keeps the recursive readers from overflowing the stack. */
+const MAX_LEVELS = 200;
+export const TOO_DEEP = `nested more than ${MAX_LEVELS} levels deep, far deeper than any task definition or plan; check that this is the right file`;
 
-function endOfString(text: string, start: number): number {
-  let at = start + 1;
-  for (; at < text.length; at++) {
-    const code = text.charCodeAt(at);
-    if (code === QUOTE) break;
-    if (code === BACKSLASH) at++;
+export function isTooDeep(value: Json | undefined, levels = MAX_LEVELS): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  if (levels === 0) return true;
+  for (const inner of Array.isArray(value) ? value : Object.values(value)) {
+    if (isTooDeep(inner, levels - 1)) return true;
   }
-  return at;
-}
-
-function endOfComment(text: string, start: number): number {
-  const closer = { '/': '\n', '*': '*/' }[text[start + 1] ?? ''];
-  if (closer === undefined) return start;
-  const end = text.indexOf(closer, start + 2);
-  return end === -1 ? text.length : end + closer.length - 1;
-}
-
-/** Where each top-level document ends. Too much nesting or too many values are refused here, before any parser spends memory on it. */
-function documentEnds(text: string, file: string): number[] {
-  const ends: number[] = [];
-  let depth = 0;
-  let values = 0;
-  for (let at = 0; at < text.length; at++) {
-    const mark = text[at];
-    if (mark === '"') {
-      at = endOfString(text, at);
-    } else if (mark === '/') {
-      at = endOfComment(text, at);
-    } else if (mark === ',') {
-      values++;
-    } else if (mark === '{' || mark === '[') {
-      depth++;
-      values++;
-      if (depth > MAX_LEVELS) throw new FileError(placeIn(file, text, at), TOO_DEEP);
-    } else if (mark === '}' || mark === ']') {
-      depth--;
-      if (depth === 0) ends.push(at + 1);
-    }
-  }
-  if (values > MAX_VALUES) throw new FileError(file, TOO_MANY_VALUES);
-  return [...ends, text.length];
+  return false;
 }
 
 const CUT_OFF = 'the file is cut off before its JSON ends; save it again';
@@ -71,34 +37,66 @@ function problemAt(text: string, offset: number, length: number, code: string): 
   return `not valid JSON (${words}); correct the syntax at that position`;
 }
 
-/** Takes out comments and trailing commas, so that JSON.parse can do the rest. A syntax tree would take ten times the memory. */
-function parseLeniently(text: string, start: number, end: number, file: string): Json | undefined {
-  const part = text.slice(start, end);
+interface StrictDocument {
+  /** With no comments or trailing commas. Empty if the text held nothing else. */
+  readonly json: string;
+  /** Where the next document starts. */
+  readonly end: number;
+  readonly values: number;
+}
+
+/** Checks the document at `start`, without building it: a syntax tree would take ten times the memory of JSON.parse. */
+function strictDocumentAt(text: string, start: number, valuesLeft: number, file: string): StrictDocument {
+  const rest = text.slice(start);
   const cuts: [start: number, end: number][] = [];
+  let length = rest.length;
+  let depth = 0;
+  let values = 0;
   let lastComma: number | undefined;
-  const onValue = (): void => void (lastComma = undefined);
+  const countValue = (): void => {
+    values++;
+    if (values > valuesLeft) throw new FileError(file, TOO_MANY_VALUES);
+  };
+  const onBegin = (offset: number): void => {
+    lastComma = undefined;
+    countValue();
+    depth++;
+    if (depth > MAX_LEVELS) throw new FileError(placeIn(file, text, start + offset), TOO_DEEP);
+  };
   const onEnd = (): void => {
     if (lastComma !== undefined) cuts.push([lastComma, lastComma + 1]);
     lastComma = undefined;
+    depth--;
   };
   const visitor: JSONVisitor = {
-    onComment: (offset, length) => cuts.push([offset, offset + length]),
-    onSeparator: (mark, offset) => (lastComma = mark === ',' ? offset : undefined),
-    onLiteralValue: onValue,
-    onObjectBegin: onValue,
-    onArrayBegin: onValue,
+    onComment: (offset, size) => cuts.push([offset, offset + size]),
+    onLiteralValue() {
+      lastComma = undefined;
+      if (depth === 0) countValue();
+    },
+    onObjectBegin: onBegin,
+    onArrayBegin: onBegin,
     onObjectEnd: onEnd,
     onArrayEnd: onEnd,
-    onError(code, offset, length) {
-      const problem = problemAt(text, start + offset, length, printParseErrorCode(code));
-      throw new FileError(placeIn(file, text, start + offset), problem);
+    onSeparator(mark, offset) {
+      if (mark !== ',') return;
+      lastComma = offset;
+      countValue();
+    },
+    onError(code, offset, size) {
+      const name = printParseErrorCode(code);
+      // Another document may follow, but no stray bracket or comma.
+      const isNextDocument = name === 'EndOfFileExpected' && !/[\]},:]/.test(rest.charAt(offset));
+      if (!isNextDocument)
+        throw new FileError(placeIn(file, text, start + offset), problemAt(text, start + offset, size, name));
+      length = offset;
     },
   };
-  visit(part, visitor, LENIENT);
+  visit(rest, visitor, LENIENT);
 
-  cuts.sort(([a], [b]) => a - b).push([part.length, part.length]);
-  const strict = cuts.map(([cutStart], index) => part.slice(cuts[index - 1]?.[1] ?? 0, cutStart)).join(' ');
-  return strict.trim() === '' ? undefined : (JSON.parse(strict) as Json);
+  cuts.sort(([a], [b]) => a - b).push([length, length]);
+  const kept = cuts.map(([cutStart], index) => rest.slice(cuts[index - 1]?.[1] ?? 0, cutStart));
+  return { json: kept.join(' ').trim(), end: start + length, values };
 }
 
 export function parseJson(text: string, file: string): Json[] {
@@ -106,10 +104,14 @@ export function parseJson(text: string, file: string): Json[] {
   const whole = text.length <= MAX_VALUES ? tryParse(text) : undefined;
   if (whole !== undefined && !isTooDeep(whole)) return [whole];
 
-  const ends = documentEnds(text, file);
-  const documents = ends.map((end, index) => {
-    const start = ends[index - 1] ?? 0;
-    return tryParse(text.slice(start, end)) ?? parseLeniently(text, start, end, file);
-  });
-  return documents.filter((document) => document !== undefined);
+  const documents: string[] = [];
+  let valuesLeft = MAX_VALUES;
+  let start = 0;
+  while (start < text.length) {
+    const document = strictDocumentAt(text, start, valuesLeft, file);
+    valuesLeft -= document.values;
+    if (document.json !== '') documents.push(document.json);
+    start = document.end;
+  }
+  return documents.map((json) => JSON.parse(json) as Json);
 }

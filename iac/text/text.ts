@@ -1,13 +1,8 @@
-// From a path to text, in whichever encoding a shell or an editor chose.
-import { isAscii } from 'node:buffer';
+// From a path to text.
+import { isUtf8 } from 'node:buffer';
 import { createReadStream, statSync } from 'node:fs';
-import type { Readable } from 'node:stream';
-import { decode, type Encoding } from 'iconv-lite';
-import { chardet } from 'jschardet';
-import getRawBody from 'raw-body';
-import { FileError } from './file-error';
-
-export class NotText extends FileError {}
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { FileError, placeIn } from './file-error';
 
 export const STDIN = '-';
 export const nameOf = (path: string): string => (path === STDIN ? 'standard input' : path);
@@ -15,17 +10,8 @@ export const nameOf = (path: string): string => (path === STDIN ? 'standard inpu
 const MAX_BYTES = 256 * 1024 * 1024;
 const CHUNK_BYTES = 4 * 1024 * 1024;
 const TOO_LARGE = 'larger than the limit of 256 MB; split it, or plan fewer resources with -target';
-
-/** The encodings that are read: jschardet's name for each, and iconv-lite's, whose `utf16` takes either byte order. */
-const ENCODINGS = new Map<string, Encoding>([
-  ['ascii', 'utf8'],
-  ['utf-8', 'utf8'],
-  ['utf-8-sig', 'utf8'],
-  ['utf-16', 'utf16'],
-  ['utf-16-le', 'utf16'],
-  ['utf-16-be', 'utf16'],
-  ['cp1252', 'cp1252'],
-]);
+const ZIP_START = 'PK\x03\x04';
+const REPLACEMENT_CHARACTER = '\uFFFD';
 
 const PROBLEMS: Readonly<Record<string, string>> = {
   ENOENT: 'no such file or folder; check the path',
@@ -34,46 +20,59 @@ const PROBLEMS: Readonly<Record<string, string>> = {
   EISDIR: 'is a folder; name one file in it',
 };
 
+export class UndecodableFile extends FileError {
+  constructor(
+    place: string,
+    problem: string,
+    /** Only good for telling what the file is about. */
+    readonly garbledText: string,
+  ) {
+    super(place, `${problem}; save it as UTF-8`);
+  }
+}
+
 export function toFileError(path: string, error: unknown): FileError {
   if (error instanceof FileError) return error;
-  const { code = 'an error', type } = error as { code?: string; type?: string };
-  if (type === 'entity.too.large') return new FileError(nameOf(path), TOO_LARGE);
+  const { code = 'an error' } = error as { code?: string };
   return new FileError(nameOf(path), PROBLEMS[code] ?? `could not be read (${code}); check the path`);
 }
 
-function open(path: string): Readable {
-  if (path === STDIN) return process.stdin;
-  if (statSync(path).size > MAX_BYTES) throw new FileError(path, TOO_LARGE);
-  return createReadStream(path, { highWaterMark: CHUNK_BYTES });
-}
-
 async function readBytes(path: string): Promise<Buffer> {
-  let stream: Readable | undefined;
-  try {
-    stream = open(path);
-    return await getRawBody(stream, { limit: MAX_BYTES });
-  } catch (error) {
-    throw toFileError(path, error);
-  } finally {
-    stream?.destroy();
+  if (path !== STDIN && statSync(path).size > MAX_BYTES) throw new FileError(path, TOO_LARGE);
+  const stream = path === STDIN ? process.stdin : createReadStream(path, { highWaterMark: CHUNK_BYTES });
+  const chunks: Buffer[] = [];
+  // A pipe has no size until it is read.
+  let size = 0;
+  for await (const chunk of stream as AsyncIterable<Buffer>) {
+    size += chunk.length;
+    if (size > MAX_BYTES) throw new FileError(nameOf(path), TOO_LARGE);
+    chunks.push(chunk);
   }
+  return Buffer.concat(chunks);
 }
 
+/** Reads UTF-8, or UTF-16 with a byte-order mark, as PowerShell writes it. */
 export async function readText(path: string): Promise<string> {
   const file = nameOf(path);
-  const bytes = await readBytes(path);
-  // By default only the start of a file is looked at, which is quick. But its first accented letter may come later.
-  const detected = chardet.detect(bytes, {
-    includeEncodings: ENCODINGS.keys(),
-    maxBytes: isAscii(bytes) ? undefined : MAX_BYTES,
-    compatNames: false,
+  const bytes = await readBytes(path).catch((error: unknown) => {
+    throw toFileError(path, error);
   });
-  if (detected.mimeType === 'application/zip') {
+  const text = legacyHookDecode(bytes);
+
+  if (text.startsWith(ZIP_START)) {
     const fix = `convert a plan with  terraform show -json ${file} > plan.json`;
     throw new FileError(file, `a zip archive, such as a binary Terraform plan; ${fix}`);
   }
-  const encoding = ENCODINGS.get(detected.encoding ?? 'binary');
-  if (!encoding) throw new NotText(file, 'not a text file; give JSON or YAML in UTF-8 or UTF-16');
+  if (text.includes('\0')) {
+    const problem = 'holds zero bytes, so it is not a text file, or is UTF-32, or UTF-16 with no byte-order mark';
+    throw new UndecodableFile(file, problem, text);
+  }
+  // The decoder never fails: it puts this character for what it cannot decode. Valid UTF-8 may hold it too.
+  const replaced = text.indexOf(REPLACEMENT_CHARACTER);
+  if (replaced !== -1 && !isUtf8(bytes)) {
+    const problem = 'not valid UTF-8 or UTF-16, so perhaps in an older encoding such as Windows-1252';
+    throw new UndecodableFile(placeIn(file, text, replaced), problem, text);
+  }
   // Joining files that each start with a byte-order mark leaves one at the start of a line.
-  return decode(bytes, encoding).replace(/^\uFEFF+/gm, '');
+  return text.replace(/^\uFEFF+/gm, '');
 }

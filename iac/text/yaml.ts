@@ -1,7 +1,7 @@
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, parseAllDocuments, visit, YAMLMap } from 'yaml';
 import type { Json } from '../../core/util/json';
 import { FileError, placeIn } from './file-error';
-import { isTooDeep, TOO_DEEP } from './nesting';
+import { isTooDeep, TOO_DEEP } from './json';
 import { hasMoreTokensThan, withContinuationsIndented } from './yaml-text';
 
 /** CloudFormation itself takes 1 MB. */

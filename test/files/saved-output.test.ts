@@ -27,9 +27,7 @@ const revision = (number, container) => ({
 test.each([
   ['a byte-order mark', `\uFEFF${text}`],
   ['UTF-16', Buffer.from(`\uFEFF${text}`, 'utf16le')],
-  ['UTF-16 with no mark', Buffer.from(text, 'utf16le')],
   ['big-endian UTF-16', Buffer.from(`\uFEFF${text}`, 'utf16le').swap16()],
-  ['Windows-1252', Buffer.from(text, 'latin1')],
   ['CRLF', text.replaceAll('\n', '\r\n')],
   ['comments and trailing commas', `// it's "saved" {\n${text.replace('"web"', '"web" /* [ */,')}\n// end`],
   [
@@ -88,6 +86,8 @@ const aliasBomb = [
 
 test.each([
   ['a binary plan', Buffer.from('PK\x03\x04\x14\x00'), /bad: a zip archive.*terraform show -json/],
+  ['UTF-16 with no mark', Buffer.from(text, 'utf16le'), /bad: .*UTF-16 with no byte-order mark; save it as UTF-8/],
+  ['Windows-1252', Buffer.from(text, 'latin1'), /bad:\d+:\d+: not valid UTF-8.*; save it as UTF-8/],
   ['an unquoted placeholder', `[{"name": "${SECRET}",\n "cpu": \${cpu}}]`, /bad:2:9: a template placeholder.*render/],
   [
     'a file cut off in a string',

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { Language, type Node, Parser, type Tree } from 'web-tree-sitter';
 import type { Location } from '../../../core/findings/finding';
 import { FileError } from '../../text/file-error';
-import { TOO_DEEP } from '../../text/nesting';
+import { TOO_DEEP } from '../../text/json';
 import { childrenOfType, toExpression, unquote } from './expression';
 import type { Attribute, Block } from './syntax';
 
