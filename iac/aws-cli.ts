@@ -1,12 +1,15 @@
 // What the AWS CLI, the console and Cloud Control print, and what the CLI takes as input.
 import { TASK_DEFINITION } from '../core/definition/schema/fields';
 import { LAUNCHER_DESCRIPTORS } from '../core/kinds';
-import type { Identity } from '../core/launcher/descriptor';
+import { isServiceFile, serviceDescriptor } from '../core/kinds/service/launcher';
+import { type Identity, readDeclared } from '../core/launcher/descriptor';
 import { dig, hasAll, pick } from '../core/launcher/loose';
 import { type Revision, toRevision } from '../core/revision/revision';
 import { scopeOfArn } from '../core/util/arn';
-import { asObject, asText, isObject, type Json, type JsonObject, tryParse } from '../core/util/json';
-import { type Contents, joinRecognised } from './model/contents';
+import { asObject, asText, isObject, type Json, type JsonObject, mapTexts, tryParse } from '../core/util/json';
+import { unknownFrom } from '../core/util/unknown';
+import { marksOf, toApiShape } from './model/api-shape';
+import { type Contents, joinContents, joinRecognised } from './model/contents';
 import { respellObject } from './model/respell';
 import { FileError } from './text/file-error';
 
@@ -74,10 +77,26 @@ export function readAwsOutput(document: Json | undefined, file: string): Partial
   if (launchers) return launchers;
 
   const cloudControl = dig(document, 'resourceDescription', 'properties');
-  if (typeof cloudControl === 'string') return readAwsOutput(asObject(tryParse(cloudControl)), file);
+  if (typeof cloudControl === 'string') {
+    const properties = asObject(tryParse(cloudControl));
+    return readLaunchers(toApiShape(properties), file) ?? readAwsOutput(properties, file);
+  }
 
   const wrapped = pick(document, 'taskDefinition', 'taskDefinitions', 'service', 'services') ?? null;
   const items = Array.isArray(wrapped) ? wrapped : [wrapped];
   // Other tools have lists of services with a name and an image, which are no container definitions.
   return isContainerList(items) ? undefined : readList(items, file);
+}
+
+/** A deploy tool's service file. What the tool fills in, such as `{{ must_env "SUBNET" }}`, is unknown. */
+export function readServiceFile([document, ...others]: readonly Json[], file: string): Contents | undefined {
+  if (document === undefined || others.length > 0 || !isServiceFile(document)) return undefined;
+  const values = asObject(mapTexts(document, (text) => (/\{\{.*\}\}/s.test(text) ? unknownFrom(text) : text)));
+  const context = {
+    identity: identityOf(document, file),
+    provider: 'native',
+    pending: true,
+    marks: marksOf({ values }),
+  } as const;
+  return joinContents([{ launchers: readDeclared(serviceDescriptor, toApiShape(values), context) }]);
 }

@@ -102,11 +102,15 @@ function commonMistakeIn(text: string): string | undefined {
 }
 
 /** Reads a file that was asked for by name, so one of no known form is an error. */
-export async function readNamedFile(path: string, source?: TerraformSource): Promise<Contents> {
+export async function readNamedFile(
+  path: string,
+  source?: TerraformSource,
+  readFirst?: (documents: Json[], file: string) => Contents | undefined,
+): Promise<Contents> {
   const file = nameOf(path);
   const text = await readText(path);
   try {
-    const contents = readContents(text, file, source);
+    const contents = readFirst?.(parse(text, file), file) ?? readContents(text, file, source);
     if (contents) return contents;
   } catch (error) {
     // Naming the mistake says more than the syntax error that it causes.

@@ -1,13 +1,11 @@
 import { statSync } from 'node:fs';
 import type { Command } from 'commander';
+import { type Compared, diffSides, pickFromFile } from '../../commands/diff';
 import { readRevision, requireReference } from '../../commands/history';
-import { diffRevisions } from '../../core/revision/step';
 import { makeConfig } from '../../core/settings/config';
 import type { Settings } from '../../core/settings/settings';
 import { parseReference } from '../../core/util/arn';
 import { UserError } from '../../core/util/errors';
-import { type FileDefinition, withTaskSettingsOf } from '../../iac/model/contents';
-import { withSensitivePlaces } from '../../iac/resources/sensitive-places';
 import { STDIN } from '../../iac/text/text';
 import { diffMarkdown } from '../format/markdown';
 import { diffText } from '../format/text';
@@ -21,16 +19,15 @@ import {
   withCommonOptions,
 } from '../shared/options';
 import { show, STATUS } from '../shared/output';
-import { pickDefinition } from '../shared/pick-definition';
 
 type Options = CommonOptions & AwsOptions;
 
-async function readSide(side: string, options: Options, settings: Settings): Promise<FileDefinition> {
+async function readSide(side: string, options: Options, settings: Settings): Promise<Compared> {
   const isName = side !== STDIN && (side.startsWith('arn:') || parseReference(side) !== undefined);
   // A folder often has the name of the family that it deploys.
-  if (!isName || statSync(side, { throwIfNoEntry: false })?.isFile()) return pickDefinition(side);
+  if (!isName || statSync(side, { throwIfNoEntry: false })?.isFile()) return pickFromFile(side);
   const reference = requireReference(side);
-  return inOneScope(reference.scope, options, settings, (aws) => readRevision(aws, reference));
+  return { definition: await inOneScope(reference.scope, options, settings, (aws) => readRevision(aws, reference)) };
 }
 
 async function diff(a: string, b: string, options: Options): Promise<number> {
@@ -40,9 +37,7 @@ async function diff(a: string, b: string, options: Options): Promise<number> {
   const settings = await settingsFor(options);
   const before = await readSide(a, options, settings);
   const after = await readSide(b, options, settings);
-  const earlier = withSensitivePlaces(withTaskSettingsOf(before, after), [after]);
-  const later = withSensitivePlaces(withTaskSettingsOf(after, before), [before]);
-  const result = { schemaVersion: 1, ...diffRevisions(earlier, later, makeConfig(settings)).diff };
+  const result = { schemaVersion: 1, ...diffSides(before, after, makeConfig(settings)) };
   show(result, options.format, { text: diffText, markdown: diffMarkdown });
   return result.verdict === 'equivalent' ? STATUS.clean : STATUS.findings;
 }
@@ -50,9 +45,9 @@ async function diff(a: string, b: string, options: Options): Promise<number> {
 export function addDiff(program: Command, setExitStatus: SetExitStatus): void {
   const command = program
     .command('diff')
-    .description('compare two task definitions, ignoring differences that have no effect')
+    .description('compare two task definitions, or two services, ignoring differences that have no effect')
     .argument('<before>', 'a file, FILE#NAME, - for standard input, family, family:revision or an ARN')
-    .argument('<after>', 'the definition to compare it with, in any of the same forms');
+    .argument('<after>', 'the definition or service to compare it with, in any of the same forms');
   withCommonOptions(withAwsOptions(command)).action(async (a: string, b: string, options: Options) =>
     setExitStatus(await diff(a, b, options)),
   );

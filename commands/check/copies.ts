@@ -1,13 +1,16 @@
 // A launcher that was saved twice is one launcher.
 import { dirname } from 'node:path';
 import { type Launcher, launcherId } from '../../core/launcher/launcher';
+import { hasNetworkSettings, platformVersionOf, runsOnFargate } from '../../core/launcher/settings';
 import { groupBy } from '../../core/util/collections';
 import { digest } from '../../core/util/json';
 import type { FileLauncher } from '../../iac/model/contents';
 
-/** What the rules judge of it. Its settings' hashes differ from file to file. */
-const contentOf = (launcher: Launcher): string =>
-  digest({ ...launcher, resource: undefined, file: undefined, settings: undefined });
+/** What the rules see of it. */
+function contentOf(launcher: Launcher): string {
+  const task = [runsOnFargate(launcher), platformVersionOf(launcher), hasNetworkSettings(launcher)];
+  return digest([{ ...launcher, resource: undefined, file: undefined }, task]);
+}
 
 /** Without an ARN, one of the same name in another folder may be another environment's. An address holds only in its own file. */
 function copyKey({ launcher }: FileLauncher, index: number): unknown {

@@ -1,12 +1,19 @@
 // What templates and definition files change against those before the change, as a plan would show it.
 import type { Snapshot } from '../../core/engine/snapshot';
 import type { PlannedChange } from '../../core/findings/report';
+import { settingsOf } from '../../core/launcher/settings';
 import { compareRevisions } from '../../core/revision/step';
 import type { Config } from '../../core/settings/config';
-import { equal } from '../../core/util/json';
-import { type FileDefinition, withTaskSettingsOf } from '../../iac/model/contents';
+import { equal, stableJson } from '../../core/util/json';
+import {
+  type FileChange,
+  type FileDefinition,
+  type FileLauncher,
+  type LauncherUpdate,
+  withTaskSettingsOf,
+} from '../../iac/model/contents';
 import type { ReadResult } from '../../iac/paths';
-import { plannedDefinition, plannedLauncher, plannedUpdate } from '../../iac/resources/planned';
+import { plannedDefinition, plannedLauncher } from '../../iac/resources/planned';
 import type { Base } from './base';
 import { inBranch } from './branches';
 import { type Declared, declaredIn } from './declared';
@@ -15,7 +22,7 @@ import { pairDefinitions, type Paired, pairLaunchers } from './pair';
 import { type CheckResult, joinResults } from './result';
 
 interface BaseResult extends CheckResult {
-  readonly planned: readonly PlannedChange[];
+  readonly planned: readonly FileChange[];
   /** The base, with each definition under the name that it has now. */
   readonly before: Declared;
 }
@@ -46,6 +53,13 @@ function certainDeletions(deletions: readonly PlannedChange[], base: Base, read:
   return deletions.filter(({ file, resource }) => base.covered.has(file) && !unread.has(`${file} ${resource}`));
 }
 
+/** What two templates leave open in the same words is taken to be the same. */
+function isEdited({ before, after }: Pick<LauncherUpdate, 'before' | 'after'>): boolean {
+  const written = ({ launcher, definition }: FileLauncher): string =>
+    stableJson([[...settingsOf(launcher)], definition?.family]);
+  return written(before) !== written(after);
+}
+
 function underNewNames(base: Base, { pairs }: Paired<FileDefinition>): Declared {
   const renamed = new Map<FileDefinition | undefined, FileDefinition>();
   for (const { before, after } of pairs) renamed.set(before, { ...before, file: after.file, resource: after.resource });
@@ -71,7 +85,7 @@ export function judgeBase(read: ReadResult, base: Base, config: Config): BaseRes
     planned: [
       ...definitions.added.map((definition) => plannedDefinition('create', definition)),
       ...launchers.added.map((launcher) => plannedLauncher('create', launcher)),
-      ...launchers.pairs.flatMap(({ before, after }) => plannedUpdate(before, after)),
+      ...launchers.pairs.filter(isEdited).map((pair) => ({ action: 'update' as const, ...pair })),
       ...certainDeletions(deletions, base, read),
     ],
     before: underNewNames(base, definitions),

@@ -1,7 +1,7 @@
 // A check's whole report: the files as they are, what they change, and which findings were there before.
 import { findingsIn } from '../../core/engine/evaluate';
 import type { Finding } from '../../core/findings/finding';
-import { makeReport, type PlannedChange, type Report } from '../../core/findings/report';
+import { makeReport, type Report } from '../../core/findings/report';
 import type { Config } from '../../core/settings/config';
 import { joinContents } from '../../iac/model/contents';
 import type { ReadResult } from '../../iac/paths';
@@ -11,6 +11,7 @@ import { type Declared, declaredIn, filesOf } from './declared';
 import { fileList } from './file-list';
 import { judgeBase } from './judge-base';
 import { judgeFiles } from './judge-files';
+import { listPlanned } from './planned';
 import { markPreexisting } from './preexisting';
 
 interface ChangeOptions {
@@ -47,15 +48,6 @@ function judgeBeforeChange(read: ReadResult, base: Declared | undefined, config:
   return { findings: findings.filter(({ file = '' }) => known.has(file)), notes };
 }
 
-/** A service whose update is a no-op does not change. */
-function realChanges(planned: readonly PlannedChange[], findings: readonly Finding[], config: Config): PlannedChange[] {
-  const noops = findings.filter(({ rule }) => rule === 'plan-noop');
-  const unchanged = new Set(noops.map(({ file = '', resource }) => `${file} ${resource}`));
-  return planned.filter(
-    ({ file, resource, family }) => config.watchesLauncherOf(family) && !unchanged.has(`${file} ${resource}`),
-  );
-}
-
 export function judgeChange(read: ReadResult, { base, onlyNew }: ChangeOptions, config: Config, now: number): Report {
   const parts: Partial<Report>[] = [];
   const planned = read.contents.toolFiles.flatMap((one) => one.planned);
@@ -74,5 +66,6 @@ export function judgeChange(read: ReadResult, { base, onlyNew }: ChangeOptions, 
   }
 
   const report = makeReport([current, ...parts]);
-  return { ...report, planned: realChanges([...planned, ...(againstBase?.planned ?? [])], report.findings, config) };
+  const list = listPlanned([...planned, ...(againstBase?.planned ?? [])], report.findings, config);
+  return { ...report, notes: [...report.notes, ...list.notes], planned: list.planned };
 }

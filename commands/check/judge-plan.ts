@@ -63,7 +63,7 @@ export function judgePlan(contents: Contents, config: Config): CheckResult {
     const comparison = change.definition && comparisons.get(change.definition);
     const definitionsOf = (family: string): FileDefinition[] =>
       (byFamily.get(family) ?? []).filter(({ file }) => file === change.launcher.file);
-    results.push(judgeService(change, comparison, definitionsOf), { snapshots: judgeRollback(change) });
+    results.push(judgeService(change, comparison, definitionsOf, config), { snapshots: judgeRollback(change) });
   }
   return joinResults(results);
 }

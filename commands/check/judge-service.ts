@@ -1,15 +1,118 @@
-// Whether a plan updates a service without changing it.
-import type { Ignored } from '../../core/definition/diff/diff';
+// Whether a plan updates a service without changing it. When unsure, it changes it.
+import { type Diff, type Ignored, ignoredBySetting } from '../../core/definition/diff/diff';
+import type { IgnoreReason } from '../../core/definition/schema/field';
+import { isSensitive } from '../../core/definition/schema/redact';
+import { EMPTY } from '../../core/definition/schema/tree';
 import type { NoopPlan, Snapshot } from '../../core/engine/snapshot';
 import { serviceReference } from '../../core/kinds/service/launcher';
+import { overlap } from '../../core/launcher/descriptor';
+import { diffLauncher, isReordered } from '../../core/launcher/diff';
+import { DEFINITION_SETTING, LAUNCHER_FIELDS } from '../../core/launcher/fields';
+import { fold, isPresent, type Path } from '../../core/launcher/loose';
 import type { Comparison } from '../../core/revision/step';
+import type { Config } from '../../core/settings/config';
+import { asObject, childOf, equal, isObject, type Json } from '../../core/util/json';
+import { holdsUnknown, isUnknown } from '../../core/util/unknown';
 import { clip } from '../../core/util/words';
+import { toApiPath } from '../../iac/model/api-shape';
 import type { ServiceChange } from '../../iac/model/contents';
-import { type DefinitionsOf, type PerpetualDiff, perpetualDiffs, withoutPerpetualDiffs } from './perpetual-diffs';
+import { type DefinitionsOf, type PerpetualDiff, perpetualDiffs } from './perpetual-diffs';
 import type { CheckResult } from './result';
-import { diffService } from './service-change';
 
 const MAX_UNKNOWN_LIST_LENGTH = 300;
+
+/** An attribute as the tool spells it, before and after the update. */
+interface Attribute {
+  readonly path: Path;
+  readonly before: Json | undefined;
+  readonly after: Json | undefined;
+}
+
+const isEmpty = (value: Json | undefined): boolean => value === '' || !isPresent(value);
+
+/** Terraform wraps each block in a list of one, which its configuration does not show. */
+const unwrapped = (value: Json | undefined): Json | undefined =>
+  Array.isArray(value) && value.length === 1 && isObject(value[0]) ? value[0] : value;
+
+/** The innermost attributes that the tool has written differently, or does not know yet. */
+function touchedAttributes(attribute: Attribute): Attribute[] {
+  const { path } = attribute;
+  if (equal(attribute.before ?? null, attribute.after ?? null) && !holdsUnknown(attribute.after)) return [];
+  const sides = [attribute.before, attribute.after].map(unwrapped);
+  const [before, after] = sides;
+  let steps: Path = [];
+  if (sides.every((side) => isObject(side) || isEmpty(side)) && !sides.every(isEmpty)) {
+    steps = Object.keys({ ...asObject(before), ...asObject(after) });
+  } else if (Array.isArray(before) && Array.isArray(after) && before.length === after.length && holdsUnknown(after)) {
+    steps = [...after.keys()];
+  }
+  if (steps.length === 0) return [attribute];
+  return steps.flatMap((step) =>
+    touchedAttributes({ path: [...path, step], before: childOf(before, step), after: childOf(after, step) }),
+  );
+}
+
+const pathText = ({ path }: Attribute): string =>
+  path
+    .map((step) => (typeof step === 'number' ? `[${step}]` : `.${step}`))
+    .join('')
+    .slice(1);
+
+/** The setting that the attribute is, or is a part of. Undefined if the table does not model it. */
+function settingOf({ path }: Attribute): string | undefined {
+  const apiPath = toApiPath(path);
+  if (equal([...apiPath], [DEFINITION_SETTING])) return DEFINITION_SETTING;
+  const ofService = LAUNCHER_FIELDS.filter(({ from: [part] }) => part === 'task' || part === 'service');
+  return ofService.find(({ from: [, ...from] }) => from.length <= apiPath.length && overlap(from, apiPath))?.path;
+}
+
+/**
+ * Why the attribute's update means nothing, if that is sure. A setting's form may leave parts of an attribute out, so it
+ * is not enough that the diff has no change: the diff has to give the reason.
+ */
+function whyHarmless(attribute: Attribute, diff: Diff): IgnoreReason | undefined {
+  const { before, after } = attribute;
+  if (isEmpty(before) && isEmpty(after)) return EMPTY;
+  const setting = settingOf(attribute);
+  const why = diff.ignored.find(({ path }) => path === setting);
+  if (!why) return undefined;
+  const isSure =
+    setting === DEFINITION_SETTING || why.cause === 'default' || (why.cause === 'order' && isReordered(before, after));
+  return isSure ? { cause: why.cause, reason: why.reason } : undefined;
+}
+
+interface ServiceUpdate {
+  readonly ignored: readonly Ignored[];
+  /** The attributes that are known only after apply. */
+  readonly unknown: readonly Attribute[];
+}
+
+/** What the update consists of beside the `perpetual` ones. Undefined if it changes something, or may well do. */
+function explainUpdate(
+  change: ServiceChange,
+  perpetual: readonly PerpetualDiff[],
+  config: Config,
+): ServiceUpdate | undefined {
+  const diff = diffLauncher(change.current, change.launcher, config);
+  const setAside = perpetual.map(({ attribute }) => fold(attribute));
+  const touched = touchedAttributes({ path: [], before: change.before, after: change.after });
+  const ignored: Ignored[] = [];
+  const unknown: Attribute[] = [];
+  for (const attribute of touched.filter(({ path }) => !setAside.includes(fold(String(path[0]))))) {
+    const { before, after } = attribute;
+    if (isUnknown(before) || isUnknown(after)) {
+      unknown.push(attribute);
+      continue;
+    }
+    const why = whyHarmless(attribute, diff);
+    if (!why || ignoredBySetting(diff).length > 0) return undefined;
+    const values = isSensitive([before ?? null, after ?? null], change)
+      ? ({ hidden: true } as const)
+      : { before, after };
+    ignored.push({ path: pathText(attribute), ...why, ...values });
+  }
+  return { ignored, unknown };
+}
 
 /** What the replacement of its definition means to a service. */
 function effectOfReplacement(change: ServiceChange, comparison: Comparison | undefined): 'change' | 'noop' | 'unknown' {
@@ -63,10 +166,14 @@ export function judgeService(
   change: ServiceChange,
   comparison: Comparison | undefined,
   definitionsOf: DefinitionsOf,
+  config: Config,
 ): Partial<CheckResult> {
   const perpetual = perpetualDiffs(change, definitionsOf);
-  const { changed, unknown, ignored, awaitsDefinition } = diffService(withoutPerpetualDiffs(change, perpetual));
-  if (changed) return {};
+  const update = explainUpdate(change, perpetual, config);
+  if (!update) return {};
+  const { ignored } = update;
+  const unknown = update.unknown.filter((attribute) => settingOf(attribute) !== DEFINITION_SETTING).map(pathText);
+  const awaitsDefinition = unknown.length < update.unknown.length;
 
   let cause = change.cause;
   if (awaitsDefinition) {

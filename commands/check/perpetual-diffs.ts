@@ -1,10 +1,11 @@
 // Updates of a service that come back in every plan, because ECS stores the attribute otherwise than it was given.
 import { isSensitive } from '../../core/definition/schema/redact';
 import { serviceReference } from '../../core/kinds/service/launcher';
-import { dig, fold, isPresent, listItems, pick } from '../../core/launcher/loose';
+import { dig, isPresent, listItems, pick } from '../../core/launcher/loose';
 import { capacityProviders } from '../../core/launcher/values';
 import { referenceName, sameScope } from '../../core/util/arn';
-import { equal, type Json, type JsonObject, mapValues } from '../../core/util/json';
+import { equal, type Json } from '../../core/util/json';
+import { toApiShape } from '../../iac/model/api-shape';
 import type { FileDefinition, ServiceChange } from '../../iac/model/contents';
 
 export interface PerpetualDiff {
@@ -41,7 +42,7 @@ function removesDefaultStrategy(change: ServiceChange): PerpetualDiff | undefine
 }
 
 function unpinsPlatform({ before, after }: ServiceChange): PerpetualDiff | undefined {
-  if (dig(after, 'deploymentController', 'type') !== 'CODE_DEPLOY') return undefined;
+  if (dig(toApiShape(after), 'deploymentController', 'type') !== 'CODE_DEPLOY') return undefined;
   if (pick(before, 'platformVersion') !== '1.4.0' || pick(after, 'platformVersion') !== 'LATEST') return undefined;
   return {
     attribute: 'platformVersion',
@@ -71,13 +72,4 @@ function dropsRevision({ before, after }: ServiceChange, definitionsOf: Definiti
 export function perpetualDiffs(change: ServiceChange, definitionsOf: DefinitionsOf): PerpetualDiff[] {
   const found = [removesDefaultStrategy(change), unpinsPlatform(change), dropsRevision(change, definitionsOf)];
   return found.filter((update) => update !== undefined);
-}
-
-/** What is left of the change beside those updates. */
-export function withoutPerpetualDiffs(change: ServiceChange, updates: readonly PerpetualDiff[]): ServiceChange {
-  if (updates.length === 0) return change;
-  const names = updates.map(({ attribute }) => fold(attribute));
-  const rest = (values: JsonObject): JsonObject =>
-    mapValues(values, (value, key) => (names.includes(fold(key)) ? undefined : value));
-  return { ...change, before: rest(change.before), after: rest(change.after) };
 }

@@ -1,23 +1,32 @@
 // Sorts what the states declare by the AWS resource that has to be read for it.
 import type { Place } from '../../core/engine/snapshot';
 import type { Unjudged } from '../../core/findings/report';
-import { LAUNCHER_DESCRIPTORS } from '../../core/kinds';
-import { LAUNCHER_KINDS, type LauncherKind } from '../../core/launcher/launcher';
-import { dig, knownText, pick } from '../../core/launcher/loose';
-import { aimsAtEcs } from '../../core/launcher/target-arn';
+import { type LauncherDescriptor, splitsTargets } from '../../core/launcher/descriptor';
+import type { Launcher, LauncherKind } from '../../core/launcher/launcher';
 import type { Config } from '../../core/settings/config';
 import { nameInArn, parseReference, type Scope } from '../../core/util/arn';
 import { remember } from '../../core/util/collections';
-import { holdsUnknown, isUnknown } from '../../core/util/unknown';
+import { toApiShape } from '../../iac/model/api-shape';
 import type { FileDefinition } from '../../iac/model/contents';
 import type { Resource, State } from '../../iac/model/resource';
 import { definitionOf } from '../../iac/resources/definition';
-import { readLaunchers, type StateLauncher, type StateResource } from './declared';
+import { readLaunchers } from '../../iac/resources/launchers';
 import { type LiveLocation, liveLocationOf } from './live-location';
 
 export interface StateDefinition extends Place {
   readonly scope: Scope;
   readonly revision: FileDefinition;
+}
+
+/** A state's resource that holds launchers, or is the rule of some. */
+interface StateResource extends Place {
+  readonly resource: Resource;
+  readonly descriptor: LauncherDescriptor;
+}
+
+export interface StateLauncher {
+  readonly source: Place;
+  readonly launcher: Launcher;
 }
 
 /** A Pipe, rule, schedule, service or state machine, with all that the states say of it. */
@@ -41,27 +50,6 @@ export interface Declarations {
 const NO_ADDRESS =
   'the state does not show its name, account and region; pass --region and --account, or export a Pulumi stack with --show-secrets';
 const ENCRYPTED = 'its target is encrypted in the state; export the stack with --show-secrets';
-
-function toStateResource({ file, tool }: State, resource: Resource): StateResource | undefined {
-  const { type, address, values, sensitive, masked = values } = resource;
-  if (!('descriptor' in type)) return undefined;
-  const kind = LAUNCHER_KINDS.find((one) => LAUNCHER_DESCRIPTORS[one] === type.descriptor);
-  return kind && { address, file, tool, kind, provider: type.provider, values, sensitive, masked };
-}
-
-/** Pulumi has encrypted so much of it that it may or may not start a task. */
-function hidesWhatItStarts({ kind, values }: StateResource): boolean {
-  if (kind === 'pipe') {
-    const target = pick(values, 'target');
-    const mayBeEcs = isUnknown(target) || aimsAtEcs(knownText(target) ?? '');
-    return mayBeEcs && isUnknown(dig(values, 'targetParameters', 'ecsTaskParameters'));
-  }
-  if (kind === 'schedule') return isUnknown(dig(values, 'target', 'arn'));
-  if (kind === 'state-machine') return holdsUnknown(pick(values, 'definitionSubstitutions'));
-  if (kind !== 'rule') return false;
-  const targets = pick(values, 'targets') ?? [values];
-  return !Array.isArray(targets) || targets.some((target) => isUnknown(pick(target, 'targetId', 'id')));
-}
 
 class DeclarationCollector {
   readonly definitions: StateDefinition[] = [];
@@ -88,18 +76,25 @@ class DeclarationCollector {
     if (found) found.owner = rule;
   }
 
-  addLaunchers(written: StateResource): void {
-    const found = this.awsResourceOf(written);
-    const isTarget = written.kind === 'rule' && written.provider === 'classic';
-    const source = isTarget ? withRule(written, found?.owner) : written;
-
-    const isHidden = hidesWhatItStarts(source);
-    const isPartlyRead = LAUNCHER_DESCRIPTORS[source.kind].whyUnread?.(source.values) !== undefined;
+  addLaunchers(source: StateResource): void {
+    const { resource, descriptor, address, file, tool } = source;
+    const found = this.awsResourceOf(source);
+    const isTarget = splitsTargets(descriptor, resource.type.provider);
+    const properties = toApiShape(resource.values);
+    const isHidden = descriptor.hidesWhatItStarts?.(properties) === true;
+    const isPartlyRead = descriptor.whyUnread?.(properties) !== undefined;
     if (found && (isHidden || isPartlyRead)) found.hidesLaunchers = true;
     if (isHidden) return this.leaveUnjudged(source, ENCRYPTED);
 
-    const identity = { name: launcherName(source, found), resource: source.address, scope: found?.scope };
-    const launchers = readLaunchers(source, identity).map(({ launcher }) => ({ source, launcher }));
+    const parent = isTarget ? found?.owner : undefined;
+    const isNameSensitive = parent !== undefined && launcherName(parent, found) === parent.address;
+    const identity = {
+      name: isNameSensitive ? address : launcherName(source, found),
+      resource: address,
+      scope: found?.scope,
+    };
+    const declared = readLaunchers(resource, parent?.resource, { identity, pending: false, isDeployed: true });
+    const launchers = declared.map(({ launcher }) => ({ source: { address, file, tool }, launcher }));
     if (found) {
       found.launchers.push(...launchers);
       if (!isTarget) found.owner = source;
@@ -108,7 +103,7 @@ class DeclarationCollector {
     }
   }
 
-  private awsResourceOf({ kind, values }: StateResource): AwsResource | undefined {
+  private awsResourceOf({ descriptor: { kind }, resource: { values } }: StateResource): AwsResource | undefined {
     const address = liveLocationOf(kind, values, this.fallback);
     return address && remember(this.resources, address.arn, () => ({ ...address, kind, launchers: [] }));
   }
@@ -118,21 +113,18 @@ class DeclarationCollector {
   }
 }
 
-function withRule(target: StateResource, rule: StateResource | undefined): StateResource {
-  if (!rule) return target;
-  const sensitive = new Set([...target.sensitive, ...rule.sensitive]);
-  return { ...target, parent: rule.values, maskedParent: rule.masked, sensitive };
-}
-
 /** A name that the state marks as sensitive gives way to the address. */
-export function launcherName({ address, sensitive }: StateResource, found: LiveLocation | undefined): string {
+export function launcherName(
+  { address, resource: { sensitive } }: StateResource,
+  found: LiveLocation | undefined,
+): string {
   const name = found && nameInArn(found.arn);
   return name === undefined || sensitive.has(name) ? address : name;
 }
 
 /** A rule is read even if it has no ECS target, since it may have gained one. */
-function isWorthReading({ kind, launchers, owner }: AwsResource, config: Config): boolean {
-  if (launchers.length === 0) return kind === 'rule' && owner !== undefined;
+function isWorthReading({ launchers, owner }: AwsResource, config: Config): boolean {
+  if (launchers.length === 0) return owner?.descriptor.parentTypes !== undefined;
   return launchers.some(({ launcher }) => config.watchesLauncherOf(launcher.reference?.family));
 }
 
@@ -144,11 +136,12 @@ export function declarationsOf(states: readonly State[], config: Config, fallbac
     (a, b) => Number(b.resource.type.role === 'parent') - Number(a.resource.type.role === 'parent'),
   );
   for (const { state, resource } of rulesFirst) {
-    const { role } = resource.type;
-    const source = toStateResource(state, resource);
-    if (role === 'definition') collector.addDefinition(state, resource);
-    else if (source && role === 'parent') collector.addParent(source);
-    else if (source) collector.addLaunchers(source);
+    const { type, address } = resource;
+    if (type.role === 'definition') collector.addDefinition(state, resource);
+    if (!('descriptor' in type)) continue;
+    const source = { address, file: state.file, tool: state.tool, resource, descriptor: type.descriptor };
+    if (type.role === 'parent') collector.addParent(source);
+    else collector.addLaunchers(source);
   }
   const { definitions, resources, unjudged } = collector;
   return {

@@ -1,16 +1,15 @@
 // Compares each declared launcher with the account.
 import type { Change } from '../../core/definition/diff/diff';
 import type { Drift } from '../../core/engine/snapshot';
-import { DEFINITION_SETTING } from '../../core/launcher/change';
+import { diffLauncher, ignoredNotes } from '../../core/launcher/diff';
+import { DEFINITION_SETTING } from '../../core/launcher/fields';
 import { hasEnded, type Launcher } from '../../core/launcher/launcher';
 import { compareRevisions } from '../../core/revision/step';
 import { stepEvidence } from '../../core/rules/resource-drifted';
 import type { Config } from '../../core/settings/config';
 import { pointsInto } from '../../core/util/arn';
 import { iso } from '../../core/util/time';
-import { type AwsResource, launcherName } from './declarations';
-import type { StateLauncher } from './declared';
-import { diffLauncher } from './launcher-diff';
+import { type AwsResource, launcherName, type StateLauncher } from './declarations';
 import { FailedRead, type LiveAccount } from './live-account';
 import type { DriftResults } from './results';
 
@@ -55,8 +54,8 @@ async function judgeDefinitionChange(
   const [from, to] = [pair.launcher.reference, actual.reference];
   const plainMove = { changes: [move], evidence: [] };
   if (!from || !to || from.family !== to.family || !pointsInto(scope, from) || !pointsInto(scope, to)) return plainMove;
-  // ECS gives every service a revision. Any other launcher has begun or ceased to follow the newest.
-  if (from.revision === undefined || to.revision === undefined) return actual.kind === 'service' ? NO_DRIFT : plainMove;
+  // It has begun or ceased to follow the newest.
+  if (from.revision === undefined || to.revision === undefined) return plainMove;
   // The definition's own finding says what differs.
   if (declaredFamilies.has(from.family)) return NO_DRIFT;
 
@@ -71,10 +70,16 @@ async function judgeDefinitionChange(
   }
   if (!before || !after) return { changes: [move], evidence: ['One of the two revisions was deleted.'] };
 
-  const step = compareRevisions({ ...before, sensitive: pair.source.sensitive }, after, [], config);
+  const step = compareRevisions({ ...before, sensitive: pair.launcher.declaration?.sensitive }, after, [], config);
   const { changes } = step.comparison;
   if (changes.length === 0) return NO_DRIFT;
   return { changes: [{ ...move, stamp: true }, ...changes], evidence: stepEvidence(step) };
+}
+
+function whyUnknown({ declaration }: Launcher, path: string): string {
+  const isLeftToEcs = path === 'serviceConnect' && !declaration?.isOpen(path);
+  if (isLeftToEcs) return 'its Service Connect settings leave names to ECS, so they cannot be compared';
+  return 'some of its settings are encrypted in the state; export it with --show-secrets';
 }
 
 async function judgePair(context: DriftContext, pair: LauncherPair): Promise<void> {
@@ -92,12 +97,9 @@ async function judgePair(context: DriftContext, pair: LauncherPair): Promise<voi
     return;
   }
 
-  const diff = diffLauncher(pair, actual, config);
-  for (const reason of diff.unknown) results.leaveUnjudged(source, reason);
-  if (diff.ignored.length > 0) {
-    const paths = diff.ignored.map(({ path }) => path).join(', ');
-    results.notes.push(`${source.address} has changes that the settings ignore: ${paths}.`);
-  }
+  const diff = diffLauncher(launcher, actual, config);
+  for (const path of diff.unknown ?? []) results.leaveUnjudged(source, whyUnknown(launcher, path));
+  results.notes.push(...ignoredNotes(source.address, diff));
 
   const move = diff.changes.find(({ path }) => path === DEFINITION_SETTING);
   const moved = move ? await judgeDefinitionChange(context, pair, actual, move) : NO_DRIFT;

@@ -3,10 +3,10 @@
 import type { Change, Diff, DiffConfig, Ignored } from '../definition/diff/diff';
 import type { About, Draft } from '../findings/draft';
 import type { ReadAction } from '../kinds/read-actions';
-import { abandonedNumber, findAbandoned } from '../launcher/abandoned';
 import { type LauncherChange, sizedRevision, successionOf } from '../launcher/change';
 import { hasEnded, type Launch, type Launcher } from '../launcher/launcher';
 import { overridesSize } from '../launcher/merge';
+import { abandonedNumber, findAbandoned } from '../launcher/rollback';
 import type { Affected } from '../launcher/usage';
 import type { Failure } from '../reads/failure';
 import type { Reader } from '../reads/reader';

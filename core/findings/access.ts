@@ -2,7 +2,7 @@
 import { isSecretSource } from '../definition/analysis/provenance';
 import type { Change } from '../definition/diff/diff';
 import { IMAGE_PATH } from '../definition/schema/image';
-import { grantsAccess } from '../launcher/settings';
+import { grantsAccess } from '../launcher/fields';
 
 const TASK_PATH = /^(taskRoleArn|executionRoleArn|networkMode|pidMode|ipcMode|volumes)\b/;
 const CONTAINER_PATH = /^containerDefinitions\[[^\]]*\]($|\.(privileged|user|linuxParameters|mountPoints)\b)/;

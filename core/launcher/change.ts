@@ -1,18 +1,20 @@
 // What happened to a launcher, as the rules are given it.
 import type { Facts } from '../definition/analysis/facts';
-import type { Change } from '../definition/diff/diff';
-import { type Reference, referenceName, sameScope, type Scope, scopeName } from '../util/arn';
+import type { Change, DiffConfig } from '../definition/diff/diff';
+import { parseReference, type Reference, sameScope, type Scope } from '../util/arn';
 import { asText } from '../util/json';
+import { diffLauncher, filtersFor } from './diff';
+import { DEFINITION_SETTING, ENABLED_SETTING, fieldAt, SETTINGS_VERSION } from './fields';
 import type { Launch, Launcher, LauncherName, Overrides } from './launcher';
+import { knownText } from './loose';
 import { isOlderRevision, type Rollback } from './rollback';
-import { diffSettings } from './settings';
+import { type HasSettings, settingsOf, type StoredSettings, storedSettings } from './settings';
 
 /** What the watch keeps of a launcher, to compare it with later. */
 export type LauncherSnapshot = LauncherName &
-  Pick<
-    Launcher,
-    'reference' | 'enabled' | 'settings' | 'endsAt' | 'deletion' | 'modifiedAt' | 'deploymentId' | 'deployedAt'
-  >;
+  Pick<Launcher, 'reference' | 'enabled' | 'endsAt' | 'deletion' | 'modifiedAt' | 'deploymentId' | 'deployedAt'> & {
+    readonly settings?: StoredSettings;
+  };
 
 export interface Modification {
   readonly type: 'modified';
@@ -79,13 +81,6 @@ export interface LauncherChange {
   readonly succession?: Succession;
 }
 
-export function snapshotOf(launcher: Launcher): LauncherSnapshot {
-  const { kind, name, resource, targetId, cluster, reference, enabled, settings, endsAt, deletion } = launcher;
-  const { modifiedAt, deploymentId, deployedAt } = launcher;
-  const identity = { kind, name, resource, targetId, cluster };
-  return { ...identity, reference, enabled, settings, endsAt, deletion, modifiedAt, deploymentId, deployedAt };
-}
-
 export const sizedRevision = (name: string, { cpu, memory, containers }: Facts): SizedRevision => ({
   name,
   sizes: { cpu, memory, containers },
@@ -100,45 +95,65 @@ export function successionOf(launch: Launch, earlier: readonly SizedRevision[]):
   return { overrides: launch.launcher.overrides, current, earlier };
 }
 
-/** The definition's name, with its scope if that is not the launcher's. */
-export function definitionText({ reference, scope }: Pick<Launcher, 'reference' | 'scope'>): string {
-  if (!reference) return '(chosen at run time)';
-  const isElsewhere = reference.scope && scope && !sameScope(reference.scope, scope);
-  return isElsewhere ? `${scopeName(reference.scope)}/${referenceName(reference)}` : referenceName(reference);
-}
-
 /** A reference without a scope means the launcher's `own`. */
 function isSameFamily(before: Launcher['reference'], after: NonNullable<Launcher['reference']>, own?: Scope): boolean {
   if (before?.family !== after.family) return false;
   return !own || sameScope(before.scope ?? own, after.scope ?? own);
 }
 
-function moveOf(before: LauncherSnapshot, { launcher, newest }: Launch): Move | undefined {
-  const { reference, scope, kind } = launcher;
-  // A service names no definition only while it has no task set.
-  if (kind === 'service' && !(reference && before.reference)) return undefined;
-  const [from, to] = [definitionText({ ...before, scope }), definitionText(launcher)];
-  if (from === to) return undefined;
+export function snapshotOf(launcher: Launcher, config: DiffConfig): LauncherSnapshot {
+  const { kind, name, resource, targetId, cluster, reference, enabled, endsAt, deletion } = launcher;
+  const { modifiedAt, deploymentId, deployedAt } = launcher;
+  const identity = { kind, name, resource, targetId, cluster };
+  const settings = storedSettings(launcher, filtersFor(launcher, config).reveal);
+  return { ...identity, reference, enabled, settings, endsAt, deletion, modifiedAt, deploymentId, deployedAt };
+}
 
-  const change: Change = { path: 'taskDefinition', kind: 'modified', before: from, after: to };
-  if (!reference || !isSameFamily(before.reference, reference, scope)) return { direction: 'elsewhere', change };
+function directionOf(before: LauncherSnapshot, { launcher, newest }: Launch): Move['direction'] {
+  const { reference, scope } = launcher;
+  if (!reference || !isSameFamily(before.reference, reference, scope)) return 'elsewhere';
   const ranBefore = { family: reference.family, revision: before.reference?.revision ?? newest };
-  return { direction: isOlderRevision(reference, ranBefore) ? 'back' : 'forward', change };
+  return isOlderRevision(reference, ranBefore) ? 'back' : 'forward';
 }
 
-/** Undefined if it means the same as before. */
-export function modificationOf(before: LauncherSnapshot, launch: Launch): Modification | undefined {
-  const { settings, enabled } = launch.launcher;
-  const changes = before.settings && settings ? diffSettings(before.settings, settings) : [];
-  const move = moveOf(before, launch);
-  if (changes.length === 0 && !move && enabled === before.enabled) return undefined;
-  return { type: 'modified', before, changes, move };
+const wasKnownIn = (version: number, path: string): boolean => (fieldAt(path)?.since ?? 1) <= version;
+
+/** The launcher as the release that stored this version of the settings would have read it. */
+function asReadIn(version: number, launcher: Launcher): Launcher {
+  if (version === SETTINGS_VERSION) return launcher;
+  const values = new Map([...settingsOf(launcher)].filter(([path]) => wasKnownIn(version, path)));
+  // Version 1 took a reference as it is written, without the account of the role that a state assumes.
+  const asWritten = parseReference(knownText(values.get(DEFINITION_SETTING)?.written) ?? '');
+  return { ...launcher, values, reference: version === 1 ? asWritten : launcher.reference };
 }
 
-export function isOneTime({ settings }: LauncherSnapshot): boolean {
-  const schedule = settings?.schedule;
-  return schedule !== undefined && 'value' in schedule && asText(schedule.value)?.startsWith('at(') === true;
+/** `seen` was stored under this `version` of the settings. Undefined if the launcher means the same as then. */
+export function modificationOf(
+  seen: LauncherSnapshot,
+  version: number,
+  launch: Launch,
+  config: DiffConfig,
+): Modification | undefined {
+  const launcher = asReadIn(version, launch.launcher);
+  const known = Object.entries(seen.settings ?? {}).filter(([path]) => wasKnownIn(version, path));
+  const current = { ...snapshotOf(launcher, config), scope: launcher.scope };
+  const diff = diffLauncher(
+    { ...seen, settings: seen.settings ? Object.fromEntries(known) : current.settings },
+    current,
+    config,
+  );
+  if (diff.changes.length === 0) return undefined;
+
+  const moved = diff.changes.find(({ path }) => path === DEFINITION_SETTING);
+  const switched = diff.changes.find(({ path }) => path === ENABLED_SETTING);
+  return {
+    type: 'modified',
+    // A switch that the settings ignore is none.
+    before: switched ? seen : { ...seen, enabled: launcher.enabled },
+    changes: diff.changes.filter((change) => change !== moved && change !== switched),
+    move: moved && { direction: directionOf(seen, { ...launch, launcher }), change: moved },
+  };
 }
 
-/** The path under which a launcher's move to another definition is shown. */
-export const DEFINITION_SETTING = 'taskDefinition';
+export const isOneTime = (launcher: HasSettings): boolean =>
+  asText(settingsOf(launcher).get('schedule')?.value)?.startsWith('at(') === true;

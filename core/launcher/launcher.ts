@@ -3,10 +3,11 @@ import type { Change } from '../definition/diff/diff';
 import type { Placeholder } from '../definition/schema/placeholders';
 import type { Reference, Scope } from '../util/arn';
 import { unique } from '../util/collections';
+import type { Matcher } from '../util/glob';
+import type { Json } from '../util/json';
 import type { Tags } from '../util/tags';
 import type { Rollback } from './rollback';
-import type { ServiceNeed } from './service-needs';
-import type { LauncherSettings } from './settings';
+import type { SettingValues } from './settings';
 
 export const LAUNCHER_KINDS = ['pipe', 'rule', 'schedule', 'service', 'state-machine'] as const;
 export type LauncherKind = (typeof LAUNCHER_KINDS)[number];
@@ -21,58 +22,99 @@ export interface Overrides {
   readonly unnamed?: readonly number[];
 }
 
-/** Whatever runs a task definition, in the one shape that the rules see. An absent value is not known. */
-export interface Launcher {
-  readonly kind: LauncherKind;
+/** `hidden`: it is marked as sensitive, or may hold a secret. */
+export type ServiceNeed = { readonly hidden?: boolean } & (
+  | { readonly type: 'load balancer'; readonly name: string; readonly partialName?: string; readonly port?: number }
+  | { readonly type: 'port name' | 'volume'; readonly name: string }
+);
+
+/** What a plan, state, template or input file says of a launcher's settings, beside their values. All by their paths. */
+export interface Declaration {
+  readonly isSensitive: Matcher;
+  /** These are hidden wherever they turn up. */
+  readonly sensitive?: ReadonlySet<string>;
+  /** It is taken from a place that holds a value which is encrypted, or known only after apply. */
+  readonly isOpen: Matcher;
+  /** Its provider does not tell a container size of 0 from one that is left out. */
+  readonly zeroIsAbsent: boolean;
+  /** Whether AWS decides the setting, so that it may come to hold `actual`. */
+  readonly leavesToAws: (path: string, actual: Json | undefined) => boolean | 'in part';
+}
+
+interface CommonFields {
   readonly name: string;
   /** Its ARN (a rule target's is the rule's, a state's is its machine's), or its address in a file. */
   readonly resource: string;
   /** A rule's target, or a state machine's state. */
   readonly targetId?: string;
-  /** Set only to tell apart services from before 2021, whose ARN lacks the cluster and so can be the same. */
-  readonly cluster?: string;
   readonly scope?: Scope;
   readonly file?: string;
   readonly reference?: Reference;
-  /** Other revisions that a service still runs during a deployment, or in other task sets. */
-  readonly alsoRuns?: readonly Reference[];
   /** False when it was switched off on purpose. */
   readonly enabled: boolean;
-  /** The desired count that a plan or template gives a service. Text is an unknown value's mark. */
-  readonly desiredCount?: number | string;
-  /** When a schedule has launched its last task. */
-  readonly endsAt?: number;
   readonly failure?: { readonly state: string; readonly reason?: string };
   /** Between states, so that it is too early to call a failure fixed. */
   readonly changing?: boolean;
-  readonly fargate?: boolean;
-  readonly platformVersion?: string;
-  readonly hasNetwork?: boolean;
-  /** What a service's settings ask of the definition in `reference`. Absent if nothing. */
-  readonly needs?: readonly ServiceNeed[];
-  /** It is a service that a file is about to create or update. */
-  readonly pending?: boolean;
-  /** Set only for a pending service: ECS has already accepted any other. */
-  readonly hasLaunchTypeAndStrategy?: boolean;
   readonly overrides: Overrides;
+  /** Its settings, secrets included. They are in a Map, which no JSON shows. */
+  readonly values?: SettingValues;
+  /** Absent if it is as AWS describes it. */
+  readonly declaration?: Declaration;
+  /** Its tags, if a route names any and they could be read. */
+  readonly tags?: Tags;
+  readonly createdAt?: number;
+  readonly modifiedAt?: number;
+  /** It will soon be gone: AWS is deleting it, or it is a schedule that deletes itself when it has finished. */
+  readonly deletion?: 'under way' | 'when finished';
+}
+
+interface PipeFields {
   /** Its zeros are not written anywhere yet: the provider will send them for sizes that are left out. */
   readonly zerosImplied?: boolean;
   /** Its zeros are those it holds now: a plan does not show what it will hold. */
   readonly zerosStanding?: boolean;
-  /** What is compared between scans, in addition to `reference` and `enabled`. */
-  readonly settings?: LauncherSettings;
-  /** A service's tags, if a Slack route names any and they could be read. */
-  readonly tags?: Tags;
-  readonly createdAt?: number;
-  readonly modifiedAt?: number;
-  /** A service's PRIMARY deployment, and when that was made. */
+}
+
+interface ScheduleFields {
+  /** When it has launched its last task. */
+  readonly endsAt?: number;
+}
+
+interface ServiceFields {
+  /** Set only to tell apart services from before 2021, whose ARN lacks the cluster and so can be the same. */
+  readonly cluster?: string;
+  /** Other revisions that it still runs during a deployment, or in other task sets. */
+  readonly alsoRuns?: readonly Reference[];
+  /** The network settings of its tasks may be kept elsewhere, so that its own say nothing. */
+  readonly isNetworkElsewhere?: boolean;
+  /** What its settings ask of the definition in `reference`. Absent if nothing. */
+  readonly needs?: readonly ServiceNeed[];
+  /** A file is about to create or update it. */
+  readonly pending?: boolean;
+  /** Set only if it is pending: ECS has already accepted any other. */
+  readonly hasLaunchTypeAndStrategy?: boolean;
+  /** Its PRIMARY deployment, and when that was made. */
   readonly deploymentId?: string;
   readonly deployedAt?: number;
-  /** The latest rollback that a service's description shows. */
+  /** The latest rollback that its description shows. */
   readonly rollback?: Rollback;
-  /** It will soon be gone: AWS is deleting it, or it is a schedule that deletes itself when it has finished. */
-  readonly deletion?: 'under way' | 'when finished';
 }
+
+type KindField = keyof (PipeFields & ScheduleFields & ServiceFields);
+
+/** The fields of the other kinds cannot be set, and read as undefined. */
+type OfKind<Kind extends LauncherKind, Own = unknown> = CommonFields &
+  Own & { readonly kind: Kind } & Partial<Readonly<Record<Exclude<KindField, keyof Own>, undefined>>>;
+
+export type PipeLauncher = OfKind<'pipe', PipeFields>;
+export type ServiceLauncher = OfKind<'service', ServiceFields>;
+
+/** Whatever runs a task definition, in the one shape that the rules see. An absent value is not known. */
+export type Launcher =
+  | PipeLauncher
+  | ServiceLauncher
+  | OfKind<'schedule', ScheduleFields>
+  | OfKind<Exclude<LauncherKind, 'pipe' | 'service' | 'schedule'>>;
 
 export interface NewerRevision {
   readonly number: number;

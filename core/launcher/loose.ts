@@ -1,4 +1,5 @@
-// One launcher is spelt many ways: PascalCase, camelCase and snake_case; and Terraform wraps each block in a list.
+// Looks up a property whatever its case: AWS's APIs mix PascalCase and camelCase, even within one launcher.
+import { parseReference, type Reference } from '../util/arn';
 import { asList, isObject, type Json, someLeaf } from '../util/json';
 import { isUnknown } from '../util/unknown';
 
@@ -33,12 +34,11 @@ function isSpellingOf(key: string, names: readonly string[]): boolean {
 
 /** The value under any of the names, in any spelling. Null and `""` count as absent; inside the unknown all is unknown. */
 export function pick(holder: Json | undefined, ...names: string[]): Json | undefined {
-  const block = Array.isArray(holder) ? holder[0] : holder;
-  if (isUnknown(block)) return block;
-  if (!isObject(block)) return undefined;
-  for (const key in block) {
+  if (isUnknown(holder)) return holder;
+  if (!isObject(holder)) return undefined;
+  for (const key in holder) {
     if (!isSpellingOf(key, names)) continue;
-    const value = block[key];
+    const value = holder[key];
     if (value !== null && value !== '') return value;
   }
   return undefined;
@@ -68,3 +68,8 @@ export const isPresent = (value: Json | undefined): boolean => someLeaf(value, i
 
 export const knownText = (value: Json | undefined): string | undefined =>
   typeof value === 'string' && !isUnknown(value) ? value : undefined;
+
+export function referenceAt(holder: Json | undefined, path: Path): Reference | undefined {
+  const text = knownText(dig(holder, ...path));
+  return text === undefined ? undefined : parseReference(text);
+}

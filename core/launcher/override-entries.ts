@@ -1,7 +1,7 @@
 // The parts of a task override that the field table cannot list: containers, variables, and keys that it does not know.
 import { isObject, type Json } from '../util/json';
 import { clip } from '../util/words';
-import { CONTAINER_SIZES, LAUNCHER_FIELDS } from './fields';
+import { CONTAINER_SIZES, LAUNCHER_FIELDS, mayHoldSecret } from './fields';
 import { fold, isPresent, listItems, pick } from './loose';
 import { nameInPath } from './overrides';
 import { anySpelling, size } from './values';
@@ -9,24 +9,26 @@ import { anySpelling, size } from './values';
 export interface SettingEntry {
   readonly path: string;
   readonly value: Json | undefined;
-  readonly hidden?: boolean;
+  readonly written?: Json;
 }
 
 const MAX_NAME_LENGTH = 80;
 const TASK_KEYS = LAUNCHER_FIELDS.flatMap(({ from: [part, key] }) => (part === 'override' ? String(key) : []));
-const CONTAINER_KEYS = ['name', 'command', 'environment', ...CONTAINER_SIZES];
+/** An input is free text, in which people mix up the singular and the plural. */
+const CONTAINERS_KEYS = ['containerOverrides', 'containerOverride'];
+const CONTAINER_KEYS = ['name', 'command', 'commands', 'environment', 'environments', ...CONTAINER_SIZES];
 
 /** Whatever else the holder has, or all of it if it is chosen for each event. Even its keys may be free text. */
 function otherSettings(path: string, holder: Json, knownKeys: readonly string[]): SettingEntry {
-  if (!isObject(holder)) return { path, value: holder, hidden: true };
+  if (!isObject(holder)) return { path, value: holder };
   const known = knownKeys.map(fold);
   const others = Object.entries(holder).filter(([key]) => !known.includes(fold(key)));
-  return { path: `${path} (other settings)`, value: anySpelling(Object.fromEntries(others)), hidden: true };
+  return { path: `${path} (other settings)`, value: anySpelling(Object.fromEntries(others)) };
 }
 
 /** A list that is chosen for each event counts as one entry. */
-function listIn(holder: Json, key: string): Json[] {
-  const value = isObject(holder) ? pick(holder, key) : undefined;
+function listIn(holder: Json, ...keys: string[]): Json[] {
+  const value = isObject(holder) ? pick(holder, ...keys) : undefined;
   return value === undefined || Array.isArray(value) ? listItems(value) : [value];
 }
 
@@ -34,7 +36,7 @@ const labelOf = (entry: Json): string => clip(nameInPath(entry), MAX_NAME_LENGTH
 
 function variableEntry(containerPath: string, variable: Json): SettingEntry {
   const value = isObject(variable) ? [pick(variable, 'name') ?? '', pick(variable, 'value') ?? ''] : variable;
-  return { path: `${containerPath}.environment[${labelOf(variable)}]`, value, hidden: true };
+  return { path: `${containerPath}.environment[${labelOf(variable)}]`, value };
 }
 
 function containerEntries(container: Json): SettingEntry[] {
@@ -46,17 +48,23 @@ function containerEntries(container: Json): SettingEntry[] {
     const value = pick(container, name);
     return value === undefined ? [] : [{ path: `${path}.${name}`, value: size(value) }];
   });
-  const command = pick(container, 'command');
+  const command = pick(container, 'command', 'commands');
   return [
     ...sizes,
-    { path: `${path}.command`, value: isPresent(command) ? command : undefined, hidden: true },
-    ...listIn(container, 'environment').map((variable) => variableEntry(path, variable)),
+    { path: `${path}.command`, value: isPresent(command) ? command : undefined },
+    ...listIn(container, 'environment', 'environments').map((variable) => variableEntry(path, variable)),
     rest,
   ];
 }
 
 export function overrideEntries(override: Json | undefined): SettingEntry[] {
   if (override === undefined || override === null) return [];
-  const containers = listIn(override, 'containerOverrides').flatMap(containerEntries);
-  return [...containers, otherSettings('overrides', override, [...TASK_KEYS, 'containerOverrides'])];
+  const containers = listIn(override, ...CONTAINERS_KEYS).flatMap(containerEntries);
+  return [...containers, otherSettings('overrides', override, [...TASK_KEYS, ...CONTAINERS_KEYS])];
+}
+
+/** What an override holds that may be a secret, apart from its variables. */
+export function hiddenInOverride(override: Json | undefined): Json[] {
+  const hidden = overrideEntries(override).filter(({ path }) => mayHoldSecret(path) && !path.includes('.environment['));
+  return hidden.map(({ value = null }) => value);
 }

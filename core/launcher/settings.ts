@@ -1,33 +1,45 @@
-// A launcher's settings in the form that is stored and compared. It holds no hidden value.
-import type { Change } from '../definition/diff/diff';
+// A launcher's settings: read along the table, and in the form that the watch stores.
 import { sameScope, type Scope, scopeOfArn } from '../util/arn';
-import { groupBy, leadingWithin, unique } from '../util/collections';
-import { byteSize, byText, digest, equal, type Json, someLeaf } from '../util/json';
-import { isUnknown } from '../util/unknown';
-import type { Identity } from './descriptor';
-import { LAUNCHER_FIELDS, type LauncherField, type SettingsSource } from './fields';
-import { dig } from './loose';
+import { groupBy, leadingWithin, type NonEmpty } from '../util/collections';
+import type { Matcher } from '../util/glob';
+import { byteSize, byText, digest, equal, type Json } from '../util/json';
+import { holdsUnknown, isUnknown } from '../util/unknown';
+import {
+  DEFINITION_SETTING,
+  ENABLED_SETTING,
+  isRevealed,
+  LAUNCHER_FIELDS,
+  type LauncherField,
+  mayHoldSecret,
+  type SettingsSource,
+} from './fields';
+import type { Launcher } from './launcher';
+import { dig, isPresent, knownText, listItems, pick } from './loose';
 import { overrideEntries, type SettingEntry } from './override-entries';
-import { apiOverride, apiTask } from './provider-spelling';
-import { anySpelling } from './values';
+import * as values from './values';
 
-export type SettingValue = { readonly value: Json } | { readonly hash: string };
+export interface Setting {
+  /** Its canonical form. Absent if it has its default, or if only its hash was stored. */
+  readonly value?: Json;
+  readonly written?: Json;
+  readonly hash?: string;
+  /** An override sets it several times, and `value` lists them all. */
+  readonly isRepeated?: boolean;
+}
 
-/** By path. A setting that has its default is left out. */
-export type LauncherSettings = Readonly<Record<string, SettingValue>>;
+export type SettingValues = ReadonlyMap<string, Setting>;
 
-/** Raise this when the same launcher gives other settings, so that the stored ones are not compared with them. */
-export const SETTINGS_VERSION = 1;
+/** By path. A setting that has its default is left out. One that may be a secret has a value only if it is revealed. */
+export type StoredSettings = Readonly<Record<string, Pick<Setting, 'value' | 'hash'>>>;
 
-/** 36 bits are enough to show a change, and say as little as possible of the value. */
-const HASH_LENGTH = 6;
-const MAX_SHOWN_BYTES = 1_000;
-const MAX_SETTINGS_BYTES = 30_000;
-const OVERFLOW_PATH = '(further settings)';
+/** A launcher that has just been read, or one that was stored. */
+export interface HasSettings {
+  readonly values?: SettingValues;
+  readonly settings?: StoredSettings;
+}
 
-const FIELDS_BY_PATH = new Map(LAUNCHER_FIELDS.map((field) => [field.path, field]));
-
-export const grantsAccess = ({ path }: Change): boolean => FIELDS_BY_PATH.get(path)?.grantsAccess === true;
+export const settingsOf = ({ values: read, settings = {} }: HasSettings): SettingValues =>
+  read ?? new Map(Object.entries(settings));
 
 /** A cluster of the launcher's own scope may be given by name or by ARN. */
 function clusterName(cluster: Json | undefined, scope: Scope | undefined): Json | undefined {
@@ -36,51 +48,93 @@ function clusterName(cluster: Json | undefined, scope: Scope | undefined): Json 
   return cluster.replace(/^[^/]*:cluster\//, '');
 }
 
-function fieldEntry(field: LauncherField, source: SettingsSource): SettingEntry {
-  const { path, from, hidden, form = anySpelling } = field;
+function fieldEntries(field: LauncherField, source: SettingsSource): SettingEntry[] {
+  const { path, from, form = values.anySpelling } = field;
   const written = dig(source[from[0]], ...from.slice(1));
-  const value = written === undefined || written === null ? undefined : form(written);
-  return { path, hidden, value: equal(value, field.default) ? undefined : value };
+  if (written === undefined || written === null) return [];
+  const value = form(written);
+  return [{ path, written, value: equal(value, field.default) ? undefined : value }];
+}
+
+function toSetting(entries: NonEmpty<SettingEntry>): Setting {
+  const [{ value, written = value }] = entries;
+  if (entries.length === 1) return { value, written };
+  const all = entries.map((entry) => entry.value ?? null);
+  return { value: all, written: all, isRepeated: true };
+}
+
+export function readSettings(source: SettingsSource, scope: Scope | undefined): SettingValues {
+  // An override that cannot be parsed is compared as a whole.
+  const override = isUnknown(source.override) ? undefined : source.override;
+  const named = { ...source, override, cluster: clusterName(source.cluster, scope) };
+  const listed = LAUNCHER_FIELDS.flatMap((field) => fieldEntries(field, named));
+  const unlisted = overrideEntries(source.override).filter(({ value }) => value !== undefined);
+  unlisted.sort((a, b) => byText(a.path, b.path));
+
+  // What these two mean is in the launcher's `reference` and `enabled`.
+  const settings = new Map<string, Setting>([
+    [DEFINITION_SETTING, { written: source.definition }],
+    [ENABLED_SETTING, { written: source.state }],
+  ]);
+  for (const [path, entries] of groupBy([...listed, ...unlisted], (entry) => entry.path)) {
+    settings.set(path, toSetting(entries));
+  }
+  return settings;
+}
+
+const writtenAt = (launcher: Launcher, path: string): Json | undefined => launcher.values?.get(path)?.written;
+
+export const platformVersionOf = (launcher: Launcher): string | undefined =>
+  knownText(writtenAt(launcher, 'platformVersion'));
+
+/** False too if it has neither a launch type nor a strategy, so that the cluster's default decides. */
+export function runsOnFargate(launcher: Launcher): boolean {
+  const [firstProvider] = listItems(writtenAt(launcher, 'capacityProviders'));
+  const capacity = writtenAt(launcher, 'launchType') ?? pick(firstProvider, 'capacityProvider');
+  return capacity === 'FARGATE' || capacity === 'FARGATE_SPOT';
+}
+
+const NETWORK_PATHS = LAUNCHER_FIELDS.map(({ path }) => path).filter((path) => path.startsWith('network.'));
+
+/** Undefined if that is not known. */
+export function hasNetworkSettings(launcher: Launcher): boolean | undefined {
+  if (!launcher.values || launcher.isNetworkElsewhere) return undefined;
+  const parts = NETWORK_PATHS.map((path) => writtenAt(launcher, path));
+  const isWhollyOpen = parts.every((part) => isUnknown(part) && part === parts[0]);
+  return isWhollyOpen ? undefined : parts.some(isPresent);
+}
+
+/** 36 bits are enough to show a change, and say as little as possible of the value. */
+const HASH_LENGTH = 6;
+const MAX_SHOWN_BYTES = 1_000;
+const MAX_SETTINGS_BYTES = 30_000;
+const MAX_REVEALED_BYTES = 10_000;
+const OVERFLOW_PATH = '(further settings)';
+
+export const REVEALS_NOTHING: Matcher = () => false;
+
+export function mayShow(path: string, { value, isRepeated }: Setting, reveal: Matcher): boolean {
+  if (value === undefined || isRepeated || holdsUnknown(value) || byteSize(value) > MAX_SHOWN_BYTES) return false;
+  return !mayHoldSecret(path) || isRevealed(path, reveal);
 }
 
 /** The hash is salted with the launcher, so that it does not show where else a value is used. */
-function toSettingValue(path: string, entries: readonly SettingEntry[], salt: string): SettingValue {
-  const { value = null, hidden } = entries[0] ?? {};
-  const isShown = !hidden && entries.length === 1 && byteSize(value) <= MAX_SHOWN_BYTES && !someLeaf(value, isUnknown);
-  if (isShown) return { value };
-  return { hash: digest([salt, path, entries.map((entry) => entry.value)], HASH_LENGTH) };
+function toStored(path: string, setting: Setting, salt: string): StoredSettings[string] {
+  const { value, isRepeated } = setting;
+  if (mayShow(path, setting, REVEALS_NOTHING)) return { value };
+  return { hash: digest([salt, path, isRepeated ? value : [value]], HASH_LENGTH) };
 }
 
-export function readSettings(source: SettingsSource, { resource, scope, file = '' }: Identity): LauncherSettings {
-  // A saved launcher without an ARN is named after its file, and is still the same one in a copy of that file.
-  const salt = resource.startsWith(file) ? resource.slice(file.length) : resource;
-  const wholeOverride = apiOverride(source.override);
-  // An override that cannot be parsed is compared as a whole.
-  const override = isUnknown(wholeOverride) ? undefined : wholeOverride;
-  const named = { ...source, task: apiTask(source.task), override, cluster: clusterName(source.cluster, scope) };
-  const fields = LAUNCHER_FIELDS.filter(({ from }) => named[from[0]] !== undefined);
-  const listed = fields.map((field) => fieldEntry(field, named));
-  const unlisted = overrideEntries(wholeOverride).sort((a, b) => byText(a.path, b.path));
-  const present = [...listed, ...unlisted].filter(({ value }) => value !== undefined);
-  const byPath = [...groupBy(present, ({ path }) => path)];
-  const all = byPath.map(([path, entries]): [string, SettingValue] => [path, toSettingValue(path, entries, salt)]);
-
+/** A revealed value is stored beside its hash. Only the hash is compared, so a change of `reveal` changes no launcher. */
+export function storedSettings(launcher: Launcher, reveal = REVEALS_NOTHING): StoredSettings {
+  const present = [...settingsOf(launcher)].filter(([, { value }]) => value !== undefined);
+  const all = present.map(([path, setting]) => [path, toStored(path, setting, launcher.resource)] as const);
   const kept = leadingWithin(all, MAX_SETTINGS_BYTES);
-  if (kept.length === all.length) return Object.fromEntries(all);
-  return Object.fromEntries([...kept, [OVERFLOW_PATH, { hash: digest(all.slice(kept.length), HASH_LENGTH) }]]);
-}
+  const stored = Object.fromEntries(kept);
+  if (kept.length < all.length) stored[OVERFLOW_PATH] = { hash: digest(all.slice(kept.length), HASH_LENGTH) };
 
-function changeAt(path: string, before: SettingValue | undefined, after: SettingValue | undefined): Change {
-  const fallback = FIELDS_BY_PATH.get(path)?.default;
-  let kind: Change['kind'] = 'modified';
-  if (fallback === undefined && !before) kind = 'added';
-  if (fallback === undefined && !after) kind = 'removed';
-  if ((before && 'hash' in before) || (after && 'hash' in after)) return { path, kind, hidden: true };
-  return { path, kind, before: before?.value ?? fallback, after: after?.value ?? fallback };
-}
-
-export function diffSettings(before: LauncherSettings, after: LauncherSettings): Change[] {
-  const paths = unique([...Object.keys(after), ...Object.keys(before)]);
-  const changed = paths.filter((path) => !equal(before[path], after[path]));
-  return changed.map((path) => changeAt(path, before[path], after[path]));
+  const revealed = present.filter(([path, setting]) => stored[path]?.hash && mayShow(path, setting, reveal));
+  for (const [path, { value }] of leadingWithin(revealed, MAX_REVEALED_BYTES))
+    stored[path] = { ...stored[path], value };
+  return stored;
 }

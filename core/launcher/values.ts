@@ -8,7 +8,7 @@ import { fold, isPresent, knownText, listItems, pick } from './loose';
 /** Gives undefined for a value that says nothing. */
 export type Canonicalize = (value: Json) => Json | undefined;
 
-/** Without empty values, and with every key in one spelling. The order of lists is kept. */
+/** Without empty values, and with every key in one case. The order of lists is kept. */
 export function anySpelling(value: Json): Json | undefined {
   if (!isPresent(value)) return undefined;
   if (Array.isArray(value)) return value.map((item) => anySpelling(item) ?? null);
@@ -32,6 +32,13 @@ export function size(value: Json): Json {
 
 /** AWS takes no count below 1. Terraform writes 0 for one that is left out. */
 export const taskCount: Canonicalize = (value) => (value === 0 ? undefined : size(value));
+
+/** A template may put a boolean in quotes. */
+export const flag = (value: Json): Json => (value === 'true' || value === 'false' ? value === 'true' : value);
+
+/** ECS takes `host` for `instanceId`, and Terraform writes `MEMORY` in lower case. */
+export const placementStrategy = (value: Json): Json =>
+  stableJson(value).toLowerCase().replaceAll('"host"', '"instanceid"');
 
 export const time = (value: Json): Json => iso(parseTime(value)) ?? value;
 

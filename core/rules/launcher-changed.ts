@@ -4,8 +4,9 @@ import type { Rule } from '../engine/rule';
 import type { Draft } from '../findings/draft';
 import { launcherLabel } from '../kinds';
 import { isOneTime, type LauncherChange, type LauncherSnapshot, type Modification } from '../launcher/change';
+import { settingsAsChanges } from '../launcher/diff';
+import { grantsAccess } from '../launcher/fields';
 import { hasEnded } from '../launcher/launcher';
-import { diffSettings, grantsAccess } from '../launcher/settings';
 import { referenceName } from '../util/arn';
 import { DAY } from '../util/time';
 
@@ -38,9 +39,7 @@ function isOneTimeOrFinished(launcher: LauncherSnapshot, now = -Infinity): boole
 }
 
 function createdDraft(launcher: LauncherSnapshot): Draft {
-  const overriddenRoles = diffSettings({}, launcher.settings ?? {}).filter(({ path }) =>
-    /^overrides\.\w+RoleArn$/.test(path),
-  );
+  const overriddenRoles = settingsAsChanges(launcher).filter(({ path }) => /^overrides\.\w+RoleArn$/.test(path));
   const title = `${launcherLabel(launcher)} is new`;
   const evidence = runsLine('runs', launcher);
   if (overriddenRoles.length === 0) return { severity: 'info', title, evidence, fix: 'nothing, if it was meant' };

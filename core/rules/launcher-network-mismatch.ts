@@ -2,6 +2,7 @@ import { eachLauncher, withDefinition } from '../engine/checks';
 import type { Rule } from '../engine/rule';
 import { launcherLabel } from '../kinds';
 import { kindInWords } from '../launcher/launcher';
+import { hasNetworkSettings } from '../launcher/settings';
 
 export const launcherNetworkMismatch: Rule<'launcher-network-mismatch'> = {
   id: 'launcher-network-mismatch',
@@ -13,7 +14,8 @@ export const launcherNetworkMismatch: Rule<'launcher-network-mismatch'> = {
   howToFix: "Add or remove the launcher's network configuration, to match the definition's network mode.",
   isAbout: ({ path, kind }) => path.startsWith('network.') && kind !== 'modified',
   check: eachLauncher(({ launcher, target }) => {
-    const { hasNetwork, kind } = launcher;
+    const { kind } = launcher;
+    const hasNetwork = hasNetworkSettings(launcher);
     if (hasNetwork === undefined) return [];
     return withDefinition(target, ({ name, facts: { networkMode } }) => {
       if (networkMode === undefined || hasNetwork === (networkMode === 'awsvpc')) return [];

@@ -5,6 +5,7 @@ import type { Draft } from '../findings/draft';
 import { launcherLabel } from '../kinds';
 import type { FoundTarget, Launcher } from '../launcher/launcher';
 import { mergeContainers, type MergedContainer, positive, reservedMemory } from '../launcher/merge';
+import { runsOnFargate } from '../launcher/settings';
 import { sum } from '../util/collections';
 
 type SizeField = 'cpu' | 'memory';
@@ -76,7 +77,7 @@ export const overrideExceedsTask: Rule<'override-exceeds-task'> = {
     if (!allSizes.some((sizes) => setsSize(sizes, 'cpu') || setsSize(sizes, 'memory'))) return [];
     return withDefinition(target, (found) => {
       // Outside Fargate, Windows ignores the task's size.
-      if (found.facts.windows && !launcher.fargate) return [];
+      if (found.facts.windows && !runsOnFargate(launcher)) return [];
       return [...excess(launcher, found, 'cpu'), ...excess(launcher, found, 'memory')];
     });
   }),

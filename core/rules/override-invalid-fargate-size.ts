@@ -3,6 +3,7 @@ import type { Rule } from '../engine/rule';
 import { launcherLabel } from '../kinds';
 import { fargateSizes, isOffered, suggestSizes } from '../launcher/fargate';
 import { positive } from '../launcher/merge';
+import { platformVersionOf, runsOnFargate } from '../launcher/settings';
 import { isSize, TASK } from './shared/changed-settings';
 
 export const overrideInvalidFargateSize: Rule<'override-invalid-fargate-size'> = {
@@ -16,11 +17,11 @@ export const overrideInvalidFargateSize: Rule<'override-invalid-fargate-size'> =
   isAbout: (change) => isSize(change, { part: TASK }),
   check: eachLauncher(({ launcher, target }) => {
     const { overrides } = launcher;
-    if (!launcher.fargate || !(positive(overrides.cpu) ?? positive(overrides.memory))) return [];
+    if (!runsOnFargate(launcher) || !(positive(overrides.cpu) ?? positive(overrides.memory))) return [];
     return withDefinition(target, ({ name, facts }) => {
       const cpu = positive(overrides.cpu ?? facts.cpu);
       const memory = positive(overrides.memory ?? facts.memory);
-      const offered = fargateSizes(facts.windows, launcher.platformVersion);
+      const offered = fargateSizes(facts.windows, platformVersionOf(launcher));
       if (!cpu || !memory || isOffered({ cpu, memory }, offered)) return [];
       const source = (field: 'cpu' | 'memory'): string => (overrides[field] === undefined ? name : 'the override');
       const platform = facts.windows ? ' on Windows' : '';

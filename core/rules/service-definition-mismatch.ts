@@ -6,7 +6,7 @@ import { eachLauncher, withDefinition } from '../engine/checks';
 import type { Rule } from '../engine/rule';
 import type { Draft } from '../findings/draft';
 import { launcherLabel } from '../kinds';
-import type { ServiceNeed } from '../launcher/service-needs';
+import type { ServiceNeed } from '../launcher/launcher';
 import { mayBeEqual, shownText } from '../util/unknown';
 import { listed, partFor, quoted } from './shared/names';
 

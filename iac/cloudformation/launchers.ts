@@ -1,8 +1,9 @@
 // A template's launchers, each tied to its task definition, and read again in each branch of its conditions.
-import type { LauncherDescriptor } from '../../core/launcher/descriptor';
+import { type LauncherDescriptor, readDeclared } from '../../core/launcher/descriptor';
 import { dig, knownText } from '../../core/launcher/loose';
 import { groupBy, unique } from '../../core/util/collections';
 import type { JsonObject } from '../../core/util/json';
+import { marksOf } from '../model/api-shape';
 import type { FileLauncher, LauncherBranch } from '../model/contents';
 import type { Scenario } from './conditions';
 import type { TemplateDefinitions } from './definitions';
@@ -65,7 +66,8 @@ export class TemplateLaunchers {
   #variantsIn(properties: JsonObject, scenario: Scenario, resource: string, descriptor: LauncherDescriptor): Variant[] {
     const name = knownText(descriptor.identify(properties).name) ?? resource;
     const identity = { name, resource, file: this.file };
-    const declared = descriptor.readResource(properties, { identity, provider: 'native', pending: true });
+    const marks = marksOf({ values: properties });
+    const declared = readDeclared(descriptor, properties, { identity, provider: 'native', pending: true, marks });
     return declared.map(({ launcher, definitionPath }, index) => {
       const value = definitionPath && dig(properties, ...definitionPath);
       const definition = launcher.reference ? undefined : this.definitions.namedBy(value);

@@ -1,10 +1,10 @@
 // A launcher's resolved properties, in the form that its descriptor reads.
 import { LAUNCHER_DESCRIPTORS } from '../../core/kinds';
 import { stateMachineDescriptor } from '../../core/kinds/state-machine/launcher';
-import type { LauncherDescriptor } from '../../core/launcher/descriptor';
-import { isRunTask } from '../../core/launcher/target-arn';
+import { isRunTask, type LauncherDescriptor } from '../../core/launcher/descriptor';
 import { asObject, isObject, type Json, type JsonObject, mapValues } from '../../core/util/json';
 import { isPartlyKnown, shownText } from '../../core/util/unknown';
+import { toApiShape } from '../model/api-shape';
 import { parsePartlyKnown } from './json-text';
 import { withPlainDefinition } from './state-machine';
 
@@ -23,5 +23,6 @@ function readAroundGaps(value: Json, key = ''): Json {
 
 export function launcherProperties(descriptor: LauncherDescriptor, resolved: Json | undefined): JsonObject {
   const properties = asObject(resolved);
-  return descriptor === stateMachineDescriptor ? withPlainDefinition(properties) : asObject(readAroundGaps(properties));
+  const plain = descriptor === stateMachineDescriptor ? withPlainDefinition(properties) : readAroundGaps(properties);
+  return toApiShape(asObject(plain));
 }

@@ -48,6 +48,8 @@ export interface Replacement extends PlanReasons {
 /** An ECS service that a plan updates or replaces, with its attributes as the tool spells them. */
 export interface ServiceChange extends Pick<PlanReasons, 'unset' | 'cause' | 'isHcl'>, FileLauncher {
   readonly verb: NoopPlan['verb'];
+  /** The service as it is now. */
+  readonly current: Launcher;
   readonly before: JsonObject;
   readonly after: JsonObject;
   /** What Terraform had recorded, if `before` was changed outside it. */
@@ -57,11 +59,23 @@ export interface ServiceChange extends Pick<PlanReasons, 'unset' | 'cause' | 'is
   readonly sensitive?: ReadonlySet<string>;
 }
 
+/** A launcher that is there before and after a change. */
+export interface LauncherUpdate {
+  readonly action: 'update' | 'replace';
+  readonly before: FileLauncher;
+  readonly after: FileLauncher;
+  /** The plan leaves all of its task open, so there `after` has the old settings. */
+  readonly isTaskOpen?: boolean;
+}
+
+/** An update depends on the settings, so it is not compared as the file is read. */
+export type FileChange = PlannedChange | LauncherUpdate;
+
 /** A file of Terraform or Pulumi. */
 interface ToolFile {
   readonly file: string;
   readonly tool: Tool;
-  readonly planned: readonly PlannedChange[];
+  readonly planned: readonly FileChange[];
   /** Reads what a plan or preview starts from, which few checks need. A state has no such thing. */
   readonly before?: () => Contents;
 }

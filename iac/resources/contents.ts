@@ -2,18 +2,37 @@
 import type { Contents, FileDefinition, FileLauncher, Replacement, ServiceChange } from '../model/contents';
 import type { Resource, Tool } from '../model/resource';
 import { definitionOf } from './definition';
-import { LauncherReader } from './launchers';
+import { LauncherReader, valuesBefore } from './launchers';
+import { plannedChanges, resourcesBefore } from './planned';
 import { replacementOf } from './replacement';
-import { plannedChanges, resourcesBefore } from './tool-file';
 import { unjudgedIn } from './unjudged';
 
-function serviceChangeOf(resource: Resource, service: FileLauncher, tool: Tool): ServiceChange | undefined {
+function serviceChangeOf(
+  resource: Resource,
+  service: FileLauncher,
+  reader: LauncherReader,
+  tool: Tool,
+): ServiceChange | undefined {
   const { action, before, values, sensitive, unset = [], cause, recorded, clusterStrategy } = resource;
   if (service.launcher.kind !== 'service' || !before) return undefined;
   if (action !== 'update' && action !== 'replace') return undefined;
+  const [current] = reader.launchersWith(resource, valuesBefore);
+  if (!current) return undefined;
   const verb = action === 'update' ? 'updated' : 'replaced';
   const isHcl = tool === 'terraform';
-  return { ...service, verb, before, after: values, recorded, clusterStrategy, sensitive, unset, cause, isHcl };
+  return {
+    ...service,
+    verb,
+    current: current.launcher,
+    before,
+    after: values,
+    recorded,
+    clusterStrategy,
+    sensitive,
+    unset,
+    cause,
+    isHcl,
+  };
 }
 
 export function contentsOf(resources: readonly Resource[], file: string, tool: Tool): Contents {
@@ -34,7 +53,7 @@ export function contentsOf(resources: readonly Resource[], file: string, tool: T
   for (const resource of resources) {
     for (const launcher of reader.launchersOf(resource)) {
       launchers.push(launcher);
-      const change = serviceChangeOf(resource, launcher, tool);
+      const change = serviceChangeOf(resource, launcher, reader, tool);
       if (change) serviceChanges.push(change);
     }
   }

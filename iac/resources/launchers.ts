@@ -1,20 +1,23 @@
 // Reads the launchers in a file's resources, and ties each to its task definition.
 import { placeholderIn } from '../../core/definition/schema/placeholders';
-import type { DeclaredLauncher, Identity, LauncherDescriptor } from '../../core/launcher/descriptor';
+import {
+  type DeclaredLauncher,
+  type Identity,
+  type LauncherDescriptor,
+  readDeclared,
+  type ResourceContext,
+} from '../../core/launcher/descriptor';
 import { knownText } from '../../core/launcher/loose';
 import { scopeOfArn } from '../../core/util/arn';
 import { groupBy, unique } from '../../core/util/collections';
 import type { JsonObject } from '../../core/util/json';
+import { marksOf, toApiShape } from '../model/api-shape';
 import type { FileDefinition, FileLauncher } from '../model/contents';
 import type { Resource } from '../model/resource';
 import { standingZeros } from './standing-zeros';
 import { targetsOtherService, whyTargetIsUnknown } from './unknown-launcher';
 
-export function identityOf(
-  { address, values, sensitive }: Resource,
-  descriptor: LauncherDescriptor,
-  file: string,
-): Identity {
+function identityOf({ address, values, sensitive }: Resource, descriptor: LauncherDescriptor, file: string): Identity {
   const { name, arn } = descriptor.identify(values);
   const knownName = knownText(name);
   const scope = scopeOfArn(arn);
@@ -26,13 +29,13 @@ export function identityOf(
   };
 }
 
-export function parentKey(descriptor: LauncherDescriptor, values: JsonObject): string | undefined {
+function parentKey(descriptor: LauncherDescriptor, values: JsonObject): string | undefined {
   const name = knownText(descriptor.identify(values).name);
   return name === undefined ? undefined : `${descriptor.noun} ${name}`;
 }
 
 /** The classic provider's rules, whose targets are resources of their own, by `parentKey`. */
-export function parentsByKey(resources: readonly Resource[]): ReadonlyMap<string | undefined, Resource> {
+function parentsByKey(resources: readonly Resource[]): ReadonlyMap<string | undefined, Resource> {
   const parents = new Map<string, Resource>();
   for (const resource of resources) {
     if (resource.type.role !== 'parent') continue;
@@ -42,7 +45,29 @@ export function parentsByKey(resources: readonly Resource[]): ReadonlyMap<string
   return parents;
 }
 
-/** Sizes are judged as AWS stores them, but AWS drops some of what it is given, and a placeholder with it. */
+/** The launchers in a resource. `parent` is the rule of a classic target, if a file has it. */
+export function readLaunchers(
+  resource: Resource,
+  parent: Resource | undefined,
+  purpose: Pick<ResourceContext, 'identity' | 'pending' | 'isDeployed'>,
+): DeclaredLauncher[] {
+  const { type, values, mayBeRetained } = resource;
+  if (type.role !== 'launcher') return [];
+  return readDeclared(type.descriptor, toApiShape(values), {
+    ...purpose,
+    provider: type.provider,
+    sensitive: parent ? new Set([...resource.sensitive, ...parent.sensitive]) : resource.sensitive,
+    marks: parent ? marksOf(resource, parent) : marksOf(resource),
+    mayBeRetained,
+    parent: parent && toApiShape(parent.values),
+  });
+}
+
+/** Of a resource that Pulumi keeps, `before` has the inputs and `values` the outputs, which are not alike. */
+export const valuesBefore = ({ action, before = {}, values }: Resource): JsonObject =>
+  action === 'keep' ? values : before;
+
+/** Sizes are checked as AWS stores them, but AWS drops some of what it is given, and a placeholder with it. */
 function withInputPlaceholders(stored: DeclaredLauncher[], given: DeclaredLauncher[]): DeclaredLauncher[] {
   const launchers = [...stored];
   const isSingle = stored.length === 1 && given.length === 1;
@@ -90,6 +115,24 @@ export class LauncherReader {
     return this.withStandingZeros(launchers, resource);
   }
 
+  parentOf({ type, values }: Resource): Resource | undefined {
+    return type.role === 'launcher' ? this.parents.get(parentKey(type.descriptor, values)) : undefined;
+  }
+
+  /** The launchers that the resource holds with the values that `valuesOf` gives for it and for its parent. */
+  launchersWith(resource: Resource, valuesOf: (one: Resource) => JsonObject): FileLauncher[] {
+    const { type } = resource;
+    if (type.role !== 'launcher') return [];
+    const parent = this.parentOf(resource);
+    const purpose = { identity: identityOf(resource, type.descriptor, this.file), pending: false };
+    const declared = readLaunchers(
+      { ...resource, values: valuesOf(resource) },
+      parent && { ...parent, values: valuesOf(parent) },
+      purpose,
+    );
+    return declared.map(({ launcher }) => ({ launcher }));
+  }
+
   /** A Pipe's zeros are reported until a plan shows them gone. */
   private withStandingZeros(launchers: FileLauncher[], resource: Resource): FileLauncher[] {
     if (!resource.before || whyTargetIsUnknown(resource) === undefined) return launchers;
@@ -102,14 +145,8 @@ export class LauncherReader {
   private read(resource: Resource, values: JsonObject): DeclaredLauncher[] {
     const { type } = resource;
     if (type.role !== 'launcher' || targetsOtherService({ ...resource, values })) return [];
-    return type.descriptor.readResource(values, {
-      identity: identityOf(resource, type.descriptor, this.file),
-      provider: type.provider,
-      pending: isPending(resource),
-      sensitive: resource.sensitive,
-      mayBeRetained: resource.mayBeRetained,
-      parent: this.parents.get(parentKey(type.descriptor, values))?.values,
-    });
+    const purpose = { identity: identityOf(resource, type.descriptor, this.file), pending: isPending(resource) };
+    return readLaunchers({ ...resource, values }, this.parentOf(resource), purpose);
   }
 
   /** The definition of a launcher that does not know its ARN yet. */

@@ -1,12 +1,13 @@
-// The entries of a report's `planned`, for plans and for a base alike.
-import type { Change } from '../../core/definition/diff/diff';
+// What a plan or preview adds, changes and deletes.
 import type { PlannedChange } from '../../core/findings/report';
-import { DEFINITION_SETTING } from '../../core/launcher/change';
-import { diffSettings, type LauncherSettings, type SettingValue } from '../../core/launcher/settings';
-import { referenceName } from '../../core/util/arn';
-import { type Json, someLeaf } from '../../core/util/json';
-import { UNKNOWN } from '../../core/util/unknown';
-import type { FileDefinition, FileLauncher } from '../model/contents';
+import { splitsTargets } from '../../core/launcher/descriptor';
+import { groupBy, lazy } from '../../core/util/collections';
+import { asObject, childOf, equal, isObject, type Json, type JsonObject, mapValues } from '../../core/util/json';
+import { isUnknown } from '../../core/util/unknown';
+import type { Contents, FileChange, FileDefinition, FileLauncher } from '../model/contents';
+import type { Resource } from '../model/resource';
+import { definitionOf } from './definition';
+import { LauncherReader, valuesBefore } from './launchers';
 
 type Action = PlannedChange['action'];
 
@@ -19,42 +20,77 @@ export function plannedLauncher(action: Action, { launcher, definition }: FileLa
   return { action, kind, name, resource, file, targetId, family: reference?.family ?? definition?.family, changes: [] };
 }
 
-function definitionName({ launcher, definition }: FileLauncher): string {
-  if (launcher.reference) return referenceName(launcher.reference);
-  return definition?.family ?? '(unknown)';
+/** The revision that a definition was before a deploy outside Terraform. Launchers may still run it. */
+function recordedRevision({ type, address, sensitive, recorded }: Resource): Resource[] {
+  if (type.role !== 'definition' || !recorded) return [];
+  return [{ type, address: `${address} (recorded)`, sensitive, action: 'keep', values: recorded }];
 }
 
-/** The settings of the table, and those that the watch keeps beside it. */
-function allSettings(fileLauncher: FileLauncher): LauncherSettings {
-  const { settings, enabled, desiredCount } = fileLauncher.launcher;
-  const others: Record<string, SettingValue> = { [DEFINITION_SETTING]: { value: definitionName(fileLauncher) } };
-  if (desiredCount !== undefined) others.desiredCount = { value: desiredCount };
-  else others.enabled = { value: enabled };
-  return { ...others, ...settings };
+/** The resources as they are now: what a plan that changes nothing would hold. */
+export function resourcesBefore(resources: readonly Resource[]): Resource[] {
+  const current = resources.flatMap((resource): Resource[] => {
+    const { type, address, sensitive, action, before, stored = before } = resource;
+    if (action === 'keep') return [resource];
+    if (!stored) return [];
+    return [{ type, address, sensitive, action: 'keep', values: stored, inputs: resource.stored && before }];
+  });
+  return [...resources.flatMap(recordedRevision), ...current];
 }
 
-export const withoutValues = ({ path, kind }: Change): Change => ({ path, kind, hidden: true });
-
-/** A phrase such as a load balancer's may have an unknown part in the middle. */
-const hasUnknownPart = (value: Json | undefined): boolean => someLeaf(value, (leaf) => String(leaf).includes(UNKNOWN));
-
-const restsOnUnknown = ({ before, after }: Change): boolean => hasUnknownPart(before) || hasUnknownPart(after);
-
-function differences(before: FileLauncher, after: FileLauncher): Change[] {
-  const changes = diffSettings(allSettings(before), allSettings(after));
-  // Where only one side has a desired count, that says it all.
-  return changes.filter(({ path, kind }) => path !== 'enabled' || kind === 'modified');
+/** `after`, with each unknown value left as it was before. */
+function withOldValues(after: Json, before: Json | undefined): Json {
+  if (isUnknown(after)) return before ?? null;
+  if (Array.isArray(after)) return after.map((item, index) => withOldValues(item, childOf(before, index)));
+  if (!isObject(after)) return after;
+  return mapValues(after, (value, key) => withOldValues(value, childOf(before, key)));
 }
 
-export function diffLaunchers(before: FileLauncher, after: FileLauncher): Change[] {
-  return differences(before, after).map((change) => (restsOnUnknown(change) ? withoutValues(change) : change));
+const knownValuesAfter = (resource: Resource): JsonObject =>
+  asObject(withOldValues(resource.values, valuesBefore(resource)));
+
+/** `planned` are the resource's launchers after the change. */
+function launcherChanges(resource: Resource, planned: readonly FileLauncher[], reader: LauncherReader): FileChange[] {
+  const { type } = resource;
+  if (type.role !== 'launcher') return [];
+  if (resource.action === 'create') return planned.map((launcher) => plannedLauncher('create', launcher));
+
+  const action = resource.action === 'replace' ? 'replace' : 'update';
+  const isKept = (one: Resource | undefined): boolean => !one || equal(valuesBefore(one), one.values);
+  if (action === 'update' && isKept(resource) && isKept(reader.parentOf(resource))) return [];
+
+  const isOneTarget = splitsTargets(type.descriptor, type.provider);
+  const byTarget = (launchers: readonly FileLauncher[]): Map<string | undefined, FileLauncher> =>
+    new Map(launchers.map((one) => [isOneTarget ? undefined : one.launcher.targetId, one]));
+  const earlier = byTarget(reader.launchersWith(resource, valuesBefore));
+  const later = byTarget(planned.filter(({ launcher }) => launcher.values));
+  // A launcher is not deleted if the plan merely leaves open all that would show it.
+  const unseen = lazy(() => byTarget(reader.launchersWith(resource, knownValuesAfter)));
+
+  const changes = [...earlier].map(([target, before]): FileChange => {
+    const after = later.get(target) ?? unseen().get(target);
+    return after ? { action, before, after, isTaskOpen: !later.has(target) } : plannedLauncher('delete', before);
+  });
+  const added = [...later].filter(([target]) => !earlier.has(target));
+  return [...changes, ...added.map(([, launcher]) => plannedLauncher('create', launcher))];
 }
 
-/** For two templates, where either side may hold a value that only the deployment decides. */
-export function plannedUpdate(before: FileLauncher, after: FileLauncher): PlannedChange[] {
-  const all = differences(before, after);
-  if (all.length === 0) return [];
-  const entry = { ...plannedLauncher('update', after), changes: all.filter((change) => !restsOnUnknown(change)) };
-  const unknown = all.filter(restsOnUnknown).map(({ path }) => path);
-  return [unknown.length > 0 ? { ...entry, unknown } : entry];
+/** `after` is what the file holds once the change is made. */
+export function plannedChanges(
+  resources: readonly Resource[],
+  deleted: readonly Resource[],
+  after: Pick<Contents, 'definitions' | 'launchers'>,
+  file: string,
+): FileChange[] {
+  const created = new Set(resources.filter(({ action }) => action === 'create').map(({ address }) => address));
+  const newDefinitions = after.definitions.filter(({ resource }) => created.has(resource));
+  const oldDefinitions = deleted.filter(({ type }) => type.role === 'definition').map((one) => definitionOf(one, file));
+  const reader = new LauncherReader(resources, new Map(), file);
+  const oldLaunchers = deleted.flatMap((resource) => reader.launchersWith(resource, valuesBefore));
+  const byAddress = groupBy(after.launchers, ({ launcher }) => launcher.resource);
+  return [
+    ...newDefinitions.map((definition) => plannedDefinition('create', definition)),
+    ...resources.flatMap((resource) => launcherChanges(resource, byAddress.get(resource.address) ?? [], reader)),
+    ...oldDefinitions.map((definition) => plannedDefinition('delete', definition)),
+    ...oldLaunchers.map((launcher) => plannedLauncher('delete', launcher)),
+  ];
 }

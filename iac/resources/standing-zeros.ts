@@ -1,6 +1,6 @@
 // The zeros that a Pipe holds now, where a plan does not show its overrides afterwards.
 import { type ContainerSizes, factsOf } from '../../core/definition/analysis/facts';
-import type { Launcher } from '../../core/launcher/launcher';
+import type { Launcher, PipeLauncher } from '../../core/launcher/launcher';
 import { pick } from '../../core/launcher/loose';
 import { containerNamed } from '../../core/launcher/merge';
 import type { JsonObject } from '../../core/util/json';
@@ -40,7 +40,7 @@ function isShownAfter({ name }: ContainerSizes, planned: Launcher | undefined): 
 
 /** `planned` is as much of the Pipe as the plan shows, and `after` its planned attributes. */
 export function standingZeros(
-  current: Launcher,
+  current: PipeLauncher,
   planned: FileLauncher | undefined,
   after: JsonObject,
   byFamily: ReadonlyMap<string, readonly FileDefinition[]>,
@@ -49,7 +49,7 @@ export function standingZeros(
   const containers = zeroed.filter((container) => !isShownAfter(container, planned?.launcher)).map(onlyZeros);
   if (containers.length === 0) return undefined;
 
-  if (planned) {
+  if (planned?.launcher.kind === 'pipe') {
     const { overrides } = planned.launcher;
     const others = overrides.containers.filter(({ name }) => !containers.some((standing) => standing.name === name));
     const merged = { ...overrides, containers: [...others, ...containers] };

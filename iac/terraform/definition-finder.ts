@@ -1,6 +1,7 @@
 // Finds the task definition that a planned launcher will run, while its ARN is not known yet.
 import { dig, type Path } from '../../core/launcher/loose';
 import { asObject, asText, type JsonObject } from '../../core/util/json';
+import { toApiShape } from '../model/api-shape';
 import { snakeCase } from '../model/respell';
 import { moduleSteps } from './shared/address';
 import { type Site, type Source, sourcesOf } from './shared/configuration';
@@ -64,7 +65,7 @@ export class DefinitionFinder {
 
     // A plan shows neither locals nor dynamic blocks. Behind those, an unknown ARN can only be that of a new definition.
     const isHidden = sources === undefined || sources.length > 0;
-    const isArnUnknown = dig(asObject(launcher.change).after_unknown, ...path) === true;
+    const isArnUnknown = dig(toApiShape(asObject(asObject(launcher.change).after_unknown)), ...path) === true;
     if (!isHidden || !isArnUnknown) return [];
     const only = this.onlyIn('') ?? this.onlyBeside(launcher, site);
     return only === undefined ? [] : [only];

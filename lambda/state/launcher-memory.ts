@@ -1,4 +1,4 @@
-// What the watch remembers of a launcher, to compare it with later. It holds no hidden value.
+// What the watch remembers of a launcher, to compare it with later. It holds no secret that is not revealed.
 import * as z from 'zod/mini';
 import type { LauncherSnapshot, SizedRevision } from '../../core/launcher/change';
 import type { PastEdit } from '../../core/task/recent-change';
@@ -11,7 +11,10 @@ const reference = z.object({
   scope: z.optional(z.object({ account: text, region: text })),
 });
 
-const settingValue = z.union([z.object({ hash: text }), z.object({ value: z.custom<Json>() })]);
+const settingValue = z.union([
+  z.object({ hash: text, value: z.optional(z.custom<Json>()) }),
+  z.object({ value: z.custom<Json>() }),
+]);
 
 const snapshot: z.ZodMiniType<LauncherSnapshot> = z.object({
   kind: launcherKind,

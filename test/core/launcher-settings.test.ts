@@ -3,7 +3,10 @@ import { readRuleTarget } from '../../core/kinds/rule/launcher';
 import { readSchedule } from '../../core/kinds/schedule/launcher';
 import { readService } from '../../core/kinds/service/launcher';
 import { readStateMachine } from '../../core/kinds/state-machine/launcher';
-import { diffSettings } from '../../core/launcher/settings';
+import { snapshotOf } from '../../core/launcher/change';
+import { diffLauncher } from '../../core/launcher/diff';
+import { storedSettings } from '../../core/launcher/settings';
+import { makeConfig } from '../../core/settings/config';
 import { byteSize } from '../../core/util/json';
 import { HOME } from '../stand-in/scope';
 import { ecsTarget, pipe, SECRET, times } from '../support/builders';
@@ -33,7 +36,11 @@ const byCodeDeploy = (group) =>
   service({ deploymentController: { type: 'CODE_DEPLOY' }, loadBalancers: balancer(group) });
 const providers = (...strategy) => service({ capacityProviderStrategy: strategy });
 
-const changesBetween = (before, after) => diffSettings(before.settings, after.settings);
+const changesBetween = (before, after) => {
+  const config = makeConfig({});
+  const { changes } = diffLauncher(snapshotOf(before, config), snapshotOf(after, config), config);
+  return changes;
+};
 
 test.each([
   ['the order of subnets', network({ subnets: ['a', 'b'] }), network({ subnets: ['b', 'a'], securityGroups: [] })],
@@ -128,7 +135,7 @@ test.each([
 ])('a change to %s is found, and no secret is kept', (path, before, after) => {
   const changes = changesBetween(before, after);
   expect(changes.map((change) => change.path)).toEqual([path]);
-  expect(JSON.stringify([changes, before.settings, after.settings])).not.toContain(SECRET);
+  expect(JSON.stringify([changes, storedSettings(before), storedSettings(after)])).not.toContain(SECRET);
 });
 
 test('a change shows the default that was left out', () => {
@@ -140,12 +147,12 @@ test('a change shows the default that was left out', () => {
 test('the same value has another hash in another launcher', () => {
   const input = ecsTarget('web', { Input: JSON.stringify({ containerOverrides: [{ name: 'app', command: ['a'] }] }) });
   const [one, other] = ['one', 'other'].map((resource) => readRuleTarget(input, {}, { ...identity, resource }));
-  expect(one.settings[`${APP}.command`]).not.toEqual(other.settings[`${APP}.command`]);
+  expect(storedSettings(one)[`${APP}.command`]).not.toEqual(storedSettings(other)[`${APP}.command`]);
 });
 
 test('an absurd override is stored within bounds, and a change at its end is still found', () => {
   const many = times(5000, (index) => [`NAME_${index}`, 'value']);
   const [before, after] = [variables(...many, ['Z', '1']), variables(...many, ['Z', '2'])];
-  expect(byteSize(before.settings)).toBeLessThan(31_000);
+  expect(byteSize(storedSettings(before))).toBeLessThan(31_000);
   expect(changesBetween(before, after)).toHaveLength(1);
 });

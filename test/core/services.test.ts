@@ -1,5 +1,6 @@
 // What a service runs, wherever it names it.
 import { readService } from '../../core/kinds/service/launcher';
+import { hasNetworkSettings } from '../../core/launcher/settings';
 
 const networkConfiguration = { awsvpcConfiguration: { subnets: ['subnet-1'] } };
 const run = (status, revision, rest = {}) => ({ status, taskDefinition: `web:${revision}`, ...rest });
@@ -30,5 +31,5 @@ test.each([
   ['a task set with one', external([run('PRIMARY', 1, { networkConfiguration })]), true],
   ['an old one beside a task set', external([run('PRIMARY', 1)], { networkConfiguration }), undefined],
 ])('the network of %s', (_, service, hasNetwork) => {
-  expect(read(service).hasNetwork).toBe(hasNetwork);
+  expect(hasNetworkSettings(read(service))).toBe(hasNetwork);
 });

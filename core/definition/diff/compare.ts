@@ -109,7 +109,7 @@ interface Walk extends Differences {
 type Children = ReadonlyMap<string, Node>;
 
 const NO_CHILDREN: Children = new Map();
-const REWRITTEN: IgnoreReason = { cause: 'spelling', reason: 'the same meaning, written another way' };
+export const REWRITTEN: IgnoreReason = { cause: 'spelling', reason: 'the same meaning, written another way' };
 
 export function compareTrees(before: Node, after: Node, options: CompareOptions): Differences {
   const walk: Walk = { changes: [], ignored: [], unknown: [], options };

@@ -58,7 +58,7 @@ export interface Analysis {
   readonly after: () => JsonObject;
 }
 
-const BY_SETTING: IgnoreReason = { cause: 'setting', reason: 'a real change, ignored by the "ignore" setting' };
+export const BY_SETTING: IgnoreReason = { cause: 'setting', reason: 'a real change, ignored by the "ignore" setting' };
 
 type ShownValues = Pick<Change, 'before' | 'after' | 'hidden'>;
 

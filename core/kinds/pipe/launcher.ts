@@ -1,13 +1,12 @@
 // An EventBridge Pipe with an ECS task as its target.
 import type { SensitiveValues } from '../../definition/schema/redact';
-import { declaredAt, type Identity, type LauncherDescriptor, listOf } from '../../launcher/descriptor';
+import { aimsAtEcs, declaredAt, type Identity, type LauncherDescriptor, listOf } from '../../launcher/descriptor';
 import { readFailureReason } from '../../launcher/failure-reason';
 import { LAUNCHER_FIELDS, type SettingsSource } from '../../launcher/fields';
-import type { Launcher } from '../../launcher/launcher';
-import { dig, hasAll, isPresent, knownText, pick } from '../../launcher/loose';
-import { overrideEntries } from '../../launcher/override-entries';
+import type { PipeLauncher } from '../../launcher/launcher';
+import { dig, hasAll, isPresent, knownText, pick, referenceAt } from '../../launcher/loose';
+import { hiddenInOverride } from '../../launcher/override-entries';
 import { freeTextOf, readOverrides } from '../../launcher/overrides';
-import { readRunSettings, referenceAt } from '../../launcher/run-settings';
 import { readSettings } from '../../launcher/settings';
 import { isObject, type Json, leaves, tryParse } from '../../util/json';
 import { parseTime } from '../../util/time';
@@ -21,10 +20,7 @@ const CHANGING_STATES = ['CREATING', 'UPDATING', 'STARTING', 'STOPPING'];
 function hiddenSettings(source: SettingsSource): Json[] {
   const hiddenFields = LAUNCHER_FIELDS.filter(({ hidden }) => hidden);
   const listed = hiddenFields.map(({ from: [part, ...path] }) => dig(source[part], ...path) ?? null);
-  const unlisted = overrideEntries(source.override)
-    .filter(({ hidden, path }) => hidden && !path.includes('.environment['))
-    .map(({ value = null }) => value);
-  return [...listed, ...unlisted, ...freeTextOf(source.override)];
+  return [...listed, ...hiddenInOverride(source.override), ...freeTextOf(source.override)];
 }
 
 function reasonOf(pipe: Json, source: SettingsSource, { sensitive = new Set() }: SensitiveValues): string | undefined {
@@ -44,7 +40,7 @@ export function readPipe(
   identity: Identity,
   sendsZeros = false,
   secrets: SensitiveValues = {},
-): Launcher | undefined {
+): PipeLauncher | undefined {
   const parameters = dig(pipe, ...PARAMETERS_PATH);
   if (!isPresent(parameters) || isUnknown(parameters)) return undefined;
   const override = pick(parameters, 'overrides');
@@ -52,6 +48,8 @@ export function readPipe(
   const state = knownText(pick(pipe, 'currentState')) ?? '';
   const hasFailed = state.endsWith('_FAILED') || (state === 'STOPPED' && desiredState === 'RUNNING');
   const source = {
+    definition: dig(pipe, ...DEFINITION_PATH),
+    state: pick(pipe, 'desiredState'),
     task: parameters,
     override,
     trigger: pipe,
@@ -62,13 +60,12 @@ export function readPipe(
     kind: 'pipe',
     ...identity,
     reference: referenceAt(pipe, DEFINITION_PATH),
-    ...readRunSettings(parameters),
     enabled: desiredState !== 'STOPPED' && desiredState !== 'DELETED',
     failure: hasFailed ? { state, reason: reasonOf(pipe, source, secrets) } : undefined,
     changing: CHANGING_STATES.includes(state),
     overrides: readOverrides(override, sendsZeros ? 0 : undefined),
     zerosImplied: sendsZeros,
-    settings: readSettings(source, identity),
+    values: readSettings(source, identity.scope),
     deletion: desiredState === 'DELETED' ? 'under way' : undefined,
     createdAt: parseTime(pick(pipe, 'creationTime')),
     modifiedAt: parseTime(pick(pipe, 'lastModifiedTime')),
@@ -76,6 +73,7 @@ export function readPipe(
 }
 
 export const pipeDescriptor: LauncherDescriptor = {
+  kind: 'pipe',
   noun: 'Pipe',
   types: {
     cloudFormation: 'AWS::Pipes::Pipe',
@@ -90,6 +88,25 @@ export const pipeDescriptor: LauncherDescriptor = {
     return declaredAt(DEFINITION_PATH, readPipe(pipe, identity, sendsZeros, { sensitive }));
   },
 
+  hasProvidersZero: true,
+  places: () => ({
+    definition: [DEFINITION_PATH.join('.')],
+    state: ['desiredState'],
+    task: [PARAMETERS_PATH.join('.')],
+    override: [`${PARAMETERS_PATH.join('.')}.overrides`],
+    trigger: [''],
+    cluster: ['target'],
+    role: ['roleArn'],
+  }),
+  targets(pipe) {
+    const parameters = dig(pipe, ...PARAMETERS_PATH);
+    return [{ arnPath: ['target'], parameters, override: pick(parameters, 'overrides') }];
+  },
+  hidesWhatItStarts(pipe) {
+    const target = pick(pipe, 'target');
+    const mayBeEcs = isUnknown(target) || aimsAtEcs(knownText(target) ?? '');
+    return mayBeEcs && isUnknown(dig(pipe, ...PARAMETERS_PATH));
+  },
   readCliOutput(output, identityOf) {
     const isPipe = hasAll(output, 'targetParameters') || hasAll(output, 'source', 'target', 'roleArn');
     return isPipe ? listOf(readPipe(output, identityOf(output))) : undefined;

@@ -4,17 +4,18 @@ import {
   type DeclaredLauncher,
   type Identity,
   type LauncherDescriptor,
+  launchesTasks,
   listOf,
   type ResourceContext,
+  type ResourceTarget,
 } from '../../launcher/descriptor';
+import { ENABLED_SETTING } from '../../launcher/fields';
 import type { Launcher } from '../../launcher/launcher';
-import { dig, hasAll, isPresent, knownText, type Path, pick } from '../../launcher/loose';
+import { dig, hasAll, isPresent, knownText, listItems, type Path, pick, referenceAt } from '../../launcher/loose';
 import { parseInput, readOverrides } from '../../launcher/overrides';
-import { readRunSettings, referenceAt } from '../../launcher/run-settings';
 import { readSettings } from '../../launcher/settings';
-import { launchesTasks } from '../../launcher/target-arn';
 import { asList, isObject, type Json, type JsonObject } from '../../util/json';
-import { UNKNOWN } from '../../util/unknown';
+import { isUnknown, UNKNOWN } from '../../util/unknown';
 
 /** The classic provider has its own name for a target's ECS parameters. */
 const parametersKey = (target: Json): string => (hasAll(target, 'ecsTarget') ? 'ecsTarget' : 'ecsParameters');
@@ -40,6 +41,8 @@ export function readRuleTarget(target: Json, rule: Json | undefined, identity: I
   if (!launchesTasks(parameters, pick(target, 'arn'))) return undefined;
   const override = parseInput(inputOf(target));
   const source = {
+    definition: dig(target, ...definitionPath(target)),
+    state: pick(rule, 'state'),
     task: parameters,
     override,
     trigger: rule,
@@ -51,11 +54,10 @@ export function readRuleTarget(target: Json, rule: Json | undefined, identity: I
     kind: 'rule',
     ...identity,
     reference: referenceAt(target, definitionPath(target)),
-    ...readRunSettings(parameters),
     targetId: knownText(pick(target, 'targetId') ?? pick(target, 'id')),
     enabled: pick(rule, 'state') !== 'DISABLED' && pick(rule, 'isEnabled') !== false,
     overrides: readOverrides(override),
-    settings: readSettings(source, identity),
+    values: readSettings(source, identity.scope),
   };
 }
 
@@ -74,7 +76,25 @@ function readTargetResource(target: JsonObject, { identity, parent }: ResourceCo
   return declaredAt(definitionPath(target), launcher);
 }
 
+function toResourceTarget(target: Json, path: Path): ResourceTarget {
+  const inputs = [pick(target, 'input'), dig(target, 'inputTransformer', 'inputTemplate')];
+  const input = inputs.find(knownText) ?? inputs.find(isObject) ?? inputs.find(isUnknown);
+  const readsEvent = knownText(pick(target, 'inputPath')) !== undefined;
+  return {
+    arnPath: [...path, 'arn'],
+    parameters: pick(target, parametersKey(target)),
+    override: readsEvent ? undefined : parseInput(input),
+  };
+}
+
+/** A target is a resource of its own, or an entry of its rule. */
+const inTarget = (...places: string[]): string[] => places.flatMap((place) => [place, `targets.${place}`]);
+
+/** When a target starts, and whether it does, is up to its rule. */
+const SETTINGS_OF_RULE = [ENABLED_SETTING, 'schedule', 'eventPattern'];
+
 export const ruleDescriptor: LauncherDescriptor = {
+  kind: 'rule',
   noun: 'Rule',
   types: {
     cloudFormation: 'AWS::Events::Rule',
@@ -94,6 +114,28 @@ export const ruleDescriptor: LauncherDescriptor = {
     return readInlineTargets(properties, context.identity);
   },
 
+  places: () => ({
+    definition: inTarget('ecsTarget.taskDefinitionArn', 'ecsParameters.taskDefinitionArn'),
+    state: ['state', 'isEnabled'],
+    task: inTarget('ecsTarget', 'ecsParameters'),
+    override: inTarget('input', 'inputTransformer.inputTemplate'),
+    trigger: [''],
+    cluster: inTarget('arn'),
+    role: inTarget('roleArn'),
+    inputPaths: inTarget('inputPath', 'inputTransformer.inputPathsMap'),
+  }),
+  targets(properties, provider) {
+    if (provider === 'classic') return [toResourceTarget(properties, [])];
+    return listItems(pick(properties, 'targets')).map((target, index) => toResourceTarget(target, ['targets', index]));
+  },
+  hidesWhatItStarts(properties) {
+    const targets = pick(properties, 'targets') ?? [properties];
+    return !Array.isArray(targets) || targets.some((target) => isUnknown(pick(target, 'targetId', 'id')));
+  },
+  leavesToAws(path, _actual, target, { provider, parent }) {
+    if (provider !== 'classic' || parent) return false;
+    return SETTINGS_OF_RULE.includes(path) || (path === 'role' && !hasAll(target, 'roleArn'));
+  },
   readCliOutput(output, identityOf) {
     const targets = pick(output, 'targets');
     if (Array.isArray(targets) && targets.every((target) => hasAll(target, 'id', 'arn'))) {

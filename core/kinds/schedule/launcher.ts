@@ -1,13 +1,19 @@
 // An EventBridge Scheduler schedule, with an ECS target or the universal target for ecs:RunTask.
-import { declaredAt, type Identity, type LauncherDescriptor, listOf } from '../../launcher/descriptor';
+import {
+  declaredAt,
+  type Identity,
+  isRunTask,
+  type LauncherDescriptor,
+  launchesTasks,
+  listOf,
+} from '../../launcher/descriptor';
 import type { Launcher } from '../../launcher/launcher';
-import { dig, hasAll, knownText, pick } from '../../launcher/loose';
+import { dig, hasAll, knownText, pick, referenceAt } from '../../launcher/loose';
 import { parseInput, readOverrides } from '../../launcher/overrides';
-import { readRunSettings, referenceAt } from '../../launcher/run-settings';
 import { readSettings } from '../../launcher/settings';
-import { isRunTask, launchesTasks } from '../../launcher/target-arn';
 import type { Json } from '../../util/json';
 import { parseTime } from '../../util/time';
+import { isUnknown } from '../../util/unknown';
 import { scheduleEnd } from './end';
 
 const INPUT_PATH = ['target', 'input'];
@@ -18,7 +24,7 @@ const targetArnOf = (schedule: Json): string => knownText(dig(schedule, 'target'
 
 interface TaskRequest {
   readonly parameters: Json | undefined;
-  readonly reference: Launcher['reference'];
+  readonly definition: Json | undefined;
   readonly override: Json | undefined;
   readonly cluster: Json | undefined;
 }
@@ -29,32 +35,39 @@ function taskRequestOf(schedule: Json): TaskRequest {
   if (isRunTask(targetArnOf(schedule))) {
     return {
       parameters: input,
-      reference: referenceAt(input, ['taskDefinition']),
+      definition: pick(input, 'taskDefinition'),
       override: pick(input, 'overrides'),
       cluster: pick(input, 'cluster'),
     };
   }
   return {
     parameters: dig(schedule, ...PARAMETERS_PATH),
-    reference: referenceAt(schedule, DEFINITION_PATH),
+    definition: dig(schedule, ...DEFINITION_PATH),
     override: input,
-    cluster: targetArnOf(schedule),
+    cluster: dig(schedule, 'target', 'arn') ?? '',
   };
 }
 
 export function readSchedule(schedule: Json, identity: Identity): Launcher | undefined {
-  const { parameters, reference, override, cluster } = taskRequestOf(schedule);
+  const { parameters, definition, override, cluster } = taskRequestOf(schedule);
   if (!launchesTasks(parameters, targetArnOf(schedule))) return undefined;
-  const source = { task: parameters, override, trigger: schedule, cluster, role: dig(schedule, 'target', 'roleArn') };
+  const source = {
+    definition,
+    state: pick(schedule, 'state'),
+    task: parameters,
+    override,
+    trigger: schedule,
+    cluster,
+    role: dig(schedule, 'target', 'roleArn'),
+  };
   return {
     kind: 'schedule',
     ...identity,
-    reference,
-    ...readRunSettings(parameters),
+    reference: referenceAt(definition, []),
     enabled: pick(schedule, 'state') !== 'DISABLED',
     endsAt: scheduleEnd(schedule),
     overrides: readOverrides(override),
-    settings: readSettings(source, identity),
+    values: readSettings(source, identity.scope),
     deletion: pick(schedule, 'actionAfterCompletion') === 'DELETE' ? 'when finished' : undefined,
     createdAt: parseTime(pick(schedule, 'creationDate')),
     modifiedAt: parseTime(pick(schedule, 'lastModificationDate')),
@@ -62,6 +75,7 @@ export function readSchedule(schedule: Json, identity: Identity): Launcher | und
 }
 
 export const scheduleDescriptor: LauncherDescriptor = {
+  kind: 'schedule',
   noun: 'Schedule',
   types: {
     cloudFormation: 'AWS::Scheduler::Schedule',
@@ -76,6 +90,22 @@ export const scheduleDescriptor: LauncherDescriptor = {
     return declaredAt(definitionPath, readSchedule(schedule, identity));
   },
 
+  places(schedule) {
+    const own = { state: ['state'], trigger: [''], role: ['target.roleArn'], override: ['target.input'] };
+    const { override: input } = own;
+    if (isRunTask(targetArnOf(schedule))) return { ...own, definition: input, task: input, cluster: input };
+    return {
+      ...own,
+      definition: [DEFINITION_PATH.join('.')],
+      task: [PARAMETERS_PATH.join('.')],
+      cluster: ['target.arn'],
+    };
+  },
+  targets(schedule) {
+    const { parameters, override } = taskRequestOf(schedule);
+    return [{ arnPath: ['target', 'arn'], parameters, override }];
+  },
+  hidesWhatItStarts: (schedule) => isUnknown(dig(schedule, 'target', 'arn')),
   readCliOutput(output, identityOf) {
     const isSchedule = hasAll(output, 'target', 'scheduleExpression');
     return isSchedule ? listOf(readSchedule(output, identityOf(output))) : undefined;

@@ -7,24 +7,26 @@ import {
   type Identity,
   type LauncherDescriptor,
   listOf,
+  readDeclared,
   type ResourceContext,
 } from '../../launcher/descriptor';
 import { readFailureReason } from '../../launcher/failure-reason';
-import type { SettingsSource } from '../../launcher/fields';
-import type { Launcher } from '../../launcher/launcher';
-import { dig, hasAll, knownText, pick } from '../../launcher/loose';
+import { DEFINITION_SETTING, ENABLED_SETTING, fieldAt, type SettingsSource } from '../../launcher/fields';
+import type { Launcher, ServiceLauncher } from '../../launcher/launcher';
+import { dig, hasAll, isPresent, knownText, listItems, pick, referenceAt } from '../../launcher/loose';
 import { readOverrides } from '../../launcher/overrides';
-import { readRollback } from '../../launcher/rollback';
-import { readRunSettings, referenceAt } from '../../launcher/run-settings';
-import { readNeeds } from '../../launcher/service-needs';
 import { readSettings } from '../../launcher/settings';
 import type { Reference } from '../../util/arn';
-import { asObject, asObjects, type Json } from '../../util/json';
+import { asObject, asObjects, type Json, type JsonObject } from '../../util/json';
 import { parseTime } from '../../util/time';
 import { isUnknown } from '../../util/unknown';
+import { readNeeds } from './needs';
+import { readRollback } from './rollback';
 
 const DEFINITION_PATH = ['taskDefinition'];
 const NO_OVERRIDES = readOverrides(undefined);
+/** The input of create-service has none of these. */
+const ANSWER_KEYS = ['serviceArn', 'status', 'deployments', 'taskSets'];
 const LIVE_STATUSES = ['PRIMARY', 'ACTIVE', 'DRAINING'];
 
 /** The definition that a service, or one of its deployments or task sets, names. */
@@ -53,10 +55,22 @@ function holdsNetworkSettings(service: Json): boolean {
   return controller === 'ECS' && pick(service, 'resourceManagementType') !== 'ECS';
 }
 
-function hasNetwork(service: Json, current: Json, found: boolean | undefined): boolean | undefined {
-  if (current === service) return holdsNetworkSettings(service) ? found : undefined;
+function isNetworkElsewhere(service: Json, current: Json): boolean {
+  if (current === service) return !holdsNetworkSettings(service);
   // ECS checked a deployment or task set against its definition when it made it.
-  return found === true ? true : undefined;
+  return !isPresent(pick(current, 'networkConfiguration'));
+}
+
+const isDaemon = (service: Json): boolean => pick(service, 'schedulingStrategy') === 'DAEMON';
+
+/** The table has the defaults of a replica service. A daemon's are others. */
+function withDaemonDefaults(service: Json): Json {
+  const configuration = pick(service, 'deploymentConfiguration');
+  if (!isDaemon(service) || isUnknown(configuration)) return service;
+  const minimumHealthyPercent = pick(configuration, 'minimumHealthyPercent') ?? 0;
+  const maximumPercent = pick(configuration, 'maximumPercent') ?? 100;
+  const deploymentConfiguration = { ...asObject(configuration), minimumHealthyPercent, maximumPercent };
+  return { ...asObject(service), deploymentConfiguration };
 }
 
 function settingsSource(service: Json, current: Json, primary: Json | undefined): SettingsSource {
@@ -64,13 +78,21 @@ function settingsSource(service: Json, current: Json, primary: Json | undefined)
   // ECS shows it on each deployment, and not on the service.
   const serviceConnect = pick(primary, 'serviceConnectConfiguration');
   if (pick(serviceConnect, 'enabled') === true) task.serviceConnectConfiguration = serviceConnect;
+  else if (!primary && dig(task, 'serviceConnectConfiguration', 'enabled') === false)
+    task.serviceConnectConfiguration = null;
   if (!holdsNetworkSettings(service)) {
     // Whatever deploys such a service moves it to another target group each time.
     task.loadBalancers = asObjects(task.loadBalancers).map((balancer) => ({ ...balancer, targetGroupArn: null }));
   }
   // On Windows, LATEST is 1.0.0.
   if (knownText(task.platformFamily)?.toUpperCase().startsWith('WINDOWS')) task.platformVersion = null;
-  return { task, role: pick(service, 'roleArn') };
+  return {
+    definition: pick(current, ...DEFINITION_PATH),
+    state: pick(service, 'desiredCount'),
+    task,
+    service: withDaemonDefaults(service),
+    role: pick(service, 'roleArn'),
+  };
 }
 
 /** Settings are checked only against the revision that they were deployed with. */
@@ -81,7 +103,11 @@ function needsOf(current: Json, primary: Json | undefined, secrets: SensitiveVal
   return deployed === running ? readNeeds(current, primary, secrets) : undefined;
 }
 
-export function readService(service: Json, identity: Identity, secrets: SensitiveValues = {}): Launcher | undefined {
+export function readService(
+  service: Json,
+  identity: Identity,
+  secrets: SensitiveValues = {},
+): ServiceLauncher | undefined {
   const status = pick(service, 'status');
   if (status === 'INACTIVE' || status === 'DRAINING') return undefined;
   const taskSets = liveDeployments(pick(service, 'taskSets'));
@@ -89,20 +115,19 @@ export function readService(service: Json, identity: Identity, secrets: Sensitiv
   const primary = deployments.find((deployment) => pick(deployment, 'status') === 'PRIMARY');
   const current = currentSettings(service, taskSets, deployments);
   const others = [...taskSets, ...deployments].filter((other) => other !== current && other !== primary);
-  const runSettings = readRunSettings(current);
+
   return {
     kind: 'service',
     ...identity,
     reference: serviceReference(current),
-    ...runSettings,
-    hasNetwork: hasNetwork(service, current, runSettings.hasNetwork),
+    isNetworkElsewhere: isNetworkElsewhere(service, current),
     needs: needsOf(current, primary, secrets),
     alsoRuns: others.flatMap((other) => serviceReference(other) ?? []),
     enabled: sizeOf(pick(service, 'desiredCount')) !== 0,
     failure: rolloutFailure(primary),
     changing: pick(primary, 'rolloutState') === 'IN_PROGRESS',
     overrides: NO_OVERRIDES,
-    settings: readSettings(settingsSource(service, current, primary), identity),
+    values: readSettings(settingsSource(service, current, primary), identity.scope),
     createdAt: parseTime(pick(service, 'createdAt')),
     deploymentId: knownText(pick(primary, 'id')),
     deployedAt: parseTime(pick(primary, 'createdAt')),
@@ -118,17 +143,74 @@ function hasLaunchTypeAndStrategy(service: Json, { provider, mayBeRetained }: Re
   // A plan goes on showing a launch type that the configuration has given up for a strategy.
   if (mayBeRetained?.('launch_type')) return false;
   if (provider === 'native' && mayBeRetained?.('capacity_provider_strategy')) return false;
-  const strategy = asObjects(pick(service, 'capacityProviderStrategy', 'capacityProviderStrategies'));
+  const strategy = asObjects(pick(service, 'capacityProviderStrategy'));
   return strategy.length > 0 && literalText(pick(service, 'launchType')) !== undefined;
 }
 
-function readDeclared(service: Json, context: ResourceContext): Launcher | undefined {
+function readWithContext(service: Json, context: ResourceContext): Launcher | undefined {
   const launcher = readService(service, context.identity, context);
   if (!launcher || !context.pending) return launcher;
   return { ...launcher, pending: true, hasLaunchTypeAndStrategy: hasLaunchTypeAndStrategy(service, context) };
 }
 
+/** ECS turns the namespace's name into its ARN, and fills in the names that are left out. */
+function leavesNamesToEcs(serviceConnect: Json | undefined): boolean {
+  if (!isPresent(serviceConnect)) return false;
+  const services = listItems(pick(serviceConnect, 'services'));
+  const aliases = services.flatMap((service) => listItems(pick(service, 'clientAliases')));
+  return (
+    knownText(pick(serviceConnect, 'namespace'))?.startsWith('arn:') !== true ||
+    services.some((service) => !pick(service, 'discoveryName')) ||
+    aliases.some((alias) => !pick(alias, 'dnsName'))
+  );
+}
+
+function leavesToEcs(path: string, actual: Json | undefined, service: JsonObject): boolean | 'in part' {
+  if (path === ENABLED_SETTING) return isDaemon(service) || !hasAll(service, 'desiredCount');
+  // Its task sets hold everything else.
+  if (dig(service, 'deploymentController', 'type') === 'EXTERNAL') return fieldAt(path)?.from[0] !== 'service';
+  switch (path) {
+    case DEFINITION_SETTING: {
+      // ECS gives every service a revision.
+      const declared = serviceReference(service);
+      return (
+        declared !== undefined && declared.revision === undefined && referenceAt(actual, [])?.family === declared.family
+      );
+    }
+    case 'role':
+      // It is the service-linked role, or one that cannot be changed.
+      return true;
+    case 'launchType':
+    case 'capacityProviders':
+      // With neither, the cluster's default decides.
+      return !hasAll(service, 'launchType') && !isPresent(pick(service, 'capacityProviderStrategy'));
+    case 'platformVersion':
+      // On Windows, 1.0.0 is the latest.
+      return pick(service, 'platformVersion') === '1.0.0' && actual === undefined;
+    case 'serviceConnect':
+      return actual !== undefined && leavesNamesToEcs(pick(service, 'serviceConnectConfiguration')) ? 'in part' : false;
+    default:
+      return false;
+  }
+}
+
+/** A deploy tool's service file, such as ecspresso's, may have neither a name nor a definition. */
+export function isServiceFile(document: Json): boolean {
+  const keys = [
+    'deploymentConfiguration',
+    'networkConfiguration',
+    'loadBalancers',
+    'launchType',
+    'capacityProviderStrategy',
+    'schedulingStrategy',
+    'desiredCount',
+  ];
+  const isAnswer = pick(document, ...ANSWER_KEYS) !== undefined;
+  return !isAnswer && keys.some((key) => hasAll(document, key));
+}
+
 export const serviceDescriptor: LauncherDescriptor = {
+  kind: 'service',
   noun: 'Service',
   types: {
     cloudFormation: 'AWS::ECS::Service',
@@ -141,19 +223,17 @@ export const serviceDescriptor: LauncherDescriptor = {
     arn: pick(service, 'arn', 'serviceArn'),
   }),
 
-  readResource(service, context) {
-    const launcher = readDeclared(service, context);
-    const count = pick(service, 'desiredCount');
-    const desiredCount = typeof count === 'string' && isUnknown(count) ? count : sizeOf(count);
-    return declaredAt(DEFINITION_PATH, launcher && { ...launcher, desiredCount });
-  },
-
+  readResource: (service, context) => declaredAt(DEFINITION_PATH, readWithContext(service, context)),
+  places: () => ({ definition: DEFINITION_PATH, state: ['desiredCount'], task: [''], service: [''] }),
+  leavesToAws: leavesToEcs,
   readCliOutput(output, identityOf) {
     const runsTasks = pick(output, ...DEFINITION_PATH, 'deployments', 'taskSets') !== undefined;
     const isService = hasAll(output, 'serviceArn') || (hasAll(output, 'serviceName') && runsTasks);
     if (!isService) return undefined;
-    // The input of create-service has none of these.
-    const isAnswer = pick(output, 'serviceArn', 'status', 'deployments', 'taskSets') !== undefined;
-    return listOf(readDeclared(output, { identity: identityOf(output), provider: 'native', pending: !isAnswer }));
+    const isAnswer = pick(output, ...ANSWER_KEYS) !== undefined;
+    const identity = identityOf(output);
+    if (isAnswer) return listOf(readService(output, identity));
+    const declared = readDeclared(serviceDescriptor, output, { identity, provider: 'native', pending: true });
+    return declared.map(({ launcher }) => launcher);
   },
 };

@@ -1,14 +1,13 @@
 // A Step Functions state machine. Each of its states that runs an ECS task is a launcher.
 import type { DeclaredLauncher, Identity, LauncherDescriptor } from '../../launcher/descriptor';
 import type { Launcher } from '../../launcher/launcher';
-import { hasAll, knownText, type Path, pick } from '../../launcher/loose';
+import { hasAll, knownText, type Path, pick, referenceAt } from '../../launcher/loose';
 import { readOverrides } from '../../launcher/overrides';
-import { readRunSettings, referenceAt } from '../../launcher/run-settings';
 import { readSettings } from '../../launcher/settings';
 import { parseArn, type Reference } from '../../util/arn';
 import { asObject, isObject, type JsonObject } from '../../util/json';
 import { parseTime } from '../../util/time';
-import { isUnknown, SHOWN_UNKNOWN } from '../../util/unknown';
+import { holdsUnknown, isUnknown, SHOWN_UNKNOWN } from '../../util/unknown';
 import { declaredDefinition, markVariables, variablesIn, whyNoDefinition } from './declared-machine';
 import { findRunTaskStates, hasUnknownStates, isChosenAtRunTime, type RunTaskState } from './states-language';
 
@@ -27,17 +26,23 @@ function readState(machine: JsonObject, state: RunTaskState, identity: Identity)
   const { name, request } = state;
   const override = pick(request, 'overrides');
   const isDeleting = pick(machine, 'status') === 'DELETING';
-  const source = { task: request, override, cluster: pick(request, 'cluster'), role: pick(machine, 'roleArn') };
+  const source = {
+    definition: pick(request, 'taskDefinition'),
+    assumedRole: state.assumedRole,
+    task: request,
+    override,
+    cluster: pick(request, 'cluster'),
+    role: pick(machine, 'roleArn'),
+  };
   return {
     kind: 'state-machine',
     ...identity,
     targetId: name,
     reference: referenceOf(machine, state, identity),
-    ...readRunSettings(request),
     // One that is being deleted starts no new execution. There is no other way to switch a machine off.
     enabled: !isDeleting,
     overrides: readOverrides(override),
-    settings: readSettings(source, identity),
+    values: readSettings(source, identity.scope),
     deletion: isDeleting ? 'under way' : undefined,
     createdAt: parseTime(pick(machine, 'creationDate')),
   };
@@ -57,10 +62,21 @@ function definitionPathOf({ request }: RunTaskState): Path | undefined {
   return isUnknown(written) ? ['definition'] : undefined;
 }
 
-function readDeclared(machine: JsonObject, identity: Identity): DeclaredLauncher[] {
+/** In a definition that is deployed, a `${...}` that remains is plain text, such as a shell's variable. */
+function readStates(machine: JsonObject, identity: Identity, isDeployed = false): DeclaredLauncher[] {
   const states = findRunTaskStates(declaredDefinition(machine) ?? {});
   return states.map((state) => ({
-    launcher: readState(machine, { ...state, request: markVariables(state.request) }, identity),
+    launcher: readState(
+      machine,
+      isDeployed
+        ? state
+        : {
+            ...state,
+            request: markVariables(state.request),
+            assumedRole: state.assumedRole && markVariables(state.assumedRole),
+          },
+      identity,
+    ),
     definitionPath: definitionPathOf(state),
   }));
 }
@@ -70,6 +86,7 @@ const asMachine = (object: JsonObject): JsonObject => (isBareDefinition(object) 
 const isBareDefinition = ({ StartAt, States }: JsonObject): boolean => StartAt !== undefined && isObject(States);
 
 export const stateMachineDescriptor: LauncherDescriptor = {
+  kind: 'state-machine',
   noun: 'State machine',
   targetNoun: 'state',
   types: {
@@ -83,7 +100,19 @@ export const stateMachineDescriptor: LauncherDescriptor = {
     arn: pick(machine, 'arn'),
   }),
 
-  readResource: (machine, { identity }) => readDeclared(machine, identity),
+  readResource: (machine, { identity, isDeployed }) => readStates(machine, identity, isDeployed),
+  places() {
+    const states = ['definition', 'definitionString', 'definitionSubstitutions'];
+    return {
+      definition: states,
+      task: states,
+      override: states,
+      cluster: states,
+      assumedRole: states,
+      role: ['roleArn'],
+    };
+  },
+  hidesWhatItStarts: (machine) => holdsUnknown(pick(machine, 'definitionSubstitutions')),
 
   readCliOutput(output, identityOf) {
     const machine = asMachine(output);
@@ -91,7 +120,7 @@ export const stateMachineDescriptor: LauncherDescriptor = {
     const isNamed =
       hasAll(output, 'stateMachineArn') || hasAll(output, 'stateMachineName') || hasAll(output, 'roleArn');
     if (!isBareDefinition(output) && !(hasDefinition && isNamed)) return undefined;
-    return readDeclared(machine, identityOf(machine)).map(({ launcher }) => launcher);
+    return readStates(machine, identityOf(machine)).map(({ launcher }) => launcher);
   },
 
   whyUnread(properties) {

@@ -1,7 +1,8 @@
 // The last few changes to a launcher, which are kept so that a task that fails can be tied to them. Pure.
 import type { Change } from '../../../core/definition/diff/diff';
 import type { LauncherChange } from '../../../core/launcher/change';
-import { diffSettings } from '../../../core/launcher/settings';
+import { settingsAsChanges } from '../../../core/launcher/diff';
+import { mayHoldSecret } from '../../../core/launcher/fields';
 import { isRecent, type PastEdit } from '../../../core/task/recent-change';
 import { byteSize } from '../../../core/util/json';
 import { MINUTE } from '../../../core/util/time';
@@ -20,7 +21,8 @@ function fewChanges(changes: readonly Change[]): Change[] {
   const likeliestFirst = new Set([...changes.filter(isMemory), ...changes.filter(mayStopTasks), ...changes]);
   return [...likeliestFirst].slice(0, MAX_CHANGES_PER_EDIT).map((change) => {
     const { path, kind } = change;
-    return byteSize(change) <= MAX_CHANGE_BYTES ? change : { path, kind, hidden: true };
+    // These are kept for long, and a value may be taken out of `reveal` meanwhile.
+    return !mayHoldSecret(path) && byteSize(change) <= MAX_CHANGE_BYTES ? change : { path, kind, hidden: true };
   });
 }
 
@@ -29,7 +31,7 @@ function firstEdits({ seen, createdAt }: LauncherMemory, by?: string): PastEdit[
   const modifiedAt = seen.modifiedAt ?? seen.deployedAt;
   if (createdAt !== undefined && (modifiedAt ?? createdAt) < createdAt + MINUTE) {
     // An override that is below the definition's size is a cut, even in a new launcher.
-    const changes = fewChanges(diffSettings({}, seen.settings ?? {}).filter(isMemory));
+    const changes = fewChanges(settingsAsChanges(seen).filter(isMemory));
     if (modifiedAt === undefined) return [{ type: 'created', at: createdAt, isUndated: true, by, changes }];
     return [{ type: 'created', at: modifiedAt, by, changes }];
   }

@@ -5,9 +5,9 @@ import type { Change } from '../../../core/definition/diff/diff';
 import { evaluate, type Evaluation, type EventObservation } from '../../../core/engine/evaluate';
 import type { Finding } from '../../../core/findings/finding';
 import type { JournalEntry } from '../../../core/journal/entry';
-import { findAbandoned } from '../../../core/launcher/abandoned';
 import type { LauncherChange } from '../../../core/launcher/change';
 import type { Launch, Launcher } from '../../../core/launcher/launcher';
+import { findAbandoned } from '../../../core/launcher/rollback';
 import { digest } from '../../../core/util/json';
 import { DAY } from '../../../core/util/time';
 import { isOpen } from '../../state/conditions';
@@ -62,7 +62,7 @@ function lastSeenAll({ state, now }: WatchContext, { kind, reference }: Launcher
 function firstSight(context: WatchContext, launcher: Launcher, wasKnown: boolean): LauncherComparison {
   const { now } = context;
   const absentAt = wasKnown ? undefined : lastSeenAll(context, launcher);
-  const memory = firstMemory(launcher, absentAt !== undefined, now);
+  const memory = firstMemory(launcher, absentAt !== undefined, context);
   const change: LauncherChange = { launcher, edit: { type: 'created' }, rollback: newRollback(launcher, undefined) };
   const isDated = launcher.createdAt !== undefined && launcher.createdAt >= (absentAt ?? Infinity);
   const at = isDated ? Math.min(launcher.createdAt, now) : now;
@@ -99,7 +99,7 @@ export async function compareLauncher(
 ): Promise<LauncherComparison> {
   const { address, memory, wasKnown, wasDeleted } = past;
   const comparison = memory
-    ? comparisonOf(changeSince(memory, launch, context.now, wasDeleted), memory, context.now)
+    ? comparisonOf(changeSince(memory, launch, context, wasDeleted), memory, context.now)
     : firstSight(context, launch.launcher, wasKnown);
   const change = await withAbandoned(context, comparison.change, reader);
   return withCaller(context, address, { ...comparison, change });

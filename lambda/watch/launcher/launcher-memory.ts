@@ -1,5 +1,5 @@
 // Compares a launcher with what is remembered of it, and gives what to remember next. Pure.
-import { abandonedNumber } from '../../../core/launcher/abandoned';
+import type { DiffConfig } from '../../../core/definition/diff/diff';
 import {
   type LauncherChange,
   type LauncherSnapshot,
@@ -10,11 +10,11 @@ import {
   type Succession,
   successionOf,
 } from '../../../core/launcher/change';
+import { SETTINGS_VERSION } from '../../../core/launcher/fields';
 import { isHabit, stopsAfterSwitch } from '../../../core/launcher/habit';
 import { hasEnded, type Launch, type Launcher } from '../../../core/launcher/launcher';
 import { overridesSize } from '../../../core/launcher/merge';
-import { isOlderRevision, type Rollback } from '../../../core/launcher/rollback';
-import { SETTINGS_VERSION } from '../../../core/launcher/settings';
+import { abandonedNumber, isOlderRevision, type Rollback } from '../../../core/launcher/rollback';
 import { unique } from '../../../core/util/collections';
 import { MINUTE } from '../../../core/util/time';
 import type { LauncherMemory } from '../../state/launcher-memory';
@@ -23,12 +23,13 @@ import { editsAfter } from './launcher-edits';
 const MAX_ROLLBACK_IDS = 8;
 const CLOCK_SKEW = MINUTE;
 
-const dateOf = ({ modifiedAt, deployedAt }: LauncherSnapshot): number | undefined => modifiedAt ?? deployedAt;
-
-/** Settings that another release wrote down differently would all look changed. */
-function lastSeen({ seen, settingsVersion }: LauncherMemory): LauncherSnapshot {
-  return settingsVersion === SETTINGS_VERSION ? seen : { ...seen, settings: undefined };
+/** The settings and the time of a scan. */
+interface Moment {
+  readonly config: DiffConfig;
+  readonly now: number;
 }
+
+const dateOf = ({ modifiedAt, deployedAt }: LauncherSnapshot): number | undefined => modifiedAt ?? deployedAt;
 
 /** A rollback that the service shows or that its revision gives away, unless it has been dealt with. */
 export function newRollback(launcher: Launcher, memory: LauncherMemory | undefined): Rollback | undefined {
@@ -65,11 +66,16 @@ function newSuccession(launch: Launch, { ran, seen }: LauncherMemory, now: numbe
 }
 
 /** `wasDeleted`: the memory is of a launcher that has been deleted since. */
-export function changeSince(memory: LauncherMemory, launch: Launch, now: number, wasDeleted = false): LauncherChange {
+export function changeSince(
+  memory: LauncherMemory,
+  launch: Launch,
+  { config, now }: Moment,
+  wasDeleted = false,
+): LauncherChange {
   const { launcher } = launch;
-  const before = lastSeen(memory);
+  const { seen: before, settingsVersion } = memory;
   const change = { launcher, rollback: newRollback(launcher, memory), succession: newSuccession(launch, memory, now) };
-  const modification = modificationOf(before, launch);
+  const modification = modificationOf(before, settingsVersion, launch, config);
   if (!modification && !wasDeleted) return change;
 
   const edit: Modification = { type: 'modified', before, changes: [], ...modification, wasDeleted };
@@ -88,9 +94,15 @@ export function timeOf(
   return Math.min(rollback?.at ?? (isNewDate ? date : now), now);
 }
 
-export function firstMemory(launcher: Launcher, isNew: boolean, now: number): LauncherMemory {
+export function firstMemory(launcher: Launcher, isNew: boolean, { config, now }: Moment): LauncherMemory {
   const createdAt = launcher.createdAt ?? (isNew ? now : undefined);
-  return { seen: snapshotOf(launcher), settingsVersion: SETTINGS_VERSION, since: now, changeCount: 0, createdAt };
+  return {
+    seen: snapshotOf(launcher, config),
+    settingsVersion: SETTINGS_VERSION,
+    since: now,
+    changeCount: 0,
+    createdAt,
+  };
 }
 
 function ranAfter(launch: Launch, { ran, seen }: LauncherMemory): LauncherMemory['ran'] {
@@ -110,7 +122,7 @@ export function memoryAfter(
   memory: LauncherMemory,
   launch: Launch,
   change: LauncherChange,
-  now: number,
+  { config, now }: Moment,
 ): LauncherMemory {
   const { launcher } = launch;
   const { since, createdAt, seen, changeCount, stops } = memory;
@@ -125,7 +137,7 @@ export function memoryAfter(
   const hasChanged = [change.edit, change.rollback, change.succession].some(Boolean);
   const abandoned = newestAbandoned(memory, change);
   return {
-    seen: { ...snapshotOf(launcher), reference },
+    seen: { ...snapshotOf(launcher, config), reference },
     settingsVersion: SETTINGS_VERSION,
     since,
     changeCount: hasChanged ? changeCount + 1 : changeCount,

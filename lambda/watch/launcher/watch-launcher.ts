@@ -38,7 +38,7 @@ function listingTellsAll({ launcher, target }: Launch, active: readonly number[]
   return target.active ? active.includes(pin) : launcher.kind === 'service';
 }
 
-/** When to judge it again although nothing has changed: in every scan, when its schedule ends, or never. */
+/** When to evaluate it again although nothing has changed: in every scan, when its schedule ends, or never. */
 function recheckTime(launch: Launch, active: readonly number[] | undefined, now: number): number | undefined {
   if (hasEnded(launch.launcher, now)) return undefined;
   return listingTellsAll(launch, active) ? launch.launcher.endsAt : 0;
@@ -80,7 +80,7 @@ export async function watchLauncher(
   const wasKnown = state.summaries.has(key) && state.summaries.get(key)?.checked?.launcher !== DELETED;
   const stored = await loadLauncher(context, key);
   const launch = await launchOf(context, launcher, cache);
-  // Read after the target, so that a schedule whose target was not read for having ended is judged as ended.
+  // Read after the target, so that a schedule whose target was not read for having ended counts as ended.
   const now = aws.clock.now();
   const active = cache?.reader.listed;
 
@@ -93,7 +93,7 @@ export async function watchLauncher(
     wasDeleted: asDeleted !== undefined,
   };
   const comparison = held ? undefined : await compareLauncher(context, launch, past, cache?.reader);
-  const memory = comparison ? memoryAfter(comparison.memory, launch, comparison.change, now) : held;
+  const memory = comparison ? memoryAfter(comparison.memory, launch, comparison.change, { config, now }) : held;
   const own = memory?.abandoned?.revision;
   const inFamily = { ...launch, abandoned: own ? [own, ...abandoned] : abandoned, by: comparison?.change.by };
   const found = evaluate({ launches: hasEnded(launcher, now) ? [] : [inFamily] }, config);

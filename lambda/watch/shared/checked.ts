@@ -1,6 +1,7 @@
 // Tells from the index whether a family or a launcher needs evaluating.
+import { SETTINGS_VERSION } from '../../../core/launcher/fields';
 import type { Launcher } from '../../../core/launcher/launcher';
-import { SETTINGS_VERSION } from '../../../core/launcher/settings';
+import { storedSettings } from '../../../core/launcher/settings';
 import type { Config } from '../../../core/settings/config';
 import { digest } from '../../../core/util/json';
 import { version as release } from '../../../package.json';
@@ -17,7 +18,7 @@ export function evaluationVersion({ settings, rules, analysisVersion, tagKeys }:
   return digest([code, watchedSince, families, skipLaunchers, minSeverity, ignore, mute, levels, reveal], 6);
 }
 
-export const launcherHash = (launcher: Launcher): string => digest(launcher, HASH_LENGTH);
+export const launcherHash = (launcher: Launcher): string => digest([launcher, storedSettings(launcher)], HASH_LENGTH);
 
 /** What matters of a family's ACTIVE revisions: the newest, and whether a launcher's pin is among them. */
 export function listingMark(active: readonly number[] | undefined, pin?: number): string | undefined {

@@ -1,23 +1,15 @@
 // What a service's settings ask of its task definition.
-import { partialName } from '../definition/analysis/facts';
-import { literalText } from '../definition/schema/literal';
-import { isSecretName } from '../definition/schema/mask';
-import { isSensitive, type SensitiveValues } from '../definition/schema/redact';
-import { isObject, type Json } from '../util/json';
-import { shownText } from '../util/unknown';
-import { listItems, pick } from './loose';
-
-/** `hidden`: it is marked as sensitive, or may hold a secret. */
-export type ServiceNeed = { readonly hidden?: boolean } & (
-  | { readonly type: 'load balancer'; readonly name: string; readonly partialName?: string; readonly port?: number }
-  | { readonly type: 'port name' | 'volume'; readonly name: string }
-);
-
-/** Pulumi gives a block that can occur only once without a list around it. */
-const blocksOf = (value: Json | undefined): Json[] => (isObject(value) ? [value] : listItems(value));
+import { partialName } from '../../definition/analysis/facts';
+import { literalText } from '../../definition/schema/literal';
+import { isSecretName } from '../../definition/schema/mask';
+import { isSensitive, type SensitiveValues } from '../../definition/schema/redact';
+import type { ServiceNeed } from '../../launcher/launcher';
+import { listItems, pick } from '../../launcher/loose';
+import type { Json } from '../../util/json';
+import { shownText } from '../../util/unknown';
 
 function loadBalancerNeeds(holder: Json): ServiceNeed[] {
-  return blocksOf(pick(holder, 'loadBalancers', 'loadBalancer')).flatMap((balancer): ServiceNeed[] => {
+  return listItems(pick(holder, 'loadBalancers')).flatMap((balancer): ServiceNeed[] => {
     const written = pick(balancer, 'containerName');
     const partial = partialName(written);
     const name = partial === undefined ? literalText(written) : shownText(partial);
@@ -31,13 +23,13 @@ function loadBalancerNeeds(holder: Json): ServiceNeed[] {
 function portNameNeeds(holder: Json | undefined): ServiceNeed[] {
   const serviceConnect = pick(holder, 'serviceConnectConfiguration');
   if (literalText(pick(serviceConnect, 'enabled')) !== 'true') return [];
-  const services = blocksOf(pick(serviceConnect, 'services', 'service'));
+  const services = listItems(pick(serviceConnect, 'services'));
   const names = services.flatMap((service) => literalText(pick(service, 'portName')) ?? []);
   return names.map((name) => ({ type: 'port name', name }));
 }
 
 function volumeNeeds(holder: Json | undefined): ServiceNeed[] {
-  const volumes = blocksOf(pick(holder, 'volumeConfigurations', 'volumeConfiguration'));
+  const volumes = listItems(pick(holder, 'volumeConfigurations'));
   const names = volumes.flatMap((volume) => literalText(pick(volume, 'name')) ?? []);
   return names.map((name) => ({ type: 'volume', name }));
 }
