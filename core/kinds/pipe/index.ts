@@ -1,5 +1,5 @@
 // EventBridge Pipes: how they are addressed, read and heard of.
-import { aimsAtEcs } from '../../launcher/target-arn';
+import { aimsAtEcs } from '../../launcher/descriptor';
 import { type ListRequest, PAGE_SIZE, readPage, readResource } from '../../reads/reader';
 import { asObject, asText } from '../../util/json';
 import { callRule, EVENTBRIDGE_NAME, matching, REQUEST, RESPONSE, withoutArn } from '../shared/event-rule';
