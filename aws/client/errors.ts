@@ -1,8 +1,6 @@
 // Sorts the SDK's errors. Their messages are read here and go no further, since they may quote data.
-import { isOptionalRead, type ReadAction } from '../../core/kinds/read-actions';
-import { type Failure, ReadError } from '../../core/reads/failure';
+import type { Failure } from '../../core/reads/failure';
 import { asObject, asText } from '../../core/util/json';
-import { OptionalReadError } from './failures';
 
 const messageOf = (error: unknown): string => asText(asObject(error).message) ?? '';
 
@@ -49,10 +47,4 @@ export function classify(error: unknown, action: string): Omit<Failure, 'part'> 
   }
   if (isThrottle(error)) return { action, cause: 'throttled', code };
   return { action, cause: /^E[A-Z_]+$|Timeout/.test(code) ? 'unreachable' : 'failed', code };
-}
-
-export function toReadError(error: unknown, action: ReadAction): ReadError {
-  if (error instanceof ReadError) return error;
-  const failure = classify(error, action);
-  return isOptionalRead(action) && failure.cause === 'denied' ? new OptionalReadError(failure) : new ReadError(failure);
 }

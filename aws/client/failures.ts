@@ -1,11 +1,19 @@
 import type { RuleConfig } from '../../core/engine/rule';
+import { isOptionalRead, type ReadAction } from '../../core/kinds/read-actions';
 import { type Failure, ReadError, type ScanPart } from '../../core/reads/failure';
 import { deniedDraft } from '../../core/rules/scan-incomplete';
 import type { Scope } from '../../core/util/arn';
 import { unique } from '../../core/util/collections';
+import { classify } from './errors';
 
 /** An optional read that was denied. The scan is complete without it. */
 export class OptionalReadError extends ReadError {}
+
+export function toReadError(error: unknown, action: ReadAction): ReadError {
+  if (error instanceof ReadError) return error;
+  const failure = classify(error, action);
+  return isOptionalRead(action) && failure.cause === 'denied' ? new OptionalReadError(failure) : new ReadError(failure);
+}
 
 export const outOfTime = (): ReadError => new ReadError({ action: '', cause: 'time', code: 'OutOfTime' });
 

@@ -1,6 +1,6 @@
 // An account without HTTP, for the demo and for simulations that run thousands of scans.
-import { isGone, toReadError } from '../../aws/client/errors';
-import { outOfTime } from '../../aws/client/failures';
+import { isGone } from '../../aws/client/errors';
+import { outOfTime, toReadError } from '../../aws/client/failures';
 import type { ScopeClient } from '../../aws/client/scope-client';
 import { type Clock, MAX_CONCURRENCY } from '../../aws/client/timing';
 import type { JsonObject } from '../../core/util/json';
