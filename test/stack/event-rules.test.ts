@@ -4,7 +4,7 @@ import { Template } from 'aws-cdk-lib/assertions';
 import { memberRoleTemplate } from '../../core/contract/member-role';
 import { eventRules, hintsIn } from '../../core/events/rules';
 import { UserError } from '../../core/util/errors';
-import { DriftWatchStack } from '../../lib/stack';
+import { DriftWatchStack } from '../../dist/lib';
 import { FakeEventBus } from '../stand-in/eventbridge';
 import { HOME } from '../stand-in/scope';
 import { SECRET } from '../support/builders';
