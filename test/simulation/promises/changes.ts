@@ -18,8 +18,12 @@ export function noChangeLost(run: Run): string[] {
   return lost.map((revision) => `${nameOf(revision)} changed, and was never sent`);
 }
 
+/** A change that later turns out to be a revert is sent as that too, which is another finding. */
 export function oneIdForAChange(run: Run): string[] {
-  const repeated = [...sentChanges(run)].filter(([, findings]) => unique(findings.map(({ id }) => id)).length > 1);
+  const repeated = [...sentChanges(run)].filter(([, findings]) => {
+    const rules = unique(findings.map(({ rule }) => rule));
+    return unique(findings.map(({ id }) => id)).length > rules.length;
+  });
   return repeated.map(([arn]) => `${arn} was sent under several ids`);
 }
 
