@@ -1,10 +1,10 @@
 // The active accounts of an AWS organisation, or of some of its units.
 import {
   type Account,
-  ListAccountsCommand,
-  ListAccountsForParentCommand,
-  ListOrganizationalUnitsForParentCommand,
   OrganizationsClient,
+  paginateListAccounts,
+  paginateListAccountsForParent,
+  paginateListOrganizationalUnitsForParent,
 } from '@aws-sdk/client-organizations';
 import { type Failure, malformedAnswer, NO_ACCOUNTS, ReadError } from '../../core/reads/failure';
 import type { ListedAccount } from '../../core/settings/scopes';
@@ -27,11 +27,6 @@ export type ListingAccess = Pick<Access, 'ownRegion' | 'ownCredentials' | 'profi
 const CALLS_PER_SECOND = 4;
 const MAX_BURST = 4;
 
-interface Page<T> {
-  readonly items?: readonly T[];
-  readonly token?: string;
-}
-
 class Lister {
   readonly #pacers = new Map<string, Pacer>();
   readonly #options: { readonly abortSignal?: AbortSignal };
@@ -46,10 +41,8 @@ class Lister {
   }
 
   allAccounts(): Promise<Account[]> {
-    return this.#readAll('organizations:ListAccounts', async (NextToken) => {
-      const answer = await this.client.send(new ListAccountsCommand({ NextToken }), this.#options);
-      return { items: answer.Accounts, token: answer.NextToken };
-    });
+    const pages = paginateListAccounts({ client: this.client }, {}, this.#options);
+    return this.#readAll('organizations:ListAccounts', pages, (page) => page.Accounts);
   }
 
   /** AWS lists only a unit's direct children, so the units below it are visited in turn. */
@@ -69,37 +62,38 @@ class Lister {
   }
 
   #accountsIn(ParentId: string): Promise<Account[]> {
-    return this.#readAll('organizations:ListAccountsForParent', async (NextToken) => {
-      const answer = await this.client.send(new ListAccountsForParentCommand({ ParentId, NextToken }), this.#options);
-      return { items: answer.Accounts, token: answer.NextToken };
-    });
+    const pages = paginateListAccountsForParent({ client: this.client }, { ParentId }, this.#options);
+    return this.#readAll('organizations:ListAccountsForParent', pages, (page) => page.Accounts);
   }
 
-  #unitsIn(ParentId: string): Promise<string[]> {
-    return this.#readAll('organizations:ListOrganizationalUnitsForParent', async (NextToken) => {
-      const command = new ListOrganizationalUnitsForParentCommand({ ParentId, NextToken });
-      const answer = await this.client.send(command, this.#options);
-      return { items: answer.OrganizationalUnits?.flatMap(({ Id }) => Id ?? []), token: answer.NextToken };
-    });
+  async #unitsIn(ParentId: string): Promise<string[]> {
+    const pages = paginateListOrganizationalUnitsForParent({ client: this.client }, { ParentId }, this.#options);
+    const action = 'organizations:ListOrganizationalUnitsForParent';
+    const units = await this.#readAll(action, pages, (page) => page.OrganizationalUnits);
+    return units.flatMap(({ Id }) => Id ?? []);
   }
 
-  /** A page may be empty while a token remains. */
-  async #readAll<T>(action: string, readPage: (token: string | undefined) => Promise<Page<T>>): Promise<T[]> {
+  async #readAll<Page extends { NextToken?: string }, Item>(
+    action: string,
+    pages: AsyncIterable<Page>,
+    itemsOf: (page: Page) => Item[] | undefined,
+  ): Promise<Item[]> {
     const { clock, deadline = Infinity } = this.access;
     const pacer = remember(this.#pacers, action, () => new Pacer(CALLS_PER_SECOND, clock, deadline, MAX_BURST));
-    const items: T[] = [];
-    let token: string | undefined;
-    do {
+    const all: Item[] = [];
+    try {
       await pacer.take();
-      const page = await readPage(token).catch((error: unknown) => {
-        if (this.#options.abortSignal?.aborted) throw outOfTime();
-        throw error instanceof ReadError ? error : new ReadError(classify(error, action));
-      });
-      if (!page.items) throw malformedAnswer(action);
-      items.push(...page.items);
-      token = page.token;
-    } while (token);
-    return items;
+      for await (const page of pages) {
+        const items = itemsOf(page);
+        if (!items) throw malformedAnswer(action);
+        all.push(...items);
+        if (page.NextToken) await pacer.take();
+      }
+    } catch (error) {
+      if (this.#options.abortSignal?.aborted) throw outOfTime();
+      throw error instanceof ReadError ? error : new ReadError(classify(error, action));
+    }
+    return all;
   }
 }
 

@@ -4,7 +4,8 @@ import { globs } from '../../core/util/glob';
 test.each([
   ['web-*', ['web-', 'web-a/b.c'], ['web', 'my-web-1']],
   ['*', ['.hidden', 'a/b', '..'], []],
-  ['web-?', ['web-1', 'web-.'], ['web-', 'web-10']],
+  ['web-?', ['web-1', 'web-.', 'web-/'], ['web-', 'web-10']],
+  ['./start*', ['./start.sh'], ['start.sh']],
   ['{web,api}-*', ['web-1', 'api-1'], ['worker-1']],
   ['v{1.2,1.3}', ['v1.2', 'v1.3'], ['v1x2', 'v1']],
   ['containerDefinitions[*].image', ['containerDefinitions[app].image'], ['containerDefinitions[app]ximage']],
