@@ -86,7 +86,7 @@ async function readIfRelated(path: string, source?: TerraformSource): Promise<Co
 const inNaturalOrder = (a: string, b: string): number => a.localeCompare(b, 'en', { numeric: true });
 
 /** `named` is a path that the user gave; `found` is one inside a folder. */
-type Origin = 'named' | 'found';
+type PathOrigin = 'named' | 'found';
 
 class PathReader {
   /** By path. */
@@ -100,7 +100,7 @@ class PathReader {
 
   constructor(private readonly source?: TerraformSource) {}
 
-  async read(path: string, origin: Origin): Promise<void> {
+  async read(path: string, origin: PathOrigin): Promise<void> {
     try {
       await this.visit(path, origin);
     } catch (error) {
@@ -110,7 +110,7 @@ class PathReader {
     }
   }
 
-  private async visit(path: string, origin: Origin): Promise<void> {
+  private async visit(path: string, origin: PathOrigin): Promise<void> {
     const stats = path === STDIN ? undefined : statSync(path, { throwIfNoEntry: origin === 'named' });
     const isFile = stats?.isFile() === true;
     const isFolder = stats?.isDirectory() === true;

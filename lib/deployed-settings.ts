@@ -2,8 +2,8 @@ import { Stack, Token } from 'aws-cdk-lib';
 import type { Construct } from 'constructs';
 import { requireScopes, watchedScopes } from '../core/settings/scopes';
 import { type DeployedSettings, deployedSettingsSchema, parseSettings } from '../core/settings/settings';
+import { validate } from '../core/util/errors';
 import { type Json, someLeaf } from '../core/util/json';
-import { validate } from '../core/util/validate';
 import type { DriftWatchProps } from './props';
 
 const literals = (values: readonly string[]): string[] => values.filter((value) => !Token.isUnresolved(value));

@@ -1,7 +1,7 @@
 // The manual's page on what counts as a change, from the field table.
+import { STAMP_LABELS, STAMP_NAMES, STAMP_PREFIXES } from '../core/definition/diff/plain-deploy';
 import { defaultText, type Field, isScalar, type ListField, type ObjectField } from '../core/definition/schema/field';
 import { CONTAINERS, TASK_DEFINITION } from '../core/definition/schema/fields';
-import { STAMP_LABELS, STAMP_NAMES, STAMP_PREFIXES } from '../core/definition/schema/stamp-names';
 import { LAUNCHER_FIELDS, type LauncherField } from '../core/launcher/fields';
 
 function orderNote({ order, key, orderCountsWhen }: ListField): string {

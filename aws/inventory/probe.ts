@@ -1,5 +1,5 @@
 // Tries each of a scan's reads once, to see whether it is allowed and answered.
-import { unlistedFields } from '../../core/definition/analysis/unlisted-fields';
+import { unlistedFields } from '../../core/definition/schema/fields';
 import { KINDS } from '../../core/kinds';
 import type { LauncherKind } from '../../core/launcher/launcher';
 import { ReadError, type ScanPart } from '../../core/reads/failure';

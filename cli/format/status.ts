@@ -4,7 +4,8 @@ import type { ListedMute, ScopeStatus, Status } from '../../core/contract/answer
 import { muteTarget } from '../../core/settings/mute';
 import { principalName } from '../../core/util/arn';
 import { sum } from '../../core/util/collections';
-import { ago, plural, printable, timestamp } from '../../core/util/words';
+import { ago, timestamp } from '../../core/util/time';
+import { plural, printable } from '../../core/util/words';
 import { entriesOf } from '../../core/wording/entry';
 import { scopeText } from '../../core/wording/finding';
 import { joinNotes } from '../../core/wording/scope-lists';

@@ -1,5 +1,5 @@
 // The changes that bear on what a task may do. Wherever a list of changes is cut, these are kept first.
-import { isSecretSource } from '../definition/analysis/provenance';
+import { isSecretSource } from '../definition/analysis/privilege';
 import type { Change } from '../definition/diff/diff';
 import { IMAGE_PATH } from '../definition/schema/image';
 import { grantsAccess } from '../launcher/fields';

@@ -1,5 +1,5 @@
 // AWS's reason for a failure may quote the launcher's free text: whole, escaped, or cut off at either end.
-import { MASK } from '../definition/schema/mask';
+import { MASK } from '../definition/schema/redact';
 import { type Json, leaves } from '../util/json';
 import { clip } from '../util/words';
 import { knownText } from './loose';

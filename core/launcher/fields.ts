@@ -1,6 +1,6 @@
 // The settings of a launcher that are compared. This table drives comparison, hiding and the manual.
 import type { Change } from '../definition/diff/diff';
-import { MASK } from '../definition/schema/mask';
+import { MASK } from '../definition/schema/redact';
 import type { Matcher } from '../util/glob';
 import type { Json } from '../util/json';
 import type { Path } from './loose';

@@ -1,7 +1,6 @@
 import { type ContainerSizes, literalName, partialName, sizeOf } from '../definition/analysis/facts';
-import { isWhole } from '../definition/schema/literal';
-import { isSecretName, maskName } from '../definition/schema/mask';
-import { limitPlaceholders, type Placeholder, placeholderIn } from '../definition/schema/placeholders';
+import { isWhole, limitPlaceholders, type Placeholder, placeholderIn } from '../definition/schema/placeholders';
+import { isSecretName, maskName } from '../definition/schema/redact';
 import { isObject, type Json, someLeaf, tryParse } from '../util/json';
 import { isUnknown, unknownFrom } from '../util/unknown';
 import type { Overrides } from './launcher';

@@ -1,6 +1,5 @@
 // One step in a family's history: a revision, judged against what came before it.
-import { type PrivilegeGain, privilegeGains, redactGain } from '../definition/analysis/privilege';
-import { isBeyondTrust } from '../definition/analysis/provenance';
+import { isBeyondTrust, type PrivilegeGain, privilegeGains, redactGain } from '../definition/analysis/privilege';
 import { analyse, type Analysis, type Diff, type DiffConfig, isNoop } from '../definition/diff/diff';
 import { sameMeaning } from '../definition/schema/canonical';
 import { iso } from '../util/time';

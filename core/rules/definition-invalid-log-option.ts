@@ -1,4 +1,4 @@
-import { literalText } from '../definition/schema/literal';
+import { literalText } from '../definition/schema/placeholders';
 import { eachDefinition } from '../engine/checks';
 import type { Rule } from '../engine/rule';
 import type { Revision } from '../revision/revision';

@@ -1,6 +1,5 @@
 import { sizeOf } from '../definition/analysis/facts';
-import { MASK } from '../definition/schema/mask';
-import { isSensitive } from '../definition/schema/redact';
+import { isSensitive, MASK } from '../definition/schema/redact';
 import { type DefinitionRuleInput, eachDefinition } from '../engine/checks';
 import type { Rule } from '../engine/rule';
 import type { Draft } from '../findings/draft';

@@ -1,4 +1,4 @@
-import { isAbsent } from '../definition/schema/literal';
+import { isAbsent } from '../definition/schema/placeholders';
 import { eachDefinition } from '../engine/checks';
 import type { Rule } from '../engine/rule';
 import { revisionName } from '../revision/revision';

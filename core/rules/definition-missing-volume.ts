@@ -1,4 +1,4 @@
-import { allEntries, allNames, literalText } from '../definition/schema/literal';
+import { allEntries, allNames, literalText } from '../definition/schema/placeholders';
 import { eachDefinition } from '../engine/checks';
 import type { Rule } from '../engine/rule';
 import { asObjects } from '../util/json';

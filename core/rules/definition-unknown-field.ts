@@ -1,7 +1,7 @@
 import { distance } from 'fastest-levenshtein';
 import type { Field, ObjectField } from '../definition/schema/field';
 import { CONTAINERS, TASK_DEFINITION } from '../definition/schema/fields';
-import { literalText } from '../definition/schema/literal';
+import { literalText } from '../definition/schema/placeholders';
 import { eachDefinition } from '../engine/checks';
 import type { Rule } from '../engine/rule';
 import type { Draft } from '../findings/draft';

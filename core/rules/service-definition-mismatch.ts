@@ -1,7 +1,6 @@
-import type { Attachments } from '../definition/analysis/attachments';
-import type { Facts } from '../definition/analysis/facts';
-import { literalText } from '../definition/schema/literal';
-import { MASK } from '../definition/schema/mask';
+import type { Attachments, Facts } from '../definition/analysis/facts';
+import { literalText } from '../definition/schema/placeholders';
+import { MASK } from '../definition/schema/redact';
 import { eachLauncher, withDefinition } from '../engine/checks';
 import type { Rule } from '../engine/rule';
 import type { Draft } from '../findings/draft';

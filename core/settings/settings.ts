@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import { SEVERITIES } from '../findings/finding';
 import { LAUNCHER_KINDS } from '../launcher/launcher';
 import { RULE_IDS, type RuleId } from '../rules';
-import { validate } from '../util/validate';
+import { validate } from '../util/errors';
 import { accountId, matching, regionName } from './values';
 
 function setting<T extends z.ZodMiniType>(schema: T, description: string): z.ZodMiniOptional<T> {

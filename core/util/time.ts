@@ -1,3 +1,5 @@
+import { plural } from './words';
+
 export const MINUTE = 60_000;
 export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
@@ -18,3 +20,18 @@ export function parseTime(value: unknown): number | undefined {
   if (typeof value === 'string') time = Date.parse(value);
   return Math.abs(time) <= MAX_TIME ? Math.round(time) : undefined;
 }
+
+export function ago(time: string, now: number): string {
+  const age = now - Date.parse(time);
+  if (age < -MINUTE || age >= 30 * DAY) return time.slice(0, 10);
+  if (age < MINUTE) return 'just now';
+  if (age < HOUR) return `${plural(Math.floor(age / MINUTE), 'minute')} ago`;
+  if (age < DAY) return `${plural(Math.floor(age / HOUR), 'hour')} ago`;
+  return `${plural(Math.floor(age / DAY), 'day')} ago`;
+}
+
+/** `2026-03-02 09:00 UTC`, from an ISO time in UTC. */
+export const timestamp = (time: string): string => `${time.slice(0, 16).replace('T', ' ')} UTC`;
+
+/** The same with seconds, since the order of a deploy and an alarm may turn on them. */
+export const exactTime = (time: string): string => `${time.slice(0, 19).replace('T', ' ')} UTC`;

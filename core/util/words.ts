@@ -1,6 +1,5 @@
 import { distance } from 'fastest-levenshtein';
 import { unique } from './collections';
-import { DAY, HOUR, MINUTE } from './time';
 
 export const plural = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`;
 
@@ -34,21 +33,6 @@ export const printable = (text: string): string =>
     /[\p{Cc}\p{Cs}\u2028\u2029\u202A-\u202E\u2066-\u2069]/gu,
     (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
-
-export function ago(time: string, now: number): string {
-  const age = now - Date.parse(time);
-  if (age < -MINUTE || age >= 30 * DAY) return time.slice(0, 10);
-  if (age < MINUTE) return 'just now';
-  if (age < HOUR) return `${plural(Math.floor(age / MINUTE), 'minute')} ago`;
-  if (age < DAY) return `${plural(Math.floor(age / HOUR), 'hour')} ago`;
-  return `${plural(Math.floor(age / DAY), 'day')} ago`;
-}
-
-/** `2026-03-02 09:00 UTC`, from an ISO time in UTC. */
-export const timestamp = (time: string): string => `${time.slice(0, 16).replace('T', ' ')} UTC`;
-
-/** The same with seconds, since the order of a deploy and an alarm may turn on them. */
-export const exactTime = (time: string): string => `${time.slice(0, 19).replace('T', ' ')} UTC`;
 
 /** `a, b and 3 more`: the first `max` items, and a count of the rest. */
 export function shortList(items: readonly string[], max: number): string {

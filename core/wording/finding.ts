@@ -4,7 +4,8 @@ import { isResolved } from '../findings/group';
 import { kindInWords } from '../launcher/launcher';
 import type { Affected } from '../launcher/usage';
 import { type NamedScope, parseReference, principalName, scopeName } from '../util/arn';
-import { ago, joinInLines, printable, shortDigests, timestamp } from '../util/words';
+import { ago, timestamp } from '../util/time';
+import { joinInLines, printable, shortDigests } from '../util/words';
 import { changeLines } from './changes';
 import type { Entry } from './entry';
 

@@ -1,8 +1,7 @@
 // What the journal cannot know of a window, going by the state of each scope.
 import type { ChangesPart, TimeWindow } from '../../core/journal/changes';
 import { groupBy } from '../../core/util/collections';
-import { DAY } from '../../core/util/time';
-import { timestamp } from '../../core/util/words';
+import { DAY, timestamp } from '../../core/util/time';
 import { joinNotes, scopeList } from '../../core/wording/scope-lists';
 import type { ScopeHealth } from '../state/health';
 

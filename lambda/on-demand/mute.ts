@@ -11,8 +11,8 @@ import { nameInArn, sameScope, type Scope, scopeOfArn } from '../../core/util/ar
 import { unique } from '../../core/util/collections';
 import { UserError } from '../../core/util/errors';
 import { digest } from '../../core/util/json';
-import { DAY, MINUTE } from '../../core/util/time';
-import { clip, timestamp } from '../../core/util/words';
+import { DAY, MINUTE, timestamp } from '../../core/util/time';
+import { clip } from '../../core/util/words';
 import { unmuteCommand } from '../../core/wording/mute-command';
 import { makeAlert } from '../notify/alert/pack';
 import { type Publish, send } from '../notify/alert/send';

@@ -1,9 +1,9 @@
 // Requests for a scan, and the reminders that lead to them.
 import * as z from 'zod/mini';
 import { accountId, regionName } from '../../core/settings/values';
+import { validate } from '../../core/util/errors';
 import { tryParse } from '../../core/util/json';
 import { FUNCTION_CLOCK_SKEW } from '../../core/util/time';
-import { validate } from '../../core/util/validate';
 
 const schema = z.object({
   schemaVersion: z.literal(1),

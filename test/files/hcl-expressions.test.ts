@@ -1,5 +1,5 @@
 import { UNKNOWN } from '../../core/util/unknown';
-import { evaluate } from '../../iac/terraform/hcl/evaluate';
+import { expressionValue } from '../../iac/terraform/hcl/interpreter';
 import { parseHcl } from '../../iac/terraform/hcl/parser';
 import { Unknown, valueToJson } from '../../iac/terraform/hcl/value';
 import { variableValue } from '../../iac/terraform/hcl/variable';
@@ -7,7 +7,7 @@ import { variableValue } from '../../iac/terraform/hcl/variable';
 /** Every reference, such as `var.later`, is known only after apply. */
 async function valueOf(expression) {
   const [block] = await parseHcl(`locals {\n  it = ${expression}\n}\n`, 'main.tf');
-  return evaluate(block.attributes.get('it').expression, { names: new Map(), member: () => new Unknown() });
+  return expressionValue(block.attributes.get('it').expression, { names: new Map(), member: () => new Unknown() });
 }
 
 test.each([

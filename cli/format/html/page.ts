@@ -1,6 +1,7 @@
 // One self-contained page. Its policy forbids every request, and every script but its own.
 import { createHash } from 'node:crypto';
-import { printable, timestamp } from '../../../core/util/words';
+import { timestamp } from '../../../core/util/time';
+import { printable } from '../../../core/util/words';
 import { type Content, Markup, markup } from './markup';
 import { paragraphs } from './parts';
 import { SCRIPT } from './script';

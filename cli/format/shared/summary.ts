@@ -7,7 +7,8 @@ import type { HistoryEntry } from '../../../core/journal/history';
 import { kindInWords } from '../../../core/launcher/launcher';
 import type { Comparison, ComparisonKind } from '../../../core/revision/step';
 import { groupBy, unique } from '../../../core/util/collections';
-import { plural, printable, timestamp } from '../../../core/util/words';
+import { timestamp } from '../../../core/util/time';
+import { plural, printable } from '../../../core/util/words';
 import { labelOf, scopeText } from '../../../core/wording/finding';
 
 export const KIND_NAMES: Readonly<Record<ComparisonKind | 'first', string>> = {

@@ -1,13 +1,98 @@
+// What the rules on launchers need to know of a definition: its sizes, and the names, ports and volumes that they refer to.
 import { leadingWithin } from '../../util/collections';
-import { asNumber, asObject, asObjects, asText, digest, isObject, type Json, type JsonObject } from '../../util/json';
+import {
+  asNumber,
+  asObject,
+  asObjects,
+  asText,
+  byteSize,
+  digest,
+  isObject,
+  type Json,
+  type JsonObject,
+} from '../../util/json';
 import { isPartlyKnown, isUnknown, shownText } from '../../util/unknown';
 import { clip } from '../../util/words';
 import { contextOf, type ReadOptions, readTree } from '../schema/canonical';
-import { isSecretName, MASK } from '../schema/mask';
-import { findPlaceholders, limitPlaceholders, type Placeholder, placeholderIn } from '../schema/placeholders';
+import {
+  allEntries,
+  allNames,
+  findPlaceholders,
+  isAbsent,
+  isWhole,
+  limitPlaceholders,
+  literalText,
+  type Placeholder,
+  placeholderIn,
+} from '../schema/placeholders';
 import { toInteger } from '../schema/quirks';
-import type { SensitiveValues } from '../schema/redact';
-import { type Attachments, attachmentsOf } from './attachments';
+import { isSecretName, isSensitive, MASK, type SensitiveValues } from '../schema/redact';
+
+/** Bounds each stored list. A longer one counts as unknown. */
+const MAX_LIST_BYTES = 2000;
+const ANY_PORT = { from: 0, to: 65_535 };
+
+export interface PortRange {
+  readonly container: string;
+  readonly from: number;
+  readonly to: number;
+}
+
+/** A list that is absent is not known. */
+export interface Attachments {
+  /** A port that is not known is a range of all ports. */
+  readonly ports?: readonly PortRange[];
+  readonly portNames?: readonly string[];
+  readonly launchVolumes?: readonly string[];
+  /** Terraform or Pulumi marks some of them as sensitive. */
+  readonly hidden?: boolean;
+}
+
+function rangeOf({ containerPort, containerPortRange }: JsonObject): Omit<PortRange, 'container'> {
+  const written = literalText(isAbsent(containerPortRange) ? containerPort : containerPortRange);
+  const [, from, to = from] = /^(\d{1,5})(?:-(\d{1,5}))?$/.exec(written ?? '') ?? [];
+  return from === undefined ? ANY_PORT : { from: Number(from), to: Number(to) };
+}
+
+const mappingsOf = (container: JsonObject): JsonObject[] | undefined =>
+  isWhole(container) ? allEntries(container.portMappings) : undefined;
+
+function portsOf(container: JsonObject): PortRange[] {
+  const name = literalText(container.name);
+  if (name === undefined || isSecretName(name)) return [];
+  const ranges = mappingsOf(container)?.map(rangeOf) ?? [ANY_PORT];
+  return ranges.map((range) => ({ container: name, ...range }));
+}
+
+function portNamesOf(definition: JsonObject): string[] | undefined {
+  const mappings = allEntries(definition.containerDefinitions)?.map(mappingsOf);
+  if (!mappings?.every((list) => list !== undefined)) return undefined;
+  return allNames(mappings.flat().filter(({ name }) => !isAbsent(name)));
+}
+
+function launchVolumesOf(definition: JsonObject): string[] | undefined {
+  const mayBeConfigured = ({ configuredAtLaunch }: JsonObject): boolean =>
+    !isAbsent(configuredAtLaunch) && literalText(configuredAtLaunch) !== 'false';
+  return allNames(allEntries(definition.volumes)?.filter(mayBeConfigured));
+}
+
+function storable<T>(list: T[] | undefined): T[] | undefined {
+  if (!list || byteSize(list) > MAX_LIST_BYTES) return undefined;
+  return list.some((item) => typeof item === 'string' && isSecretName(item)) ? undefined : list;
+}
+
+function attachmentsOf(definition: JsonObject, secrets: SensitiveValues = {}): Attachments {
+  if (!isWhole(definition)) return {};
+  const containers = asObjects(definition.containerDefinitions);
+  const launchVolumes = launchVolumesOf(definition);
+  const mappings = containers.map(({ portMappings }) => portMappings ?? null);
+  return {
+    ports: storable(containers.flatMap(portsOf)),
+    portNames: storable(portNamesOf(definition)),
+    launchVolumes: storable(launchVolumes),
+    hidden: isSensitive([mappings, launchVolumes ?? null], secrets) || undefined,
+  };
+}
 
 // ECS allows 10 containers with names of 255 characters, so these only bound what is stored of absurd input.
 const MAX_NAME_LENGTH = 255;

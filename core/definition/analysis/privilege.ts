@@ -1,8 +1,13 @@
-// Finds what a definition may do that its predecessor could not. The wording is in format/privilege.ts.
+// Finds the changes that alert even for a trusted deployer: what a definition may do that its predecessor could not, a new
+// role or source of an image or secret, and the removal of what a container is given.
 import { asList, asObject, asObjects, asText, type Json, type JsonObject, stableJson } from '../../util/json';
-import { shownText } from '../../util/unknown';
+import { comparableText, shownText } from '../../util/unknown';
+import type { Difference } from '../diff/compare';
+import type { Analysis } from '../diff/diff';
+import { imagesOf, keepsSource } from '../diff/plain-deploy';
 import { findRenames, imageSourceOf } from '../diff/renames';
-import { MASK, maskName } from '../schema/mask';
+import { haveSameSource, IMAGE_PATH, parseImage } from '../schema/image';
+import { MASK, maskName } from '../schema/redact';
 
 export type HostNamespace = 'networkMode' | 'pidMode' | 'ipcMode';
 
@@ -191,4 +196,29 @@ export function redactGain(gain: PrivilegeGain, sensitive: ReadonlySet<string>):
   if ('hostPath' in gain && sensitive.has(gain.hostPath)) return { ...gain, hostPath: MASK };
   if ('capability' in gain && sensitive.has(gain.capability)) return { ...gain, capability: MASK };
   return gain;
+}
+
+const ROLE_PATHS = ['taskRoleArn', 'executionRoleArn'];
+const CONTAINER_PATH = /^containerDefinitions\[[^\]]*\]$/;
+
+const SECRET_SOURCE_PATH =
+  /^containerDefinitions\[[^\]]*\]\.(secrets|logConfiguration\.secretOptions|repositoryCredentials)\b/;
+const VARIABLES_PATH = /^containerDefinitions\[[^\]]*\]($|\.(environment|environmentFiles)\b)/;
+
+export const isSecretSource = (path: string): boolean => SECRET_SOURCE_PATH.test(path);
+
+function addsContainerFromNewSource({ path, after }: Difference, analysis: Analysis): boolean {
+  if (!CONTAINER_PATH.test(path) || after.meaning === undefined) return false;
+  const added = parseImage(comparableText(asObject(after.meaning).image) ?? '');
+  return !imagesOf(analysis.before()).some(([, image]) => haveSameSource(parseImage(image), added));
+}
+
+export function isBeyondTrust(analysis: Analysis): boolean {
+  return analysis.differences.some((difference) => {
+    if (ROLE_PATHS.includes(difference.path)) return true;
+    if (IMAGE_PATH.test(difference.path)) return !keepsSource(difference);
+    if (isSecretSource(difference.path)) return difference.before.meaning !== undefined;
+    if (VARIABLES_PATH.test(difference.path) && difference.after.meaning === undefined) return true;
+    return addsContainerFromNewSource(difference, analysis);
+  });
 }

@@ -13,14 +13,13 @@ import {
   type OrderConflict,
 } from '../schema/field';
 import { CONTAINERS } from '../schema/fields';
-import { MASK } from '../schema/mask';
-import { hasSensitiveKey, shownId } from '../schema/redact';
-import { childPath, type Node, REORDERED } from '../schema/tree';
-import { mayBeEntryOf, mustDiffer } from '../schema/unknown-values';
+import { hasSensitiveKey, MASK, shownId } from '../schema/redact';
+import { childPath, type FieldNode, REORDERED } from '../schema/tree';
 import { findRenames } from './renames';
+import { mayBeEntryOf, mustDiffer } from './unknown-values';
 
 /** The name that `reveal` matches for a child: a variable's name, a map's key, or else the field's name. */
-export function childName(name: string, { field }: Node, id: string): string {
+export function childName(name: string, { field }: FieldNode, id: string): string {
   if (isNameValue(field) && id === 'value') return name;
   if (field.type === 'object') return id;
   const [key = id] = id.split(ID_SEPARATOR);
@@ -78,8 +77,8 @@ export interface Difference {
   readonly shownPath: string;
   /** What `reveal` is matched against. */
   readonly name: string;
-  readonly before: Node;
-  readonly after: Node;
+  readonly before: FieldNode;
+  readonly after: FieldNode;
 }
 
 export interface IgnoredDifference {
@@ -102,39 +101,39 @@ export interface CompareOptions {
   readonly isIgnored: (path: string) => boolean;
 }
 
-interface Walk extends Differences {
+interface TreeWalk extends Differences {
   readonly options: CompareOptions;
 }
 
-type Children = ReadonlyMap<string, Node>;
+type Children = ReadonlyMap<string, FieldNode>;
 
 const NO_CHILDREN: Children = new Map();
 export const REWRITTEN: IgnoreReason = { cause: 'spelling', reason: 'the same meaning, written another way' };
 
-export function compareTrees(before: Node, after: Node, options: CompareOptions): Differences {
-  const walk: Walk = { changes: [], ignored: [], unknown: [], options };
+export function compareTrees(before: FieldNode, after: FieldNode, options: CompareOptions): Differences {
+  const walk: TreeWalk = { changes: [], ignored: [], unknown: [], options };
   compareChildren(walk, { path: '', shownPath: '', name: '', before, after });
   return walk;
 }
 
 /** Left out, or written in a way that means the same as that. */
-const isUnset = (node: Node): boolean => node.meaning === undefined;
+const isUnset = (node: FieldNode): boolean => node.meaning === undefined;
 
 /** Stands in for a node on the side that lacks it. */
-const absent = ({ field }: Node): Node => ({ field, written: undefined, meaning: undefined });
+const absent = ({ field }: FieldNode): FieldNode => ({ field, written: undefined, meaning: undefined });
 
 /** Two values that are known only after apply may differ, even though they look alike. */
-function haveSameMeaning(before: Node, after: Node): boolean {
+function haveSameMeaning(before: FieldNode, after: FieldNode): boolean {
   return equal(before.meaning, after.meaning) && !someLeaf(before.meaning, (leaf) => leaf === UNKNOWN);
 }
 
 /** A quick way past the bulk of a definition. Defaults depend on context, so the meanings must agree too. */
-function isUntouched(before: Node, after: Node): boolean {
+function isUntouched(before: FieldNode, after: FieldNode): boolean {
   return equal(before.written, after.written) && haveSameMeaning(before, after);
 }
 
 /** A block such as a health check, which switches a feature on. Its defaults apply only while it is there. */
-function isFeatureBlock({ field }: Node): boolean {
+function isFeatureBlock({ field }: FieldNode): boolean {
   if (field.type !== 'object') return false;
   return field.whenOnlyDefaults !== undefined || field.countsWhenEmpty === true || field.ignoredWhen !== undefined;
 }
@@ -148,7 +147,7 @@ function canCompareChildren({ before, after }: Difference): boolean {
   return isUnset(childless) && !isOffOnBothSides;
 }
 
-function compareNodes(walk: Walk, pair: Difference): void {
+function compareNodes(walk: TreeWalk, pair: Difference): void {
   if (!canCompareChildren(pair)) {
     compareWhole(walk, pair);
     return;
@@ -173,7 +172,7 @@ function compareNodes(walk: Walk, pair: Difference): void {
   if (isEmptyAgainstAbsent) compareWhole(walk, pair);
 }
 
-function compareWhole(walk: Walk, pair: Difference): void {
+function compareWhole(walk: TreeWalk, pair: Difference): void {
   const { before, after } = pair;
   if (haveSameMeaning(before, after)) {
     if (equal(before.written, after.written)) return;
@@ -186,19 +185,19 @@ function compareWhole(walk: Walk, pair: Difference): void {
 }
 
 /** How well a node's reason explains a difference: a condition of its own field best, "empty" least. */
-function reasonRank({ field, ignoreReason }: Node): number {
+function reasonRank({ field, ignoreReason }: FieldNode): number {
   if (!ignoreReason) return 0;
   if (ignoreReason.cause === 'empty') return 1;
   if (isScalar(field) && ignoreReason === field.ignoredWhen) return 3;
   return 2;
 }
 
-function bestReason(before: Node, after: Node): IgnoreReason {
+function bestReason(before: FieldNode, after: FieldNode): IgnoreReason {
   const better = reasonRank(after) > reasonRank(before) ? after : before;
   return better.ignoreReason ?? REWRITTEN;
 }
 
-function compareChildren(walk: Walk, parent: Difference): void {
+function compareChildren(walk: TreeWalk, parent: Difference): void {
   const holder = parent.before.children ? parent.before : parent.after;
   const { field } = holder;
   const childrenBefore = parent.before.children ?? NO_CHILDREN;
@@ -210,7 +209,7 @@ function compareChildren(walk: Walk, parent: Difference): void {
   }
   const compareEntry = field.type === 'list' ? entryComparer(walk, parent, field) : undefined;
 
-  const compareChild = (id: string, before: Node, after: Node): void => {
+  const compareChild = (id: string, before: FieldNode, after: FieldNode): void => {
     if (isUntouched(before, after)) return;
     const isKeyHidden = hasSensitiveKey(field, before, walk.options) || hasSensitiveKey(field, after, walk.options);
     const pair: Difference = {
@@ -232,7 +231,7 @@ function compareChildren(walk: Walk, parent: Difference): void {
 }
 
 /** An entry that was added to a list or removed from it is one change, not one for each of its fields. */
-function entryComparer(walk: Walk, lists: Difference, field: ListField): (pair: Difference) => void {
+function entryComparer(walk: TreeWalk, lists: Difference, field: ListField): (pair: Difference) => void {
   const testForBefore = lazy(() => mayBeEntryOf(field, lists.before));
   const testForAfter = lazy(() => mayBeEntryOf(field, lists.after));
   return (pair) => {
@@ -251,21 +250,21 @@ function entryComparer(walk: Walk, lists: Difference, field: ListField): (pair: 
 }
 
 /** Shows `retries: 3 -> 8` where one side relies on the default, rather than "added 8". */
-function withDefaultShown({ options }: Walk, parent: Difference, pair: Difference): Difference {
+function withDefaultShown({ options }: TreeWalk, parent: Difference, pair: Difference): Difference {
   const { before, after } = pair;
   if (isUnset(before) === isUnset(after)) return pair;
   if (isUnset(before)) return { ...pair, before: withDefault(before, parent.before, options.beforeContext) };
   return { ...pair, after: withDefault(after, parent.after, options.afterContext) };
 }
 
-function withDefault(node: Node, parent: Node, context: FieldContext): Node {
+function withDefault(node: FieldNode, parent: FieldNode, context: FieldContext): FieldNode {
   const isSwitchedOff = isUnset(parent) && isFeatureBlock(parent);
   if (isSwitchedOff) return node;
   return { ...node, meaning: defaultOf(node.field, context, asObject(parent.written)) };
 }
 
 /** The ids of the entries that both lists have, in the order of the first. */
-function sharedIds(list: Node, other: Node): string[] {
+function sharedIds(list: FieldNode, other: FieldNode): string[] {
   const ids: string[] = [];
   list.children?.forEach((entry, id) => {
     const match = other.children?.get(id);
@@ -274,14 +273,14 @@ function sharedIds(list: Node, other: Node): string[] {
   return ids;
 }
 
-function keysOf(list: Node, ids: readonly string[]): string[] {
+function keysOf(list: FieldNode, ids: readonly string[]): string[] {
   return ids.map((id) => {
     const entry = list.children?.get(id);
     return entry ? keyOf(entry) : MISSING_KEY;
   });
 }
 
-function compareOrder(walk: Walk, lists: Difference, field: ListField): void {
+function compareOrder(walk: TreeWalk, lists: Difference, field: ListField): void {
   const idsBefore = sharedIds(lists.before, lists.after);
   const idsAfter = sharedIds(lists.after, lists.before);
   if (equal(idsBefore, idsAfter)) return;
@@ -290,7 +289,7 @@ function compareOrder(walk: Walk, lists: Difference, field: ListField): void {
   const keysAfter = keysOf(lists.after, idsAfter);
   const entries = [...(lists.before.children?.values() ?? []), ...(lists.after.children?.values() ?? [])];
   const hidden = new Set(entries.filter((entry) => hasSensitiveKey(field, entry, walk.options)).map(keyOf));
-  const asNode = (keys: string[]): Node => {
+  const asNode = (keys: string[]): FieldNode => {
     const shown = keys.map((key) => (hidden.has(key) ? MASK : key));
     return { field, written: shown, meaning: shown };
   };
@@ -333,12 +332,12 @@ function renamedEntry(field: ListField, lists: Difference): EarlierIds {
 }
 
 /** The ids of the entries that the other list lacks, by their meanings. */
-function extraIds(list: Node, other: Node): Map<Json | undefined, string> {
+function extraIds(list: FieldNode, other: FieldNode): Map<Json | undefined, string> {
   const extra = [...(list.children ?? [])].filter(([id]) => !other.children?.has(id));
   return new Map(extra.map(([id, entry]) => [entry.meaning, id]));
 }
 
-function renamedContainers({ options }: Walk, { path, before, after }: Difference): EarlierIds {
+function renamedContainers({ options }: TreeWalk, { path, before, after }: Difference): EarlierIds {
   const addedIds = extraIds(after, before);
   if (addedIds.size === 0) return NO_RENAMES;
   const removedIds = extraIds(before, after);

@@ -3,11 +3,9 @@ import { lazy } from '../../util/collections';
 import { globs, type Matcher } from '../../util/glob';
 import { asObject, type Json, type JsonObject } from '../../util/json';
 import { comparableText } from '../../util/unknown';
-import { contextOf, readTree } from '../schema/canonical';
+import { contextOf, type DefinitionInput, readTree, toJson } from '../schema/canonical';
 import type { IgnoreCause, IgnoreReason } from '../schema/field';
-import { type DefinitionInput, toJson } from '../schema/input';
-import { credentialsIn } from '../schema/mask';
-import { HIDDEN, type RedactionPolicy, redactNode } from '../schema/redact';
+import { credentialsIn, HIDDEN, type Redaction, redactNode } from '../schema/redact';
 import { compareTrees, type Difference, type IgnoredDifference, withoutUnchangedFields } from './compare';
 import { findStamps } from './plain-deploy';
 
@@ -42,7 +40,7 @@ export interface Diff {
   readonly unknown?: readonly string[];
 }
 
-export interface DiffFilters extends RedactionPolicy {
+export interface DiffFilters extends Redaction {
   readonly ignore: Matcher;
   /** Names that stamp a build, beside the usual ones. */
   readonly deployStamps?: Matcher;
@@ -62,9 +60,9 @@ export const BY_SETTING: IgnoreReason = { cause: 'setting', reason: 'a real chan
 
 type ShownValues = Pick<Change, 'before' | 'after' | 'hidden'>;
 
-function shownValues(difference: Difference, which: 'meaning' | 'written', config: RedactionPolicy): ShownValues {
-  const before = redactNode(difference.before, which, difference.name, config);
-  const after = redactNode(difference.after, which, difference.name, config);
+function shownValues(difference: Difference, which: 'meaning' | 'written', redaction: Redaction): ShownValues {
+  const before = redactNode(difference.before, which, difference.name, redaction);
+  const after = redactNode(difference.after, which, difference.name, redaction);
   if (before === HIDDEN || after === HIDDEN) return { hidden: true };
 
   const values: { before?: Json; after?: Json } = {};
@@ -85,9 +83,9 @@ function changesCredentials({ name, before, after }: Difference): boolean {
   return credentialsIn(comparableText(before.meaning)) !== credentialsIn(comparableText(after.meaning));
 }
 
-function toChange(difference: Difference, config: RedactionPolicy): Change {
+function toChange(difference: Difference, redaction: Redaction): Change {
   const kind = changeKind(difference);
-  const change = { path: difference.shownPath, kind, ...shownValues(difference, 'meaning', config) };
+  const change = { path: difference.shownPath, kind, ...shownValues(difference, 'meaning', redaction) };
   if (changesCredentials(difference)) return { ...change, note: 'its credentials changed' };
   // A note says what leaving the field out means.
   const { note } = difference.after.field;
@@ -95,36 +93,36 @@ function toChange(difference: Difference, config: RedactionPolicy): Change {
   return { ...change, note };
 }
 
-function toChanges(differences: readonly Difference[], config: DiffFilters): Change[] {
-  const stamps = findStamps(differences, config.deployStamps);
+function toChanges(differences: readonly Difference[], filters: DiffFilters): Change[] {
+  const stamps = findStamps(differences, filters.deployStamps);
   return differences.map((difference) => {
-    const change = toChange(difference, config);
+    const change = toChange(difference, filters);
     return stamps.has(difference) ? { ...change, stamp: true } : change;
   });
 }
 
-function ignoredValues({ difference, why }: IgnoredDifference, config: RedactionPolicy): ShownValues {
+function ignoredValues({ difference, why }: IgnoredDifference, redaction: Redaction): ShownValues {
   switch (why.cause) {
     case 'metadata':
     case 'tags':
     case 'discarded':
       return {};
     case 'setting':
-      return shownValues(difference, 'meaning', config);
+      return shownValues(difference, 'meaning', redaction);
     case 'order':
     case 'spelling':
-      return shownValues(difference, 'written', config);
+      return shownValues(difference, 'written', redaction);
     case 'default':
     case 'empty':
-      if (difference.after.field.hidden) return shownValues(difference, 'written', config);
+      if (difference.after.field.hidden) return shownValues(difference, 'written', redaction);
       // Such a value is the same for everyone, so it gives nothing away even in a sensitive attribute.
-      return shownValues(difference, 'written', { reveal: config.reveal });
+      return shownValues(difference, 'written', { reveal: redaction.reveal });
   }
 }
 
-function toIgnored(ignored: IgnoredDifference, config: RedactionPolicy): Ignored {
+function toIgnored(ignored: IgnoredDifference, redaction: Redaction): Ignored {
   const { reason, cause } = ignored.why;
-  return { path: ignored.difference.shownPath, reason, cause, ...ignoredValues(ignored, config) };
+  return { path: ignored.difference.shownPath, reason, cause, ...ignoredValues(ignored, redaction) };
 }
 
 /** An ignored path covers everything below it. */
@@ -142,8 +140,8 @@ function locationOf(before: JsonObject, after: JsonObject): ArnLocation | undefi
   return undefined;
 }
 
-export function analyse(before: JsonObject, after: JsonObject, config: DiffFilters): Analysis {
-  const readOptions = { terraform: config.terraform, location: locationOf(before, after) };
+export function analyse(before: JsonObject, after: JsonObject, filters: DiffFilters): Analysis {
+  const readOptions = { terraform: filters.terraform, location: locationOf(before, after) };
   const beforeContext = contextOf(before, readOptions);
   const afterContext = contextOf(after, readOptions);
   const isSameContext = JSON.stringify(beforeContext) === JSON.stringify(afterContext);
@@ -153,20 +151,20 @@ export function analyse(before: JsonObject, after: JsonObject, config: DiffFilte
   const { changes, ignored, unknown } = compareTrees(beforeTree, afterTree, {
     beforeContext,
     afterContext,
-    sensitive: config.sensitive,
-    isIgnored: (path) => isIgnoredPath(config.ignore, path),
+    sensitive: filters.sensitive,
+    isIgnored: (path) => isIgnoredPath(filters.ignore, path),
   });
 
   const differences: Difference[] = [];
   for (const change of changes) {
-    if (isIgnoredPath(config.ignore, change.path)) ignored.push({ difference: change, why: BY_SETTING });
+    if (isIgnoredPath(filters.ignore, change.path)) ignored.push({ difference: change, why: BY_SETTING });
     else differences.push(change);
   }
 
   let diff: Diff = {
     verdict: differences.length + unknown.length > 0 ? 'changed' : 'equivalent',
-    changes: toChanges(differences, config),
-    ignored: ignored.map((entry) => toIgnored(entry, config)),
+    changes: toChanges(differences, filters),
+    ignored: ignored.map((entry) => toIgnored(entry, filters)),
   };
   if (unknown.length > 0) diff = { ...diff, unknown: unknown.map(({ shownPath }) => shownPath) };
   return {

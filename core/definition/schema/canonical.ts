@@ -1,9 +1,23 @@
+// A definition's canonical form, and its fingerprint.
 import { type ArnLocation, parseArn } from '../../util/arn';
 import { asList, asObject, asText, digest, type JsonObject } from '../../util/json';
 import type { FieldContext } from './field';
 import { TASK_DEFINITION } from './fields';
-import { type DefinitionInput, toJson } from './input';
-import { type Node, readNode } from './tree';
+import { type FieldNode, readNode } from './tree';
+
+/** A task definition in the ECS API's shape: parsed JSON, or the AWS SDK's `TaskDefinition`. */
+export type DefinitionInput =
+  JsonObject | { readonly family?: string; readonly containerDefinitions?: readonly object[] };
+
+/** The SDK gives times as Dates, all of them at the top level. They become the text that the AWS CLI prints. */
+export function toJson(definition: DefinitionInput): JsonObject {
+  const json: Record<string, unknown> = { ...definition };
+  for (const name of Object.keys(json)) {
+    const value = json[name];
+    if (value instanceof Date) json[name] = value.toJSON();
+  }
+  return json as JsonObject;
+}
 
 /**
  * Fingerprints of different versions are never compared, so raising this makes the watch forget every family's past.
@@ -32,7 +46,7 @@ export function contextOf(definition: JsonObject, options: ReadOptions = {}): Fi
   };
 }
 
-export function readTree(definition: JsonObject, context: FieldContext, twin?: Node): Node {
+export function readTree(definition: JsonObject, context: FieldContext, twin?: FieldNode): FieldNode {
   return readNode(TASK_DEFINITION, definition, context, {}, twin);
 }
 

@@ -3,7 +3,7 @@ import { groupBy } from '../../util/collections';
 import { byText, isObject, type Json, stableJson } from '../../util/json';
 import { shownText } from '../../util/unknown';
 import type { IgnoreReason, ListField, OrderConflict } from './field';
-import type { Node } from './tree';
+import type { FieldNode } from './tree';
 
 /** The key of an entry that has none. */
 export const MISSING_KEY = '?';
@@ -14,7 +14,7 @@ const REPEATED: IgnoreReason = { cause: 'order', reason: 'an identical entry is 
 
 export interface Entries {
   /** In written order. */
-  readonly byId: Map<string, Node>;
+  readonly byId: Map<string, FieldNode>;
   /** The canonical form of the list. */
   readonly meaning: Json[];
 }
@@ -24,14 +24,14 @@ export function keyText(key: Json | undefined): string | undefined {
   return undefined;
 }
 
-export const keyOf = (entry: Node): string => entry.key ?? MISSING_KEY;
+export const keyOf = (entry: FieldNode): string => entry.key ?? MISSING_KEY;
 
-const hasMeaning = (entry: Node): boolean => entry.meaning !== undefined;
-const byMeaning = (a: Node, b: Node): number => byText(stableJson(a.meaning), stableJson(b.meaning));
+const hasMeaning = (entry: FieldNode): boolean => entry.meaning !== undefined;
+const byMeaning = (a: FieldNode, b: FieldNode): number => byText(stableJson(a.meaning), stableJson(b.meaning));
 
 /** Sets each entry's `key`, and takes the meaning from an entry that only repeats another. */
-export function indexEntries(field: ListField, entries: Node[]): Entries {
-  let byId = new Map<string, Node>();
+export function indexEntries(field: ListField, entries: FieldNode[]): Entries {
+  let byId = new Map<string, FieldNode>();
   for (const entry of entries) {
     if (isObject(entry.meaning)) entry.key = keyText(field.key?.of(entry.meaning));
     byId.set(keyOf(entry), entry);
@@ -49,14 +49,14 @@ export function indexEntries(field: ListField, entries: Node[]): Entries {
 }
 
 /** Sorts entries that share a key among themselves, leaving each key in the places that it had. */
-function sortWithinKeys(entries: Node[]): Node[] {
+function sortWithinKeys(entries: FieldNode[]): FieldNode[] {
   const groups = groupBy(entries.toSorted(byMeaning).reverse(), keyOf);
   return entries.map((entry) => groups.get(keyOf(entry))?.pop() ?? entry);
 }
 
 /** Of entries that share a key, the one that wins keeps the plain key as its id; the others get a number. */
-function indexWithSharedKeys(field: ListField, entries: Node[]): Map<string, Node> {
-  const ids = new Map<Node, string>();
+function indexWithSharedKeys(field: ListField, entries: FieldNode[]): Map<string, FieldNode> {
+  const ids = new Map<FieldNode, string>();
   for (const [key, group] of groupBy(entries, keyOf)) {
     const winnerFirst = field.order === 'set' ? group.toSorted(byMeaning) : group.toReversed();
     if (field.order === 'keyed') ignoreRepeats(winnerFirst);
@@ -68,7 +68,7 @@ function indexWithSharedKeys(field: ListField, entries: Node[]): Map<string, Nod
   return new Map(entries.map((entry) => [ids.get(entry) ?? keyOf(entry), entry]));
 }
 
-function ignoreRepeats(winnerFirst: Node[]): void {
+function ignoreRepeats(winnerFirst: FieldNode[]): void {
   const seen = new Set<string>();
   for (const entry of winnerFirst.filter(hasMeaning)) {
     const json = stableJson(entry.meaning);

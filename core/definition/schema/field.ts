@@ -104,24 +104,24 @@ export interface OpaqueField extends BaseField {
 
 export type Field = ScalarField | ObjectField | ListField | IgnoredField | OpaqueField;
 
-type Options<F> = Omit<F, 'type' | 'fields' | 'order' | 'item'>;
+type FieldOptions<F> = Omit<F, 'type' | 'fields' | 'order' | 'item'>;
 
 export const OPAQUE: OpaqueField = { type: 'opaque' };
 
-export function text(options: Options<ScalarField> = {}): ScalarField {
+export function text(options: FieldOptions<ScalarField> = {}): ScalarField {
   return { type: 'text', ...options };
 }
 
 /** A field with a fixed set of values. The Go SDK leaves `""` out of a request, so files for Go tools hold it. */
-export function choice(options: Options<ScalarField> = {}): ScalarField {
+export function choice(options: FieldOptions<ScalarField> = {}): ScalarField {
   return text({ blank: 'unset', ...options });
 }
 
-export function integer(options: Options<ScalarField> = {}): ScalarField {
+export function integer(options: FieldOptions<ScalarField> = {}): ScalarField {
   return { type: 'integer', ...options };
 }
 
-export function flag(options: Options<ScalarField> = { default: false }): ScalarField {
+export function flag(options: FieldOptions<ScalarField> = { default: false }): ScalarField {
   return { type: 'boolean', ...options };
 }
 
@@ -129,15 +129,15 @@ export function ignored(cause: IgnoreCause, reason: string): IgnoredField {
   return { type: 'ignored', cause, reason };
 }
 
-export function object(fields: Readonly<Record<string, Field>>, options: Options<ObjectField> = {}): ObjectField {
+export function object(fields: Readonly<Record<string, Field>>, options: FieldOptions<ObjectField> = {}): ObjectField {
   return { type: 'object', fields: new Map(Object.entries(fields)), ...options };
 }
 
-export function sequence(item: Field, options: Options<ListField> = {}): ListField {
+export function sequence(item: Field, options: FieldOptions<ListField> = {}): ListField {
   return { type: 'list', order: 'sequence', item, ...options };
 }
 
-export function set(item: Field, options: Options<ListField> = {}): ListField {
+export function set(item: Field, options: FieldOptions<ListField> = {}): ListField {
   return { type: 'list', order: 'set', item, ...options };
 }
 
@@ -149,7 +149,7 @@ export function byValue(name: string): ListKey {
   return { ...by(name), isValue: true };
 }
 
-export function keyed(name: string, item: ObjectField, options: Options<ListField> = {}): ListField {
+export function keyed(name: string, item: ObjectField, options: FieldOptions<ListField> = {}): ListField {
   return { type: 'list', order: 'keyed', item, key: by(name), ...options };
 }
 

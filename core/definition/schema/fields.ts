@@ -1,5 +1,6 @@
 // Every field of a task definition. The canonical form, the diff, its explanations, redaction and the manual's page
 // all come from this table. Before changing the canonical form, read about FORM_VERSION in canonical.ts.
+import { asList, isObject, type Json, type JsonObject } from '../../util/json';
 import {
   by,
   byValue,
@@ -234,3 +235,17 @@ export const TASK_DEFINITION = object({
   requiresAttributes: METADATA,
   compatibilities: METADATA,
 });
+
+function unlistedIn(field: Field, value: Json | undefined, path: string): string[] {
+  if (field.type === 'list') return asList(value).flatMap((item) => unlistedIn(field.item, item, `${path}[]`));
+  // The keys of a free map are the user's own.
+  if (field.type !== 'object' || field.others || !isObject(value)) return [];
+  return Object.entries(value).flatMap(([key, inner]) => {
+    const innerPath = path === '' ? key : `${path}.${key}`;
+    const known = field.fields.get(key);
+    return known ? unlistedIn(known, inner, innerPath) : [innerPath];
+  });
+}
+
+/** The paths of the fields that the table lacks, such as one that ECS has added since. They hold no name or value from the definition. */
+export const unlistedFields = (definition: JsonObject): string[] => unlistedIn(TASK_DEFINITION, definition, '');

@@ -1,5 +1,5 @@
 // Takes an image's name apart, as Docker does.
-import { credentialsIn } from './mask';
+import { credentialsIn } from './redact';
 
 const DOCKER_HUB = 'docker.io';
 const DOCKER_HUB_ALIASES = ['index.docker.io', 'registry-1.docker.io', 'registry.hub.docker.com'];

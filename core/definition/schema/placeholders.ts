@@ -1,9 +1,10 @@
-// Finds text that an infrastructure tool leaves behind when a value is used before it is resolved.
+// Finds text that an infrastructure tool has yet to fill in, and tells it from values that ECS will get as they are written.
 import { leadingWithin } from '../../util/collections';
-import { isObject, type Json } from '../../util/json';
+import { isObject, type Json, type JsonObject } from '../../util/json';
+import { isUnknown } from '../../util/unknown';
 import { clip } from '../../util/words';
 import { shownId } from './redact';
-import { childPath, type Node } from './tree';
+import { childPath, type FieldNode } from './tree';
 
 export type PlaceholderKind = 'Pulumi Output' | 'CDK token' | 'JavaScript object';
 
@@ -60,7 +61,7 @@ export function limitPlaceholders(placeholders: readonly Placeholder[]): Placeho
 }
 
 /** Each placeholder, at the deepest path that holds it. */
-export function findPlaceholders(node: Node, path = ''): Placeholder[] {
+export function findPlaceholders(node: FieldNode, path = ''): Placeholder[] {
   const isMetadata = node.field.type === 'ignored' && node.field.cause !== 'discarded';
   if (isMetadata) return [];
   const kind = placeholderIn(node.written);
@@ -72,4 +73,39 @@ export function findPlaceholders(node: Node, path = ''): Placeholder[] {
   );
   if (deeper.length > 0 || path === '') return deeper;
   return [{ path, kind }];
+}
+
+/** `${X}`, `$X`, `{{ x }}`, `<X>`, `%X%`, `@X@` and `__X__`. */
+const PLACEHOLDER_MARK = /[$<{%]|@\w+@|__\w+__/;
+
+/** A scalar as text, unless it is unknown or holds a placeholder. */
+export function literalText(value: Json | undefined): string | undefined {
+  if (value === undefined || typeof value === 'object' || isUnknown(value)) return undefined;
+  const text = String(value);
+  return PLACEHOLDER_MARK.test(text) || placeholderIn(text) ? undefined : text;
+}
+
+export const isAbsent = (value: Json | undefined): boolean => value === undefined || value === null || value === '';
+
+/** A CloudFormation macro, such as Fn::Transform, may add any key to the object that holds it. */
+export function isWhole(value: Json): value is JsonObject {
+  if (!isObject(value)) return false;
+  for (const key in value) {
+    if (key.startsWith('Fn::')) return false;
+  }
+  return true;
+}
+
+/** A list's entries, unless the list or one of them is not known. */
+export function allEntries(list: Json | undefined): JsonObject[] | undefined {
+  if (isAbsent(list)) return [];
+  if (!Array.isArray(list)) return undefined;
+  const entries = list.filter((entry) => entry !== null);
+  return entries.every(isWhole) ? entries : undefined;
+}
+
+/** The names of the entries, unless one is not known, and so could be any. */
+export function allNames(entries: readonly JsonObject[] | undefined): string[] | undefined {
+  const names = entries?.map(({ name }) => literalText(name));
+  return names?.every((name) => name !== undefined) ? names : undefined;
 }

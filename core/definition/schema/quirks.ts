@@ -148,20 +148,20 @@ function foldersOf(path: string): string[] {
 }
 
 /** The longest chains that end in a path at this folder, and in one at or below it. */
-interface Folder {
+interface MountFolder {
   at: number;
   within: number;
-  readonly children: Map<string, Folder>;
+  readonly children: Map<string, MountFolder>;
 }
 
-const newFolder = (): Folder => ({ at: 0, within: 0, children: new Map() });
+const newFolder = (): MountFolder => ({ at: 0, within: 0, children: new Map() });
 
 export const NESTED_PATHS: OrderConflict = {
   description: 'one path lies inside the other',
   chainLengths(paths) {
     const top = newFolder();
     return paths.map((path) => {
-      const ancestors: Folder[] = [];
+      const ancestors: MountFolder[] = [];
       let folder = top;
       let longest = 0;
       for (const name of foldersOf(path)) {

@@ -1,17 +1,55 @@
-// Decides what of a value may be shown.
+// Decides what of a value may be shown. Even text that is shown may hold a secret: credentials in an image, or a value
+// written into a name.
 import type { Matcher } from '../../util/glob';
 import { equal, isObject, type Json, type JsonObject, mapValues, someLeaf } from '../../util/json';
-import { isWhollyUnknown, SHOWN_UNKNOWN } from '../../util/unknown';
+import { isWhollyUnknown, SHOWN_UNKNOWN, shownText } from '../../util/unknown';
 import { type Field, fieldOf, isNameValue, isScalar, type ListField, type ObjectField } from './field';
-import { isSecretName, MASK, maskName, maskWithin } from './mask';
-import type { Node } from './tree';
+import type { FieldNode } from './tree';
+
+/** Stands for a hidden part of something that is shown. */
+export const MASK = '(hidden)';
+
+const DIGEST = /@sha(256|384|512):[^@/]*$/i;
+
+/** `KEY=value` written as a name. Either side may be the secret: base64 text ends in `=`. */
+export const isSecretName = (name: string): boolean => name.includes('=');
+
+export const maskName = (name: string): string => (isSecretName(name) ? MASK : name);
+
+/** The `user:password` before an image's registry, or `""`. A password may hold any character, `@` and `/` included. */
+export function credentialsIn(image: Json | undefined): string {
+  if (typeof image !== 'string') return '';
+  const end = image.replace(DIGEST, '').lastIndexOf('@');
+  return end < 0 ? '' : image.slice(0, end);
+}
+
+export function maskImage(image: string): string {
+  const credentials = credentialsIn(image);
+  return credentials === '' ? image : MASK + image.slice(credentials.length);
+}
+
+/** Masks the images and names in the value of a field, whatever shape it was given. */
+export function maskWithin(value: Json, fieldName: string): Json {
+  if (Array.isArray(value)) return value.map((item) => maskWithin(item, fieldName));
+  if (isObject(value)) {
+    const entries = Object.entries(value).map(
+      ([key, inner]) => [maskName(key), maskWithin(inner ?? null, key)] as const,
+    );
+    return Object.fromEntries(entries);
+  }
+  if (isSecretName(fieldName)) return MASK;
+  if (typeof value !== 'string') return value;
+  const text = shownText(value);
+  if (fieldName === 'image') return maskImage(text);
+  return fieldName === 'name' ? maskName(text) : text;
+}
 
 export interface SensitiveValues {
   /** Values that Terraform or Pulumi mark as sensitive. No `reveal` shows them. */
   readonly sensitive?: ReadonlySet<string>;
 }
 
-export interface RedactionPolicy extends SensitiveValues {
+export interface Redaction extends SensitiveValues {
   readonly reveal: Matcher;
 }
 
@@ -30,31 +68,31 @@ function orMask(shown: Shown): Json {
 }
 
 /** A node's meaning, or its written value, as it may be shown. `name` is what `reveal` is matched against. */
-export function redactNode(node: Node, which: 'meaning' | 'written', name: string, config: RedactionPolicy): Shown {
+export function redactNode(node: FieldNode, which: 'meaning' | 'written', name: string, redaction: Redaction): Shown {
   const value = node[which];
   if (value === undefined) return undefined;
-  if (node.children) return showChildren(node.field, node.children, name, config);
+  if (node.children) return showChildren(node.field, node.children, name, redaction);
   // A normalised value, such as a role's ARN, can give away the sensitive one that it came from.
-  if (isSensitive(node.written, config)) return HIDDEN;
-  return showValue(node.field, value, name, config);
+  if (isSensitive(node.written, redaction)) return HIDDEN;
+  return showValue(node.field, value, name, redaction);
 }
 
-function showChildren(field: Field, children: Map<string, Node>, name: string, config: RedactionPolicy): Shown {
+function showChildren(field: Field, children: Map<string, FieldNode>, name: string, redaction: Redaction): Shown {
   const meaningful = [...children].filter(([, child]) => child.meaning !== undefined);
-  if (field.type !== 'object') return meaningful.map(([, entry]) => showEntry(entry, config));
+  if (field.type !== 'object') return meaningful.map(([, entry]) => showEntry(entry, redaction));
 
   const value = children.get('value');
   const isJustNameAndValue = isNameValue(field) && meaningful.length === 2;
-  if (value && isJustNameAndValue) return redactNode(value, 'meaning', name, config);
+  if (value && isJustNameAndValue) return redactNode(value, 'meaning', name, redaction);
 
   const shown = meaningful.map(
-    ([id, child]) => [maskName(id), orMask(redactNode(child, 'meaning', id, config))] as const,
+    ([id, child]) => [maskName(id), orMask(redactNode(child, 'meaning', id, redaction))] as const,
   );
   return Object.fromEntries(shown);
 }
 
-function showEntry(entry: Node, config: RedactionPolicy): Json {
-  const shown = orMask(redactNode(entry, 'meaning', entry.key ?? '', config));
+function showEntry(entry: FieldNode, redaction: Redaction): Json {
+  const shown = orMask(redactNode(entry, 'meaning', entry.key ?? '', redaction));
   // In a whole list no path names the entry, so a bare value gets its name back.
   if (isNameValue(entry.field) && !isObject(shown)) {
     return { name: maskWithin(entry.key ?? null, 'name'), value: shown };
@@ -62,28 +100,28 @@ function showEntry(entry: Node, config: RedactionPolicy): Json {
   return shown;
 }
 
-function showValue(field: Field, value: Json, name: string, config: RedactionPolicy): Shown {
+function showValue(field: Field, value: Json, name: string, redaction: Redaction): Shown {
   if (value === null) return null;
   if (isWhollyUnknown(value)) return SHOWN_UNKNOWN;
-  if (isSensitive(value, config)) return HIDDEN;
-  if (field.type === 'list' && !field.hidden && Array.isArray(value)) return showList(field, value, name, config);
-  if (field.type === 'object' && isObject(value)) return showObject(field, value, config);
+  if (isSensitive(value, redaction)) return HIDDEN;
+  if (field.type === 'list' && !field.hidden && Array.isArray(value)) return showList(field, value, name, redaction);
+  if (field.type === 'object' && isObject(value)) return showObject(field, value, redaction);
   if (isSecretName(name)) return HIDDEN;
-  if (mayHoldSecret(field, value) && !config.reveal(name)) return HIDDEN;
+  if (mayHoldSecret(field, value) && !redaction.reveal(name)) return HIDDEN;
   return maskWithin(value, name);
 }
 
-function showList(field: ListField, items: Json[], name: string, config: RedactionPolicy): Json[] {
+function showList(field: ListField, items: Json[], name: string, redaction: Redaction): Json[] {
   return items.map((item) => {
     // A reordered list is given as its keys.
     if (field.key && typeof item === 'string') return maskWithin(item, field.key.description);
-    return orMask(showValue(field.item, item, name, config));
+    return orMask(showValue(field.item, item, name, redaction));
   });
 }
 
-function showObject(field: ObjectField, object: JsonObject, config: RedactionPolicy): JsonObject {
+function showObject(field: ObjectField, object: JsonObject, redaction: Redaction): JsonObject {
   const shown = Object.entries(object).map(
-    ([key, value]) => [maskName(key), orMask(showValue(fieldOf(field, key), value ?? null, key, config))] as const,
+    ([key, value]) => [maskName(key), orMask(showValue(fieldOf(field, key), value ?? null, key, redaction))] as const,
   );
   return Object.fromEntries(shown);
 }
@@ -96,9 +134,9 @@ function mayHoldSecret(field: Field, value: Json): boolean {
 }
 
 /** Whether a list's entry has a key that is no name, such as a path or a port, and is made from a sensitive value. */
-export function hasSensitiveKey(list: Field, { meaning }: Node, config: SensitiveValues): boolean {
-  if (list.type !== 'list' || !list.key?.isValue || !config.sensitive?.size || !isObject(meaning)) return false;
-  const withoutSensitive = mapValues(meaning, (value) => (isSensitive(value, config) ? MASK : value));
+export function hasSensitiveKey(list: Field, { meaning }: FieldNode, redaction: SensitiveValues): boolean {
+  if (list.type !== 'list' || !list.key?.isValue || !redaction.sensitive?.size || !isObject(meaning)) return false;
+  const withoutSensitive = mapValues(meaning, (value) => (isSensitive(value, redaction) ? MASK : value));
   return !equal(list.key.of(meaning), list.key.of(withoutSensitive));
 }
 

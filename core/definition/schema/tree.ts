@@ -19,7 +19,7 @@ import {
 } from './field';
 import { toInteger } from './quirks';
 
-export interface Node {
+export interface FieldNode {
   readonly field: Field;
   readonly written: Json | undefined;
   /** The canonical value. Undefined where it means the same as leaving the field out. */
@@ -27,7 +27,7 @@ export interface Node {
   /** Why the meaning is not what was written. */
   ignoreReason?: IgnoreReason;
   /** An object's fields, or a list's entries by id, in written order. */
-  children?: Map<string, Node>;
+  children?: Map<string, FieldNode>;
   /** A list entry's key. */
   key?: string;
 }
@@ -45,8 +45,8 @@ function makeNode(
   written: Json | undefined,
   meaning: Json | undefined,
   ignoreReason?: IgnoreReason,
-  children?: Map<string, Node>,
-): Node {
+  children?: Map<string, FieldNode>,
+): FieldNode {
   return { field, written, meaning, ignoreReason, children, key: undefined };
 }
 
@@ -59,8 +59,8 @@ export function readNode(
   written: Json | undefined,
   context: FieldContext,
   parent: JsonObject,
-  twin?: Node,
-): Node {
+  twin?: FieldNode,
+): FieldNode {
   if (field.type === 'list' && twin?.field === field && equal(written, twin.written)) return twin;
   if (written === undefined) return makeNode(field, written, undefined);
   if (field.type === 'ignored') return makeNode(field, written, undefined, field);
@@ -85,8 +85,8 @@ function readValue(
   written: Json,
   context: FieldContext,
   parent: JsonObject,
-  twin: Node | undefined,
-): Node {
+  twin: FieldNode | undefined,
+): FieldNode {
   if (isScalar(field) && typeof written !== 'object') return readScalar(field, written, context, parent);
   if (field.type === 'object' && isObject(written)) return readObject(field, written, context, parent, twin);
   if (field.type === 'list' && Array.isArray(written)) return readList(field, written, context, twin);
@@ -117,7 +117,7 @@ function readScalar(
   written: string | number | boolean,
   context: FieldContext,
   parent: JsonObject,
-): Node {
+): FieldNode {
   if (written === '' && field.blank !== 'value') {
     if (context.terraform) return makeNode(field, written, undefined, TERRAFORM_BLANK);
     if (field.blank === 'unset') return makeNode(field, written, undefined, EMPTY);
@@ -140,9 +140,9 @@ function readObject(
   written: JsonObject,
   context: FieldContext,
   parent: JsonObject,
-  twin?: Node,
-): Node {
-  const children = new Map<string, Node>();
+  twin?: FieldNode,
+): FieldNode {
+  const children = new Map<string, FieldNode>();
   let meaning: JsonObject | undefined;
   let hasUnlistedField = false;
   for (const name of Object.keys(written)) {
@@ -175,7 +175,7 @@ function meaningOfEmptyBlock(field: ObjectField, written: JsonObject): JsonObjec
   return hasDefaults ? { ...field.whenOnlyDefaults } : undefined;
 }
 
-function readList(field: ListField, written: Json[], context: FieldContext, twin?: Node): Node {
+function readList(field: ListField, written: Json[], context: FieldContext, twin?: FieldNode): FieldNode {
   const twins = twin?.children?.values();
   const items = written.map((item) => readNode(field.item, item, context, NO_PARENT, twins?.next().value));
   if (field.key) {
@@ -208,7 +208,7 @@ function canonicalSet(field: ListField, values: Json[]): Json[] {
 }
 
 /** The path of a node's child: `containerDefinitions[web].environment[LOG_LEVEL]`, `dockerLabels[team]`. */
-export function childPath(path: string, { field }: Node, id: string): string {
+export function childPath(path: string, { field }: FieldNode, id: string): string {
   const isListOrMap = field.type !== 'object' || field.others !== undefined;
   if (isListOrMap) return `${path}[${id.replace(ID_SEPARATOR, '#')}]`;
   if (isNameValue(field) && id === 'value') return path;

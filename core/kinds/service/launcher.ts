@@ -1,6 +1,6 @@
 // An ECS service.
 import { sizeOf } from '../../definition/analysis/facts';
-import { literalText } from '../../definition/schema/literal';
+import { literalText } from '../../definition/schema/placeholders';
 import type { SensitiveValues } from '../../definition/schema/redact';
 import {
   declaredAt,

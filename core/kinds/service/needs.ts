@@ -1,8 +1,7 @@
 // What a service's settings ask of its task definition.
 import { partialName } from '../../definition/analysis/facts';
-import { literalText } from '../../definition/schema/literal';
-import { isSecretName } from '../../definition/schema/mask';
-import { isSensitive, type SensitiveValues } from '../../definition/schema/redact';
+import { literalText } from '../../definition/schema/placeholders';
+import { isSecretName, isSensitive, type SensitiveValues } from '../../definition/schema/redact';
 import type { ServiceNeed } from '../../launcher/launcher';
 import { listItems, pick } from '../../launcher/loose';
 import type { Json } from '../../util/json';

@@ -1,6 +1,6 @@
 // Runs a check on each container of a definition, and turns what it finds into findings.
-import { isWhole, literalText } from '../../definition/schema/literal';
-import { isSecretName } from '../../definition/schema/mask';
+import { isWhole, literalText } from '../../definition/schema/placeholders';
+import { isSecretName } from '../../definition/schema/redact';
 import type { Draft } from '../../findings/draft';
 import { type Revision, revisionName } from '../../revision/revision';
 import { leadingWithin } from '../../util/collections';

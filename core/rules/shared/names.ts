@@ -1,6 +1,5 @@
 // Puts names from a definition into findings, without showing a secret or growing too long.
-import { isSecretName, MASK, maskName } from '../../definition/schema/mask';
-import { isSensitive, type SensitiveValues } from '../../definition/schema/redact';
+import { isSecretName, isSensitive, MASK, maskName, type SensitiveValues } from '../../definition/schema/redact';
 import { unique } from '../../util/collections';
 import { digest } from '../../util/json';
 import { clip, nearest, shortList } from '../../util/words';

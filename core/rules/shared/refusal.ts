@@ -1,5 +1,5 @@
 // Shared by the rules that report a definition which ECS would refuse to register.
-import { isWhole } from '../../definition/schema/literal';
+import { isWhole } from '../../definition/schema/placeholders';
 import type { Revision } from '../../revision/revision';
 
 export const REFUSED = 'ECS refuses to register the definition.';

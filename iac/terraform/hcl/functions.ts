@@ -1,12 +1,13 @@
-// The functions of Terraform's that modules use to pass values on. Each gives undefined when it cannot tell.
-import { tryParse } from '../../../core/util/json';
+// HCL's operators, and the functions that Terraform modules use to pass values on. Each gives undefined when it cannot tell.
+import { equal, tryParse } from '../../../core/util/json';
 import {
-  EvaluationError,
+  ExpressionError,
   fromJson,
   HclObject,
   isPrimitive,
   itemsOf,
   originsOf,
+  toBoolean,
   toNumber,
   toSet,
   Unknown,
@@ -48,7 +49,7 @@ function length(value: Value): Value | undefined {
 /** The ARN or name of a resource is never empty, even while it is unknown. */
 function coalesce(...values: Value[]): Value | undefined {
   const first = values.find((value) => value !== null && value !== '');
-  if (first === undefined) throw new EvaluationError();
+  if (first === undefined) throw new ExpressionError();
   return first instanceof Unknown && first.origins.length === 0 ? undefined : first;
 }
 
@@ -122,3 +123,43 @@ export const FUNCTIONS = new Map<string, HclFunction>(
     tostring: (value) => (isPrimitive(value) ? String(value) : undefined),
   }),
 );
+
+const ON_NUMBERS = new Map<string, (a: number, b: number) => Value>([
+  ['+', (a, b) => a + b],
+  ['-', (a, b) => a - b],
+  ['*', (a, b) => a * b],
+  ['/', (a, b) => a / b],
+  ['%', (a, b) => a % b],
+  ['<', (a, b) => a < b],
+  ['<=', (a, b) => a <= b],
+  ['>', (a, b) => a > b],
+  ['>=', (a, b) => a >= b],
+]);
+
+/** Terraform also compares the types of collections, which are not kept here. So it can only tell that two differ. */
+function areEqual(a: Value, b: Value): boolean | undefined {
+  if (a instanceof Unknown || b instanceof Unknown) return undefined;
+  if (a === null || b === null || isPrimitive(a) || isPrimitive(b)) return a === b;
+  if (unknownsIn([a, b]).length > 0) return undefined;
+  return equal(valueToJson(a), valueToJson(b)) ? undefined : false;
+}
+
+const not = (value: boolean | undefined): boolean | undefined => (value === undefined ? undefined : !value);
+
+/** `decisive` is the value with which one side settles it: false for `&&`, true for `||`. */
+function logical(sides: readonly Value[], decisive: boolean): boolean | undefined {
+  const values = sides.map(toBoolean);
+  if (values.includes(decisive)) return decisive;
+  return values.includes(undefined) ? undefined : !decisive;
+}
+
+export function operate(operator: string, operands: readonly Value[]): Value | undefined {
+  const [left = null, right = null] = operands;
+  if (operator === '!') return not(toBoolean(left));
+  if (operator === '==') return areEqual(left, right);
+  if (operator === '!=') return not(areEqual(left, right));
+  if (operator === '&&' || operator === '||') return logical(operands, operator === '||');
+  const isNegation = operands.length === 1;
+  const [a, b] = (isNegation ? [0, left] : operands).map(toNumber);
+  return a === undefined || b === undefined ? undefined : ON_NUMBERS.get(operator)?.(a, b);
+}

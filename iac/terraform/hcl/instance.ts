@@ -1,9 +1,8 @@
 // One instance of a module: what its variables, locals, resources and child modules are in a plan.
 import { remember } from '../../../core/util/collections';
 import type { Json } from '../../../core/util/json';
-import { blockValue } from './block';
-import { evaluate, type HclScope, withNames } from './evaluate';
 import { isOverrideFile } from './folder';
+import { blockValue, expressionValue, type HclScope, withNames } from './interpreter';
 import type { Module } from './modules';
 import type { PlannedInstance } from './planned';
 import type { Block } from './syntax';
@@ -64,7 +63,9 @@ export class ModuleInstance {
   /** The value of the block's `for_each` or `count`. */
   private collectionOf(block: Block): Value {
     const attribute = block.attributes.get('for_each') ?? block.attributes.get('count');
-    return remember(this.collections, block, () => (attribute ? evaluate(attribute.expression, this.scope) : null));
+    return remember(this.collections, block, () =>
+      attribute ? expressionValue(attribute.expression, this.scope) : null,
+    );
   }
 
   private member(prefix: string, name: string): Value {
@@ -80,7 +81,7 @@ export class ModuleInstance {
   private findMember(prefix: string, name: string): Value {
     if (prefix === 'local') {
       const local = this.module.locals.get(name);
-      return local ? evaluate(local.expression, this.scope) : NOT_KNOWN;
+      return local ? expressionValue(local.expression, this.scope) : NOT_KNOWN;
     }
     const block = this.module.blocks.get(`${prefix}.${name}`);
     if (!block) return NOT_KNOWN;
@@ -119,6 +120,6 @@ export class ModuleInstance {
 
   private outputValue(output: Block): Value {
     const value = output.attributes.get('value');
-    return value && !isMarkedSensitive(output) ? evaluate(value.expression, this.scope) : NOT_KNOWN;
+    return value && !isMarkedSensitive(output) ? expressionValue(value.expression, this.scope) : NOT_KNOWN;
   }
 }

@@ -1,7 +1,7 @@
 // Points a report's entries at their place in the source.
 import type { Finding, Location } from '../../../core/findings/finding';
 import type { Unjudged } from '../../../core/findings/report';
-import type { Declaration, DownloadedBy } from './declaration';
+import type { Declaration, DownloadedBy } from './modules';
 import { type Block, generatedType, literalIn } from './syntax';
 
 const OVERRIDE_ATTRIBUTES = ['input', 'input_template', 'target_parameters', 'targets', 'definition'];

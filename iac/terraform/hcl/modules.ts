@@ -6,6 +6,7 @@ import { asObject, asObjects, asText } from '../../../core/util/json';
 import { FileError } from '../../text/file-error';
 import { parseJson } from '../../text/json';
 import { readText } from '../../text/text';
+import { moduleSteps } from '../shared/address';
 import { type Folder, readFolder, shownPath } from './folder';
 import { type Block, literalIn } from './syntax';
 
@@ -83,4 +84,40 @@ export async function readModules(folder: string): Promise<{ root: Module; error
     throw new FileError(folder, 'it has only .tf.json files, which are not read; leave out --source');
   }
   throw new FileError(folder, 'no .tf file in it declares anything; give --source the folder where terraform plan ran');
+}
+
+/** The `module` block in the user's own files that leads into a downloaded module. */
+export interface DownloadedBy {
+  readonly block: Block;
+  readonly name: string;
+}
+
+export type Declaration =
+  | { readonly state: 'found'; readonly block: Block; readonly downloadedBy?: DownloadedBy }
+  /** It is in, or may be in, something that was not read. `caller` is the nearest block of the user's own. */
+  | { readonly state: 'unread'; readonly note?: string; readonly caller?: Block }
+  | { readonly state: 'missing' };
+
+function notIn({ jsonFiles: [jsonFile] }: Module, caller: Block | undefined): Declaration {
+  if (jsonFile === undefined) return { state: 'missing' };
+  return { state: 'unread', note: `${jsonFile} was not read: --source reads only Terraform's native syntax.`, caller };
+}
+
+/** Finds the block that declares an address. */
+export function declarationOf(address: string, root: Module): Declaration {
+  let module = root;
+  let rest = address;
+  let ownCall: DownloadedBy | undefined;
+  for (const { text, name } of moduleSteps(address)) {
+    const block = module.blocks.get(`module.${name}`);
+    const child = module.children.get(name);
+    if (!block) return notIn(module, ownCall?.block);
+    if (!module.isDownloaded) ownCall = { block, name: `module.${name}` };
+    if (!child) return { state: 'unread', caller: ownCall?.block };
+    module = child;
+    rest = rest.slice(text.length + 1);
+  }
+  const block = module.blocks.get(rest.replace(/\[.*/s, ''));
+  if (!block) return notIn(module, ownCall?.block);
+  return { state: 'found', block, downloadedBy: module.isDownloaded ? ownCall : undefined };
 }

@@ -1,17 +1,38 @@
 // `check --source`: the Terraform files that the plans and states were made from.
 import type { Report } from '../../../core/findings/report';
 import { unique } from '../../../core/util/collections';
-import { asObject, type JsonObject } from '../../../core/util/json';
+import { asObject, asText, type JsonObject } from '../../../core/util/json';
 import { FileError } from '../../text/file-error';
 import type { Site } from '../shared/configuration';
 import { typeOf } from '../shared/types';
-import { type Declaration, declarationOf } from './declaration';
 import { locateFinding, locateUnjudged } from './locate';
-import { mismatchOf } from './mismatch';
-import { type Module, readModules } from './modules';
+import { type Declaration, declarationOf, type Module, readModules } from './modules';
+import { type Block, literalIn } from './syntax';
 import { type WrittenResource, writtenResources } from './written';
 
-/** A source that is wrong does not stop the check: the files are judged without it, and `errors` says why. */
+/** A plan's configuration shows each constant, and each argument outside a `dynamic` block. */
+function differingArgument(block: Block, { block: planned }: Site): string | undefined {
+  const differing = Object.entries(asObject(planned.expressions)).find(([name, expression]) => {
+    if (Array.isArray(expression)) return false;
+    if (!block.attributes.has(name)) return !block.blocks.some(({ type }) => type === name);
+    const written = literalIn(block, name);
+    const constant = asObject(expression).constant_value;
+    return written !== undefined && constant !== undefined && written !== constant;
+  });
+  return differing?.[0];
+}
+
+/** The first sign that the source is not that of the planned change. Values from another source would give wrong findings. */
+function mismatchOf(change: JsonObject, site: Site | undefined, root: Module): string | undefined {
+  const address = asText(change.address) ?? '';
+  const declaration = declarationOf(address, root);
+  if (declaration.state === 'missing') return `it does not declare ${address}`;
+  if (declaration.state === 'unread' || !site) return undefined;
+  const argument = differingArgument(declaration.block, site);
+  return argument === undefined ? undefined : `it has a different ${argument} for ${address}`;
+}
+
+/** A source that is wrong does not stop the check: the files are checked without it, and `errors` says why. */
 export class TerraformSource {
   readonly errors: FileError[] = [];
   private root: Module | undefined;
@@ -47,10 +68,10 @@ export class TerraformSource {
   ): Map<JsonObject, WrittenResource> | undefined {
     const { root } = this;
     if (!root) return undefined;
-    const judged = changes.filter((change) => typeOf(change) && asObject(change.change).after);
-    const [mismatch] = judged.flatMap((change) => mismatchOf(change, sites.get(change), root) ?? []);
+    const ecsChanges = changes.filter((change) => typeOf(change) && asObject(change.change).after);
+    const [mismatch] = ecsChanges.flatMap((change) => mismatchOf(change, sites.get(change), root) ?? []);
     this.files.set(file, mismatch === undefined);
-    if (mismatch === undefined) return writtenResources(root, plan, changes, judged);
+    if (mismatch === undefined) return writtenResources(root, plan, changes, ecsChanges);
     const fix = 'give --source the folder where terraform plan ran, at the same commit';
     this.errors.push(new FileError(this.folder, `not the source of ${file}, since ${mismatch}; ${fix}`));
     return undefined;

@@ -19,7 +19,7 @@ export class Unknown {
 export const NOT_KNOWN = new Unknown();
 
 /** An expression that Terraform too would fail on, which `try` and `can` catch. */
-export class EvaluationError extends Error {}
+export class ExpressionError extends Error {}
 
 /** An object or map. A field may be a function, which is called when it is first read. */
 export class HclObject {

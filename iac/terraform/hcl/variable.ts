@@ -1,5 +1,5 @@
 // A variable's value, as its declared type makes it: converted, with optional attributes filled in and others dropped.
-import { evaluate, type HclScope } from './evaluate';
+import { expressionValue, type HclScope } from './interpreter';
 import { type Block, type Expression, literalIn } from './syntax';
 import { HclObject, isPrimitive, itemsOf, NOT_KNOWN, toBoolean, toNumber, toSet, Unknown, type Value } from './value';
 
@@ -15,7 +15,7 @@ function toAttribute(value: Value | undefined, type: Expression): Value {
   if (type.kind !== 'call' || type.name !== 'optional') return value === undefined ? NOT_KNOWN : convert(value, type);
   const [inner, fallback] = type.inputs;
   if (value !== undefined && value !== null) return convert(value, inner);
-  return fallback ? convert(evaluate(fallback, NO_SCOPE), inner) : null;
+  return fallback ? convert(expressionValue(fallback, NO_SCOPE), inner) : null;
 }
 
 function toObject(value: Value, shape: Expression | undefined): Value | undefined {
@@ -55,5 +55,5 @@ export function variableValue(variable: Block, given: Value | undefined): Value 
   const isRefusedNull = given === null && literalIn(variable, 'nullable') === false;
   if (given !== undefined && !isRefusedNull) return convert(given, type);
   const fallback = variable.attributes.get('default');
-  return fallback ? convert(evaluate(fallback.expression, NO_SCOPE), type) : NOT_KNOWN;
+  return fallback ? convert(expressionValue(fallback.expression, NO_SCOPE), type) : NOT_KNOWN;
 }

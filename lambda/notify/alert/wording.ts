@@ -1,7 +1,7 @@
 // What email and Slack both say of an alert as a whole.
 import { affectsAccess } from '../../../core/findings/access';
 import type { Alert } from '../../../core/findings/alert';
-import { timestamp } from '../../../core/util/words';
+import { timestamp } from '../../../core/util/time';
 import type { Entry } from '../../../core/wording/entry';
 import { scopeText } from '../../../core/wording/finding';
 

@@ -4,7 +4,8 @@ import { muteTarget } from '../../../core/settings/mute';
 import type { WatchSettings } from '../../../core/settings/settings';
 import { DEFAULTS } from '../../../core/settings/values';
 import { unique } from '../../../core/util/collections';
-import { ago, plural } from '../../../core/util/words';
+import { ago } from '../../../core/util/time';
+import { plural } from '../../../core/util/words';
 import { scopeList } from '../../../core/wording/scope-lists';
 import type { ScopeHealth } from '../../state/health';
 

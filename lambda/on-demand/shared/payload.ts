@@ -5,8 +5,7 @@ import { RULE_IDS } from '../../../core/rules';
 import { isInScope } from '../../../core/settings/scopes';
 import { accountId, regionName } from '../../../core/settings/values';
 import { type Scope, scopeName } from '../../../core/util/arn';
-import { UserError } from '../../../core/util/errors';
-import { validate } from '../../../core/util/validate';
+import { UserError, validate } from '../../../core/util/errors';
 import type { Fleet } from '../../state/fleet';
 
 const scope = { account: z.optional(accountId), region: z.optional(regionName) };

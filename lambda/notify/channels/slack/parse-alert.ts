@@ -2,9 +2,8 @@
 import * as z from 'zod/mini';
 import type { Alert } from '../../../../core/findings/alert';
 import { SEVERITIES, subjectSchema, withPlainSubject } from '../../../../core/findings/finding';
-import { UserError } from '../../../../core/util/errors';
+import { UserError, validate } from '../../../../core/util/errors';
 import { asObject, tryParse } from '../../../../core/util/json';
-import { validate } from '../../../../core/util/validate';
 
 const severity = z.enum(SEVERITIES);
 const text = z.string();

@@ -1,9 +1,9 @@
-// Works out the value that an expression will have at apply, as far as that is certain. The rest is unknown.
-import { FUNCTIONS } from './functions';
-import { operate } from './operators';
-import type { Expression, ForExpression } from './syntax';
+// A block's value, in the shape that a plan gives it: each type of nested block is a list.
+import { groupBy } from '../../../core/util/collections';
+import { FUNCTIONS, operate } from './functions';
+import { type Block, type Expression, type ForExpression, generatedType } from './syntax';
 import {
-  EvaluationError,
+  ExpressionError,
   HclObject,
   isPrimitive,
   itemsOf,
@@ -79,7 +79,7 @@ class Evaluator {
 
   private template(parts: readonly Value[]): Value {
     if (parts.length === 1) return parts[0] ?? null;
-    if (parts.includes(null)) throw new EvaluationError();
+    if (parts.includes(null)) throw new ExpressionError();
     return parts.every(isPrimitive) ? parts.join('') : new Unknown(originsOf([...parts]));
   }
 
@@ -97,7 +97,7 @@ class Evaluator {
     let found: Value | undefined;
     if (holder instanceof HclObject && isPrimitive(key)) found = holder.get(String(key));
     if (Array.isArray(holder)) found = holder[toNumber(key) ?? -1];
-    if (found === undefined) throw new EvaluationError();
+    if (found === undefined) throw new ExpressionError();
     return found;
   }
 
@@ -132,7 +132,7 @@ class Evaluator {
       const value = this.of(expression, scope);
       return this.uncertainSteps === uncertainBefore ? { value } : 'may fail';
     } catch (error) {
-      if (!(error instanceof EvaluationError)) throw error;
+      if (!(error instanceof ExpressionError)) throw error;
       this.uncertainSteps = uncertainBefore;
       return 'fails';
     }
@@ -144,7 +144,7 @@ class Evaluator {
       if (outcome === 'may fail') return NOT_KNOWN;
       if (outcome !== 'fails') return outcome.value;
     }
-    throw new EvaluationError();
+    throw new ExpressionError();
   }
 
   private call({ name, inputs, expands }: ExpressionOf<'call'>, scope: HclScope): Value {
@@ -179,11 +179,38 @@ class Evaluator {
 }
 
 /** Terraform has made a plan of it, so a failure here is in a branch that it does not take, or is this code's own. */
-export function evaluate(expression: Expression, scope: HclScope): Value {
+export function expressionValue(expression: Expression, scope: HclScope): Value {
   try {
     return new Evaluator().of(expression, scope);
   } catch (error) {
-    if (error instanceof EvaluationError) return NOT_KNOWN;
+    if (error instanceof ExpressionError) return NOT_KNOWN;
     throw error;
   }
+}
+
+/** The blocks that a nested block stands for, or undefined if their number is not known. */
+function expand(block: Block, scope: HclScope): Value[] | undefined {
+  if (block.type !== 'dynamic') return [blockValue(block, scope)];
+  const collection = block.attributes.get('for_each');
+  const content = block.blocks.find(({ type }) => type === 'content');
+  if (!collection || !content) return undefined;
+  const iterator = block.attributes.get('iterator')?.expression;
+  const name = iterator?.kind === 'name' ? iterator.name : generatedType(block);
+  return pairsOf(expressionValue(collection.expression, scope))?.map(([key, value]) => {
+    const item = new HclObject(Object.entries({ key, value }));
+    return blockValue(content, withNames(scope, { [name]: item }));
+  });
+}
+
+function listOf(blocks: readonly Block[], scope: HclScope): Value {
+  const expanded = blocks.map((block) => expand(block, scope));
+  return expanded.every((values) => values !== undefined) ? expanded.flat() : NOT_KNOWN;
+}
+
+/** In the shape that a plan gives it: each type of nested block is a list. */
+export function blockValue({ attributes, blocks }: Block, scope: HclScope): HclObject {
+  const fields = new Map<string, () => Value>();
+  for (const [name, { expression }] of attributes) fields.set(name, () => expressionValue(expression, scope));
+  for (const [type, ofType] of groupBy(blocks, generatedType)) fields.set(type, () => listOf(ofType, scope));
+  return new HclObject(fields);
 }

@@ -1,8 +1,8 @@
 // Decides whether two values differ when parts of them are not known yet.
 import { equal, isObject, type Json } from '../../util/json';
 import { isUnknown, isWhollyUnknown, mayBeEqual, shownText, UNKNOWN } from '../../util/unknown';
-import type { Field, ListField } from './field';
-import type { Node } from './tree';
+import type { Field, ListField } from '../schema/field';
+import type { FieldNode } from '../schema/tree';
 
 const isArn = (text: string): boolean => shownText(text).startsWith('arn:');
 
@@ -29,7 +29,7 @@ function sequencesMustDiffer({ item }: ListField, before: Json[], after: Json[])
 }
 
 /** Whether two values differ whatever their unknown parts turn out to be. */
-export function mustDiffer(before: Node, after: Node): boolean {
+export function mustDiffer(before: FieldNode, after: FieldNode): boolean {
   const { field } = after;
   if (field !== before.field) return false;
   if (field.type !== 'list') return textsMustDiffer(field, before.meaning, after.meaning);
@@ -39,14 +39,14 @@ export function mustDiffer(before: Node, after: Node): boolean {
 }
 
 /** An entry's key with its unknown parts. An entry that is unknown as a whole may have any key. */
-function keyWithGaps(field: ListField, { meaning, key = '' }: Node): string {
+function keyWithGaps(field: ListField, { meaning, key = '' }: FieldNode): string {
   if (isUnknown(meaning)) return UNKNOWN;
   const written = isObject(meaning) ? field.key?.of(meaning) : undefined;
   return typeof written === 'string' ? written : key;
 }
 
 /** Gives a test of whether an entry that `list` seems to lack may be one of its entries after all. */
-export function mayBeEntryOf(field: ListField, list: Node): (entry: Node) => boolean {
+export function mayBeEntryOf(field: ListField, list: FieldNode): (entry: FieldNode) => boolean {
   const keys = [...(list.children?.values() ?? [])].map((entry) => keyWithGaps(field, entry));
   const openKeys = keys.filter(isUnknown);
   return (entry) => {
