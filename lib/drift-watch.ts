@@ -20,14 +20,15 @@ import {
   SCAN_TIMEOUT_MINUTES,
 } from '../core/contract/function-contract';
 import { SCANNER_ROLE_PATH } from '../core/contract/member-role';
+import { allRoutes } from '../core/settings/channels';
 import { DEFAULTS } from '../core/settings/values';
 import { deployedSettings } from './deployed-settings';
 import { EventIntake } from './event-intake';
 import { Monitoring, watchMetric } from './monitoring';
 import { createOnDemandFunction } from './on-demand-function';
-import type { DriftWatchProps } from './props';
+import type { DriftWatchProps, RouteProps } from './props';
 import { grantAccountListing, grantReadAccess } from './read-access';
-import { SlackChannel, warnIfNoRouteTakesAll } from './slack-channel';
+import { RouteDelivery, warnIfNoRouteTakesAll } from './route';
 import { createTopics } from './topics';
 import { type CommonProps, WatchFunction } from './watch-function';
 import { WorkQueue } from './work-queue';
@@ -47,7 +48,7 @@ function allowReminders(scan: WatchFunction, queue: IQueue): void {
   scan.allow(['sqs:SendMessage'], queue.queueArn);
 }
 
-/** Watches ECS task definitions and whatever launches them, and alerts through SNS and Slack. */
+/** Watches ECS task definitions and whatever launches them, and alerts through SNS and its routes. */
 export class DriftWatch extends Construct {
   /** Findings: JSON for machines, text for email. */
   readonly alertTopic: ITopic;
@@ -122,8 +123,8 @@ export class DriftWatch extends Construct {
     scan.allow(['sns:Publish', 'sns:GetTopicAttributes'], alertTopic.topicArn);
     grantReadAccess(scan, settings, props.launcherKeyArns);
 
-    const channels = (props.slack ?? []).map(
-      ({ secret, name }, route) => new SlackChannel(this, { ...common, topic: alertTopic, secret, name, route }),
+    const routes = allRoutes<RouteProps>(props).map(
+      (route) => new RouteDelivery(this, route, { ...common, topic: alertTopic }),
     );
     warnIfNoRouteTakesAll(this, settings, emailSubscriptions.length > 0);
 
@@ -133,7 +134,7 @@ export class DriftWatch extends Construct {
       scanQueue: queue,
       alertTopic,
       alarmTopic,
-      deadLetters: [deadLetters, ...channels.map((channel) => channel.deadLetters)],
+      deadLetters: [deadLetters, ...routes.map((route) => route.deadLetters)],
     });
     grantReadAccess(onDemand, settings, props.launcherKeyArns);
     if (settings.allowMuting) {
@@ -145,7 +146,7 @@ export class DriftWatch extends Construct {
       targets: [new LambdaFunction(dispatch.function)],
     });
     // A rate schedule first fires when it is created, and SNS keeps nothing for a later subscriber.
-    const subscriptions = [...emailSubscriptions, ...channels.map((channel) => channel.subscription)];
+    const subscriptions = [...emailSubscriptions, ...routes.map((route) => route.subscription)];
     schedule.node.addDependency(...subscriptions);
 
     let events: EventIntake | undefined;
@@ -170,7 +171,7 @@ export class DriftWatch extends Construct {
       alarmTopic,
       scan,
       scanDeadLetters: deadLetters,
-      channels,
+      routes,
       events,
     });
 

@@ -19,7 +19,7 @@ import { Construct } from 'constructs';
 import { METRIC_NAMESPACE, type MetricName } from '../core/contract/function-contract';
 import type { Scope } from '../core/util/arn';
 import type { EventIntake } from './event-intake';
-import type { SlackChannel } from './slack-channel';
+import type { RouteDelivery } from './route';
 import type { WatchFunction } from './watch-function';
 
 const STATISTICS: Readonly<Record<MetricName, string>> = {
@@ -67,7 +67,7 @@ function eventGraphs(watchName: string, { queues, rules }: EventIntake): GraphWi
 
 export function createDashboard(scope: Construct, props: MonitoringProps): void {
   const { watchName, interval, scan } = props;
-  const deadLetterQueues = [props.scanDeadLetters, ...props.channels.map(({ deadLetters }) => deadLetters)];
+  const deadLetterQueues = [props.scanDeadLetters, ...props.routes.map(({ deadLetters }) => deadLetters)];
   const dashboard = new Dashboard(scope, 'Dashboard');
   dashboard.addWidgets(
     graph('Stale scopes', watchMetric(watchName, 'StaleScopes', { period: interval })),
@@ -101,7 +101,7 @@ export interface MonitoringProps {
   readonly alarmTopic: ITopic;
   readonly scan: WatchFunction;
   readonly scanDeadLetters: IQueue;
-  readonly channels: readonly SlackChannel[];
+  readonly routes: readonly RouteDelivery[];
   readonly events?: EventIntake;
 }
 
@@ -132,11 +132,11 @@ export class Monitoring extends Construct {
       props.scanDeadLetters,
       `A scan request failed repeatedly, or was malformed. ${runbook('scan-dead-letters')}`,
     );
-    for (const { node, label, deadLetters } of props.channels) {
+    for (const { node, label, deadLetters } of props.routes) {
       this.#addDeadLetterAlarm(
         `${node.id}DeadLetters`,
         deadLetters,
-        `Alerts did not reach the webhook ${label}. ${runbook('slack-dead-letters')}`,
+        `Alerts did not reach the ${label}. ${runbook('route-dead-letters')}`,
       );
     }
     createDashboard(this, props);

@@ -17,7 +17,7 @@ export interface OnDemandResources {
   readonly scanQueue: IQueue;
   readonly alertTopic: ITopic;
   readonly alarmTopic: ITopic;
-  /** The scans' first, and then the Slack routes' in their order. */
+  /** The scans' first, and then the routes', in the order of `allRoutes`. */
   readonly deadLetters: readonly IQueue[];
 }
 

@@ -6,14 +6,16 @@ import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import type { Severity } from '../core/findings/finding';
 import type { LauncherKind } from '../core/launcher/launcher';
 import type { RuleId } from '../core/rules';
+import type { ChannelName, OwnSettings } from '../core/settings/channels';
 
-export interface SlackRoute {
+/** What the routes of every channel have. */
+export interface RouteProps {
   /**
-   * Lets the route keep its queue when the list changes.
-   * @default - it is known by its position in the list
+   * The name of the route and its queue. Each needs one if its channel has several.
+   * @default '0'
    */
   readonly name?: string;
-  /** Holds the webhook URL. */
+  /** Holds the channel's credential, such as Slack's webhook URL. */
   readonly secret: ISecret;
   /**
    * Globs of the families to send here.
@@ -31,6 +33,11 @@ export interface SlackRoute {
   /** @default - whatever the watch alerts on */
   readonly minSeverity?: Severity;
 }
+
+/** A prop for each channel, such as `slack`, which lists its routes. By default there are none. */
+export type ChannelProps = { readonly [Name in ChannelName]?: readonly (RouteProps & OwnSettings<Name>)[] };
+
+export type SlackRoute = RouteProps & OwnSettings<'slack'>;
 
 export interface Organization {
   /**
@@ -50,7 +57,7 @@ export interface Organization {
   readonly roleArn?: string;
 }
 
-export interface DriftWatchProps {
+export interface DriftWatchProps extends ChannelProps {
   /**
    * The accounts to watch. Others than the stack's own need the member role.
    * @default - the stack's account
@@ -103,8 +110,7 @@ export interface DriftWatchProps {
    * @default - none
    */
   readonly emails?: readonly string[];
-  /** @default - none */
-  readonly slack?: readonly SlackRoute[];
+
   /**
    * The lowest severity that alerts.
    * @default 'warning'

@@ -2,6 +2,7 @@ import { Stack } from 'aws-cdk-lib';
 import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import { LAUNCHER_DECRYPT_CONDITION, organizationActions } from '../core/kinds/read-actions';
 import { TAGS_ACTION } from '../core/reads/tags';
+import { routedTagKeys } from '../core/settings/channels';
 import { grantedReadActions } from '../core/settings/config';
 import type { DeployedSettings, OrganizationSettings } from '../core/settings/settings';
 import { DEFAULTS } from '../core/settings/values';
@@ -16,9 +17,9 @@ export function grantReadAccess(
   settings: DeployedSettings,
   launcherKeyArns: readonly string[] = [],
 ): void {
-  const { accounts = [], organization, memberRoleName = DEFAULTS.memberRoleName, slack } = settings;
+  const { accounts = [], organization, memberRoleName = DEFAULTS.memberRoleName } = settings;
   const stack = Stack.of(scanner);
-  const readsTags = slack.some(({ tags }) => tags);
+  const readsTags = routedTagKeys(settings).length > 0;
   const reads = grantedReadActions(settings);
   scanner.allow(readsTags ? [...reads, TAGS_ACTION] : reads, '*');
   if (launcherKeyArns.length > 0) {

@@ -4,6 +4,7 @@ import { RetentionDays } from 'aws-cdk-lib/aws-logs';
 import { Secret } from 'aws-cdk-lib/aws-secretsmanager';
 import { Topic } from 'aws-cdk-lib/aws-sns';
 import type { Construct } from 'constructs';
+import { byChannel } from '../core/settings/channels';
 import { parseSettings, type Settings } from '../core/settings/settings';
 import { DriftWatch } from './drift-watch';
 import type { DriftWatchProps } from './props';
@@ -20,7 +21,7 @@ function toProps(scope: Construct, settings: Settings): DriftWatchProps {
   const {
     $schema,
     intervalMinutes,
-    slack = [],
+
     topicArn,
     kmsKeyArn,
     logRetentionDays,
@@ -30,11 +31,13 @@ function toProps(scope: Construct, settings: Settings): DriftWatchProps {
   return {
     ...rest,
     interval: intervalMinutes === undefined ? undefined : Duration.minutes(intervalMinutes),
-    slack: slack.map(({ secretArn, ...filter }, index) => ({
-      ...filter,
-      // A whole ARN cannot be told from a partial one, and the watch takes either as a partial one.
-      secret: Secret.fromSecretPartialArn(scope, `SlackSecret${index}`, secretArn),
-    })),
+    ...byChannel((channel) =>
+      settings[channel]?.map(({ secretArn, ...route }, index) => ({
+        ...route,
+        // A whole ARN cannot be told from a partial one, and the watch takes either as a partial one.
+        secret: Secret.fromSecretPartialArn(scope, `${channel}Secret${index}`, secretArn),
+      })),
+    ),
     topic: topicArn === undefined ? undefined : Topic.fromTopicArn(scope, 'ExistingTopic', topicArn),
     encryptionKey: kmsKeyArn === undefined ? undefined : Key.fromKeyArn(scope, 'Key', kmsKeyArn),
     logRetention: Object.values(RetentionDays).find((days): days is RetentionDays => Number(days) === logRetentionDays),

@@ -3,6 +3,7 @@ import { PolicyStatement, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import { CfnSubscription, type ITopic, type Subscription, Topic } from 'aws-cdk-lib/aws-sns';
 import { EmailSubscription } from 'aws-cdk-lib/aws-sns-subscriptions';
 import type { Construct } from 'constructs';
+import { CHANNEL_SETTINGS } from '../core/settings/channels';
 import type { DriftWatchProps } from './props';
 
 /** Looks at synth, so that a subscription added after the construct was made counts. */
@@ -54,7 +55,7 @@ export function createTopics(
       scope,
       alertTopic,
       'noAlertSubscriber',
-      'Nobody is subscribed to the alerts: set "emails" or "slack", or subscribe to the alert topic.',
+      `Nobody is subscribed to the alerts: set "emails" or ${CHANNEL_SETTINGS}, or subscribe to the alert topic.`,
     );
   }
   warnIfNoSubscriber(

@@ -79,11 +79,7 @@ async function invoke(name: string, payload: object, connection: Connection): Pr
   const answer = tryParse(Payload?.transformToString() ?? '');
   if (!FunctionError) return answer;
   const message = asText(asObject(answer).errorMessage) ?? 'it returned no error message, so check its CloudWatch log.';
-  if (message.startsWith('Bad payload: action')) {
-    throw new UserError(
-      `the function ${name} is from a release without this command: redeploy the watch with this release.`,
-    );
-  }
+
   throw new UserError(`the function ${name} failed: ${clip(message, MAX_ERROR_LENGTH)}`);
 }
 
@@ -103,6 +99,6 @@ export async function askWatch<T>(
   const answer = answerSchema.safeParse(await invoke(name, payloadFor(caller), connection));
   if (answer.success) return answer.data;
   throw new UserError(
-    `the function ${name} returned an unexpected response: check that it is the watch's on-demand function.`,
+    `the function ${name} returned an unexpected response: check that it is the watch's on-demand function, deployed from the same release as this command.`,
   );
 }

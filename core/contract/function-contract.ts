@@ -9,21 +9,15 @@ export type EnvironmentName =
   | 'ALARM_TOPIC_ARN'
   | 'DEAD_LETTER_QUEUE_NAMES'
   | 'MUTE_FUNCTION_ARN'
-  | 'SLACK_ROUTE'
-  | 'SLACK_SECRET_ARN'
+  | 'ROUTE_ID'
+  | 'SECRET_ARN'
   | 'WATCH_NAME';
 
 /** It lies beside each function's bundle. */
 export const PACKAGED_SETTINGS_FILE = 'settings.json';
 
-/**
- * How a Slack function finds its own route in the settings. A deploy changes a function's environment and its package one
- * after the other, so this stays the same for as long as the function exists.
- */
-export const slackRouteId = (name: string | undefined, position: number): string => name ?? String(position);
-
-/** Thirty attempts, two minutes apart at least, ride out an hour of trouble at Slack. */
-export const SLACK_RETRIES = { attempts: 30, minDelaySeconds: 120 } as const;
+/** Thirty attempts, two minutes apart at least, ride out an hour of trouble at a channel. */
+export const ROUTE_RETRIES = { attempts: 30, minDelaySeconds: 120 } as const;
 
 /**
  * SQS counts a receive even when Lambda throttles the function, and a new account may run only 10 functions at once. So

@@ -1,4 +1,4 @@
-// Checks the answers of a deployed watch. An earlier release lacks some keys, and a later one may add others.
+// Checks the answers of a deployed watch. Keys that are not named here pass through.
 import * as z from 'zod/mini';
 import { SEVERITIES, subjectSchema } from '../findings/finding';
 import type { RuleId } from '../rules';
@@ -6,7 +6,7 @@ import type { Diagnosis, MuteAnswer, Status } from './answers';
 
 const text = z.string();
 const optionalText = z.optional(text);
-const timeOrNull = z._default(z.nullable(text), null);
+const timeOrNull = z.nullable(text);
 const ruleId = z.custom<RuleId>((value) => typeof value === 'string');
 const schemaVersion = z.literal(1);
 
@@ -31,7 +31,7 @@ const scope = z.looseObject({
   lastCompleteScan: timeOrNull,
   lastEvent: timeOrNull,
   undelivered: z.boolean(),
-  notes: z._default(z.array(text), []),
+  notes: z.array(text),
   openCount: z.number(),
   findings: z.array(finding),
 });
@@ -57,7 +57,7 @@ export const statusSchema: z.ZodMiniType<Status> = z.looseObject({
   summary: text,
   complete: z.boolean(),
   scopes: z.array(scope),
-  mutes: z._default(z.array(listedMute), []),
+  mutes: z.array(listedMute),
   organization: z.optional(z.looseObject({ listedAt: timeOrNull, problem: optionalText })),
 });
 

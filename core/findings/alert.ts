@@ -6,14 +6,14 @@ export interface AlertFinding extends Finding {
   /** The same on a redelivery, and different for anything else: a repeat, a resolution or a new opening. */
   readonly id: string;
   readonly status: 'firing' | 'resolved';
-  /** Its owner's tags, of the keys that Slack routes name. Absent if no route names any, or they could not be read. */
+  /** Its owner's tags, of the keys that routes name. Absent if no route names any, or they could not be read. */
   readonly tags?: Tags;
 }
 
 /** The body of a message on the alert topic. */
 export interface Alert extends NamedScope {
   readonly schemaVersion: 1;
-  /** The sending watch's name, added when the alert is published. Alerts of the first release have none. */
+  /** The sending watch's name, added when the alert is published. */
   readonly watch?: string;
   readonly kind: 'findings' | 'baseline' | 'test';
   /** A baseline that is sent again, because an address has been confirmed since. Its findings keep their ids. */

@@ -8,8 +8,9 @@ import { RULES } from '../rules';
 import { unique } from '../util/collections';
 import { globs, type Matcher, optionalGlob } from '../util/glob';
 import { digest } from '../util/json';
+import { routedTagKeys, type RouteLists } from './channels';
 import { type Mute, muteMatcher } from './mute';
-import type { SlackFilter, WatchSettings } from './settings';
+import type { WatchSettings } from './settings';
 import { DEFAULTS } from './values';
 
 export interface Config extends RuleConfig {
@@ -17,7 +18,7 @@ export interface Config extends RuleConfig {
 
   readonly minSeverity: Severity;
   readonly watches: Matcher;
-  /** The tags that Slack routes name. No other is kept. */
+  /** The tags that routes name. No other is kept. */
   readonly tagKeys: readonly string[];
 
   /** A launcher whose family cannot be known is watched unless the settings name the families to include. */
@@ -52,10 +53,7 @@ function compileApply(settings: WatchSettings): Config['apply'] {
   };
 }
 
-export function makeConfig(
-  settings: WatchSettings & { slack?: readonly SlackFilter[] },
-  rules: Config['rules'] = RULES,
-): Config {
+export function makeConfig(settings: WatchSettings & RouteLists, rules: Config['rules'] = RULES): Config {
   const watches = familyFilter(settings.families);
   const reveal = globs(settings.reveal ?? []);
   const deployStamps = globs(settings.deployStamps ?? []);
@@ -69,7 +67,7 @@ export function makeConfig(
     rules,
     minSeverity: settings.minSeverity ?? DEFAULTS.minSeverity,
     watches,
-    tagKeys: unique((settings.slack ?? []).flatMap(({ tags = {} }) => Object.keys(tags))).sort(),
+    tagKeys: routedTagKeys(settings),
     trusts: globs(settings.trustedDeployers ?? []),
     watchesLauncherOf: (family) => watches(family ?? '*'),
     analysisVersion: digest([release, rules.map(({ id }) => id)], 8),
@@ -84,7 +82,7 @@ export function makeConfig(
   };
 }
 
-/** The policy, with mutes beside those of its settings. */
+/** The config, with mutes beside those of its settings. */
 export function withMutes(config: Config, mutes: readonly Mute[]): Config {
   const { settings } = config;
   return { ...config, apply: compileApply({ ...settings, mute: [...(settings.mute ?? []), ...mutes] }) };

@@ -1,16 +1,11 @@
-// One schema for the stack, the construct and the command. The descriptions go into settings.schema.json.
+// One schema for the stack, the construct and the command.
 import * as z from 'zod/mini';
 import { SEVERITIES } from '../findings/finding';
 import { LAUNCHER_KINDS } from '../launcher/launcher';
 import { RULE_IDS, type RuleId } from '../rules';
 import { validate } from '../util/errors';
-import { accountId, matching, regionName } from './values';
-
-function setting<T extends z.ZodMiniType>(schema: T, description: string): z.ZodMiniOptional<T> {
-  const optional = z.optional(schema);
-  z.globalRegistry.add(optional, { description });
-  return optional;
-}
+import { byChannel, type ChannelName, CHANNELS, type Route } from './channels';
+import { accountId, matching, regionName, setting } from './values';
 
 const nonEmptyList = <T extends z.ZodMiniType>(item: T): z.ZodMiniArray<T> => z.array(item).check(z.minLength(1));
 
@@ -21,17 +16,13 @@ const tagFilter = z
   .record(z.string(), nonEmptyList(glob), 'must map tag keys to lists of values, such as {"team": ["payments"]}')
   .check(z.refine((tags) => Object.keys(tags).length > 0, 'must name a tag'));
 
-const slackRoute = z.strictObject({
+const routeFilter = z.strictObject({
   name: setting(
     matching(
-      /^[A-Za-z][\w-]{0,39}$/,
-      'a name of up to 40 letters, digits, hyphens and underscores that starts with a letter',
+      /^[A-Za-z\d][\w-]{0,39}$/,
+      'a name of up to 40 letters, digits, hyphens and underscores that starts with a letter or a digit',
     ),
-    'A name for this route, so that it keeps its queue when the list changes. Default: the route is identified by its position.',
-  ),
-  secretArn: matching(
-    /^arn:[\w-]+:secretsmanager:[\w-]+:\d{12}:secret:[\w/+=.@-]+$/,
-    'the ARN of a Secrets Manager secret that holds the webhook URL, not the URL itself',
+    'The name of this route and its queue. Each needs one if there are several. Default: 0.',
   ),
   families: setting(z.array(glob), 'Globs of the families to send here. Empty or absent: all.'),
   accounts: setting(z.array(accountId), 'The accounts to send here. Empty or absent: all.'),
@@ -39,13 +30,44 @@ const slackRoute = z.strictObject({
   minSeverity: setting(severity, 'The lowest severity to send here. Default: the top-level minSeverity.'),
 });
 
-function routeList<Route extends { name?: string }>(route: z.ZodMiniType<Route>): z.ZodMiniType<Route[]> {
-  function hasDistinctNames(routes: readonly Route[]): boolean {
-    const names = routes.flatMap(({ name }) => name ?? []);
-    return new Set(names).size === names.length;
-  }
-  return z.array(route).check(z.refine(hasDistinctNames, 'has two entries with the same name; rename one'));
+export type RouteFilter = z.infer<typeof routeFilter>;
+
+const NEEDS_NAMES =
+  'has several routes, so each needs a "name". To keep the queue of one that is deployed with none, name it by its position: "0", "1" and so on';
+
+const areNamed = (routes: readonly RouteFilter[]): boolean =>
+  routes.length === 1 || routes.every(({ name }) => name !== undefined);
+
+function hasDistinctNames(routes: readonly RouteFilter[]): boolean {
+  const names = routes.flatMap(({ name }) => name ?? []);
+  return new Set(names).size === names.length;
 }
+
+/** The compiler cannot follow each channel's own keys through `byChannel`. */
+type RouteKeys<Extra> = { [Name in ChannelName]: z.ZodMiniOptional<z.ZodMiniType<(Route<Name> & Extra)[]>> };
+
+/** A setting for each channel, which lists its routes. */
+function routeKeys<Extra>(
+  extraKeys: (secretHolds: string) => { [Key in keyof Extra]: z.ZodMiniType<Extra[Key]> },
+): RouteKeys<Extra> {
+  return byChannel<z.ZodMiniOptional>((channel) => {
+    const { title, secretHolds, ownKeys } = CHANNELS[channel];
+    const route = z.extend(routeFilter, { ...extraKeys(secretHolds), ...ownKeys }) as z.ZodMiniType<RouteFilter>;
+    const routes = z
+      .array(route)
+      .check(
+        z.refine(areNamed, NEEDS_NAMES),
+        z.refine(hasDistinctNames, 'has two entries with the same name; rename one'),
+      );
+    return setting(routes, `${title} routes, each with filters for the findings that it receives.`);
+  }) as RouteKeys<Extra>;
+}
+
+const secretArn = (secretHolds: string): z.ZodMiniString =>
+  matching(
+    /^arn:[\w-]+:secretsmanager:[\w-]+:\d{12}:secret:[\w/+=.@-]+$/,
+    `the ARN of a Secrets Manager secret that holds ${secretHolds}, not ${secretHolds} itself`,
+  );
 
 const organization = z.strictObject({
   units: setting(
@@ -184,7 +206,7 @@ export const settingsSchema = z.strictObject({
     z.array(matching(/^[^\s@]+@[^\s@]+\.[^\s@]+$/, 'an email address')),
     'Addresses that get the alerts and the alarms.',
   ),
-  slack: setting(routeList(slackRoute), 'Slack webhooks, each with filters for the findings that it receives.'),
+  ...routeKeys((secretHolds) => ({ secretArn: secretArn(secretHolds) })),
   topicArn: setting(
     matching(/^arn:[\w-]+:sns:[\w-]+:\d{12}:[\w-]+$/, 'the ARN of a standard SNS topic'),
     'An existing topic for the alerts. Default: a new one.',
@@ -209,13 +231,12 @@ export const settingsSchema = z.strictObject({
 export type Settings = z.infer<typeof settingsSchema>;
 export type WatchSettings = Pick<Settings, keyof typeof watchKeys>;
 export type OrganizationSettings = z.infer<typeof organization>;
-export type SlackFilter = Omit<z.infer<typeof slackRoute>, 'secretArn'>;
 
 /** What the construct hands to its functions. Secrets' ARNs may be unknown at synth, so they go by environment. */
 export const deployedSettingsSchema = z.strictObject({
   schemaVersion: z.literal(1),
   ...watchKeys,
-  slack: routeList(z.omit(slackRoute, { secretArn: true })),
+  ...routeKeys(() => ({})),
 });
 export type DeployedSettings = z.infer<typeof deployedSettingsSchema>;
 

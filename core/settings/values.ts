@@ -15,3 +15,10 @@ export const matching = (pattern: RegExp, what: string): z.ZodMiniString =>
 
 export const accountId = matching(/^\d{12}$/, 'an account id of 12 digits, in quotes');
 export const regionName = matching(/^[a-z]{2,4}(-[a-z]+){1,2}-\d{1,2}$/, 'a region such as us-east-1');
+
+/** An optional key. Its description goes into settings.schema.json. */
+export function setting<T extends z.ZodMiniType>(schema: T, description: string): z.ZodMiniOptional<T> {
+  const optional = z.optional(schema);
+  z.globalRegistry.add(optional, { description });
+  return optional;
+}

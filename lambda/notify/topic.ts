@@ -1,15 +1,9 @@
-import { GetTopicAttributesCommand, type MessageAttributeValue, PublishCommand, SNSClient } from '@aws-sdk/client-sns';
+import { GetTopicAttributesCommand, PublishCommand, SNSClient } from '@aws-sdk/client-sns';
 import type { Alert } from '../../core/findings/alert';
 import { parseArn } from '../../core/util/arn';
 import { awsCall, CLIENT_CONFIG, required } from '../runtime/aws-call';
 import { emailText, subjectLine } from './alert/email';
 import type { Publish } from './alert/send';
-
-function toAttributes(fields: Readonly<Record<string, string>>): Record<string, MessageAttributeValue> {
-  const attributes: Record<string, MessageAttributeValue> = {};
-  for (const [name, StringValue] of Object.entries(fields)) attributes[name] = { DataType: 'String', StringValue };
-  return attributes;
-}
 
 function publishCommand(TopicArn: string, watch: string, alert: Alert): PublishCommand {
   const body: Alert = { watch, ...alert };
@@ -22,9 +16,6 @@ function publishCommand(TopicArn: string, watch: string, alert: Alert): PublishC
     // A filter policy on the body may be applied to this object or to the text that is delivered, so both have the
     // fields. SNS ignores keys that name no protocol.
     Message: JSON.stringify({ default: JSON.stringify(body), email: emailText(alert), ...filterFields }),
-    // SNS's guide says that a structured message carries no attributes, so nothing here may depend on these.
-    // They are for subscribers whose filter policies already name them.
-    MessageAttributes: toAttributes(filterFields),
   });
 }
 

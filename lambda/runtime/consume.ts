@@ -1,4 +1,4 @@
-import type { SQSBatchItemFailure, SQSBatchResponse, SQSEvent, SQSRecord } from 'aws-lambda';
+import type { SQSBatchResponse, SQSEvent, SQSRecord } from 'aws-lambda';
 import { safeMessage, UserError } from '../../core/util/errors';
 import { environment } from './environment';
 import { deadLetter } from './queues';
@@ -36,23 +36,23 @@ async function consumeRecord<Message>(
   }
 }
 
-/** Handles a queue's messages. A malformed or undeliverable one is dead-lettered; any other failure is retried. */
+/** Handles the one message of an event. A malformed or undeliverable one is dead-lettered; any other failure is retried. */
 export async function consume<Message>(
   event: SQSEvent,
   parse: Parse<Message>,
   handle: Handle<Message>,
 ): Promise<SQSBatchResponse> {
-  if (!Array.isArray(event.Records)) {
-    throw new UserError('This function takes events from its queue. For anything else, invoke the on-demand function.');
+  const [record, ...others] = Array.isArray(event.Records) ? event.Records : [];
+  if (!record || others.length > 0) {
+    throw new UserError(
+      'This function takes one message at a time from its queue. For anything else, invoke the on-demand function.',
+    );
   }
-  const batchItemFailures: SQSBatchItemFailure[] = [];
-  for (const record of event.Records) {
-    try {
-      await consumeRecord(record, parse, handle);
-    } catch (error) {
-      logError(error);
-      batchItemFailures.push({ itemIdentifier: record.messageId });
-    }
+  try {
+    await consumeRecord(record, parse, handle);
+    return { batchItemFailures: [] };
+  } catch (error) {
+    logError(error);
+    return { batchItemFailures: [{ itemIdentifier: record.messageId }] };
   }
-  return { batchItemFailures };
 }

@@ -1,13 +1,11 @@
 // The deployed settings, and what follows from them.
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Context } from 'aws-lambda';
 import type { Access } from '../../aws/client/connect';
 import { systemClock } from '../../aws/client/timing';
-import { PACKAGED_SETTINGS_FILE } from '../../core/contract/function-contract';
 import { type Config, makeConfig } from '../../core/settings/config';
 import type { DeployedSettings } from '../../core/settings/settings';
-import { parseArn, type Scope } from '../../core/util/arn';
+import type { Scope } from '../../core/util/arn';
+import { ownScope, readSettings } from './environment';
 
 export interface Setup {
   readonly settings: DeployedSettings;
@@ -16,20 +14,13 @@ export interface Setup {
   readonly own: Scope;
 }
 
-/** The construct has checked them, and has packaged them with this very bundle. */
-function readSettings(): DeployedSettings {
-  const text = readFileSync(join(__dirname, PACKAGED_SETTINGS_FILE), 'utf8');
-  return JSON.parse(text) as DeployedSettings;
-}
-
 let cached: Setup | undefined;
 
 /** Loads once: new settings come with a new package, and so with a new process. */
-export function loadSetup({ invokedFunctionArn }: Context): Setup {
+export function loadSetup(context: Context): Setup {
   if (cached) return cached;
   const settings = readSettings();
-  const { account = '', region = '' } = parseArn(invokedFunctionArn) ?? {};
-  cached = { settings, config: makeConfig(settings), own: { account, region } };
+  cached = { settings, config: makeConfig(settings), own: ownScope(context) };
   return cached;
 }
 

@@ -95,8 +95,7 @@ describe('on a stack', () => {
     const [status, code] = REFUSALS[name] ?? [];
     if (status) return response.writeHead(status, { 'x-amzn-errortype': code }).end('{}');
     if (name === 'stranger') return response.end('"hello"');
-    // An older release does not know the action.
-    const { result, error } = await harness.invoke('on-demand', name === 'older' ? { action: 'unheard-of' } : payload);
+    const { result, error } = await harness.invoke('on-demand', payload);
     if (!error) return response.end(JSON.stringify(result));
     response.writeHead(200, { 'x-amz-function-error': 'Unhandled' }).end(JSON.stringify({ errorMessage: error }));
   }
@@ -132,7 +131,7 @@ describe('on a stack', () => {
     ['--function secret', 'lambda:InvokeFunction was denied'],
     ['--function gone', 'there is no function "gone"'],
     ['--function stranger', 'returned an unexpected response'],
-    ['--function older', 'redeploy the watch'],
+
     ['--function on-demand --account 999999999999', 'on-demand failed: 999999999999/* is not watched'],
     ['--function on-demand --stack DriftWatch', 'cannot be used with'],
   ])('%s gets one line and status 2', async (line, words) => {

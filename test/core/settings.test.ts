@@ -20,7 +20,7 @@ test.each([
 
 test('a webhook URL in place of its secret is refused without being repeated', () => {
   const parse = () => parseSettings({ slack: [{ secretArn: 'https://hooks.example/T0/B0/token' }] });
-  expect(parse).toThrow(/not the URL itself/);
+  expect(parse).toThrow(/not the webhook URL itself/);
   expect(parse).not.toThrow(/token/);
 });
 

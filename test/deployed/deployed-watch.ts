@@ -12,7 +12,6 @@ import {
 } from '@aws-sdk/client-sqs';
 import { FakeEventBus } from '../stand-in/eventbridge';
 import { HOME } from '../stand-in/scope';
-import { StrictSns } from '../stand-in/sns';
 import { childEnvironment, ROOT } from '../support/environment';
 import { invokeBundle } from '../support/lambda';
 import { mustRun } from '../support/run';
@@ -35,7 +34,6 @@ export class DeployedWatch {
     this.cloud = cloud;
     this.scratch = scratch;
     this.assembly = join(scratch.path, 'cdk.out');
-    this.strictSns = new StrictSns(moto.url);
     this.sqs = new SQSClient({ endpoint: moto.url, useQueueUrlAsEndpoint: false });
   }
 
@@ -44,8 +42,7 @@ export class DeployedWatch {
   }
 
   async deploy(settings) {
-    await this.strictSns.start();
-    this.sns = new SNSClient({ endpoint: this.strictSns.url });
+    this.sns = new SNSClient({ endpoint: this.moto.url });
 
     const config = this.scratch.save('settings.json', settings);
     await this.#cdk(this.scratch.path, ['bootstrap', `aws://${HOME.account}/${HOME.region}`]);
@@ -62,10 +59,6 @@ export class DeployedWatch {
     await this.#removeScanDelay();
     await this.#createSubscriptions();
     this.inbox = await this.subscribeQueue('inbox');
-  }
-
-  stop() {
-    this.strictSns.stop();
   }
 
   /** A resource's physical id, by its logical id without the hash. */
@@ -207,7 +200,6 @@ export class DeployedWatch {
       ...Environment.Variables,
       ...childEnvironment(this.moto.url),
       ...Object.fromEntries(endpoints),
-      AWS_ENDPOINT_URL_SNS: this.strictSns.url,
       TEST_CLOCK_AHEAD: String(this.clockOffset),
       ...this.environment,
     };

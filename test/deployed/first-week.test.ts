@@ -3,6 +3,7 @@ import { DynamoDBClient, ScanCommand } from '@aws-sdk/client-dynamodb';
 import { CreateSecretCommand, PutSecretValueCommand, SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import { PublishCommand } from '@aws-sdk/client-sns';
 import { SendMessageCommand } from '@aws-sdk/client-sqs';
+import { makeAlert } from '../../lambda/notify/alert/pack';
 import { snippets } from '../release/manual';
 import { AwsError } from '../stand-in/api';
 import { Cloud } from '../stand-in/cloud';
@@ -39,16 +40,16 @@ beforeAll(async () => {
   await watch.deploy({
     accounts: [HOME.account, MEMBER],
     emails: ['ops@example.com'],
-    slack: [{ secretArn: hooks.all }, { secretArn: hooks.payments, families: ['payments'] }],
+    slack: [
+      { name: '0', secretArn: hooks.all },
+      { name: '1', secretArn: hooks.payments, families: ['payments'] },
+    ],
     mute: [{ rule: 'revision-noop', resource: '*/legacy:*' }],
   });
-  filtered = {
-    byBody: await watch.subscribeQueue('by-body', JSON.parse(snippets('json subscription')[0])),
-    byAttribute: await watch.subscribeQueue('by-attribute', { FilterPolicy: { severity: ['critical'] } }),
-  };
+  filtered = await watch.subscribeQueue('filtered', JSON.parse(snippets('json subscription')[0]));
 }, 900_000);
 
-afterAll(() => [watch, moto, cloud, slack].forEach((server) => server?.stop()));
+afterAll(() => [moto, cloud, slack].forEach((server) => server?.stop()));
 
 const findingsIn = (alerts) => alerts.flatMap(({ findings }) => findings);
 const posted = () => slack.received.splice(0).map(({ path, message }) => `${path.split('/')[2]}: ${message.text}`);
@@ -73,10 +74,6 @@ test('a test alert goes down every channel', async () => {
   expect(posted()).toHaveLength(2);
 });
 
-// As the first release published it: it names no watch.
-const RELEASED_ALERT =
-  '{"schemaVersion":1,"kind":"baseline","severity":"info","account":"111122223333","region":"us-east-1","at":"2026-12-01T09:00:00.000Z","findings":[]}';
-
 async function publishAndDeliver(...messages) {
   const TopicArn = watch.physicalId('WatchAlertTopic');
   for (const Message of messages) await watch.sns.send(new PublishCommand({ TopicArn, Message }));
@@ -87,7 +84,7 @@ async function publishAndDeliver(...messages) {
 const slackDeadLetters = () => watch.receive(watch.physicalId('WatchSlack0AlertsDeadLetters'));
 
 test("other publishers' messages are neither posted, dead-lettered nor logged", async () => {
-  const otherWatch = JSON.stringify({ ...JSON.parse(RELEASED_ALERT), watch: 'Other' });
+  const otherWatch = JSON.stringify({ ...makeAlert('test', HOME, [], 0), watch: 'Other' });
   await publishAndDeliver(otherWatch, `Backup done: ${SECRET}`, '{"AlarmName":"disk"}');
   expect(posted()).toEqual([]);
   expect(await slackDeadLetters()).toEqual([]);
@@ -100,13 +97,6 @@ test('a malformed alert that names this watch is dead-lettered', async () => {
   expect(posted()).toEqual([]);
   expect(await slackDeadLetters()).toEqual([malformed]);
   expect(await watch.receive(watch.physicalId('WatchSlack1AlertsDeadLetters'))).toEqual([malformed]);
-});
-
-test('an alert that the first release queued, or that is redriven from its dead letters, is posted', async () => {
-  const QueueUrl = watch.physicalId('WatchSlack0AlertsQueue');
-  await watch.sqs.send(new SendMessageCommand({ QueueUrl, MessageBody: RELEASED_ALERT }));
-  await watch.runConsumers();
-  expect(posted()).toEqual(['all: First scan done: nothing to report in 111122223333']);
 });
 
 test('re-applying an unchanged definition is reported, unless it is muted', async () => {
@@ -143,10 +133,9 @@ test('a zeroed Pipe is reported by a scan on request', async () => {
   ]);
 });
 
-test("the manual's filter policy takes the critical alert, and one on attributes takes nothing", async () => {
-  const bodies = await watch.receive(filtered.byBody);
+test("the manual's filter policy takes the critical alert", async () => {
+  const bodies = await watch.receive(filtered);
   expect(bodies.map((body) => JSON.parse(body).severity)).toEqual(['critical']);
-  expect(await watch.receive(filtered.byAttribute)).toEqual([]);
 });
 
 test('on demand, scan, diff and history answer and send nothing', async () => {
@@ -197,19 +186,6 @@ test('a malformed message is dead-lettered, and blocks nothing', async () => {
   scope.register('web', definition({ memory: 768 }));
   expect(rulesOf(findingsIn(await watch.tick()))).toEqual(['revision-changed']);
   expect(await watch.receive(watch.physicalId('WatchScansDeadLetters'))).toEqual([message.MessageBody]);
-});
-
-test('a scan request as the first release queued it is still taken', async () => {
-  scope.register('web', definition({ memory: 640 }));
-  watch.clockOffset += 60_000;
-  const message = {
-    MessageBody: `{"schemaVersion":1,"account":"111122223333","region":"us-east-1","requestedAt":${watch.now()}}`,
-    MessageGroupId: '111122223333/us-east-1',
-    MessageDeduplicationId: 'released/111122223333/us-east-1',
-  };
-  await watch.sqs.send(new SendMessageCommand({ QueueUrl: watch.physicalId('WatchScansQueue'), ...message }));
-  expect(findingsIn(await watch.drain())).toMatchObject([{ changes: [{ before: 768, after: 640 }] }]);
-  expect(await watch.receive(watch.physicalId('WatchScansDeadLetters'))).toEqual([]);
 });
 
 test('an event has its change sent with no tick, and a task that then fails is tied to it', async () => {

@@ -14,7 +14,9 @@ class Harness {
   cloud = new Cloud();
   slack = new SlackServer();
   settings = {};
-  slackRoute = '0';
+  routeId = 'slack/0';
+  /** What the secret holds, given the webhook's URL. */
+  secretOf = (url) => url;
   secretName = 'slack';
   secretArn = `${SECRET_ARN_PREFIX}slack${SECRET_SUFFIX}`;
 
@@ -27,7 +29,7 @@ class Harness {
       SendMessage: sendAnswer,
       SendMessageBatch: batchAnswer,
       GetSecretValue: ({ SecretId }) =>
-        secretAnswer({ name: this.secretName, value: this.slack.url('hook') }, SecretId),
+        secretAnswer({ name: this.secretName, value: this.secretOf(this.slack.url('hook')) }, SecretId),
     };
     this.cloud.others = ({ action, input }) => answers[action]?.(input) ?? {};
   }
@@ -45,8 +47,8 @@ class Harness {
       DEAD_LETTER_QUEUE_URL: `${this.cloud.url}/dead-letters`,
       ALERT_TOPIC_ARN: 'arn:aws:sns:us-east-1:111122223333:alerts',
       ALARM_TOPIC_ARN: 'arn:aws:sns:us-east-1:111122223333:alarms',
-      SLACK_ROUTE: this.slackRoute,
-      SLACK_SECRET_ARN: this.secretArn,
+      ROUTE_ID: this.routeId,
+      SECRET_ARN: this.secretArn,
     });
   }
 
@@ -55,7 +57,8 @@ class Harness {
   }
 
   deliver(alert = makeAlert('test', HOME, [], 0)) {
-    return this.invoke('slack', queueEvent({ ...alert, watch: 'ours' }));
+    this.settings = { slack: [{}], ...this.settings };
+    return this.invoke('route', queueEvent({ ...alert, watch: 'ours' }));
   }
 }
 

@@ -1,6 +1,6 @@
 // Muting with no deploy, from the built command to the built scan.
-import { slackPosts } from '../../lambda/notify/channels/slack/message';
-import { route } from '../../lambda/notify/channels/slack/route';
+import { slackMessages } from '../../lambda/notify/channels/slack/message';
+import { partFor } from '../../lambda/notify/route';
 import storedItems from '../fixtures/state-v2.json';
 import { AwsError } from '../stand-in/api';
 import { HOME } from '../stand-in/scope';
@@ -28,7 +28,7 @@ test.concurrent("an alert's command mutes it, and what is still wrong is sent wh
     addZeroedPipe();
     const first = await watch.tick();
     const command = pastedFrom(first.alerts[0]);
-    expect(JSON.stringify(slackPosts(first.alerts[0], watch.now()))).toContain(command);
+    expect(JSON.stringify(slackMessages(first.alerts[0], watch.now()))).toContain(command);
 
     const { status, out, err } = await watch.command(command.replace('--for 1d', '--for 3d'));
     expect([status, err]).toEqual([0, '']);
@@ -63,7 +63,7 @@ test.concurrent('a mute is announced to every route, whatever the settings, with
     ]);
     expect(alert.email).toContain('Reason: fixed on Monday');
     const narrow = { accounts: ['444455556666'], families: ['x'], minSeverity: 'critical', tags: { team: ['x'] } };
-    expect(route(alert, narrow, [{}, narrow])).toEqual(alert);
+    expect(partFor(alert, narrow, [{}, narrow])).toEqual(alert);
   });
 });
 

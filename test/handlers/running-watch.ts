@@ -6,7 +6,7 @@ import { Cloud, xmlAnswer } from '../stand-in/cloud';
 import { FakeDynamoDb } from '../stand-in/dynamodb';
 import { batchAnswer, sendAnswer } from '../stand-in/sqs';
 import { childEnvironment, ROOT } from '../support/environment';
-import { invokeHandler } from '../support/lambda';
+import { inTurn, invokeHandler } from '../support/lambda';
 import { run } from '../support/run';
 
 export const ALERT_TOPIC = 'arn:aws:sns:us-east-1:111122223333:alerts';
@@ -89,9 +89,10 @@ export class RunningWatch {
 
   /** Runs the scans that are queued, one after another in one process. */
   async runScans() {
-    const Records = this.#requests.splice(0).map((body) => ({ body }));
-    const { result, output } = await this.invoke('scan', { Records });
-    if (result?.batchItemFailures.length !== 0) throw new Error(`A scan failed: ${output}`);
+    const events = this.#requests.splice(0).map((body) => ({ Records: [{ body }] }));
+    const { result, output } = await this.invoke('scan', inTurn(events));
+    if (!result?.every(({ batchItemFailures }) => batchItemFailures.length === 0))
+      throw new Error(`A scan failed: ${output}`);
   }
 
   /** Moves the clock on, fires the schedule, and gives the scopes that were read and the alerts that were sent. */

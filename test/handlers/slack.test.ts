@@ -1,4 +1,5 @@
 import { makeAlert } from '../../lambda/notify/alert/pack';
+import releasedAlerts from '../fixtures/alerts-v1.1.json';
 import { AwsError } from '../stand-in/api';
 import { HOME } from '../stand-in/scope';
 import { SECRET_ARN_PREFIX, SECRET_SUFFIX } from '../stand-in/secrets';
@@ -95,7 +96,7 @@ test.concurrent("another account's secret is never taken for one of the same nam
     watch.secretArn = 'arn:aws:secretsmanager:us-east-1:444455556666:secret:slack-alerts';
     const { result, output } = await watch.deliver();
     expect([result, watch.slack.received]).toEqual([RETURNED, []]);
-    expect(output).toContain("ResourceNotFoundException: give the Slack secret's whole ARN");
+    expect(output).toContain("ResourceNotFoundException: give the secret's whole ARN");
   }),
 );
 
@@ -107,10 +108,66 @@ test.concurrent.each([
 ])('the function of route %s finds its own filter, and makes %d posts', (route, posts) =>
   withHarness(async (watch) => {
     const elsewhere = { accounts: ['444455556666'] };
-    watch.settings = { slack: [elsewhere, { name: 'payments' }, elsewhere, { name: 'search', ...elsewhere }] };
-    watch.slackRoute = route;
+    watch.settings = {
+      slack: [
+        { name: '2', ...elsewhere },
+        { name: 'payments' },
+        { name: '0', ...elsewhere },
+        { name: 'search', ...elsewhere },
+      ],
+    };
+    watch.routeId = `slack/${route}`;
     const { result } = await watch.deliver(makeAlert('findings', HOME, distinctCriticals(1), 0));
     expect(result).toEqual({ batchItemFailures: [] });
     expect(watch.slack.received).toHaveLength(posts);
+  }),
+);
+
+test.concurrent('an alert stays in its queue while the function cannot find its route', () =>
+  withHarness(async (watch) => {
+    watch.routeId = 'slack/ops';
+    const { result, output } = await watch.deliver();
+    expect(result).toEqual(RETURNED);
+    expect(output).toContain('The settings have no route slack/ops');
+  }),
+);
+
+test.concurrent.each([
+  ['among spaces', (url) => ` ${url}\n`],
+  ['in JSON', (url) => JSON.stringify({ url })],
+])('the secret may hold the URL %s', (_, secretOf) =>
+  withHarness(async (watch) => {
+    watch.secretOf = secretOf;
+    await watch.deliver();
+    expect(watch.slack.received).toMatchObject([{ path: '/services/hook' }]);
+  }),
+);
+
+test.concurrent('a URL without TLS is not posted to, and is not logged', () =>
+  withHarness(async (watch) => {
+    watch.secretOf = (url) => url.replace('127.0.0.1', 'localhost');
+    const { result, output } = await watch.deliver();
+    expect(result).toEqual(RETURNED);
+    expect(watch.slack.received).toEqual([]);
+    expect(output).toContain('has no https URL');
+    expect(output).not.toContain('/services/');
+  }),
+);
+
+test.concurrent.each(releasedAlerts)('an alert that release 1.1 left in the queue is posted whole: %#', (alert) =>
+  withHarness(async (watch) => {
+    expect((await watch.deliver(alert)).result).toEqual({ batchItemFailures: [] });
+    const posted = JSON.stringify(watch.slack.received);
+    for (const { rule, family } of alert.findings) {
+      expect(posted).toContain(rule);
+      expect(posted).toContain(family);
+    }
+  }),
+);
+
+test.concurrent('a batch of several messages is refused whole, so that none is lost', () =>
+  withHarness(async (watch) => {
+    const { error } = await watch.invoke('route', { Records: [{ body: '{}' }, { body: '{}' }] });
+    expect(error).toContain('one message at a time');
   }),
 );

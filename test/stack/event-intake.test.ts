@@ -1,7 +1,7 @@
 // The queues that events arrive on, and who may write to them.
 import { App } from 'aws-cdk-lib';
 import { Template } from 'aws-cdk-lib/assertions';
-import { DriftWatchStack } from '../../lib/stack';
+import { DriftWatchStack } from '../../dist/lib';
 import { HOME } from '../stand-in/scope';
 import { useScratch } from '../support/checking';
 

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { App } from 'aws-cdk-lib';
 import { Template } from 'aws-cdk-lib/assertions';
 import { writePackage } from '../../lib/function-package';
-import { DriftWatchStack } from '../../lib/stack';
+import { DriftWatchStack } from '../../dist/lib';
 import { times } from '../support/builders';
 import { useScratch } from '../support/checking';
 import { ROOT } from '../support/environment';
@@ -44,11 +44,11 @@ test('a deploy updates the functions when the settings change, and only then', (
 test("a named route's environment does not change when it moves in the list", () => {
   const payments = { name: 'payments', secretArn };
   const variablesOf = (slack) => functionsOf({ slack }).find(({ id }) => id.includes('payments')).variables;
-  expect(variablesOf([{ secretArn }, payments])).toEqual(variablesOf([payments]));
+  expect(variablesOf([{ name: 'ops', secretArn }, payments])).toEqual(variablesOf([payments]));
 });
 
 describe('a package', () => {
-  const write = (folder) => writePackage(folder, join(ROOT, 'dist/lambda/scan'), { schemaVersion: 1, slack: [] });
+  const write = (folder) => writePackage(folder, join(ROOT, 'dist/lambda/scan'), { schemaVersion: 1 });
 
   test('keeps no file of the one that it replaces', () => {
     const folder = join(scratch.path, 'again');

@@ -2,7 +2,7 @@
 import { App } from 'aws-cdk-lib';
 import { Annotations, Match, Template } from 'aws-cdk-lib/assertions';
 import { AwsSolutionsChecks } from 'cdk-nag';
-import { DriftWatchStack } from '../../lib/stack';
+import { DriftWatchStack } from '../../dist/lib';
 import { times } from '../support/builders';
 import { useScratch } from '../support/checking';
 
@@ -84,31 +84,31 @@ describe('the logical ids of Slack routes', () => {
     expect(idsOf([PAYMENTS], 'Slackpayments')).toEqual(ids);
   });
 
-  test('are those of version 1.0 without a name', () => {
-    expect(idsOf([PAYMENTS, { secretArn }], 'Slack1Alerts').filter((id) => !/Policy|Topic/.test(id))).toEqual([
-      'WatchSlack1AlertsDeadLettersEF18D065',
-      'WatchSlack1AlertsQueue7B5F1831',
-    ]);
+  test('stay when an only route is joined by another, and is named "0"', () => {
+    const ids = idsOf([{ secretArn }], 'Slack0');
+    expect(ids).toContainEqual(expect.stringContaining('AlertsQueue'));
+    expect(idsOf([PAYMENTS, { name: '0', secretArn }], 'Slack0')).toEqual(ids);
   });
 });
 
 test.each([
   ['only routes by tag', { slack: [PAYMENTS], emails: ['ops@example.com'] }, 1],
-  ['a route that takes criticals only', { slack: [PAYMENTS, { secretArn, minSeverity: 'critical' }] }, 1],
+  ['a route that takes criticals only', { slack: [PAYMENTS, { name: 'ops', secretArn, minSeverity: 'critical' }] }, 1],
   ['routes by family, and no email', { slack: [{ secretArn, families: ['a*'] }] }, 1],
   ['routes by family, and email', { slack: [{ secretArn, families: ['a*'] }], emails: ['ops@example.com'] }, 0],
-  ['a route that takes everything', { slack: [PAYMENTS, { secretArn, minSeverity: 'warning' }] }, 0],
+  ['a route that takes everything', { slack: [PAYMENTS, { name: 'ops', secretArn, minSeverity: 'warning' }] }, 0],
 ])('with %s, synth warns %#', (_, settings, count) => {
   const warnings = Annotations.fromStack(stackOf(settings)).findWarning(
     '*',
-    Match.stringLikeRegexp('No Slack route takes everything'),
+    Match.stringLikeRegexp('No route takes everything'),
   );
   expect(warnings).toHaveLength(count);
 });
 
 test.each([
   [{ slack: [PAYMENTS, PAYMENTS] }, 'two entries with the same name'],
-  [{ slack: [{ secretArn, name: '0' }] }, 'starts with a letter'],
+  [{ slack: [PAYMENTS, { secretArn }] }, 'slack has several routes, so each needs a "name"'],
+  [{ slack: [{ secretArn, name: '-a' }] }, 'starts with a letter'],
   [{ slack: [{ secretArn, tags: { team: 'payments' } }] }, 'slack[0].tags.team must be a list'],
   [{ slack: [{ secretArn, tags: {} }] }, 'must name a tag'],
   [{ organization: { units: ['Production'] } }, 'the id of a unit'],
@@ -123,13 +123,13 @@ test.each([
 test.each([[{}], [{ units: ['ou-root-shop'] }], [{ roleArn }]])(
   'with the organisation %j it is clean under cdk-nag',
   (organization) => {
-    const app = stackOf({ organization, allowMuting: true, slack: [{ secretArn }, PAYMENTS] }).node.root;
+    const app = stackOf({ organization, allowMuting: true, slack: [{ name: 'ops', secretArn }, PAYMENTS] }).node.root;
     expect(new AwsSolutionsChecks(app).validateScope(app).violations).toEqual([]);
   },
 );
 
 test("the names of the dead-letter queues fit the on-demand function's environment, however many routes there are", () => {
-  const template = templateOf({ slack: times(35, () => ({ secretArn })) });
+  const template = templateOf({ slack: times(35, (index) => ({ name: `team-${index}`, secretArn })) });
   const [onDemand] = Object.values(
     template.findResources('AWS::Lambda::Function', { Properties: { Description: Match.stringLikeRegexp('doctor') } }),
   );

@@ -6,8 +6,7 @@ import { Secret } from 'aws-cdk-lib/aws-secretsmanager';
 import { Topic } from 'aws-cdk-lib/aws-sns';
 import { AwsSolutionsChecks } from 'cdk-nag';
 import { READ_ACTIONS } from '../../core/kinds/read-actions';
-import { DriftWatch } from '../../lib/drift-watch';
-import { DriftWatchStack } from '../../lib/stack';
+import { DriftWatch, DriftWatchStack } from '../../dist/lib';
 import { useScratch } from '../support/checking';
 
 const scratch = useScratch();
@@ -20,7 +19,10 @@ const propertiesOf = (template, type) =>
 const secretArn = 'arn:aws:secretsmanager:us-east-1:111122223333:secret:slack-AbCdEf';
 const FULL_SETTINGS = {
   emails: ['ops@example.com'],
-  slack: [{ secretArn }, { secretArn, minSeverity: 'critical' }],
+  slack: [
+    { name: '0', secretArn },
+    { name: 'urgent', secretArn, minSeverity: 'critical' },
+  ],
   accounts: ['111122223333', '444455556666'],
 };
 const LAUNCHER_KEYS = ['arn:aws:kms:us-east-1:111122223333:key/1234abcd', 'arn:aws:kms:*:111122223333:key/*'];

@@ -42,6 +42,11 @@ export class SlackServer {
     return `http://127.0.0.1:${(this.#server.address() as AddressInfo).port}/services/${hook}`;
   }
 
+  /** What `postAll` needs to reach it. */
+  posting(hook = 'hook') {
+    return { channel: 'slack', route: {}, secret: this.url(hook) };
+  }
+
   async start(): Promise<this> {
     await once(this.#server.listen(0, '127.0.0.1'), 'listening');
     return this;

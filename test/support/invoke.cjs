@@ -10,8 +10,16 @@ const context = {
   getRemainingTimeInMillis: () => end - Date.now(),
 };
 
-require(`${folder}/index.js`)
-  .handler(event, context)
+const { handler } = require(`${folder}/index.js`);
+
+async function invoke() {
+  if (!event?.inTurn) return handler(event, context);
+  const results = [];
+  for (const one of event.inTurn) results.push(await handler(one, context));
+  return results;
+}
+
+invoke()
   .then(
     (result) => ({ result }),
     (error) => ({ error: error.message, stack: error.stack }),

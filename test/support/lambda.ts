@@ -17,6 +17,9 @@ export interface Invocation {
 /** How Lambda's runtime sizes the heap of a 512 MB function. */
 const HEAP = ['--max-semi-space-size=25', '--max-old-space-size=461'];
 
+/** Events that one process is given in turn. The result is the list of their results. */
+export const inTurn = (events: readonly unknown[]): object => ({ inTurn: events });
+
 /** Runs a handler's bundle in a fresh process. CI sets LAMBDA_NODE to the Node version that Lambda has. */
 export async function invokeBundle(
   folder: string,
@@ -46,7 +49,7 @@ export async function invokeHandler(
 ): Promise<Invocation> {
   const scratch = new Scratch();
   try {
-    writePackage(scratch.path, join(ROOT, 'dist/lambda', handler), { schemaVersion: 1, slack: [], ...settings });
+    writePackage(scratch.path, join(ROOT, 'dist/lambda', handler), { schemaVersion: 1, ...settings });
     return await invokeBundle(scratch.path, event, env, seconds);
   } finally {
     scratch.remove();

@@ -1,7 +1,7 @@
 import { DAY, MINUTE } from '../../core/util/time';
 import { entriesOf } from '../../core/wording/entry';
 import { emailText, subjectLine } from '../../lambda/notify/alert/email';
-import { slackPosts } from '../../lambda/notify/channels/slack/message';
+import { slackMessages } from '../../lambda/notify/channels/slack/message';
 import { AwsError } from '../stand-in/api';
 import { definition, ecsTarget, memoryInput, NOISE, pipe, SECRET, SIZES, times, ZEROS } from '../support/builders';
 import { BY_PIPE, byService, CANNOT_PULL, CANNOT_START, exited, OUT_OF_MEMORY } from '../support/stopped-tasks';
@@ -52,7 +52,7 @@ test('a task that runs out of memory is tied to the cut, once', async () => {
     'ECS keeps its own reason for about an hour:',
     `aws ecs describe-tasks --cluster main --tasks ${'1'.padStart(32, '0')} --region us-east-1`,
   ]);
-  expect(JSON.stringify(slackPosts(alert, 0))).toContain('it cut memory from 2048 to 256');
+  expect(JSON.stringify(slackMessages(alert, 0))).toContain('it cut memory from 2048 to 256');
 
   // The mark outlasts the family's next scans.
   watch.scope.register('web', CUT, { keep: true });

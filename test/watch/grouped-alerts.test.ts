@@ -1,8 +1,8 @@
 import { emailText, subjectLine } from '../../lambda/notify/alert/email';
 import { pack } from '../../lambda/notify/alert/pack';
 import { shorten } from '../../lambda/notify/alert/shorten';
-import { slackPosts } from '../../lambda/notify/channels/slack/message';
-import { postAll } from '../../lambda/notify/channels/slack/post-all';
+import { slackMessages } from '../../lambda/notify/channels/slack/message';
+import { postAll } from '../../lambda/notify/post';
 import { SimulatedClock } from '../stand-in/clock';
 import { HOME } from '../stand-in/scope';
 import { SlackServer } from '../stand-in/slack';
@@ -12,7 +12,7 @@ import { changed, distinctCriticals, fleet, oddOne, onService } from '../support
 import { Timeline } from '../support/timeline';
 
 const alertsOf = (findings) => pack('findings', HOME, findings, 0);
-const slackText = (alert) => JSON.stringify(slackPosts(alert, 0).map(({ message }) => message));
+const slackText = (alert) => JSON.stringify(slackMessages(alert, 0));
 const scaledDown = times(40, (n) => onService(`svc-${n}`, 'was scaled to zero'));
 
 test.each([
@@ -26,7 +26,7 @@ test.each([
 ])("the subject and Slack's notification name the account, who and what: %#", (findings, words) => {
   const [alert] = alertsOf(findings);
   expect(subjectLine(alert)).toBe(`[drift-watch] WARNING: 111122223333: ${words}`);
-  expect(slackPosts(alert, 0)[0].message.text).toBe(`WARNING: 111122223333: ${words}`);
+  expect(slackMessages(alert, 0)[0].text).toBe(`WARNING: 111122223333: ${words}`);
 });
 
 test('a long author gives way to what happened', () => {
@@ -95,8 +95,8 @@ describe('criticals', () => {
   ])('that are %s are all named in email and Slack, at one message a second', async (_, findings) => {
     const clock = new SimulatedClock(0);
     const alerts = alertsOf(findings);
-    const posts = alerts.flatMap((alert) => slackPosts(alert, 0));
-    await postAll(new URL(slack.url('hook')), posts, { clock, deadline: Infinity });
+    const posts = alerts.flatMap((alert) => slackMessages(alert, 0));
+    await postAll(posts, { ...slack.posting(), clock, deadline: Infinity });
     expect([slack.received.length, clock.now()]).toEqual([posts.length, (posts.length - 1) * 1000]);
     for (const text of [JSON.stringify(slack.received), alerts.map(emailText).join()]) {
       expect(findings.filter(({ family }) => !text.includes(`${family}:4`))).toEqual([]);
@@ -104,8 +104,8 @@ describe('criticals', () => {
   });
 
   test('are left for later when time is up', async () => {
-    const posts = slackPosts(alertsOf(distinctCriticals(100))[0], 0);
-    const progress = await postAll(new URL(slack.url('hook')), posts, { clock: new SimulatedClock(0), deadline: 2500 });
+    const posts = slackMessages(alertsOf(distinctCriticals(100))[0], 0);
+    const progress = await postAll(posts, { ...slack.posting(), clock: new SimulatedClock(0), deadline: 2500 });
     expect(progress).toMatchObject({ posted: 3, result: { outcome: 'retry' } });
   });
 });

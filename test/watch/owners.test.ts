@@ -1,5 +1,5 @@
 // Findings get the tags of their owners, and Slack routes take them by those.
-import { route } from '../../lambda/notify/channels/slack/route';
+import { partFor } from '../../lambda/notify/route';
 import { definition, pipe, SECRET, SIZES, times, ZEROS } from '../support/builders';
 import { denied, Timeline } from '../support/timeline';
 
@@ -36,7 +36,8 @@ async function routed(work = () => watch.tick()) {
   const first = watch.alerts.length;
   await work();
   const { slack } = watch.settings;
-  const takenBy = (filter) => watch.alerts.slice(first).flatMap((alert) => route(alert, filter, slack)?.findings ?? []);
+  const takenBy = (filter) =>
+    watch.alerts.slice(first).flatMap((alert) => partFor(alert, filter, slack)?.findings ?? []);
   const label = ({ status, family }) => (status === 'resolved' ? `resolved ${family}` : (family ?? '(none)'));
   return slack.map((filter) => [...new Set(takenBy(filter).map(label))].sort());
 }

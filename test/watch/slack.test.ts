@@ -1,11 +1,10 @@
 import fc from 'fast-check';
 import { emailText } from '../../lambda/notify/alert/email';
 import { makeAlert } from '../../lambda/notify/alert/pack';
-import { slackPosts } from '../../lambda/notify/channels/slack/message';
-import { parseOwnAlert } from '../../lambda/notify/channels/slack/parse-alert';
-import { postAll } from '../../lambda/notify/channels/slack/post-all';
-import { route } from '../../lambda/notify/channels/slack/route';
-import { post, webhookUrl } from '../../lambda/notify/channels/slack/webhook';
+import { slackMessages } from '../../lambda/notify/channels/slack/message';
+import { parseOwnAlert } from '../../lambda/notify/parse-alert';
+import { postAll } from '../../lambda/notify/post';
+import { partFor } from '../../lambda/notify/route';
 import { SimulatedClock } from '../stand-in/clock';
 import { HOME } from '../stand-in/scope';
 import { SlackServer } from '../stand-in/slack';
@@ -28,7 +27,7 @@ const finding = (rest) => ({
 });
 const alertOf = (...findings) => makeAlert('findings', HOME, findings, 0);
 
-const slackMessage = (alert, now) => slackPosts(alert, now)[0].message;
+const slackMessage = (alert, now) => slackMessages(alert, now)[0];
 
 let slack, clock;
 beforeEach(async () => {
@@ -37,15 +36,17 @@ beforeEach(async () => {
 });
 afterEach(() => slack.stop());
 
-const send = (alert = alertOf(finding()), hook = 'token', timeoutMs) =>
-  post(new URL(slack.url(hook)), slackMessage(alert, 0), { clock, deadline: 45_000, timeoutMs });
+async function send(alert = alertOf(finding()), hook = 'token', timeoutMs) {
+  const posting = { ...slack.posting(hook), clock, deadline: 45_000, timeoutMs };
+  return (await postAll([slackMessage(alert, 0)], posting)).result;
+}
 
 /** Posts every message, which Slack must take with its blocks, and gives their text. */
 async function postedText(alert) {
-  const posts = slackPosts(alert, 0);
+  const posts = slackMessages(alert, 0);
   slack.received.length = 0;
-  await postAll(new URL(slack.url('token')), posts, { clock, deadline: Infinity });
-  expect(slack.received.map(({ message }) => message)).toEqual(posts.map(({ message }) => message));
+  await postAll(posts, { ...slack.posting(), clock, deadline: Infinity });
+  expect(slack.received.map(({ message }) => message)).toEqual(posts);
   return JSON.stringify(slack.received);
 }
 
@@ -168,14 +169,14 @@ test('a revoked webhook is refused for good, without its URL', async () => {
   expect(await send(undefined, 'revoked')).toEqual({ outcome: 'refused', reason: 'Slack answered 404 no_service' });
 });
 
-test('the secret may be the URL or JSON that holds it, and an error never quotes it', () => {
-  expect(
-    [' https://hooks.example/a\n', '{"url":"https://hooks.example/a"}'].map((secret) => webhookUrl(secret).href),
-  ).toEqual(Array(2).fill('https://hooks.example/a'));
-  expect(() => webhookUrl('http://hooks.example/token')).toThrow(
-    /^The Slack secret does not hold an https URL: store the webhook URL as its whole value.$/,
-  );
-});
+test.each(['ftp://127.0.0.1/token', 'token', ''])(
+  'the secret "%s" is not posted to, and not quoted',
+  async (secret) => {
+    await expect(postAll([{}], { ...slack.posting(), secret, clock, deadline: 0 })).rejects.toThrow(
+      /^The Slack route has no https URL to post to: store the webhook URL as its secret's whole value.$/,
+    );
+  },
+);
 
 test.each([
   [{}, ['a', 'b', 'c']],
@@ -188,8 +189,8 @@ test.each([
     finding({ id: 'b' }),
     finding({ id: 'c', family: undefined }),
   );
-  expect(route(alert, filter)?.findings.map(({ id }) => id)).toEqual(ids);
-  expect(route({ ...alertOf(), kind: 'test' }, filter)).toBeDefined();
+  expect(partFor(alert, filter)?.findings.map(({ id }) => id)).toEqual(ids);
+  expect(partFor({ ...alertOf(), kind: 'test' }, filter)).toBeDefined();
 });
 
 test.each([[[]], [[finding()]]])(
@@ -197,7 +198,7 @@ test.each([[[]], [[finding()]]])(
   (findings) => {
     const first = { ...makeAlert('baseline', HOME, findings, 0), watch: 'ours' };
     const repeat = parseOwnAlert(JSON.stringify({ ...first, repeat: true }), 'ours');
-    expect([route(first, {}), route(repeat, {})]).toEqual([first, undefined]);
+    expect([partFor(first, {}), partFor(repeat, {})]).toEqual([first, undefined]);
     expect(emailText(repeat)).toMatch(/sent again.* because an address was confirmed/);
     expect(emailText(first)).not.toContain('again');
   },
@@ -207,14 +208,19 @@ describe('a message on the queue', () => {
   const alert = alertOf(finding());
   const parse = (message) => parseOwnAlert(typeof message === 'string' ? message : JSON.stringify(message), 'ours');
 
-  test('is taken if it is an alert of this watch, or one that names no watch', () => {
+  test('is taken if it is an alert of this watch', () => {
     expect(parse({ ...alert, watch: 'ours' })).toEqual({ ...alert, watch: 'ours' });
-    expect(parse(alert)).toEqual(alert);
+  });
+
+  test('keeps the fields that the parser does not know', () => {
+    const sent = { ...alertOf(finding({ extra: { a: 1 } })), watch: 'ours', extra: 2 };
+    expect(parse(sent)).toEqual(sent);
   });
 
   test.each([
     ["another watch's alert", { ...alert, watch: 'ours-too' }],
     ["another watch's malformed alert", { watch: 'theirs', findings: 3 }],
+    ['an alert that names no watch', alert],
     ['plain text', 'The backup of ours is done.'],
     ['empty', ''],
     ['an alarm about this watch', { AlarmName: 'stale', Trigger: { Dimensions: [{ value: 'ours' }] } }],

@@ -6,7 +6,7 @@ import { groupBy, largestFit } from '../../../core/util/collections';
 import { byteSize } from '../../../core/util/json';
 import { emailText } from './email';
 
-/** SNS takes 262,144 bytes; the rest is for the envelope and the attributes. */
+/** SNS takes 262,144 bytes; the rest is for the envelope. */
 const MAX_MESSAGE_BYTES = 258_000;
 
 export type AlertOrigin = Pick<Alert, 'account' | 'accountName' | 'region' | 'muteFunction'>;

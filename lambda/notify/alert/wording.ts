@@ -1,4 +1,4 @@
-// What email and Slack both say of an alert as a whole.
+// What email and every channel say of an alert as a whole.
 import { affectsAccess } from '../../../core/findings/access';
 import type { Alert } from '../../../core/findings/alert';
 import { timestamp } from '../../../core/util/time';
@@ -10,6 +10,11 @@ const MAX_NAMES = 50;
 /** A critical entry, or one with a change of access, is never left out, shortened or reduced to a count. */
 export function isEssential({ severity, members }: Entry): boolean {
   return severity === 'critical' || members.flat().some(({ changes = [] }) => changes.some(affectsAccess));
+}
+
+/** For a channel that may run out of room. */
+export function essentialFirst<E extends Entry>(entries: readonly E[]): E[] {
+  return [...entries.filter(isEssential), ...entries.filter((entry) => !isEssential(entry))];
 }
 
 /** How many of an entry's subjects are named. */

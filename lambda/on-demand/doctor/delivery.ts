@@ -1,6 +1,14 @@
 // Whether alerts and alarms can reach anyone, and whether any were given up on.
 import { type DoctorCheck, failed, passed, remark } from '../../../core/contract/answers';
-import type { DeployedSettings } from '../../../core/settings/settings';
+import {
+  allRoutes,
+  CHANNEL_SETTINGS,
+  type ChannelName,
+  CHANNELS,
+  type ListedRoute,
+} from '../../../core/settings/channels';
+import type { DeployedSettings, RouteFilter } from '../../../core/settings/settings';
+import { unique } from '../../../core/util/collections';
 import { safeMessage } from '../../../core/util/errors';
 import { plural } from '../../../core/util/words';
 import { countSubscribers } from '../../notify/topic';
@@ -29,13 +37,14 @@ async function checkTopic(name: string, topicArn: string, howToSubscribe: string
   return passed(name, `${plural(confirmed, 'confirmed subscription')}.`);
 }
 
-async function checkDeadLetters(slackRoutes: DeployedSettings['slack']): Promise<DoctorCheck[]> {
-  // The scans' queue comes first, and then those of as many Slack routes as fit the environment.
+async function checkDeadLetters(routes: readonly ListedRoute[]): Promise<DoctorCheck[]> {
+  // The scans' queue comes first, and then those of as many routes as fit the environment.
   const names = environment('DEAD_LETTER_QUEUE_NAMES').split(',');
   const checks: DoctorCheck[] = [];
   for (const [index, queueName] of names.entries()) {
-    const label = index === 0 ? 'scans' : `Slack route ${slackRoutes[index - 1]?.name ?? index - 1}`;
-    const entry = index === 0 ? 'scan-dead-letters' : 'slack-dead-letters';
+    const route = routes[index - 1];
+    const label = route?.label ?? 'scans';
+    const entry = route ? 'route-dead-letters' : 'scan-dead-letters';
     const url = environment('QUEUE_URL').replace(/[^/]*$/, queueName);
     try {
       const count = await countMessages(url);
@@ -48,29 +57,38 @@ async function checkDeadLetters(slackRoutes: DeployedSettings['slack']): Promise
   }
   if (checks.length === 0) checks.push(passed('dead letters', `None in ${plural(names.length, 'queue')}.`));
 
-  const unread = slackRoutes.length + 1 - names.length;
+  const unread = routes.length + 1 - names.length;
   if (unread > 0) {
     checks.push(
       remark(
         'dead letters',
-        `The queues of the last ${plural(unread, 'Slack route')} were not read. Their alarms watch them.`,
+        `The queues of the last ${plural(unread, 'route')} were not read. Their alarms watch them.`,
       ),
     );
   }
   return checks;
 }
 
-export async function checkDelivery({ slack }: DeployedSettings): Promise<DoctorCheck[]> {
+function untriedRemark(channel: ChannelName): DoctorCheck {
+  const detail = `The ${CHANNELS[channel].title} routes were not tried, since only their own functions may read their secrets.`;
+  return remark(channel, detail, "run the stack's output TestAlertCommand, and look in each channel");
+}
+
+export async function checkDelivery(settings: DeployedSettings): Promise<DoctorCheck[]> {
+  const routes = allRoutes<RouteFilter>(settings);
   const checks = [
-    await checkTopic('alert subscribers', environment('ALERT_TOPIC_ARN'), 'set "emails" or "slack", and deploy'),
+    await checkTopic(
+      'alert subscribers',
+      environment('ALERT_TOPIC_ARN'),
+      `set "emails" or ${CHANNEL_SETTINGS}, and deploy`,
+    ),
     await checkTopic(
       'alarm subscribers',
       environment('ALARM_TOPIC_ARN'),
       'set "emails" and deploy, or subscribe to the alarm topic',
     ),
-    ...(await checkDeadLetters(slack)),
+    ...(await checkDeadLetters(routes)),
   ];
-  if (slack.length === 0) return checks;
-  const detail = 'The webhooks were not tried, since only the Slack functions may read them.';
-  return [...checks, remark('slack', detail, "run the stack's output TestAlertCommand, and look in each channel")];
+  const channels = unique(routes.map(({ channel }) => channel));
+  return [...checks, ...channels.map(untriedRemark)];
 }

@@ -5,7 +5,7 @@ import type { Alert, AlertFinding } from '../../../core/findings/alert';
 import { makeConfig } from '../../../core/settings/config';
 import { safeMessage } from '../../../core/util/errors';
 import { emailText } from '../../../lambda/notify/alert/email';
-import { slackPosts } from '../../../lambda/notify/channels/slack/message';
+import { slackMessages } from '../../../lambda/notify/channels/slack/message';
 import { readStatus } from '../../../lambda/on-demand/shared/status';
 import { fleetOf } from '../../../lambda/state/fleet';
 import { decodeEntry } from '../../../lambda/state/journal-rows';
@@ -145,7 +145,7 @@ export class Harness implements Run {
 
   #receive(alert: Alert, scan: Scan): 'sent' {
     const at = this.clock.now();
-    this.output('an alert', [alert, emailText(alert), slackPosts(alert, at)]);
+    this.output('an alert', [alert, emailText(alert), slackMessages(alert, at)]);
     this.sent.push(...alert.findings.map((finding) => ({ finding, scan, at })));
     return 'sent';
   }

@@ -1,4 +1,4 @@
-// An alert as Block Kit messages: one, or as many as its essential entries need.
+// Slack's incoming webhooks. An alert becomes Block Kit messages: one, or as many as its essential entries need.
 import { accessFirst, affectsAccess } from '../../../../core/findings/access';
 import type { Alert, AlertFinding } from '../../../../core/findings/alert';
 import { isResolved } from '../../../../core/findings/group';
@@ -10,7 +10,8 @@ import { entriesOf, type Entry } from '../../../../core/wording/entry';
 import { attribution, fixLines, nameList, sentenceLines, titleText } from '../../../../core/wording/finding';
 import { muteHint } from '../../alert/mute-hint';
 import { summary } from '../../alert/summary';
-import { footer, introduction, isEssential, maxNames } from '../../alert/wording';
+import { essentialFirst, footer, introduction, isEssential, maxNames } from '../../alert/wording';
+import { type Channel, outcomeOfStatus } from '../../shared/channel';
 import {
   blocksText,
   codeSections,
@@ -29,10 +30,6 @@ export interface SlackMessage {
   readonly blocks?: readonly SlackBlock[];
   readonly mrkdwn: false;
   readonly unfurl_links: false;
-}
-
-export interface SlackPost {
-  readonly message: SlackMessage;
 }
 
 type AlertEntry = Entry<AlertFinding>;
@@ -101,10 +98,7 @@ const blocksOf = (parts: readonly Part[]): SlackBlock[] => parts.flatMap(({ bloc
 
 /** The blocks of each message. Entries that are not essential get the room that is left, and are otherwise counted. */
 function layOut(alert: Alert, now: number): SlackBlock[][] {
-  const entries = entriesOf(alert.findings);
-  const essential = new Set(entries.filter(isEssential));
-  const ordered = [...essential, ...entries.filter((entry) => !essential.has(entry))];
-  const remaining = ordered.flatMap((entry) => partsOf(entry, alert, now));
+  const remaining = essentialFirst(entriesOf(alert.findings)).flatMap((entry) => partsOf(entry, alert, now));
   const pages: SlackBlock[][] = [];
   for (;;) {
     const fitting = largestFit(remaining.length, (count) => fitsOneMessage(blocksOf(remaining.slice(0, count))));
@@ -113,7 +107,7 @@ function layOut(alert: Alert, now: number): SlackBlock[][] {
     if (!next) return [...pages, blocksOf(shown)];
 
     const isMidEntry = next.entry === shown.at(-1)?.entry;
-    if (!isMidEntry && !essential.has(next.entry)) {
+    if (!isMidEntry && !isEssential(next.entry)) {
       const omitted = unique(remaining.map(({ entry }) => entry));
       return [...pages, [...blocksOf(shown), overflowSection(omitted)]];
     }
@@ -135,18 +129,29 @@ function openingBlocks(alert: Alert, headline: string, isContinued: boolean): Sl
   return isContinued || entriesOf(alert.findings).length > 1 ? [header(headline)] : [];
 }
 
-export function slackPosts(alert: Alert, now: number): SlackPost[] {
+export function slackMessages(alert: Alert, now: number): SlackMessage[] {
   const line = printable(summary(alert, MAX_HEADLINE_LENGTH));
   return layOut(alert, now).map((page, index) => {
     const isContinued = index > 0;
     const headline = isContinued ? `${line} (continued)` : line;
     const blocks = [...openingBlocks(alert, headline, isContinued), ...page, context(printable(footer(alert)))];
     const text = escapeText(headline, MAX_NOTIFICATION_LENGTH);
-    return { message: { text, blocks, mrkdwn: false, unfurl_links: false } };
+    return { text, blocks, mrkdwn: false, unfurl_links: false };
   });
 }
 
-/** The same message with no blocks, for when Slack refuses them. */
-export function asPlainText({ blocks = [], ...message }: SlackMessage): SlackMessage {
+/** Not all of Slack's limits on blocks are documented, so a message that it finds invalid is sent again without them. */
+function asPlainText({ blocks = [], ...message }: SlackMessage): SlackMessage {
   return { ...message, text: blocksText(blocks) };
 }
+
+/** Any other body could quote the URL. */
+const ERROR_CODE = /^[a-z_]{1,60}$/;
+
+export const slack: Channel<'slack', SlackMessage> = {
+  pauseMs: 1_000,
+  render: slackMessages,
+  address: (message, webhookUrl) => ({ url: webhookUrl, body: message }),
+  classify: (status, body) => ({ outcome: outcomeOfStatus(status), code: ERROR_CODE.exec(body)?.[0] }),
+  simplify: asPlainText,
+};

@@ -1,17 +1,17 @@
-// Which findings each Slack route takes.
-import type { Alert, AlertFinding } from '../../../../core/findings/alert';
-import { atLeast, worstFirst } from '../../../../core/findings/finding';
-import type { SlackFilter } from '../../../../core/settings/settings';
-import { globs } from '../../../../core/util/glob';
-import { type Tags, tagValues } from '../../../../core/util/tags';
+// Which findings each route takes.
+import type { Alert, AlertFinding } from '../../core/findings/alert';
+import { atLeast, worstFirst } from '../../core/findings/finding';
+import type { RouteFilter } from '../../core/settings/settings';
+import { globs } from '../../core/util/glob';
+import { type Tags, tagValues } from '../../core/util/tags';
 
 type Test = (finding: AlertFinding) => boolean;
 
-const takesAccount = ({ accounts = [] }: SlackFilter, account: string): boolean =>
+const takesAccount = ({ accounts = [] }: RouteFilter, account: string): boolean =>
   accounts.length === 0 || accounts.includes(account);
 
 /** Every part of the filter but its tags. */
-function plainTest(filter: SlackFilter, alert: Alert): Test {
+function plainTest(filter: RouteFilter, alert: Alert): Test {
   const { families = [], minSeverity = 'info' } = filter;
   const matchesFamily = globs(families.length > 0 ? families : ['*']);
   return ({ severity, family, account = alert.account }) => {
@@ -27,17 +27,17 @@ function tagMatcher(wanted: Tags): (tags: Tags) => boolean {
 }
 
 /** A finding whose owner is not known goes to the routes with tags only if no route without them takes it. */
-function tagTest({ tags: wanted }: SlackFilter, routes: readonly SlackFilter[], alert: Alert): Test {
+function tagTest({ tags: wanted }: RouteFilter, routes: readonly RouteFilter[], alert: Alert): Test {
   if (!wanted) return () => true;
   const matches = tagMatcher(wanted);
   const otherTests = routes.filter(({ tags }) => !tags).map((other) => plainTest(other, alert));
   return (finding) => (finding.tags ? matches(finding.tags) : !otherTests.some((takes) => takes(finding)));
 }
 
-/** The part of an alert that a webhook takes, if any. `routes` are all of the watch's. */
-export function route(alert: Alert, filter: SlackFilter, routes: readonly SlackFilter[] = []): Alert | undefined {
+/** The part of an alert that a route takes, if any. `routes` are all those of its channel. */
+export function partFor(alert: Alert, filter: RouteFilter, routes: readonly RouteFilter[] = []): Alert | undefined {
   if (alert.kind === 'test' || alert.findings.some(({ rule }) => rule === 'mute-added')) return alert;
-  // Slack needs no confirming, so it had the baseline the first time.
+  // A route needs no confirming, so it had the baseline the first time.
   if (alert.repeat) return undefined;
   if (alert.findings.length === 0) return takesAccount(filter, alert.account) ? alert : undefined;
 

@@ -1,9 +1,9 @@
-// The Slack queue gets every message on the alert topic, and an existing topic may have other publishers.
+// A route's queue gets every message on the alert topic, and an existing topic may have other publishers.
 import * as z from 'zod/mini';
-import type { Alert } from '../../../../core/findings/alert';
-import { SEVERITIES, subjectSchema, withPlainSubject } from '../../../../core/findings/finding';
-import { UserError, validate } from '../../../../core/util/errors';
-import { asObject, tryParse } from '../../../../core/util/json';
+import type { Alert } from '../../core/findings/alert';
+import { SEVERITIES, subjectSchema, withPlainSubject } from '../../core/findings/finding';
+import { UserError, validate } from '../../core/util/errors';
+import { asObject, tryParse } from '../../core/util/json';
 
 const severity = z.enum(SEVERITIES);
 const text = z.string();
@@ -49,9 +49,6 @@ export function parseOwnAlert(body: string, watchName: string): Alert | undefine
   if (message === undefined && body.includes(`"watch":"${watchName}"`)) {
     throw new UserError('Malformed alert: it is not valid JSON.');
   }
-  const { watch } = asObject(message);
-  if (watch === watchName) return validate(alertSchema, message, 'Malformed alert') as Alert;
-  if (watch !== undefined) return undefined;
-  // An alert that names no watch was queued, or dead-lettered, by the first release.
-  return alertSchema.safeParse(message).data as Alert | undefined;
+  if (asObject(message).watch !== watchName) return undefined;
+  return validate(alertSchema, message, 'Malformed alert') as Alert;
 }

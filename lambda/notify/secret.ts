@@ -1,9 +1,10 @@
 // Reads a secret by its whole ARN, or by a partial one, which lacks the suffix that Secrets Manager adds.
 import { GetSecretValueCommand, SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
-import { codeOf } from '../../../../aws/client/errors';
-import { parseArn } from '../../../../core/util/arn';
-import { UserError } from '../../../../core/util/errors';
-import { CLIENT_CONFIG, required } from '../../../runtime/aws-call';
+import { codeOf } from '../../aws/client/errors';
+import { parseArn } from '../../core/util/arn';
+import { UserError } from '../../core/util/errors';
+import { isObject, tryParse } from '../../core/util/json';
+import { CLIENT_CONFIG, required } from '../runtime/aws-call';
 
 const ENDS_LIKE_A_SUFFIX = /-[^-]{6}$/;
 /** A secret that does not exist gives either, depending on the caller's permissions. */
@@ -34,14 +35,22 @@ async function readFirstFound(client: SecretsManagerClient, ids: readonly string
     }
   }
   throw new UserError(
-    `secretsmanager:GetSecretValue failed with ${[...codes].join(' and ')}: give the Slack secret's whole ARN, and let this function read the secret and use its key.`,
+    `secretsmanager:GetSecretValue failed with ${[...codes].join(' and ')}: give the secret's whole ARN, and let this function read the secret and use its key.`,
   );
+}
+
+/** The secret is the value itself, or JSON with that one value, which is what the console makes by default. */
+function valueOf(secret: string): string {
+  const parsed = tryParse(secret);
+  if (!isObject(parsed)) return secret.trim();
+  const [value, ...others] = Object.values(parsed);
+  return typeof value === 'string' && others.length === 0 ? value.trim() : '';
 }
 
 export async function readSecret(arn: string, ownAccount: string): Promise<string> {
   const client = new SecretsManagerClient({ ...CLIENT_CONFIG, region: parseArn(arn)?.region });
   try {
-    return await readFirstFound(client, secretIds(arn, ownAccount));
+    return valueOf(await readFirstFound(client, secretIds(arn, ownAccount)));
   } finally {
     client.destroy();
   }

@@ -1,6 +1,6 @@
 import type { SQSEvent } from 'aws-lambda';
-import { deliverToSlack } from '../notify/channels/slack/deliver';
-import { parseOwnAlert } from '../notify/channels/slack/parse-alert';
+import { deliver } from '../notify/deliver';
+import { parseOwnAlert } from '../notify/parse-alert';
 import { consume } from '../runtime/consume';
 import { environment } from '../runtime/environment';
 import { withSafeErrors } from '../runtime/telemetry';
@@ -9,6 +9,6 @@ export const handler = withSafeErrors((event: SQSEvent, context) =>
   consume(
     event,
     (body) => parseOwnAlert(body, environment('WATCH_NAME')),
-    (alert, record) => deliverToSlack(alert, record, context),
+    (alert, record) => deliver(alert, record, context),
   ),
 );

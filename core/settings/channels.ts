@@ -1,0 +1,66 @@
+// The channels that alerts can go to, and their routes. How each words an alert is in lambda/notify/channels.
+import type * as z from 'zod/mini';
+import { unique } from '../util/collections';
+import type { RouteFilter } from './settings';
+
+interface ChannelSettings {
+  readonly title: string;
+  /** What a route's secret holds. */
+  readonly secretHolds: string;
+  /** The settings that only this channel's routes have, each made with `setting`. */
+  readonly ownKeys: Readonly<Record<string, z.ZodMiniOptional>>;
+}
+
+/** Each key is a setting and a prop, and is part of the logical ids of its routes' queues. */
+export const CHANNELS = {
+  slack: { title: 'Slack', secretHolds: 'the webhook URL', ownKeys: {} },
+} as const satisfies Record<string, ChannelSettings>;
+
+export type ChannelName = keyof typeof CHANNELS;
+
+const CHANNEL_NAMES = Object.keys(CHANNELS) as ChannelName[];
+
+type OwnKeys<Name extends ChannelName> = (typeof CHANNELS)[Name]['ownKeys'];
+export type OwnSettings<Name extends ChannelName> = { [Key in keyof OwnKeys<Name>]?: z.infer<OwnKeys<Name>[Key]> };
+
+/** A route, without its secret. */
+export type Route<Name extends ChannelName = ChannelName> = RouteFilter & OwnSettings<Name>;
+
+/** The part of the settings, or of the props, that lists the routes. */
+export type RouteLists<Item = RouteFilter> = Readonly<Partial<Record<ChannelName, readonly Item[]>>>;
+
+export interface ListedRoute<Item = RouteFilter> {
+  readonly channel: ChannelName;
+  readonly name: string;
+  /** How its function finds it in the settings. It stays the same for as long as the route's queue does. */
+  readonly id: string;
+  /** How people are told of it, such as `Slack route ops`. */
+  readonly label: string;
+  readonly route: Item;
+}
+
+/** The name of a channel's only route, unless it is given another. */
+const DEFAULT_NAME = '0';
+
+/** The routes of every channel, in one order for the construct and its functions. */
+export function allRoutes<Item extends { readonly name?: string }>(lists: RouteLists<Item>): ListedRoute<Item>[] {
+  return CHANNEL_NAMES.flatMap((channel) =>
+    (lists[channel] ?? []).map((route) => {
+      const { name = DEFAULT_NAME } = route;
+      return { channel, name, id: `${channel}/${name}`, label: `${CHANNELS[channel].title} route ${name}`, route };
+    }),
+  );
+}
+
+/** An object with a key for each channel. */
+export function byChannel<T>(valueOf: (channel: ChannelName) => T): Record<ChannelName, T> {
+  return Object.fromEntries(CHANNEL_NAMES.map((channel) => [channel, valueOf(channel)])) as Record<ChannelName, T>;
+}
+
+/** The tags that any route names. */
+export function routedTagKeys(lists: RouteLists): string[] {
+  return unique(allRoutes(lists).flatMap(({ route }) => Object.keys(route.tags ?? {}))).sort();
+}
+
+/** `"slack"`, or `"slack" or "teams"`, for a message that says what to set. */
+export const CHANNEL_SETTINGS = CHANNEL_NAMES.map((channel) => `"${channel}"`).join(' or ');

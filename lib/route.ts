@@ -1,0 +1,83 @@
+// A route of any channel: its queue, its dead letters and the function that sends its alerts.
+import { Annotations, Duration } from 'aws-cdk-lib';
+import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
+import type { ITopic, Subscription } from 'aws-cdk-lib/aws-sns';
+import { SqsSubscription } from 'aws-cdk-lib/aws-sns-subscriptions';
+import type { IQueue } from 'aws-cdk-lib/aws-sqs';
+import { Construct } from 'constructs';
+import { ROUTE_RETRIES } from '../core/contract/function-contract';
+import { atLeast, type Severity } from '../core/findings/finding';
+import { allRoutes, CHANNEL_SETTINGS, type ListedRoute } from '../core/settings/channels';
+import type { DeployedSettings, RouteFilter } from '../core/settings/settings';
+import { DEFAULTS } from '../core/settings/values';
+import type { RouteProps } from './props';
+import { type CommonProps, WatchFunction } from './watch-function';
+import { WorkQueue } from './work-queue';
+
+export interface RouteDeliveryProps extends CommonProps {
+  readonly topic: ITopic;
+}
+
+/** Secrets Manager ends an ARN with a hyphen and six characters, and a name such as `slack-alerts` ends alike. */
+function possibleArns({ secretFullArn, secretArn }: ISecret): string[] {
+  if (secretFullArn) return [secretFullArn];
+  return [secretArn, `${secretArn}-??????`];
+}
+
+function takesEverything({ families = [], accounts = [], tags, minSeverity }: RouteFilter, floor: Severity): boolean {
+  return families.length === 0 && accounts.length === 0 && !tags && atLeast(floor, minSeverity ?? floor);
+}
+
+/** Email gets every alert, so with addresses only routing by tag is worth a warning: untagged resources are easy to miss. */
+export function warnIfNoRouteTakesAll(scope: Construct, settings: DeployedSettings, hasEmails: boolean): void {
+  const { minSeverity = DEFAULTS.minSeverity } = settings;
+  const routes = allRoutes<RouteFilter>(settings).map(({ route }) => route);
+  if (routes.length === 0 || routes.some((route) => takesEverything(route, minSeverity))) return;
+  if (hasEmails && !routes.some(({ tags }) => tags)) return;
+  Annotations.of(scope).addWarningV2(
+    'ecs-drift-watch:noRouteTakesAll',
+    `No route takes everything, so a finding that matches none, such as one on an untagged service, reaches no channel: add an entry to ${CHANNEL_SETTINGS} without tags, families, accounts or minSeverity.`,
+  );
+}
+
+/** `Slack-ops` or `Slack0`. It decides which queue is whose, so it must never change for the same route. */
+function constructId({ channel, name }: ListedRoute<unknown>): string {
+  const separator = /^\d+$/.test(name) ? '' : '-';
+  return channel.charAt(0).toUpperCase() + channel.slice(1) + separator + name;
+}
+
+/** Each route has a queue and a function of its own, so that its failures neither block nor repeat another's alerts. */
+export class RouteDelivery extends Construct {
+  /** How alarms refer to it. */
+  readonly label: string;
+  readonly deadLetters: IQueue;
+  readonly subscription: Subscription;
+
+  constructor(scope: Construct, listed: ListedRoute<RouteProps>, { topic, ...common }: RouteDeliveryProps) {
+    super(scope, constructId(listed));
+    const { secret } = listed.route;
+    this.label = listed.label;
+    const { queue, deadLetters } = new WorkQueue(this, 'Alerts', {
+      visibilityTimeout: Duration.seconds(ROUTE_RETRIES.minDelaySeconds),
+      attempts: ROUTE_RETRIES.attempts,
+      encryptionKey: common.encryptionKey,
+    });
+    this.deadLetters = deadLetters;
+    // No filter policy: the function picks out its own findings, which may be only a part of an alert.
+    this.subscription = topic.addSubscription(new SqsSubscription(queue, { rawMessageDelivery: true }));
+
+    const sender = new WatchFunction(this, 'Send', {
+      ...common,
+      handler: 'route',
+      description: `ecs-drift-watch: sends the alerts of the ${listed.label}`,
+      timeout: Duration.minutes(1),
+      memorySize: 256,
+      environment: { ROUTE_ID: listed.id, SECRET_ARN: secret.secretArn, QUEUE_URL: queue.queueUrl },
+    });
+    // A channel takes about one message a second, and two is the least that Lambda can be held to.
+    sender.consume(queue, deadLetters, 2);
+    sender.allow(['sqs:ChangeMessageVisibility', 'sqs:SendMessage'], queue.queueArn);
+    sender.allow(['secretsmanager:GetSecretValue'], ...possibleArns(secret));
+    secret.encryptionKey?.grantDecrypt(sender.role);
+  }
+}
