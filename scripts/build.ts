@@ -1,8 +1,7 @@
 // Makes dist/: the construct and core as typed CommonJS, and one bundle each for the handlers and the command.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
-import { minifySync } from '@swc/core';
 import { type BuildOptions, buildSync } from 'esbuild';
 import { thirdPartyNotices } from './notices';
 
@@ -17,13 +16,6 @@ const BUNDLE = {
   logLevel: 'warning',
 } satisfies BuildOptions;
 
-/** esbuild keeps the SDK's schemas that have computed keys, although no call uses them. */
-function dropUnusedCode(file: string): void {
-  const compress = { defaults: false, unused: true, side_effects: true, toplevel: true, passes: 3 };
-  const options = { module: false, toplevel: true, mangle: false, compress, format: { asciiOnly: true } };
-  writeFileSync(file, minifySync(readFileSync(file, 'utf8'), options).code);
-}
-
 rmSync('dist', { recursive: true, force: true });
 execFileSync(process.execPath, [require.resolve('typescript/bin/tsc'), '-p', 'tsconfig.build.json'], {
   stdio: 'inherit',
@@ -33,14 +25,8 @@ const handlers = readdirSync('lambda/handlers').map((file) => ({
   in: `lambda/handlers/${file}`,
   out: `lambda/${basename(file, '.ts')}/index`,
 }));
-// The functions that list accounts seldom do, so that client is a file of its own, which they load only then.
-const accountListers = ['dispatch', 'on-demand'].map((handler) => ({
-  in: 'aws/client/organizations.ts',
-  out: `lambda/${handler}/organizations`,
-}));
-const alias = { '@aws-sdk/credential-provider-node': './lambda/runtime/default-credentials.ts' };
-// The SDK loads this only for a call that streams events, and no function makes one.
-const EVENT_STREAMS = '@smithy/core/event-streams';
+// The SDK's whole credential chain would add 120 to 150 KB to each function, and about 7% to its start.
+const handlerAlias = { '@aws-sdk/credential-provider-node': './lambda/runtime/default-credentials.ts' };
 // The HCL parser's WASM files lie beside the command, which reads them only for --source.
 const wasmFiles = [
   'web-tree-sitter/web-tree-sitter.wasm',
@@ -52,10 +38,9 @@ const commandAlias = {
   'web-tree-sitter': require.resolve('web-tree-sitter'),
 };
 const shipped = [
-  { entryPoints: [...handlers, ...accountListers], alias, external: [EVENT_STREAMS] },
+  { entryPoints: handlers, alias: handlerAlias },
   { entryPoints: [{ in: 'bin/drift-watch.ts', out: 'bin/drift-watch' }], alias: commandAlias, external: ['*.wasm'] },
 ].map((options) => buildSync({ ...BUNDLE, ...options, outdir: 'dist', minify: true, legalComments: 'none' }));
-for (const { out } of [...handlers, ...accountListers]) dropUnusedCode(`dist/${out}.js`);
 for (const file of wasmFiles) copyFileSync(require.resolve(file), `dist/bin/${basename(file)}`);
 chmodSync('dist/bin/drift-watch.js', 0o755);
 const inputs = shipped.flatMap(({ metafile }) => Object.keys(metafile.inputs));

@@ -1,8 +1,8 @@
 import type { Context } from 'aws-lambda';
+import { listAccounts } from '../../aws/client/organizations';
 import { systemClock as clock } from '../../aws/client/timing';
 import { DEFAULTS } from '../../core/settings/values';
 import { environment } from '../runtime/environment';
-import { listOwnOrganization } from '../runtime/organization';
 import { queueScans } from '../runtime/queues';
 import { loadSetup, type Setup } from '../runtime/setup';
 import { logger, publishMetric } from '../runtime/telemetry';
@@ -24,7 +24,7 @@ async function currentFleet(setup: Setup, rows: ScopeRows, now: number, context:
     organization,
     intervalMinutes,
     scopeRows: rows.values(),
-    list: () => listOwnOrganization(organization, own, deadline),
+    list: () => listAccounts(organization, { ownRegion: own.region, clock, deadline }),
     now,
   });
   if (accountList?.failure) logger.error('The accounts could not be listed', { failure: accountList.failure });

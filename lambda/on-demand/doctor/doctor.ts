@@ -1,4 +1,5 @@
 // The `doctor` payload: whether the deployed watch can read, scan and deliver. It writes nothing.
+import { listAccounts } from '../../../aws/client/organizations';
 import { systemClock as clock } from '../../../aws/client/timing';
 import { type Diagnosis, type DoctorCheck, failed, passed } from '../../../core/contract/answers';
 import { describeFailure } from '../../../core/reads/failure';
@@ -6,7 +7,6 @@ import type { Scope } from '../../../core/util/arn';
 import { UserError } from '../../../core/util/errors';
 import { plural } from '../../../core/util/words';
 import { listAfter } from '../../dispatch/find-accounts';
-import { listOwnOrganization } from '../../runtime/organization';
 import type { Setup } from '../../runtime/setup';
 import { type Fleet, fleetOf, loadFleet } from '../../state/fleet';
 import { readHealth } from '../../state/health';
@@ -32,7 +32,8 @@ async function findFleet({ setup, table, deadline }: DoctorContext): Promise<{ f
 
   // A table that cannot be read has a check of its own.
   const stored = await loadFleet(setup, table).catch(() => undefined);
-  const listing = await listOwnOrganization(organization, own, (clock.now() + deadline) / 2);
+  const halfway = (clock.now() + deadline) / 2;
+  const listing = await listAccounts(organization, { ownRegion: own.region, clock, deadline: halfway });
   const fleet = fleetOf(settings, own, listAfter(stored?.accountList, listing, organization, clock.now()));
   if ('accounts' in listing) {
     return {
