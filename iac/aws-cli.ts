@@ -40,7 +40,7 @@ function identityOf(object: Json, file: string): Identity {
 }
 
 function readLaunchers(output: JsonObject, file: string): Partial<Contents> | undefined {
-  for (const descriptor of Object.values(LAUNCHER_DESCRIPTORS)) {
+  for (const descriptor of LAUNCHER_DESCRIPTORS) {
     const launchers = descriptor.readCliOutput(output, (object) => identityOf(object, file));
     if (!launchers) continue;
     const reason = descriptor.whyUnread?.(output);

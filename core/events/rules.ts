@@ -148,8 +148,9 @@ function subjectsOf(scope: Scope, fields: Fields): HintSubject[] {
   const listener = LISTENERS.find(({ rule }) => rule.name === fields.rule);
   if (!listener) throw malformed('does not come from an EventBridge rule of the watch');
   const { calls } = listener.rule;
-  if (calls && !calls.includes(fields.call ?? ''))
+  if (calls && !calls.includes(fields.call ?? '')) {
     throw malformed('is for an API call that the watch does not listen for');
+  }
   return listener.subjectsIn(scope, fields);
 }
 

@@ -1,5 +1,5 @@
 // How a finding's subject is worded.
-import { LAUNCHER_DESCRIPTORS, launcherLabel } from '../kinds';
+import { KINDS, launcherLabel } from '../kinds';
 import type { LauncherKind } from '../launcher/launcher';
 import { referenceName } from '../util/arn';
 import type { Finding, Subject } from './finding';
@@ -12,7 +12,7 @@ export function listName({ subject, accountName }: Pick<Finding, 'subject' | 'ac
   return subject.type === 'scope' && accountName !== undefined ? `${accountName} (${name})` : name;
 }
 
-const nounOf = (kind: LauncherKind): string => LAUNCHER_DESCRIPTORS[kind].noun;
+const nounOf = (kind: LauncherKind): string => KINDS[kind].descriptor.noun;
 
 /** How a title refers to it: `web:42`, or `Rule purge (target task)`. */
 export function subjectLabel(subject: Subject): string {

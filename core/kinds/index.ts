@@ -1,6 +1,5 @@
 // The kinds of launcher. Code outside their folders asks the kind, and does not test for it.
-import type { LauncherDescriptor } from '../launcher/descriptor';
-import { LAUNCHER_KINDS, type LauncherKind, type LauncherName } from '../launcher/launcher';
+import type { LauncherKind, LauncherName } from '../launcher/launcher';
 import { pipeKind } from './pipe';
 import { ruleKind } from './rule';
 import { scheduleKind } from './schedule';
@@ -8,17 +7,20 @@ import { serviceKind } from './service';
 import type { Kind } from './shared/kind';
 import { stateMachineKind } from './state-machine';
 
-export const KINDS = {
+const BY_NAME = {
   pipe: pipeKind,
   rule: ruleKind,
   schedule: scheduleKind,
   service: serviceKind,
   'state-machine': stateMachineKind,
-} satisfies Record<LauncherKind, Kind<string>>;
+};
 
-export const LAUNCHER_DESCRIPTORS = Object.fromEntries(
-  LAUNCHER_KINDS.map((kind) => [kind, KINDS[kind].descriptor]),
-) as Readonly<Record<LauncherKind, LauncherDescriptor>>;
+/** Any of the IAM actions that the kinds list. */
+type LauncherAction = (typeof BY_NAME)[keyof typeof BY_NAME]['actions'][number];
+
+export const KINDS: Readonly<Record<LauncherKind, Kind<LauncherAction>>> = BY_NAME;
+
+export const LAUNCHER_DESCRIPTORS = Object.values(KINDS).map(({ descriptor }) => descriptor);
 
 export function launcherLabel({ kind, name, targetId, cluster }: LauncherName): string {
   const { noun, targetNoun = 'target' } = KINDS[kind].descriptor;

@@ -9,7 +9,7 @@ import { parsePartlyKnown } from './json-text';
 import { withPlainDefinition } from './state-machine';
 
 export const DESCRIPTORS_BY_TYPE: ReadonlyMap<unknown, LauncherDescriptor> = new Map<unknown, LauncherDescriptor>(
-  Object.values(LAUNCHER_DESCRIPTORS).map((descriptor) => [descriptor.types.cloudFormation, descriptor]),
+  LAUNCHER_DESCRIPTORS.map((descriptor) => [descriptor.types.cloudFormation, descriptor]),
 ).set('AWS::Serverless::StateMachine', stateMachineDescriptor);
 
 /** A target's input and ARN say something even with gaps in them. */

@@ -39,7 +39,7 @@ const STACK_TYPES: Readonly<Record<Tool, readonly string[]>> = {
 function readTypesOf(tool: Tool): ReadonlyMap<unknown, ResourceType> {
   const types = new Map<string, ResourceType>();
   for (const provider of PROVIDERS) types.set(DEFINITION_TYPES[tool][provider], { role: 'definition', provider });
-  for (const descriptor of Object.values(LAUNCHER_DESCRIPTORS)) {
+  for (const descriptor of LAUNCHER_DESCRIPTORS) {
     for (const provider of PROVIDERS) {
       types.set(descriptor.types[tool][provider], { role: 'launcher', provider, descriptor });
     }

@@ -9,7 +9,11 @@ import { readStarter } from '../../core/task/starter';
 const SCOPE = { account: '111122223333', region: 'eu-west-1' };
 const CLUSTER = 'arn:aws:ecs:eu-west-1:111122223333:cluster/main';
 
-describe.each(Object.entries(KINDS))('a %s', (_, { address, actions, events }) => {
+describe.each(Object.entries(KINDS))('a %s', (kind, { descriptor, address, actions, events }) => {
+  test('has its own descriptor', () => {
+    expect(descriptor.kind).toBe(kind);
+  });
+
   test.each([
     ['its own names', () => 'web'],
     ["AWS's defaults", (_, byDefault) => byDefault ?? 'web'],

@@ -25,7 +25,7 @@ export interface WalkOptions {
   readonly isFirstTurn: boolean;
 }
 
-export interface Walk {
+export interface NewRevisions {
   readonly position?: Position;
   readonly steps: readonly Step[];
   /** Every new revision, also those that give no step. */
@@ -230,7 +230,7 @@ export async function readNewRevisions(
   context: ScanContext,
   reader: FamilyReader,
   options: WalkOptions,
-): Promise<Walk> {
+): Promise<NewRevisions> {
   const walker = new Walker(context, reader, options);
   const succeeded = await context.failures.attempt('definitions', () => walker.run().then(() => true));
   return {

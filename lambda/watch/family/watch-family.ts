@@ -31,7 +31,7 @@ import {
   retirementOf,
   withRecurrences,
 } from './family-row';
-import { readNewRevisions, type Walk } from './new-revisions';
+import { type NewRevisions, readNewRevisions } from './new-revisions';
 import { openReader, trustedCache } from './stale-listing';
 
 /** A family with more gets further turns, once every other has had its own. */
@@ -66,7 +66,7 @@ async function walk(
   { position, outbox }: FamilyRow,
   newest: number,
   isFirstTurn: boolean,
-): Promise<Walk> {
+): Promise<NewRevisions> {
   const { state, now } = context;
   if (newest === 0 && !position) return { steps: [], judged: [], failed: false };
   return readNewRevisions(context, reader, {
