@@ -1,5 +1,5 @@
 // Inputs whose parts could each be held against all the others. Four times the input may take at most six times as long.
-import { judgeFiles } from '../commands/check/judge-files';
+import { reportOnFiles } from '../commands/check/files';
 import { makeConfig } from '../core/settings/config';
 import type { Json, JsonObject } from '../core/util/json';
 import { readPaths } from '../iac/paths';
@@ -53,7 +53,7 @@ const INPUTS = [
 /** Processor time, in milliseconds, which other work on the machine alters less than the clock's. */
 async function timeToCheck(files: string[]): Promise<number> {
   const start = process.cpuUsage();
-  const { complete } = judgeFiles(await readPaths(files), makeConfig({}), 0);
+  const { complete } = reportOnFiles(await readPaths(files), makeConfig({}), 0);
   if (!complete) throw new Error('The files were not read in full.');
   return process.cpuUsage(start).user / 1000;
 }

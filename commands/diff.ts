@@ -10,7 +10,7 @@ import { UserError } from '../core/util/errors';
 import { readServiceFile } from '../iac/aws-cli';
 import { readNamedFile } from '../iac/file';
 import { type FileDefinition, withTaskSettingsOf } from '../iac/model/contents';
-import { withSensitivePlaces } from '../iac/resources/sensitive-places';
+import { withSensitivePlaces } from '../iac/resources/definition';
 import { nameOf } from '../iac/text/text';
 
 /** One side of a diff. */

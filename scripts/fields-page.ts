@@ -79,7 +79,7 @@ function launcherRow({ path, default: fallback, note = 'exactly', hidden }: Laun
 
 const launcherSection = (): string => `## Launchers
 
-The watch compares each launcher with how it was at the last scan. It compares the task definition that the launcher names, whether it is switched on (for a service, whether its desired count is above zero), and the settings below. Anything else, such as a description, a tag or a deployment's progress, is not a change. The spacing and the key case of JSON input never count.
+The watch, \`check\`, \`drift\` and \`diff\` compare launchers in the same way. They compare the task definition that the launcher names (\`taskDefinition\`), whether it is switched on (\`enabled\`), and the settings below. A service is on if its desired count is above zero; between two files, the count itself is compared (\`desiredCount\`). Anything else, such as a description, a tag or a deployment's progress, is not a change. The spacing and the key case of JSON input never count.
 
 | Setting | Default | Compared | Value |
 | --- | --- | --- | --- |
@@ -88,11 +88,18 @@ ${LAUNCHER_FIELDS.map(launcherRow).join('\n')}
 | in the same override: \`environment\` |  | by name, in any order | hidden |
 | in the same override: \`command\`, and anything else in an override |  | exactly | hidden |
 
-The watch stores only a hash of a hidden value, so \`reveal\` cannot show it. The \`ignore\` setting applies only to task definitions. Mute \`launcher-changed\` for a launcher that changes all the time.`;
+\`ignore\` takes these paths. \`reveal\` takes a variable's name, \`command\`, or the last word of a hidden setting's path, such as \`eventPattern\`. Anything else in an override stays hidden, and so does a value of over 1,000 bytes. The watch stores only a hash of what is not revealed, so it shows a value from the first scan under that setting.
+
+## Two services
+
+\`drift-watch diff\` takes two services: the output of \`aws ecs describe-services\`, the input of \`create-service\`, or a deploy tool's service file, such as ecspresso's. \`FILE#NAME\` picks one of several.
+
+- Against a described service, what a file leaves to ECS is no change: its role, its count, its capacity and its task definition.
+- A value with \`{{ ... }}\` in it is unknown, so render such a file first.`;
 
 export const fieldsPage = (): string => `# What counts as a change
 
-<!-- Generated from core/definition/fields.ts and core/launcher/settings/fields.ts by npm run generate. -->
+<!-- Generated from core/definition/schema/fields.ts and core/launcher/fields.ts by npm run generate. -->
 
 Every field is compared, and only the differences described on this page are ignored. When in doubt, the verdict is "changed".
 

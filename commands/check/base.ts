@@ -3,11 +3,58 @@ import { statSync } from 'node:fs';
 import { basename, join, normalize, relative, sep } from 'node:path';
 import { UserError } from '../../core/util/errors';
 import { plural } from '../../core/util/words';
-import type { Contents } from '../../iac/model/contents';
+import type { Contents, FileDefinition, FileLauncher } from '../../iac/model/contents';
 import { readPaths, type ReadResult } from '../../iac/paths';
 import { nameOf, STDIN } from '../../iac/text/text';
-import { type Declared, declaredIn, filesOf } from './declared';
-import { renameFiles } from './rename-files';
+
+/** The definitions and launchers of templates and saved files. Plans and states are not among them. */
+export type Declared = Pick<Contents, 'definitions' | 'launchers'>;
+
+export function declaredIn({ definitions, launchers, toolFiles }: Contents): Declared {
+  const ofTools = new Set<string | undefined>(toolFiles.map(({ file }) => file));
+  return {
+    definitions: definitions.filter(({ file }) => !ofTools.has(file)),
+    launchers: launchers.filter(({ launcher }) => !ofTools.has(launcher.file)),
+  };
+}
+
+export function filesOf({ definitions, launchers }: Declared): Set<string> {
+  const files = [...definitions, ...launchers.map(({ launcher }) => launcher)].map(({ file }) => file);
+  return new Set(files.filter((file) => file !== undefined));
+}
+
+/** A resource with no name of its own is named after its file. */
+function renameIn(text: string, from: string, to: string): string {
+  return text === from || text.startsWith(`${from}#`) ? to + text.slice(from.length) : text;
+}
+
+/** `names` maps each file's old name to its new one. */
+export function renameFiles({ definitions, launchers }: Declared, names: ReadonlyMap<string, string>): Declared {
+  const moved = new Map<FileDefinition | undefined, FileDefinition>();
+  for (const definition of definitions) {
+    const { file: from = '', resource, family } = definition;
+    const file = names.get(from) ?? from;
+    moved.set(definition, {
+      ...definition,
+      file,
+      resource: renameIn(resource, from, file),
+      family: renameIn(family, from, file),
+    });
+  }
+
+  const move = ({ launcher, definition }: FileLauncher): FileLauncher => {
+    const from = launcher.file ?? '';
+    const file = names.get(from) ?? from;
+    const name = launcher.name === `in ${from}` ? `in ${file}` : launcher.name;
+    const resource = renameIn(launcher.resource, from, file);
+    return { launcher: { ...launcher, file, name, resource }, definition: moved.get(definition) ?? definition };
+  };
+  const movedLaunchers = launchers.map((launcher) => ({
+    ...move(launcher),
+    branches: launcher.branches?.map((branch) => ({ ...branch, ...move(branch) })),
+  }));
+  return { definitions: [...moved.values()], launchers: movedLaunchers };
+}
 
 export interface Base extends Declared {
   /** The files that the check would have read, had they still been there. What they have lost is deleted. */

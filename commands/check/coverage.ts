@@ -50,7 +50,7 @@ export function onePerResource(unjudged: readonly Unjudged[]): Unjudged[] {
 }
 
 /** If the files declare ECS and none of it can be judged, a sentence for each reason. Otherwise nothing. */
-export function whyNothingIsJudged({ contents, unreadFiles }: ReadResult): string[] {
+export function whyNothingIsChecked({ contents, unreadFiles }: ReadResult): string[] {
   if (holdsEcs(contents)) return [];
   const unread = [...unreadFiles, ...contents.unread.filter(isOfUnreadKind)];
   return [...groupBy(unread, ({ reason }) => reason)].map(([reason, alike]) => {

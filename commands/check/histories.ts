@@ -4,7 +4,7 @@ import { canonicalize, fingerprint } from '../../core/definition/schema/canonica
 import { parseArn, scopeName } from '../../core/util/arn';
 import { groupBy, unique } from '../../core/util/collections';
 import type { FileDefinition } from '../../iac/model/contents';
-import { fileList } from './file-list';
+import { fileList } from './result';
 
 interface Histories {
   /** Each is oldest first. */

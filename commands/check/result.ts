@@ -1,6 +1,11 @@
+// What the parts of a check add to its report.
 import type { Snapshot } from '../../core/engine/snapshot';
+import { type Finding, worstFirst } from '../../core/findings/finding';
 import type { Unjudged } from '../../core/findings/report';
 import type { Comparison } from '../../core/revision/step';
+import { groupBy } from '../../core/util/collections';
+import { shortList } from '../../core/util/words';
+import type { Branch } from '../../iac/model/contents';
 
 /** What one part of a check adds to the report. */
 export interface CheckResult {
@@ -18,3 +23,20 @@ export function joinResults(parts: readonly Partial<CheckResult>[]): CheckResult
     notes: parts.flatMap(({ notes = [] }) => notes),
   };
 }
+
+/** A template's resources are checked in each branch of their conditions. */
+export const inBranch = ({ when }: Branch, snapshot: Snapshot): Snapshot => ({
+  ...snapshot,
+  remarks: [`This applies when ${when.join(' and ')}.`],
+});
+
+/** Of findings that are the same but for their branch, the worst is kept, and among those the first. */
+export function onePerFault(findings: readonly Finding[]): Finding[] {
+  const alike = groupBy(findings, ({ key, resource }) => `${key} ${resource}`);
+  return [...alike.values()].map((same) => same.reduce((kept, other) => (worstFirst(other, kept) < 0 ? other : kept)));
+}
+
+const MAX_FILES_NAMED = 4;
+
+/** For a note: `a.json, b.json, c.json, d.json and 3 more`. */
+export const fileList = (files: readonly string[]): string => shortList(files, MAX_FILES_NAMED);

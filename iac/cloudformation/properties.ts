@@ -2,11 +2,33 @@
 import { LAUNCHER_DESCRIPTORS } from '../../core/kinds';
 import { stateMachineDescriptor } from '../../core/kinds/state-machine/launcher';
 import { isRunTask, type LauncherDescriptor } from '../../core/launcher/descriptor';
-import { asObject, isObject, type Json, type JsonObject, mapValues } from '../../core/util/json';
-import { isPartlyKnown, shownText } from '../../core/util/unknown';
+import { asObject, digest, isObject, type Json, type JsonObject, mapTexts, mapValues } from '../../core/util/json';
+import { fillGaps, isPartlyKnown, shownText } from '../../core/util/unknown';
 import { toApiShape } from '../model/api-shape';
 import { parsePartlyKnown } from './json-text';
-import { withPlainDefinition } from './state-machine';
+
+/**
+ * The same resolved properties, with each unknown part of the definition moved into `DefinitionSubstitutions`. The
+ * definition can then be parsed, and still says where each state's task definition comes from.
+ */
+export function withPlainDefinition(properties: JsonObject): JsonObject {
+  const substitutions = { ...asObject(properties.DefinitionSubstitutions) };
+
+  function toVariable(unknown: string): string {
+    const name = digest(unknown);
+    substitutions[name] = unknown;
+    return `\${${name}}`;
+  }
+
+  const toPlain = (text: string): string => fillGaps(text, toVariable);
+  const { Definition = null, DefinitionString = null } = properties;
+  return {
+    ...properties,
+    Definition: mapTexts(Definition, toPlain),
+    DefinitionString: mapTexts(DefinitionString, toPlain),
+    DefinitionSubstitutions: substitutions,
+  };
+}
 
 export const DESCRIPTORS_BY_TYPE: ReadonlyMap<unknown, LauncherDescriptor> = new Map<unknown, LauncherDescriptor>(
   LAUNCHER_DESCRIPTORS.map((descriptor) => [descriptor.types.cloudFormation, descriptor]),

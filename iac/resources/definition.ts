@@ -3,8 +3,8 @@ import { CONTAINERS, TASK_DEFINITION } from '../../core/definition/schema/fields
 import { placeholderIn } from '../../core/definition/schema/placeholders';
 import type { Provider } from '../../core/launcher/descriptor';
 import { fold, knownText, pick } from '../../core/launcher/loose';
-import { toRevision } from '../../core/revision/revision';
-import { asObject, isObject, type Json, type JsonObject, tryParse } from '../../core/util/json';
+import { type Revision, toRevision } from '../../core/revision/revision';
+import { asList, asObject, isObject, type Json, type JsonObject, leaves, own, tryParse } from '../../core/util/json';
 import { holdsUnknown, isUnknown } from '../../core/util/unknown';
 import type { FileDefinition } from '../model/contents';
 import type { Resource } from '../model/resource';
@@ -79,4 +79,24 @@ export function definitionOf(resource: Resource, file: string): FileDefinition {
     inputBody: inputs && placeholderIn(inputs) ? bodyOf(inputs, type.provider, place) : undefined,
     maskedBody: masked && holdsUnknown(masked) ? bodyOf(masked, type.provider, place) : undefined,
   });
+}
+
+/**
+ * A sensitive place is so in every revision, whatever that holds there.
+ * Entries may have been added, renamed or reordered, so a mark in one entry of a list holds for all of them.
+ */
+function valuesAtMarks(value: Json | undefined, masked: Json | undefined): string[] {
+  if (isUnknown(masked)) return leaves(value);
+  if (Array.isArray(masked)) {
+    return masked.flatMap((maskedEntry) => asList(value).flatMap((entry) => valuesAtMarks(entry, maskedEntry)));
+  }
+  if (!isObject(masked)) return [];
+  return Object.entries(masked).flatMap(([key, inner]) => valuesAtMarks(own(asObject(value), key), inner));
+}
+
+/** The revision, with all that it holds at the sensitive places of the `declared` definitions marked as sensitive. */
+export function withSensitivePlaces<T extends Revision>(revision: T, declared: readonly FileDefinition[]): T {
+  const values = declared.flatMap(({ maskedBody }) => valuesAtMarks(revision.body, maskedBody));
+  if (values.length === 0) return revision;
+  return { ...revision, sensitive: new Set([...(revision.sensitive ?? []), ...values]) };
 }

@@ -3,9 +3,7 @@ import { dig, type Path } from '../../core/launcher/loose';
 import { asObject, asText, type JsonObject } from '../../core/util/json';
 import { toApiShape } from '../model/api-shape';
 import { snakeCase } from '../model/respell';
-import { moduleSteps } from './shared/address';
-import { type Site, type Source, sourcesOf } from './shared/configuration';
-import { typeNamed } from './shared/types';
+import { moduleSteps, type Site, type Source, sourcesOf, typeNamed } from './shared/configuration';
 import { expressionsAt } from './unset';
 
 function isNewDefinition(resource: JsonObject): boolean {

@@ -1,6 +1,15 @@
 // `terraform show -json` of a plan.
 import type { Path } from '../../core/launcher/loose';
-import { asList, asObject, asObjects, asText, childOf, type Json, type JsonObject } from '../../core/util/json';
+import {
+  asList,
+  asObject,
+  asObjects,
+  asText,
+  childOf,
+  isObject,
+  type Json,
+  type JsonObject,
+} from '../../core/util/json';
 import { UNKNOWN } from '../../core/util/unknown';
 import type { Contents } from '../model/contents';
 import type { Action, Resource } from '../model/resource';
@@ -10,11 +19,21 @@ import { defaultStrategies } from './clusters';
 import { DefinitionFinder, inSnakeCase, sourceTypes } from './definition-finder';
 import type { TerraformSource } from './hcl/source';
 import type { WrittenResource } from './hcl/written';
-import { withRecordedValues } from './outside-changes';
-import { type Site, sitesOf } from './shared/configuration';
+import { type Site, sitesOf, typeOf } from './shared/configuration';
 import { fillUnknown, sensitiveValues } from './shared/marks';
-import { typeOf } from './shared/types';
 import { isConstant, unsetTest } from './unset';
+
+/** The resources, each with the values that Terraform had recorded, where the refresh found others. */
+export function withRecordedValues(resources: readonly Resource[], plan: JsonObject): Resource[] {
+  const drift = asObjects(plan.resource_drift).filter(({ deposed }) => !deposed);
+  const byAddress = new Map(drift.map(({ address, change }) => [address, asObject(change)]));
+  return resources.map((resource) => {
+    const change = byAddress.get(resource.address);
+    if (!change || !isObject(change.before)) return resource;
+    const sensitive = new Set([...resource.sensitive, ...sensitiveValues(change)]);
+    return { ...resource, recorded: change.before, sensitive };
+  });
+}
 
 const ACTIONS = new Map<string, Action>([
   ['no-op', 'keep'],

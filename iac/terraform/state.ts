@@ -16,8 +16,8 @@ import type { Contents } from '../model/contents';
 import { type Resource, sensitiveParts } from '../model/resource';
 import { contentsOfState } from '../resources/contents';
 import { FileError } from '../text/file-error';
+import { typeOf } from './shared/configuration';
 import { fillUnknown, sensitiveIn } from './shared/marks';
-import { typeOf } from './shared/types';
 
 function shownResources(module: JsonObject): Resource[] {
   const own = asObjects(module.resources).flatMap((resource): Resource[] => {

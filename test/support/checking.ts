@@ -1,5 +1,5 @@
 import { readBase } from '../../commands/check/base';
-import { judgeChange } from '../../commands/check/judge-change';
+import { reportOnChange } from '../../commands/check/check';
 import type { Report } from '../../core/findings/report';
 import { makeConfig } from '../../core/settings/config';
 import type { Settings } from '../../core/settings/settings';
@@ -22,5 +22,5 @@ interface CheckFlags {
 export async function check(paths: string[], settings: Settings = {}, flags: CheckFlags = {}): Promise<Report> {
   const read = await readPaths(paths);
   const base = flags.base === undefined ? undefined : await readBase(flags.base, paths, read.contents);
-  return judgeChange(read, { base, onlyNew: flags.onlyNew }, makeConfig(settings), Date.parse('2026-12-25'));
+  return reportOnChange(read, { base, onlyNew: flags.onlyNew }, makeConfig(settings), Date.parse('2026-12-25'));
 }

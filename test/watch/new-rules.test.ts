@@ -1,5 +1,5 @@
 // A rule of any kind works everywhere once it is listed.
-import { judgeFiles } from '../../commands/check/judge-files';
+import { reportOnFiles } from '../../commands/check/files';
 import { scanOnce } from '../../commands/scan';
 import { eachDefinition, eachLauncher, eachStep } from '../../core/engine/checks';
 import { RULES } from '../../core/rules';
@@ -69,5 +69,5 @@ test('the watch, scan and check all run a listed rule of each kind', async () =>
 
   expect(await watch.sentRules()).toEqual(ids);
   expect(rulesOf((await scanOnce(memoryClient(scope, watch.clock), config, 3)).findings)).toEqual(ids);
-  expect(rulesOf(judgeFiles(await readPaths(paths), config, 0).findings)).toEqual(ids);
+  expect(rulesOf(reportOnFiles(await readPaths(paths), config, 0).findings)).toEqual(ids);
 });

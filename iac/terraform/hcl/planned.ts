@@ -11,7 +11,7 @@ import {
   mapValues,
 } from '../../../core/util/json';
 import { UNKNOWN } from '../../../core/util/unknown';
-import { blockNameOf } from '../shared/address';
+import { blockNameOf } from '../shared/configuration';
 import { fillUnknown } from '../shared/marks';
 import { fromJson, Unknown, type Value } from './value';
 

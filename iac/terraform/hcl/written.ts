@@ -2,7 +2,7 @@
 import { dig, type Path } from '../../../core/launcher/loose';
 import { asObject, asText, type Json, type JsonObject, tryParse } from '../../../core/util/json';
 import { isUnknown, UNKNOWN } from '../../../core/util/unknown';
-import { blockNameOf, moduleSteps } from '../shared/address';
+import { blockNameOf, moduleSteps } from '../shared/configuration';
 import { ModuleInstance } from './instance';
 import type { Module } from './modules';
 import { plannedInstances } from './planned';

@@ -1,7 +1,42 @@
 // A plan's configuration gives no expressions, only what each refers to. This follows those references to resources.
 import { remember } from '../../../core/util/collections';
 import { asObject, asObjects, asText, asTexts, type Json, type JsonObject, own } from '../../../core/util/json';
-import { blockNameOf, KEY, moduleSteps } from './address';
+import { type ResourceType, resourceTypesOf } from '../../model/resource';
+
+/** The type of a resource or data source. */
+export const typeNamed = resourceTypesOf('terraform');
+
+/** Data sources share their type names with resources, but only describe what is managed elsewhere. */
+export const typeOf = (resource: JsonObject): ResourceType | undefined =>
+  resource.mode === 'data' ? undefined : typeNamed(resource.type);
+
+/** The pattern of an instance's key. */
+export const KEY = String.raw`\[(?:"(?:[^"\\]|\\.)*"|\d+)\]`;
+const MODULE_STEP = new RegExp(String.raw`module\.([^.[]+)(${KEY})?(?:\.|$)`, 'gy');
+
+interface ModuleStep {
+  /** All of it, such as `module.jobs["a"]`. */
+  readonly text: string;
+  readonly name: string;
+  /** `["a"]`, `[0]`, or nothing. */
+  readonly key: string;
+}
+
+/** The modules that an address starts with, outermost first. */
+export function moduleSteps(address: string): ModuleStep[] {
+  if (address === '') return [];
+  return [...address.matchAll(MODULE_STEP)].map(([, name = '', key = '']) => ({
+    text: `module.${name}${key}`,
+    name,
+    key,
+  }));
+}
+
+/** `type.name`, with `data.` before it for a data source. */
+export function blockNameOf({ mode, type, name }: JsonObject): string {
+  const blockName = `${asText(type) ?? ''}.${asText(name) ?? ''}`;
+  return mode === 'data' ? `data.${blockName}` : blockName;
+}
 
 /** One instance of a module. */
 interface PlannedModule {

@@ -1,17 +1,36 @@
 // Compares each declared launcher with the account.
 import type { Change } from '../../core/definition/diff/diff';
-import type { Drift } from '../../core/engine/snapshot';
+import type { Drift, Place, Snapshot } from '../../core/engine/snapshot';
+import type { About } from '../../core/findings/draft';
+import type { Unjudged } from '../../core/findings/report';
 import { diffLauncher, ignoredNotes } from '../../core/launcher/diff';
 import { DEFINITION_SETTING } from '../../core/launcher/fields';
 import { hasEnded, type Launcher } from '../../core/launcher/launcher';
-import { compareRevisions } from '../../core/revision/step';
+import { compareRevisions, type Comparison } from '../../core/revision/step';
 import { stepEvidence } from '../../core/rules/resource-drifted';
 import type { Config } from '../../core/settings/config';
-import { pointsInto } from '../../core/util/arn';
+import { pointsInto, type Scope } from '../../core/util/arn';
 import { iso } from '../../core/util/time';
 import { type AwsResource, launcherName, type StateLauncher } from './declarations';
 import { FailedRead, type LiveAccount } from './live-account';
-import type { DriftResults } from './results';
+
+export class DriftResults {
+  readonly drifts: NonNullable<Snapshot['drifts']>[number][] = [];
+  readonly comparisons: Comparison[] = [];
+  readonly unjudged: Unjudged[] = [];
+  readonly notes: string[] = [];
+
+  constructor(private readonly scope: Scope) {}
+
+  addDrift(place: Place, drift: Drift, about: Pick<About, 'family' | 'by' | 'at' | 'affected'>): void {
+    const { address, file } = place;
+    this.drifts.push({ ...drift, place, about: { id: address, resource: address, file, scope: this.scope, ...about } });
+  }
+
+  leaveUnjudged({ address, file }: Place, reason: string): void {
+    this.unjudged.push({ resource: address, file, reason });
+  }
+}
 
 export interface DriftContext {
   readonly live: LiveAccount;
@@ -43,7 +62,7 @@ interface DefinitionDrift {
 const NO_DRIFT: DefinitionDrift = { changes: [], evidence: [] };
 
 /** What it means that a launcher names another definition than in the state. `move` is that change. */
-async function judgeDefinitionChange(
+async function explainMove(
   context: DriftContext,
   pair: LauncherPair,
   actual: Launcher,
@@ -82,7 +101,7 @@ function whyUnknown({ declaration }: Launcher, path: string): string {
   return 'some of its settings are encrypted in the state; export it with --show-secrets';
 }
 
-async function judgePair(context: DriftContext, pair: LauncherPair): Promise<void> {
+async function comparePair(context: DriftContext, pair: LauncherPair): Promise<void> {
   const { live, config, results } = context;
   const { source, launcher, actual } = pair;
   const family = launcher.reference?.family;
@@ -102,7 +121,7 @@ async function judgePair(context: DriftContext, pair: LauncherPair): Promise<voi
   results.notes.push(...ignoredNotes(source.address, diff));
 
   const move = diff.changes.find(({ path }) => path === DEFINITION_SETTING);
-  const moved = move ? await judgeDefinitionChange(context, pair, actual, move) : NO_DRIFT;
+  const moved = move ? await explainMove(context, pair, actual, move) : NO_DRIFT;
   const changes = [...diff.changes.filter((change) => change !== move), ...moved.changes];
   if (changes.length === 0) return;
   const drift: Drift = { type: 'launcher', live: actual, changes, evidence: moved.evidence };
@@ -110,7 +129,7 @@ async function judgePair(context: DriftContext, pair: LauncherPair): Promise<voi
 }
 
 /** The ECS targets of a declared rule, and the ECS states of a declared machine, that no state has. */
-function judgeUndeclared({ live, config, results }: DriftContext, resource: AwsResource): void {
+function findUndeclared({ live, config, results }: DriftContext, resource: AwsResource): void {
   const { owner, launchers, hidesLaunchers } = resource;
   if (!owner || hidesLaunchers) return;
   const found = live.launchersOf(resource);
@@ -125,7 +144,7 @@ function judgeUndeclared({ live, config, results }: DriftContext, resource: AwsR
   }
 }
 
-export async function judgeResource(context: DriftContext, resource: AwsResource): Promise<void> {
-  for (const pair of pairWithLive(resource, context.live)) await judgePair(context, pair);
-  judgeUndeclared(context, resource);
+export async function compareResource(context: DriftContext, resource: AwsResource): Promise<void> {
+  for (const pair of pairWithLive(resource, context.live)) await comparePair(context, pair);
+  findUndeclared(context, resource);
 }

@@ -162,7 +162,7 @@ function noopSnapshot(change: ServiceChange, ignored: readonly Ignored[]): Snaps
 }
 
 /** `comparison` is that of the service's definition, if the plan replaces it. */
-export function judgeService(
+export function findServiceNoop(
   change: ServiceChange,
   comparison: Comparison | undefined,
   definitionsOf: DefinitionsOf,

@@ -1,9 +1,11 @@
 // What templates and definition files change against those before the change, as a plan would show it.
 import type { Snapshot } from '../../core/engine/snapshot';
 import type { PlannedChange } from '../../core/findings/report';
+import { launcherId } from '../../core/launcher/launcher';
 import { settingsOf } from '../../core/launcher/settings';
 import { compareRevisions } from '../../core/revision/step';
 import type { Config } from '../../core/settings/config';
+import { groupBy } from '../../core/util/collections';
 import { equal, stableJson } from '../../core/util/json';
 import {
   type FileChange,
@@ -14,12 +16,57 @@ import {
 } from '../../iac/model/contents';
 import type { ReadResult } from '../../iac/paths';
 import { plannedDefinition, plannedLauncher } from '../../iac/resources/planned';
-import type { Base } from './base';
-import { inBranch } from './branches';
-import { type Declared, declaredIn } from './declared';
-import { gainsIn } from './judge-plan';
-import { pairDefinitions, type Paired, pairLaunchers } from './pair';
-import { type CheckResult, joinResults } from './result';
+import { type Base, type Declared, declaredIn } from './base';
+import { gainsIn } from './plan';
+import { type CheckResult, inBranch, joinResults } from './result';
+
+export interface Paired<T> {
+  readonly pairs: readonly { readonly before: T; readonly after: T }[];
+  readonly added: readonly T[];
+  readonly removed: readonly T[];
+}
+
+type KeyOf<T> = (item: T) => string | undefined;
+
+/** Each key is tried on what the earlier ones left over. Those that share a key are paired in their order. */
+function pairBy<T>(before: readonly T[], after: readonly T[], keys: readonly KeyOf<T>[]): Paired<T> {
+  const pairs: { before: T; after: T }[] = [];
+  const removed = new Set(before);
+  const added = new Set(after);
+  for (const keyOf of keys) {
+    const waiting = groupBy([...removed].toReversed(), keyOf);
+    for (const item of added) {
+      const key = keyOf(item);
+      const match = key === undefined ? undefined : waiting.get(key)?.pop();
+      if (match === undefined) continue;
+      pairs.push({ before: match, after: item });
+      removed.delete(match);
+      added.delete(item);
+    }
+  }
+  return { pairs, added: [...added], removed: [...removed] };
+}
+
+const launcherKey = ({ launcher }: FileLauncher): string =>
+  JSON.stringify([launcher.file, launcher.kind, launcherId(launcher)]);
+
+/**
+ * A template's resource is its logical id. Several definitions of one saved file may all be named after the file. One
+ * that has a new id and a new family is still known by the launcher that runs it.
+ */
+export function pairDefinitions(before: Declared, after: Declared): Paired<FileDefinition> {
+  const runBy = new Map([...before.launchers, ...after.launchers].map((one) => [one.definition, launcherKey(one)]));
+  return pairBy(before.definitions, after.definitions, [
+    ({ file, resource, family }) => JSON.stringify([file, resource, family]),
+    ({ file, resource }) => JSON.stringify([file, resource]),
+    ({ file, family }) => JSON.stringify([file, family]),
+    ({ family }) => family,
+    (definition) => runBy.get(definition),
+  ]);
+}
+
+export const pairLaunchers = (before: readonly FileLauncher[], after: readonly FileLauncher[]): Paired<FileLauncher> =>
+  pairBy(before, after, [launcherKey]);
 
 interface BaseResult extends CheckResult {
   readonly planned: readonly FileChange[];
@@ -38,7 +85,7 @@ function gainsInBranches(before: FileDefinition, after: FileDefinition, config: 
 }
 
 /** An edit with no meaning registers one revision and is then over, so it is no plan-noop. */
-function judgePair(before: FileDefinition, after: FileDefinition, config: Config): Partial<CheckResult> {
+function compareDefinitions(before: FileDefinition, after: FileDefinition, config: Config): Partial<CheckResult> {
   if (equal(before.body, after.body) || !config.watches(after.family)) return {};
   // A file that is kept in a repository is input for the next revision, whatever number it was saved with.
   const planned = { ...withTaskSettingsOf(after, before), number: undefined };
@@ -72,7 +119,7 @@ function underNewNames(base: Base, { pairs }: Paired<FileDefinition>): Declared 
   };
 }
 
-export function judgeBase(read: ReadResult, base: Base, config: Config): BaseResult {
+export function compareWithBase(read: ReadResult, base: Base, config: Config): BaseResult {
   const current = declaredIn(read.contents);
   const definitions = pairDefinitions(base, current);
   const launchers = pairLaunchers(base.launchers, current.launchers);
@@ -81,7 +128,7 @@ export function judgeBase(read: ReadResult, base: Base, config: Config): BaseRes
     ...launchers.removed.map((launcher) => plannedLauncher('delete', launcher)),
   ];
   return {
-    ...joinResults(definitions.pairs.map(({ before, after }) => judgePair(before, after, config))),
+    ...joinResults(definitions.pairs.map(({ before, after }) => compareDefinitions(before, after, config))),
     planned: [
       ...definitions.added.map((definition) => plannedDefinition('create', definition)),
       ...launchers.added.map((launcher) => plannedLauncher('create', launcher)),

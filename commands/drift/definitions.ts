@@ -7,9 +7,9 @@ import { compareRevisions, diffRevisions } from '../../core/revision/step';
 import type { Config } from '../../core/settings/config';
 import { pointsInto, type Reference, referenceName, type Scope } from '../../core/util/arn';
 import { groupBy } from '../../core/util/collections';
-import { withSensitivePlaces } from '../../iac/resources/sensitive-places';
+import { withSensitivePlaces } from '../../iac/resources/definition';
 import type { StateDefinition } from './declarations';
-import type { DriftContext, LauncherPair } from './judge-launchers';
+import type { DriftContext, LauncherPair } from './launchers';
 import { FailedRead } from './live-account';
 
 /** A declared launcher's use of a family. */
@@ -130,7 +130,7 @@ function wantedRevisions(
   return groupBy(read, ({ reference }) => reference.revision);
 }
 
-async function judgeDefinition(
+async function compareDefinition(
   context: DriftContext,
   definition: StateDefinition,
   uses: readonly FamilyUse[],
@@ -169,7 +169,7 @@ async function judgeDefinition(
   for (const running of runningByNumber.values()) compare(context, definition, registered, running);
 }
 
-export async function judgeFamily(
+export async function compareFamily(
   context: DriftContext,
   definitions: readonly StateDefinition[],
   uses: readonly FamilyUse[],
@@ -177,6 +177,6 @@ export async function judgeFamily(
   const highestFirst = definitions.toSorted((a, b) => (b.revision.number ?? 0) - (a.revision.number ?? 0));
   const usesByOwner = groupBy(uses, (use) => ownerOf(use, highestFirst));
   for (const definition of highestFirst) {
-    await judgeDefinition(context, definition, usesByOwner.get(definition) ?? [], definition === highestFirst[0]);
+    await compareDefinition(context, definition, usesByOwner.get(definition) ?? [], definition === highestFirst[0]);
   }
 }

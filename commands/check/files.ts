@@ -1,25 +1,52 @@
 // The scan's rules, on what files hold.
+import { dirname } from 'node:path';
 import { findingsIn } from '../../core/engine/evaluate';
 import { type Snapshot, snapshotOfLaunchers } from '../../core/engine/snapshot';
 import { makeReport, type Report } from '../../core/findings/report';
-import { type Launch, launchersByFamily } from '../../core/launcher/launcher';
+import { type Launch, type Launcher, launcherId, launchersByFamily } from '../../core/launcher/launcher';
+import { hasNetworkSettings, platformVersionOf, runsOnFargate } from '../../core/launcher/settings';
 import { affectedBy } from '../../core/launcher/usage';
 import { compareSeries, type Step } from '../../core/revision/step';
 import type { Config } from '../../core/settings/config';
 import { unusedMuteNotes } from '../../core/settings/mute';
 import { groupBy, remember } from '../../core/util/collections';
-import type { JsonObject } from '../../core/util/json';
+import { digest, type JsonObject } from '../../core/util/json';
 import type { Contents, FileDefinition, FileLauncher } from '../../iac/model/contents';
 import type { ReadResult } from '../../iac/paths';
-import { withSensitivePlaces } from '../../iac/resources/sensitive-places';
-import { inBranch, onePerFault } from './branches';
+import { withSensitivePlaces } from '../../iac/resources/definition';
 import { Catalogue, runsElsewhere } from './catalogue';
-import { withoutCopies } from './copies';
 import { coverageOf, onePerResource } from './coverage';
 import { histories } from './histories';
-import { gainsIn, judgePlan } from './judge-plan';
 import { withoutPlaceholderGains } from './open-values';
-import { type CheckResult, joinResults } from './result';
+import { comparePlan, gainsIn } from './plan';
+import { type CheckResult, inBranch, joinResults, onePerFault } from './result';
+
+/** What the rules see of it. */
+function contentOf(launcher: Launcher): string {
+  const task = [runsOnFargate(launcher), platformVersionOf(launcher), hasNetworkSettings(launcher)];
+  return digest([{ ...launcher, resource: undefined, file: undefined }, task]);
+}
+
+/** Without an ARN, one of the same name in another folder may be another environment's. An address holds only in its own file. */
+function copyKey({ launcher }: FileLauncher, index: number): unknown {
+  const { resource, file = '' } = launcher;
+  if (resource.startsWith('arn:')) return launcherId(launcher);
+  return resource.startsWith(`${file}#`) ? `${dirname(file)} ${contentOf(launcher)}` : index;
+}
+
+/** The latest copy. Where copies differ and AWS does not date them, nobody knows which that is, and each is judged. */
+function latestOf(copies: readonly FileLauncher[]): FileLauncher[] {
+  if (copies.length === 1) return [...copies];
+  const dateOf = ({ launcher }: FileLauncher): number => launcher.modifiedAt ?? launcher.deployedAt ?? 0;
+  const lastDate = copies.reduce((last, copy) => Math.max(last, dateOf(copy)), 0);
+  const latest = copies.filter((copy) => dateOf(copy) === lastDate);
+  return [...groupBy(latest, ({ launcher }) => contentOf(launcher)).values()].flatMap((same) => same.slice(0, 1));
+}
+
+export function withoutCopies(launchers: readonly FileLauncher[]): FileLauncher[] {
+  const copies = groupBy(launchers.entries(), ([index, launcher]) => copyKey(launcher, index));
+  return [...copies.values()].flatMap((entries) => latestOf(entries.map(([, launcher]) => launcher)));
+}
 
 type Affected = ReturnType<typeof affectedBy>;
 
@@ -92,7 +119,7 @@ function oneByOne({ launches = [], launcherChanges = [] }: Snapshot): Snapshot[]
 }
 
 /** Each family's saved revisions and the newest of them, then every definition that a plan or template declares. */
-function judgeDefinitions(
+function definitionResults(
   definitions: readonly FileDefinition[],
   foundFiles: ReadonlySet<string>,
   launches: readonly Launch[],
@@ -130,7 +157,7 @@ function judgeDefinitions(
   return joinResults(results);
 }
 
-export function judgeFiles(read: ReadResult, config: Config, now: number): Report {
+export function reportOnFiles(read: ReadResult, config: Config, now: number): Report {
   const contents = withMarksOfStates(watchedContents(read.contents, config));
   const catalogue = catalogueOf(contents, config);
   const launches = contents.launchers.map((launcher) => catalogue.launchOf(launcher));
@@ -142,8 +169,8 @@ export function judgeFiles(read: ReadResult, config: Config, now: number): Repor
         inBranch(branch, snapshotOfLaunchers([catalogue.launchOf(branch)], config, now)),
       ),
     },
-    judgeDefinitions(contents.definitions, read.foundFiles, launches, config, now),
-    judgePlan(contents, config),
+    definitionResults(contents.definitions, read.foundFiles, launches, config, now),
+    comparePlan(contents, config),
     coverageOf(read, contents, launches, now),
   ]);
   const findings = onePerFault(findingsIn(snapshots, config, now));
