@@ -134,7 +134,8 @@ export function storedSettings(launcher: Launcher, reveal = REVEALS_NOTHING): St
   if (kept.length < all.length) stored[OVERFLOW_PATH] = { hash: digest(all.slice(kept.length), HASH_LENGTH) };
 
   const revealed = present.filter(([path, setting]) => stored[path]?.hash && mayShow(path, setting, reveal));
-  for (const [path, { value }] of leadingWithin(revealed, MAX_REVEALED_BYTES))
+  for (const [path, { value }] of leadingWithin(revealed, MAX_REVEALED_BYTES)) {
     stored[path] = { ...stored[path], value };
+  }
   return stored;
 }

@@ -78,8 +78,9 @@ function settingsSource(service: Json, current: Json, primary: Json | undefined)
   // ECS shows it on each deployment, and not on the service.
   const serviceConnect = pick(primary, 'serviceConnectConfiguration');
   if (pick(serviceConnect, 'enabled') === true) task.serviceConnectConfiguration = serviceConnect;
-  else if (!primary && dig(task, 'serviceConnectConfiguration', 'enabled') === false)
+  else if (!primary && dig(task, 'serviceConnectConfiguration', 'enabled') === false) {
     task.serviceConnectConfiguration = null;
+  }
   if (!holdsNetworkSettings(service)) {
     // Whatever deploys such a service moves it to another target group each time.
     task.loadBalancers = asObjects(task.loadBalancers).map((balancer) => ({ ...balancer, targetGroupArn: null }));
