@@ -6,7 +6,7 @@ import { asObject, asObjects, asText } from '../../../core/util/json';
 import { FileError } from '../../text/file-error';
 import { parseJson } from '../../text/json';
 import { readText } from '../../text/text';
-import { moduleSteps } from '../shared/address';
+import { moduleSteps } from '../shared/configuration';
 import { type Folder, readFolder, shownPath } from './folder';
 import { type Block, literalIn } from './syntax';
 
