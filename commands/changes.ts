@@ -14,6 +14,7 @@ import { describeFailure, type Failure } from '../core/reads/failure';
 import type { Revision } from '../core/revision/revision';
 import type { Config } from '../core/settings/config';
 import { type Scope, scopeName } from '../core/util/arn';
+import { joinNotes } from '../core/wording/subject';
 import type { ScanListeners } from './scan';
 
 const UNDATED_NOTE =
@@ -82,5 +83,9 @@ export async function readRecentChanges(
   });
 
   const gaps = failures.all.map((failure) => failureNote(aws.scope, failure));
-  return { entries: found.flat(), gaps, notes: [UNDATED_NOTE, ...failures.notesIn(aws.scope, config)] };
+  return {
+    entries: found.flat(),
+    gaps,
+    notes: [UNDATED_NOTE, ...joinNotes([{ ...aws.scope, notes: failures.allNotes(config) }])],
+  };
 }

@@ -14,6 +14,7 @@ import type { Config } from '../core/settings/config';
 import { parseReference, pointsInto, type Reference, referenceName, scopeName } from '../core/util/arn';
 import { UserError } from '../core/util/errors';
 import { clip } from '../core/util/words';
+import { joinNotes } from '../core/wording/subject';
 
 export const DEFAULT_HISTORY = 20;
 
@@ -73,7 +74,7 @@ export async function readHistory(aws: ScopeClient, family: string, limit: numbe
     ...failures.all
       .map(describeFailure)
       .map(({ problem, fix }) => `Some launchers may be missing, as ${problem}: ${fix}.`),
-    ...failures.notesIn(aws.scope, config),
+    ...joinNotes([{ ...aws.scope, notes: failures.allNotes(config) }]),
   ];
   return { schemaVersion: 1, ...scope, family, complete: failures.all.length === 0, entries, notes };
 }

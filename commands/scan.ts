@@ -22,6 +22,7 @@ import { scopeName } from '../core/util/arn';
 import { groupBy, unique } from '../core/util/collections';
 import { byText } from '../core/util/json';
 import { plural } from '../core/util/words';
+import { joinNotes } from '../core/wording/subject';
 
 export const DEFAULT_DEPTH = 3;
 
@@ -143,7 +144,7 @@ export async function scanOnce(
       complete: failures.all.length === 0,
       comparisons,
       findings,
-      notes: [summary, ...failures.notesIn(aws.scope, config)],
+      notes: [summary, ...joinNotes([{ ...aws.scope, notes: failures.allNotes(config) }])],
     },
   ]);
 }

@@ -1,8 +1,7 @@
 import type { RuleConfig } from '../../core/engine/rule';
 import { isOptionalRead, type ReadAction } from '../../core/kinds/read-actions';
 import { type Failure, ReadError, type ScanPart } from '../../core/reads/failure';
-import { deniedDraft } from '../../core/rules/scan-incomplete';
-import type { Scope } from '../../core/util/arn';
+import { deniedNote } from '../../core/rules/scan-incomplete';
 import { unique } from '../../core/util/collections';
 import { classify } from './errors';
 
@@ -60,11 +59,10 @@ export class Failures {
     this.#failures.set(key, { ...failure, names: names.sort().slice(0, MAX_NAMES) });
   }
 
-  /** What the scan did without, for people. */
-  notesIn(scope: Scope, config: RuleConfig): string[] {
+  /** What the scan did without, for people. They do not name the scope: see `joinNotes`. */
+  allNotes(config: RuleConfig): string[] {
     if (this.deniedActions.size === 0) return [...this.notes];
-    const { title, fix } = deniedDraft(scope, [...this.deniedActions], config);
-    return [...this.notes, `${title}. To read them, ${fix}.`];
+    return [...this.notes, deniedNote([...this.deniedActions], config)];
   }
 
   /** Those that make the scan incomplete. */

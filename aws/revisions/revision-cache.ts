@@ -1,7 +1,7 @@
 // Finds the revisions that launchers name. A revision cannot change, so what the rules need of it is read only once.
 import type { Facts } from '../../core/definition/analysis/facts';
 import { canonicalize, fingerprint, sameMeaning } from '../../core/definition/schema/canonical';
-import type { Launcher, NewerRevision, Target } from '../../core/launcher/launcher';
+import type { FoundTarget, Launcher, NewerRevision, Target } from '../../core/launcher/launcher';
 import { factsOfRevision, revisionName } from '../../core/revision/revision';
 import { diffRevisions } from '../../core/revision/step';
 import type { Config } from '../../core/settings/config';
@@ -88,17 +88,18 @@ export class RevisionCache {
     this.#used.set(number, { ...pin, newer });
     const differs = newer !== undefined && (newer.changes.length > 0 || newer.omitted !== undefined);
     const { facts, active, deregisteredAt } = pin;
-    return { state: 'found', name: this.#name(pin), facts, active, deregisteredAt, newer: differs ? newer : undefined };
+    return { state: 'found', ...this.#names(pin), facts, active, deregisteredAt, newer: differs ? newer : undefined };
   }
 
   async #newestAsTarget(): Promise<Target> {
     const newest = await this.newest();
     if (!newest) return { state: 'missing' };
-    return { state: 'found', name: this.#name(newest), facts: newest.facts, active: true };
+    return { state: 'found', ...this.#names(newest), facts: newest.facts, active: true };
   }
 
-  #name({ number }: CachedRevision): string {
-    return revisionName({ family: this.reader.family, number });
+  #names({ number }: CachedRevision): Pick<FoundTarget, 'family' | 'name'> {
+    const { family } = this.reader;
+    return { family, name: revisionName({ family, number }) };
   }
 
   async #get(number: number, isCurrent: (cached: CachedRevision) => boolean): Promise<CachedRevision | undefined> {

@@ -8,7 +8,7 @@ import { ago, timestamp } from '../../core/util/time';
 import { plural, printable } from '../../core/util/words';
 import { entriesOf } from '../../core/wording/entry';
 import { scopeText } from '../../core/wording/finding';
-import { joinNotes } from '../../core/wording/scope-lists';
+import { joinNotes } from '../../core/wording/subject';
 import { entryLines, joinParagraphs, type Terminal } from './text';
 
 const MAX_SCOPES_SHOWN = 25;

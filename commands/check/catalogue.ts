@@ -98,6 +98,7 @@ export class Catalogue {
       newest: family.newest?.number,
       target: {
         state: 'found',
+        family: found.family,
         name: found.number === undefined ? `task definition ${found.family}` : revisionName(found),
         facts: factsOfRevision(found),
         active,

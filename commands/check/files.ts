@@ -14,6 +14,7 @@ import { digest, type JsonObject } from '../../core/util/json';
 import type { Contents, FileDefinition, FileLauncher } from '../../iac/model/contents';
 import type { ReadResult } from '../../iac/paths';
 import { withSensitivePlaces } from '../../iac/resources/definition';
+import { notReadNote } from '../../iac/text/file-error';
 import { Catalogue, runsElsewhere } from './catalogue';
 import { coverageOf, onePerResource } from './coverage';
 import { histories } from './histories';
@@ -176,6 +177,7 @@ export function reportOnFiles(read: ReadResult, config: Config, now: number): Re
   const findings = onePerFault(findingsIn(snapshots, config, now));
   return makeReport([
     { complete: read.errors.length === 0, comparisons, findings, unjudged: onePerResource(unjudged), notes },
+    { unread: read.errors.map(notReadNote) },
     { notes: unusedMuteNotes(config.settings.mute ?? [], findings, now) },
   ]);
 }

@@ -1,5 +1,6 @@
 // Updates of a service that come back in every plan, because ECS stores the attribute otherwise than it was given.
 import { isSensitive } from '../../core/definition/schema/redact';
+import type { Values } from '../../core/findings/signature';
 import { serviceReference } from '../../core/kinds/service/launcher';
 import { dig, isPresent, listItems, pick } from '../../core/launcher/loose';
 import { capacityProviders } from '../../core/launcher/values';
@@ -12,6 +13,7 @@ export interface PerpetualDiff {
   readonly attribute: string;
   readonly says: string;
   readonly fix: string;
+  readonly values: Values;
 }
 
 /** The definitions that the service's own plan has of a family. */
@@ -38,6 +40,7 @@ function removesDefaultStrategy(change: ServiceChange): PerpetualDiff | undefine
     attribute: STRATEGY,
     says: "The plan removes a capacity provider strategy that is the cluster's default, so ECS applies it again.",
     fix: [advice, ...blocks].join('\n'),
+    values: [STRATEGY, blocks],
   };
 }
 
@@ -48,6 +51,7 @@ function unpinsPlatform({ before, after }: ServiceChange): PerpetualDiff | undef
     attribute: 'platformVersion',
     says: 'Under CodeDeploy, ECS stores the platform version LATEST as 1.4.0.',
     fix: 'set the platform version to "1.4.0"',
+    values: ['platformVersion'],
   };
 }
 
@@ -66,6 +70,7 @@ function dropsRevision({ before, after }: ServiceChange, definitionsOf: Definiti
     attribute: 'taskDefinition',
     says: `The service names only the family, and ECS stores that as ${name}, which this plan keeps. If a newer revision was registered outside this plan, the service would move to it.`,
     fix: "give the service the definition's ARN, with its revision, in place of the family",
+    values: ['taskDefinition', name],
   };
 }
 

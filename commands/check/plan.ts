@@ -2,7 +2,7 @@
 import type { Difference } from '../../core/definition/diff/compare';
 import { IMAGE_PATH } from '../../core/definition/schema/image';
 import type { NoopPlan, Snapshot } from '../../core/engine/snapshot';
-import { aboutRevision } from '../../core/findings/draft';
+import { aboutRevision, type Tagged, tagged, textOf } from '../../core/findings/draft';
 import { serviceReference } from '../../core/kinds/service/launcher';
 import { isOlderRevision } from '../../core/launcher/rollback';
 import { compareRevisions, type Comparison, diffRevisions, type Step } from '../../core/revision/step';
@@ -56,7 +56,7 @@ function runningServices({ launchers, serviceChanges }: Contents): RunningServic
 }
 
 /** Gives a sentence for each service of the plan that runs a later revision than the one that is replaced. */
-export function laterRevisions(contents: Contents): (replaced: FileDefinition) => string[] {
+export function laterRevisions(contents: Contents): (replaced: FileDefinition) => Tagged[] {
   const byFamily = groupBy(runningServices(contents), ({ reference }) => reference?.family);
   return ({ family, number, scope, file }) => {
     const replaced = { family, revision: number };
@@ -64,7 +64,8 @@ export function laterRevisions(contents: Contents): (replaced: FileDefinition) =
       if (!reference || serviceFile !== file || !isOlderRevision(replaced, reference)) return [];
       if (scope && reference.scope && !sameScope(scope, reference.scope)) return [];
       const running = referenceName(reference);
-      return `${address} runs ${running}, but the plan replaces ${referenceName(replaced)}. The new revision does not build on ${running}.`;
+      const text = `${address} runs ${running}, but the plan replaces ${referenceName(replaced)}. The new revision does not build on ${running}.`;
+      return tagged(text, { runBy: address });
     });
   };
 }
@@ -82,7 +83,7 @@ export function gainsIn(given: Step): Snapshot[] {
 }
 
 /** `remarks` go into the replacement's finding, or else into the report's notes. */
-function compareReplacement(replacement: Replacement, remarks: readonly string[], config: Config): ReplacementResult {
+function compareReplacement(replacement: Replacement, remarks: readonly Tagged[], config: Config): ReplacementResult {
   const { before, after, recorded } = replacement;
   const planned = after.scope || !before.scope ? after : { ...after, scope: before.scope };
   const step = { ...compareRevisions(before, planned, [], config), revision: after };
@@ -102,7 +103,7 @@ function compareReplacement(replacement: Replacement, remarks: readonly string[]
     const snapshots = [{ plannedRevert: { step, recorded, deployed: before }, remarks }];
     return { comparison: { ...comparison, kind: 'revert' }, snapshots, notes: [] };
   }
-  return { comparison, snapshots: gainsIn(step), notes: remarks };
+  return { comparison, snapshots: gainsIn(step), notes: remarks.map(textOf) };
 }
 
 export function comparePlan(contents: Contents, config: Config): CheckResult {

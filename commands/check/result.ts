@@ -1,5 +1,6 @@
 // What the parts of a check add to its report.
 import type { Snapshot } from '../../core/engine/snapshot';
+import { tagged } from '../../core/findings/draft';
 import { type Finding, worstFirst } from '../../core/findings/finding';
 import type { Unjudged } from '../../core/findings/report';
 import type { Comparison } from '../../core/revision/step';
@@ -27,7 +28,7 @@ export function joinResults(parts: readonly Partial<CheckResult>[]): CheckResult
 /** A template's resources are checked in each branch of their conditions. */
 export const inBranch = ({ when }: Branch, snapshot: Snapshot): Snapshot => ({
   ...snapshot,
-  remarks: [`This applies when ${when.join(' and ')}.`],
+  remarks: [tagged(`This applies when ${when.join(' and ')}.`, { when })],
 });
 
 /** Of findings that are the same but for their branch, the worst is kept, and among those the first. */

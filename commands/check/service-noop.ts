@@ -135,13 +135,18 @@ function followsNoop({ definition }: ServiceChange): ServiceChange['cause'] {
   return {
     says: `It follows ${address}, which is replaced with no real change, so its tasks restart.`,
     fix: `fix ${address}`,
+    values: [address],
   };
 }
 
 function joinCauses(cause: ServiceChange['cause'], updates: readonly PerpetualDiff[]): ServiceChange['cause'] {
   const all = cause ? [cause, ...updates] : updates;
   if (all.length === 0) return undefined;
-  return { says: all.map(({ says }) => says).join(' '), fix: all.map(({ fix }) => fix).join('\n') };
+  return {
+    says: all.map(({ says }) => says).join(' '),
+    fix: all.map(({ fix }) => fix).join('\n'),
+    values: all.map(({ values }) => values),
+  };
 }
 
 function noopSnapshot(change: ServiceChange, ignored: readonly Ignored[]): Snapshot {

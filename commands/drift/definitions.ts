@@ -1,4 +1,5 @@
 // Compares each declared definition with the revisions that its launchers run, or else the newest.
+import { type Tagged, tagged } from '../../core/findings/draft';
 import { launcherLabel } from '../../core/kinds';
 import type { Launcher } from '../../core/launcher/launcher';
 import type { Affected } from '../../core/launcher/usage';
@@ -105,13 +106,13 @@ function compare(
     results.addDrift(definition, { type: 'deregistered', declared }, { family, affected });
   }
 
-  const evidence: string[] = [];
+  const evidence: Tagged[] = [];
   if (affected.length === 0) {
-    evidence.push('No launcher in the state runs this family, so its newest revision was compared.');
+    evidence.push(tagged('No launcher in the state runs this family, so its newest revision was compared.', 'unused'));
   }
   if (isDeregistered && revision.number !== declared.number) {
     const remark = `${revisionName(declared)} was deregistered, so the next apply registers it again.`;
-    if (changes.length > 0) evidence.push(remark);
+    if (changes.length > 0) evidence.push(tagged(remark, 'deregistered'));
     else results.notes.push(remark);
   }
   if (changes.length === 0) return;

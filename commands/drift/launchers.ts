@@ -1,7 +1,7 @@
 // Compares each declared launcher with the account.
 import type { Change } from '../../core/definition/diff/diff';
 import type { Drift, Place, Snapshot } from '../../core/engine/snapshot';
-import type { About } from '../../core/findings/draft';
+import { type About, type Line, tagged } from '../../core/findings/draft';
 import type { Unjudged } from '../../core/findings/report';
 import { diffLauncher, ignoredNotes } from '../../core/launcher/diff';
 import { DEFINITION_SETTING } from '../../core/launcher/fields';
@@ -56,7 +56,7 @@ export function pairWithLive(resource: AwsResource, live: LiveAccount): Launcher
 
 interface DefinitionDrift {
   readonly changes: readonly Change[];
-  readonly evidence: string[];
+  readonly evidence: readonly Line[];
 }
 
 const NO_DRIFT: DefinitionDrift = { changes: [], evidence: [] };
@@ -87,7 +87,8 @@ async function explainMove(
     );
     return NO_DRIFT;
   }
-  if (!before || !after) return { changes: [move], evidence: ['One of the two revisions was deleted.'] };
+  if (!before || !after)
+    return { changes: [move], evidence: [tagged('One of the two revisions was deleted.', 'deleted')] };
 
   const step = compareRevisions({ ...before, sensitive: pair.launcher.declaration?.sensitive }, after, [], config);
   const { changes } = step.comparison;

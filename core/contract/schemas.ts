@@ -1,6 +1,6 @@
 // Checks the answers of a deployed watch. Keys that are not named here pass through.
 import * as z from 'zod/mini';
-import { SEVERITIES, subjectSchema } from '../findings/finding';
+import { FINDING_KEYS, SEVERITIES } from '../findings/finding';
 import type { RuleId } from '../rules';
 import type { Diagnosis, MuteAnswer, Status } from './answers';
 
@@ -10,17 +10,7 @@ const timeOrNull = z.nullable(text);
 const ruleId = z.custom<RuleId>((value) => typeof value === 'string');
 const schemaVersion = z.literal(1);
 
-const finding = z.looseObject({
-  key: text,
-  rule: ruleId,
-  severity: z.enum(SEVERITIES),
-  resource: text,
-  subject: subjectSchema,
-  title: text,
-  evidence: z.array(text),
-  fix: text,
-  since: optionalText,
-});
+const finding = z.looseObject({ ...FINDING_KEYS, rule: ruleId, since: optionalText });
 
 const scope = z.looseObject({
   account: text,

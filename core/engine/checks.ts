@@ -1,6 +1,6 @@
 // Builds a rule's check from a function on one thing: a definition, a step, a launcher or a failed task.
 import type { Facts } from '../definition/analysis/facts';
-import { type About, aboutLauncher, aboutRevision, type Draft } from '../findings/draft';
+import { type About, aboutLauncher, aboutRevision, type Draft, tagged } from '../findings/draft';
 import type { LauncherChange } from '../launcher/change';
 import {
   type FoundTarget,
@@ -104,7 +104,8 @@ function onePerPart(drafts: readonly Draft[]): Draft[] {
 
 function loweredIfDisabled(draft: Draft, { enabled, kind }: Launcher): Draft {
   if (enabled) return draft;
-  return { ...draft, severity: 'info', evidence: [...draft.evidence, `The ${kindInWords(kind)} is switched off.`] };
+  const note = tagged(`The ${kindInWords(kind)} is switched off.`, 'off');
+  return { ...draft, severity: 'info', evidence: [...draft.evidence, note] };
 }
 
 interface LauncherCheckOptions {

@@ -1,7 +1,8 @@
 // What the rules are run on: a family, its launchers, and what could not be read. The watch compares what is stored with
 // what is live, `scan` looks at what is live, `check` compares prior with planned, and `drift` declared with live.
 import type { Change, Diff, DiffConfig, Ignored } from '../definition/diff/diff';
-import type { About, Draft } from '../findings/draft';
+import type { About, Draft, Line, Tagged } from '../findings/draft';
+import type { Values } from '../findings/signature';
 import type { ReadAction } from '../kinds/read-actions';
 import { type LauncherChange, sizedRevision, successionOf } from '../launcher/change';
 import { hasEnded, type Launch, type Launcher } from '../launcher/launcher';
@@ -57,7 +58,7 @@ export interface NoopPlan {
   /** Attributes that force the change only because the configuration leaves them to the provider. */
   readonly unset: readonly string[];
   /** Another cause, such as a tainted resource. */
-  readonly cause?: { readonly says: string; readonly fix: string };
+  readonly cause?: { readonly says: string; readonly fix: string; readonly values: Values };
 }
 
 /** A definition that a plan takes back to the image of `recorded`, Terraform's own last revision. */
@@ -88,7 +89,7 @@ export type Drift =
       readonly type: 'definition';
       readonly declared: Revision;
       readonly step: Step;
-      readonly evidence: readonly string[];
+      readonly evidence: readonly Tagged[];
     }
   | { readonly type: 'deregistered'; readonly declared: Revision }
   // Without a number, the whole family has no ACTIVE revision.
@@ -97,7 +98,7 @@ export type Drift =
       readonly type: 'launcher';
       readonly live: Launcher;
       readonly changes: readonly Change[];
-      readonly evidence: readonly string[];
+      readonly evidence: readonly Line[];
     }
   | { readonly type: 'gone'; readonly declared: Launcher }
   | { readonly type: 'undeclared'; readonly live: Launcher };
@@ -108,7 +109,7 @@ export interface Snapshot {
   /** The launchers that run the family. */
   readonly affected?: readonly Affected[];
   /** Sentences that hold for every finding on it, such as the branch of a template that it is of. */
-  readonly remarks?: readonly string[];
+  readonly remarks?: readonly Tagged[];
 
   /** The family's newest definition. Its body holds every secret, so a finding must quote no value from it. */
   readonly definition?: Revision;

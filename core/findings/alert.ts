@@ -1,4 +1,5 @@
 import type { NamedScope } from '../util/arn';
+import { isObject } from '../util/json';
 import type { Tags } from '../util/tags';
 import type { Finding, Severity } from './finding';
 
@@ -25,4 +26,11 @@ export interface Alert extends NamedScope {
   /** When it was sent, in ISO 8601. */
   readonly at: string;
   readonly findings: readonly AlertFinding[];
+}
+
+/** A finding that was queued before findings had a subject gets a plain one, and is grouped with no other. */
+export function withPlainSubject(finding: unknown): unknown {
+  if (!isObject(finding) || finding.subject !== undefined) return finding;
+  const { id, resource } = finding;
+  return { ...finding, subject: { type: 'resource', name: resource }, group: id, signature: { title: id, body: id } };
 }

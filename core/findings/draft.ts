@@ -6,8 +6,8 @@ import type { Revision } from '../revision/revision';
 import { type Scope, scopeName } from '../util/arn';
 import { iso } from '../util/time';
 import { consoleLink } from './console-link';
-import type { Finding, Severity, Subject } from './finding';
-import { groupKey } from './group';
+import type { Finding, Phrasing, Severity, Signature, Subject } from './finding';
+import { faultDigests, groupKey, signatureOf, type Values } from './signature';
 
 /** How long something must last before an alert is sent, because an ordinary deploy passes through it. */
 export interface GracePeriod {
@@ -18,8 +18,31 @@ export interface GracePeriod {
   readonly about: string;
 }
 
+/** A line of evidence or a fix, with the values that it states. Findings are compared by those, never by the words. */
+export interface Tagged {
+  readonly text: string;
+  readonly values: Values;
+  /** It may hold for only some findings of a group. The group's entry then says for which. */
+  readonly isAside?: true;
+}
+
+/** Plain text sets no finding apart: it follows from the rest of the finding, or does not matter enough. */
+export type Line = string | Tagged;
+
+/** Give only values that the finding shows, and a family rather than a revision. */
+export const tagged = (text: string, ...values: Values): Tagged => ({ text, values });
+
+export const textOf = (line: Line): string => (typeof line === 'string' ? line : line.text);
+
 /** The part of a finding that a rule writes. `observe` adds the rest. */
-export interface Draft extends Pick<Finding, 'title' | 'evidence' | 'fix' | 'changes' | 'omitted'> {
+export interface Draft extends Pick<Finding, 'title' | 'changes' | 'omitted' | 'field'>, Pick<Signature, 'remedy'> {
+  /** The values that its title states, beside its subject and part. Findings with other values are never grouped. */
+  readonly signature: Values;
+  readonly evidence: readonly Line[];
+  readonly fix: Line;
+  readonly phrasing?: Omit<Phrasing, 'asides'>;
+  /** Each thing that is wrong, for --only-new. Default: its signature, and for a definition its evidence and changes. */
+  readonly faults?: Values;
   /** Default: the rule's severity. */
   readonly severity?: Severity;
   /** Tells apart several findings of one rule on one subject: a container's name, say. */
@@ -47,24 +70,47 @@ interface RuleFacts {
   readonly gathered?: true;
 }
 
+const valuesOf = (lines: readonly Line[]): Values[] =>
+  lines.flatMap((line) => (typeof line === 'string' || line.isAside ? [] : [line.values]));
+
+/** The evidence on a launcher describes its definition, which may change freely. */
+function faultsOf({ signature, evidence, changes = [] }: Draft, subject: Subject): Values {
+  const stated = [subject.name, ...signature];
+  return subject.type === 'revision' ? [stated, ...valuesOf(evidence), ...changes] : [stated];
+}
+
+function phrasingOf({ phrasing, evidence }: Draft): Phrasing | undefined {
+  const asides = evidence.filter((line) => typeof line !== 'string' && line.isAside).map(textOf);
+  return asides.length > 0 ? { ...phrasing, asides } : phrasing;
+}
+
 export function observe(rule: RuleFacts, about: About, draft: Draft): Observation {
-  const { id, scope, resource, ...rest } = about;
-  const { part, grace, count, severity = rule.severity, ...wording } = draft;
+  const { id, scope, resource, subject, ...rest } = about;
+  const { part, title, changes, omitted, evidence, fix, field, remedy, grace, count, severity = rule.severity } = draft;
   const keyParts = [scope?.account, scope?.region, rest.file, rule.id, id, part];
-  const finding: Finding = {
+  // Findings that share a digest are grouped whatever their evidence, to keep it short.
+  const body = rule.gathered ? [] : valuesOf([...evidence, fix]);
+  const faults = rest.file === undefined ? undefined : faultDigests(draft.faults ?? faultsOf(draft, subject));
+  const finding = {
     key: keyParts.filter((piece) => piece !== undefined).join('/'),
     rule: rule.id,
     severity,
     resource,
+    subject,
     part,
-    ...wording,
+    title,
+    changes,
+    omitted,
+    evidence: evidence.map(textOf),
+    fix: textOf(fix),
     ...scope,
     ...rest,
+    field,
     link: consoleLink(resource),
+    phrasing: phrasingOf(draft),
+    signature: { ...signatureOf({ ...about, rule: rule.id, part }, draft.signature, body), remedy, faults },
   };
-  // Findings that share a digest are grouped whatever their evidence, to keep it short.
-  const group = groupKey(rule.gathered ? { ...finding, evidence: [] } : finding);
-  return { finding: Object.assign(finding, { group }), grace, count };
+  return { finding: { ...finding, group: groupKey(finding) }, grace, count };
 }
 
 export const revisionSubject = ({ family, number }: Pick<Revision, 'family' | 'number'>): Subject => ({

@@ -31,11 +31,39 @@ export type Subject =
     }
   | { readonly type: 'scope' | 'resource'; readonly name: string };
 
+/** Digests of the data behind a finding's words. They are the same for findings that say the same of different subjects. */
+export interface Signature {
+  /** Its rule, its kind of subject, its part, and what its title says. */
+  readonly title: string;
+  /** What its evidence and its fix say. */
+  readonly body: string;
+  /** Findings on one part of one subject that have the same remedy are read as one. */
+  readonly remedy?: string;
+  /** Only in a file: each thing that is wrong, for --only-new. */
+  readonly faults?: readonly string[];
+  /** Only in a resolution: the `title` of the signature of the change that ended it. */
+  readonly endedBy?: string;
+}
+
+/** How to word a finding together with others. */
+export interface Phrasing {
+  /** Its title says only that its subject changed. */
+  readonly isPlainChange?: boolean;
+  /** Its title without what is likely to differ from one subject to the next. */
+  readonly shortTitle?: string;
+  /** The end of its title, to go after "and" in that of a finding with the same remedy. */
+  readonly ending?: string;
+  /** Lines of its evidence that may hold for only some of a group. */
+  readonly asides?: readonly string[];
+}
+
 export interface Finding {
   /** A condition's identity: scope, rule, family or launcher, target id and container. */
   readonly key: string;
-  /** The same for findings that say the same of different subjects. Findings of the first release have none. */
-  readonly group?: string;
+  /** The same for findings that say the same of different subjects. */
+  readonly group: string;
+  readonly signature: Signature;
+  readonly phrasing?: Phrasing;
   readonly rule: string;
   readonly severity: Severity;
   /** An ARN, or an address in a file. */
@@ -56,6 +84,8 @@ export interface Finding {
   readonly region?: string;
   readonly family?: string;
   readonly file?: string;
+  /** The field that holds the fault, where that is known. */
+  readonly field?: 'containerDefinitions' | 'overrides';
   /** Where its resource is written in the Terraform source. */
   readonly location?: Location;
   /** It was there before the change that is being checked, and does not fail the check. */
@@ -66,12 +96,13 @@ export interface Finding {
   readonly at?: string;
   readonly link?: string;
   readonly muted?: { readonly until?: string; readonly reason?: string };
+  /** Only in an alert. */
+  readonly status?: 'firing' | 'resolved';
 }
 
 const text = z.string();
 
-/** Checks the subject of a finding that was stored or sent. */
-export const subjectSchema: z.ZodMiniType<Subject> = z.discriminatedUnion('type', [
+const subjectSchema: z.ZodMiniType<Subject> = z.discriminatedUnion('type', [
   z.object({ type: z.literal('revision'), name: text, revision: z.optional(z.number()) }),
   z.object({
     type: z.literal('launcher'),
@@ -83,6 +114,27 @@ export const subjectSchema: z.ZodMiniType<Subject> = z.discriminatedUnion('type'
   z.object({ type: z.enum(['scope', 'resource']), name: text }),
 ]);
 
+const optionalText = z.optional(text);
+const optionalTexts = z.optional(z.array(text));
+
+/** The schemas of the keys that every finding has, and of those that it is grouped by. */
+export const FINDING_KEYS = {
+  key: text,
+  group: text,
+  signature: z.looseObject({ title: text, body: text }),
+  phrasing: z.optional(z.looseObject({ shortTitle: optionalText, ending: optionalText, asides: optionalTexts })),
+  rule: text,
+  severity: z.enum(SEVERITIES),
+  resource: text,
+  subject: subjectSchema,
+  part: optionalText,
+  title: text,
+  evidence: z.array(text),
+  fix: text,
+};
+
+export const isResolved = ({ status }: Finding): boolean => status === 'resolved';
+
 /** Whether a finding alerts, or fails the command. */
 export const shouldAlert = ({ muted, preexisting, severity }: Finding, floor: Severity): boolean =>
   !muted && !preexisting && atLeast(severity, floor);
@@ -93,8 +145,3 @@ const isSetAside = ({ muted, preexisting }: Finding): boolean => muted !== undef
 export const setAsideLast = (a: Finding, b: Finding): number => Number(isSetAside(a)) - Number(isSetAside(b));
 
 export const worstOf = (findings: readonly Finding[]): Severity => findings.toSorted(worstFirst)[0]?.severity ?? 'info';
-
-/** For a finding that was queued before findings had a subject. */
-export function withPlainSubject<F extends { resource: string; subject?: Subject }>(finding: F): F {
-  return { subject: { type: 'resource', name: finding.resource }, ...finding };
-}

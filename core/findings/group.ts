@@ -1,63 +1,33 @@
 // Which findings a person reads as one, and in what order. Every format uses this.
 import { groupBy, type NonEmpty } from '../util/collections';
-import { digestText, stableJson } from '../util/json';
-import { isAboutRunState } from '../wording/run-state';
+import { stableJson } from '../util/json';
 import { affectsAccess } from './access';
-import type { AlertFinding } from './alert';
-import { type Finding, setAsideLast, worstFirst } from './finding';
-import { authorPattern, changePattern, textPattern, titleWithoutSubject } from './pattern';
-import { pluralOf } from './subject';
+import { type Finding, isResolved, setAsideLast, worstFirst } from './finding';
+import { authorPattern, changePattern, groupKey, groupKeyOf, realChanges } from './signature';
 
-/** A finding of a report, which has no status, or of an alert. */
-export type Groupable = Finding & Partial<Pick<AlertFinding, 'status'>>;
-
-/** One subject's findings that have one fix, the worst first. Most often there is just one. */
-export type Cause<F extends Groupable = Groupable> = readonly [F, ...F[]];
+/** One subject's findings that have one remedy, the worst first. Most often there is just one. */
+export type Cause<F extends Finding = Finding> = readonly [F, ...F[]];
 
 /** Causes that say the same of different subjects. */
-export type Group<F extends Groupable = Groupable> = readonly [Cause<F>, ...Cause<F>[]];
+type Group<F extends Finding = Finding> = readonly [Cause<F>, ...Cause<F>[]];
 
-const KEY_LENGTH = 16;
-
-/** How much noise came with a change does not set it apart. */
-const isAboutNoise = (line: string): boolean => /^\d+ \w+ differences? means? nothing/.test(line);
-
-/** Nor does how far a rollout has got. */
-const isDistinguishing = (line: string): boolean => !isAboutNoise(line) && !isAboutRunState(line);
-
-export const isResolved = ({ status }: Groupable): boolean => status === 'resolved';
-
-/** The same for findings that say the same. It must be taken before a finding is shortened. */
-export function groupKey(finding: Finding): string {
-  const { rule, severity, account, region, evidence, changes = [], fix, omitted, key } = finding;
-  const { subject } = finding;
-  const lines = [titleWithoutSubject(finding), ...evidence.filter(isDistinguishing), '', fix];
-  const wording = textPattern(lines.join('\n'), finding);
-  const changed = changes.filter(({ stamp }) => !stamp).map((change) => stableJson(changePattern(change, finding)));
-  // What was left out may be what sets it apart.
-  const identity = omitted ? key : '';
-  // What is wrong with a scope as a whole reads the same in every scope.
-  const scope = subject.type === 'scope' ? [] : [account, region];
-  const parts = [rule, severity, ...scope, pluralOf(subject), authorPattern(finding), identity, wording, ...changed];
-  return digestText(parts.join('\0'), KEY_LENGTH);
+/** An item without a key is a part by itself. */
+function partition<T>(items: readonly T[], keyOf: (item: T) => unknown): NonEmpty<T>[] {
+  function idOf(item: T): unknown {
+    const key = keyOf(item);
+    return key === undefined ? Symbol() : stableJson(key);
+  }
+  return [...groupBy(items, idOf).values()];
 }
 
-/** Findings of the first release have no key. A resolution says only what has ended, and why. */
-export function groupKeyOf(finding: Groupable): string {
-  if (isResolved(finding)) return groupKey({ ...finding, fix: '', by: undefined, changes: [], omitted: 0 });
-  return finding.group ?? groupKey(finding);
+function causeKey(finding: Finding): unknown {
+  const { signature, account, region, file, resource, subject, part, status, muted, preexisting } = finding;
+  return (
+    signature.remedy && [signature.remedy, account, region, file, resource, subject, part, status, muted, preexisting]
+  );
 }
 
-const partition = <T>(items: readonly T[], keyOf: (item: T) => unknown): NonEmpty<T>[] => [
-  ...groupBy(items, (item) => JSON.stringify(keyOf(item))).values(),
-];
-
-/** Without its rule, a key names the launcher and the container. */
-function causeKey({ key, rule, resource, fix, status, muted, preexisting }: Groupable): unknown {
-  return [key.replace(rule, ''), resource, fix, status, muted, preexisting];
-}
-
-function causesOf<F extends Groupable>(findings: readonly F[]): Cause<F>[] {
+function causesOf<F extends Finding>(findings: readonly F[]): Cause<F>[] {
   return partition(findings.toSorted(worstFirst), causeKey).flatMap((related): Cause<F>[] => {
     const rules = new Set(related.map(({ rule }) => rule));
     return rules.size === related.length ? [related] : related.map((finding) => [finding]);
@@ -65,7 +35,7 @@ function causesOf<F extends Groupable>(findings: readonly F[]): Cause<F>[] {
 }
 
 /** The settings and the watch may set these after the key was taken. */
-function similarityKey(finding: Groupable): unknown {
+function similarityKey(finding: Finding): unknown {
   const author = isResolved(finding) ? undefined : authorPattern(finding);
   return [groupKeyOf(finding), finding.severity, finding.status, finding.muted, finding.preexisting, author];
 }
@@ -74,24 +44,23 @@ function similarityKey(finding: Groupable): unknown {
 function literalKey(group: Group): unknown {
   const findings = group.flat();
   if (findings.some(({ omitted, changes = [] }) => omitted !== undefined || changes.length === 0)) return undefined;
-  const written = new Set(findings.map(({ changes = [] }) => stableJson(changes.filter(({ stamp }) => !stamp))));
+  const written = new Set(findings.map((finding) => stableJson(realChanges(finding))));
   if (written.size > 1) return undefined;
-  return [...written, group[0].map((finding) => similarityKey({ ...finding, changes: [], group: undefined }))];
+  const regrouped = group[0].map((finding) => ({ ...finding, group: groupKey({ ...finding, changes: [] }) }));
+  return [...written, regrouped.map(similarityKey)];
 }
 
 /** A family that is named like a container of the others has a placeholder where they have none, and so another key. */
-function joinLiteralMatches<F extends Groupable>(groups: readonly Group<F>[]): Group<F>[] {
-  const matches = partition([...groups.entries()], ([index, group]) => literalKey(group) ?? index);
-  return matches.map(([[, first], ...others]) => [...first, ...others.flatMap(([, group]) => group)]);
+function joinLiteralMatches<F extends Finding>(groups: readonly Group<F>[]): Group<F>[] {
+  return partition(groups, literalKey).map(([first, ...others]) => [...first, ...others.flat()]);
 }
 
 /** The rule and the fields that changed, whatever their values. */
 function shapeOf([[finding]]: Group): string {
-  const changes = (finding.changes ?? []).filter(({ stamp }) => !stamp);
-  return JSON.stringify([finding.rule, changes.map((change) => changePattern(change, finding).path)]);
+  return JSON.stringify([finding.rule, realChanges(finding).map((change) => changePattern(change, finding).path)]);
 }
 
-interface Ranked<F extends Groupable> {
+interface Ranked<F extends Finding> {
   readonly group: Group<F>;
   /** How many groups changed the same fields. */
   readonly sameShape: number;
@@ -99,7 +68,7 @@ interface Ranked<F extends Groupable> {
 
 const changesAccess = ([cause]: Group): boolean => cause.some(({ changes = [] }) => changes.some(affectsAccess));
 
-function mostUrgentFirst(a: Ranked<Groupable>, b: Ranked<Groupable>): number {
+function mostUrgentFirst(a: Ranked<Finding>, b: Ranked<Finding>): number {
   const [[first]] = a.group;
   const [[second]] = b.group;
   return (
@@ -113,7 +82,7 @@ function mostUrgentFirst(a: Ranked<Groupable>, b: Ranked<Groupable>): number {
 }
 
 /** Every finding is in exactly one group. The worst come first, then changes of access, and then the smallest groups. */
-export function groupFindings<F extends Groupable>(findings: readonly F[]): Group<F>[] {
+export function groupFindings<F extends Finding>(findings: readonly F[]): Group<F>[] {
   const groups = joinLiteralMatches(partition(causesOf(findings), (cause) => cause.map(similarityKey)));
   const ranked = partition(groups, shapeOf).flatMap((alike) =>
     alike.map((group) => ({ group, sameShape: alike.length })),

@@ -42,9 +42,12 @@ export interface Report {
   readonly planned?: readonly PlannedChange[];
   /** What was read, and what was left out, for people. */
   readonly notes: readonly string[];
+  /** Those of the notes that name a file which could not be read. Absent if there is none. */
+  readonly unread?: readonly string[];
 }
 
 export function makeReport(parts: readonly Partial<Omit<Report, 'schemaVersion'>>[]): Report {
+  const unread = parts.flatMap((part) => part.unread ?? []);
   return {
     schemaVersion: 1,
     complete: parts.every(({ complete = true }) => complete),
@@ -52,6 +55,7 @@ export function makeReport(parts: readonly Partial<Omit<Report, 'schemaVersion'>
     findings: parts.flatMap(({ findings = [] }) => findings).sort((a, b) => setAsideLast(a, b) || worstFirst(a, b)),
     unjudged: parts.flatMap(({ unjudged = [] }) => unjudged),
     notes: parts.flatMap(({ notes = [] }) => notes),
+    unread: unread.length > 0 ? unread : undefined,
   };
 }
 

@@ -22,9 +22,14 @@ export const KINDS: Readonly<Record<LauncherKind, Kind<LauncherAction>>> = BY_NA
 
 export const LAUNCHER_DESCRIPTORS = Object.values(KINDS).map(({ descriptor }) => descriptor);
 
-export function launcherLabel({ kind, name, targetId, cluster }: LauncherName): string {
-  const { noun, targetNoun = 'target' } = KINDS[kind].descriptor;
-  const label = `${noun} ${name}`;
-  if (cluster !== undefined) return `${label} (cluster ${cluster})`;
-  return targetId === undefined ? label : `${label} (${targetNoun} ${targetId})`;
+type Labelled = Omit<LauncherName, 'resource'>;
+
+/** `purge (target task)` */
+export function qualifiedLauncherName({ kind, name, targetId, cluster }: Labelled): string {
+  const { targetNoun = 'target' } = KINDS[kind].descriptor;
+  if (cluster !== undefined) return `${name} (cluster ${cluster})`;
+  return targetId === undefined ? name : `${name} (${targetNoun} ${targetId})`;
 }
+
+export const launcherLabel = (launcher: Labelled): string =>
+  `${KINDS[launcher.kind].descriptor.noun} ${qualifiedLauncherName(launcher)}`;

@@ -125,6 +125,7 @@ export interface NewerRevision {
 
 export interface FoundTarget {
   readonly state: 'found';
+  readonly family: string;
   /** `family:revision`, or its family in words if it is not registered yet. */
   readonly name: string;
   readonly facts: Facts;

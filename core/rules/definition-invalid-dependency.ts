@@ -1,6 +1,7 @@
 import { allEntries, allNames, isAbsent, isWhole, literalText } from '../definition/schema/placeholders';
 import { eachDefinition } from '../engine/checks';
 import type { Rule } from '../engine/rule';
+import { tagged } from '../findings/draft';
 import { isPresent } from '../launcher/loose';
 import type { Revision } from '../revision/revision';
 import { asList, asObjects, type JsonObject } from '../util/json';
@@ -13,11 +14,16 @@ const isEssential = ({ essential }: JsonObject): boolean => isAbsent(essential) 
 function missingFault(missing: readonly string[], names: readonly string[], revision: Revision): Fault {
   return {
     kind: 'missing',
-    describe: () => ({
-      says: `depends on ${listed(missing.map((name) => quoted(name, revision)))}, which the definition does not have`,
-      evidence: [`Its containers are ${listed(names.map((name) => quoted(name)))}. ${REFUSED}`],
-      fix: 'in dependsOn, name one of those containers, or remove the entry',
-    }),
+    describe() {
+      const shownMissing = listed(missing.map((name) => quoted(name, revision)));
+      const shownNames = listed(names.map((name) => quoted(name)));
+      return {
+        says: `depends on ${shownMissing}, which the definition does not have`,
+        signature: [shownMissing],
+        evidence: [tagged(`Its containers are ${shownNames}. ${REFUSED}`, shownNames)],
+        fix: 'in dependsOn, name one of those containers, or remove the entry',
+      };
+    },
   };
 }
 
@@ -26,6 +32,7 @@ function essentialFault(names: string): Fault {
     kind: 'essential',
     describe: () => ({
       says: `waits for ${names} to exit, which an essential container must not`,
+      signature: [names],
       evidence: [
         `SUCCESS and COMPLETE need a container that is not essential, and the default is that it is. ${REFUSED}`,
       ],
@@ -39,6 +46,7 @@ function uncheckedFault(names: string): Fault {
     kind: 'healthy',
     describe: () => ({
       says: `waits for ${names} to be HEALTHY, without a health check there`,
+      signature: [names],
       evidence: [`A HEALTHCHECK in the image does not count. ${REFUSED}`],
       fix: `add a healthCheck to ${names}, or wait for START`,
     }),

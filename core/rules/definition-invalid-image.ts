@@ -6,6 +6,7 @@ import { checkContainers, type Fault } from './shared/container-faults';
 const EMPTY_TAG: Fault = {
   describe: () => ({
     says: 'has an image that ends in a colon',
+    signature: [],
     evidence: ['Its tag or digest is empty, so it cannot be pulled.'],
     fix: 'put the tag after the colon, and check that the variable that gives it is set',
   }),

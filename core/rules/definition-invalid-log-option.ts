@@ -9,6 +9,7 @@ import { awaitsRegistration, REFUSED } from './shared/refusal';
 const NOT_TRUE: Fault = {
   describe: () => ({
     says: 'sets awslogs-create-group to something other than "true"',
+    signature: [],
     evidence: [REFUSED],
     fix: 'remove awslogs-create-group from the log options, or set it to "true"',
   }),

@@ -21,6 +21,7 @@ function malformedArns({ secrets, logConfiguration }: JsonObject): Fault[] {
   if (names.length === 0) return [];
   const describe: Fault['describe'] = () => ({
     says: `takes ${listed(names)} from a malformed Secrets Manager ARN`,
+    signature: [listed(names)],
     evidence: ['The ARN has too few or too many fields. ECS registers that, and then no task starts.'],
     fix: 'end valueFrom in secret:NAME, in secret:NAME:JSON-KEY:: with both colons, or in secret:NAME:JSON-KEY:STAGE:VERSION-ID',
   });
@@ -37,6 +38,7 @@ function nameClashes({ secrets, environment }: JsonObject): Fault[] {
   if (names.length === 0) return [];
   const describe: Fault['describe'] = () => ({
     says: `has ${listed(names)} both as a variable and as a secret`,
+    signature: [listed(names)],
     evidence: [REFUSED],
     fix: `remove ${listed(names)} from its environment, or from its secrets`,
   });

@@ -18,7 +18,8 @@ function unofferedSize({ revision, facts }: DefinitionRuleInput): Draft[] {
 
   let asked = `${cpu} CPU units with ${memory} MiB`;
   let choices = suggestSizes({ cpu, memory }, offered);
-  if (isSensitive([revision.body.cpu ?? null, revision.body.memory ?? null], revision)) {
+  const isHidden = isSensitive([revision.body.cpu ?? null, revision.body.memory ?? null], revision);
+  if (isHidden) {
     asked = `a size ${MASK}`;
     choices = 'a cpu and memory that Fargate offers, such as "1024" with "2048"';
   }
@@ -26,6 +27,7 @@ function unofferedSize({ revision, facts }: DefinitionRuleInput): Draft[] {
   return [
     {
       title: `${revisionName(revision)} asks Fargate for ${asked}, which it does not offer${platform}`,
+      signature: [isHidden || [cpu, memory], facts.windows],
       evidence: [REFUSED],
       fix: `give the task ${choices}`,
     },
@@ -41,7 +43,10 @@ function oversizedContainers({ revision, facts }: DefinitionRuleInput): Draft[] 
     const isHidden = isSensitive([memory, revision.body.memory ?? null], revision);
     const sizes = isHidden ? MASK : `(${memory} MiB in a task of ${taskMemory})`;
     const fix = "lower the container's memory to the task's, or raise the task's";
-    return [{ describe: () => ({ says: `has more memory than its task ${sizes}`, evidence: [REFUSED], fix }) }];
+    const signature = isHidden ? [] : [memory, taskMemory];
+    return [
+      { describe: () => ({ says: `has more memory than its task ${sizes}`, signature, evidence: [REFUSED], fix }) },
+    ];
   });
 }
 

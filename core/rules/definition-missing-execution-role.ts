@@ -20,6 +20,7 @@ export const definitionMissingExecutionRole: Rule<'definition-missing-execution-
     return [
       {
         title: `${revisionName(revision)} has secrets, but no execution role`,
+        signature: [],
         evidence: ['Secrets are fetched with the execution role, never with the task role.', REFUSED],
         fix: "set the task's executionRoleArn to a role that may read the secrets",
       },

@@ -1,6 +1,7 @@
 import { allEntries, allNames, literalText } from '../definition/schema/placeholders';
 import { eachDefinition } from '../engine/checks';
 import type { Rule } from '../engine/rule';
+import { tagged } from '../findings/draft';
 import { asObjects } from '../util/json';
 import { checkContainers, type Fault } from './shared/container-faults';
 import { listed, quoted } from './shared/names';
@@ -26,7 +27,11 @@ export const definitionMissingVolume: Rule<'definition-missing-volume'> = {
       if (missing.length === 0) return [];
       const describe: Fault['describe'] = () => ({
         says: `mounts ${show(missing)}, which is not among its volumes`,
-        evidence: [names.length === 0 ? 'It declares no volume.' : `It declares ${show(names)}.`, REFUSED],
+        signature: [show(missing)],
+        evidence: [
+          tagged(names.length === 0 ? 'It declares no volume.' : `It declares ${show(names)}.`, show(names)),
+          REFUSED,
+        ],
         fix: `declare ${show(missing)} in the task's volumes, or correct the mount point's sourceVolume`,
       });
       return [{ describe }];

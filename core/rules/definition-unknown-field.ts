@@ -68,7 +68,7 @@ const idOf = ({ key, path }: StrayKey): string => `${path}.${partFor(key)}`;
 
 const faultOf = (stray: StrayKey): Fault => ({
   kind: idOf(stray),
-  describe: () => ({ says: says(stray), evidence: EVIDENCE, fix: fixFor(stray) }),
+  describe: () => ({ says: says(stray), signature: [], evidence: EVIDENCE, fix: fixFor(stray) }),
 });
 
 function outsideContainers(revision: Revision): Draft[] {
@@ -78,6 +78,7 @@ function outsideContainers(revision: Revision): Draft[] {
   return reported.slice(0, MAX_TASK_FINDINGS).map((stray) => ({
     part: idOf(stray),
     title: `${revisionName(revision)} ${says(stray)}`,
+    signature: [],
     evidence: EVIDENCE,
     fix: fixFor(stray),
   }));

@@ -1,7 +1,7 @@
 import type { Placeholder, PlaceholderKind } from '../definition/schema/placeholders';
 import { allOf, eachDefinition, eachLauncher } from '../engine/checks';
 import type { Rule } from '../engine/rule';
-import type { Draft } from '../findings/draft';
+import { type Draft, tagged } from '../findings/draft';
 import { launcherLabel } from '../kinds';
 import { revisionName } from '../revision/revision';
 import { unique } from '../util/collections';
@@ -17,7 +17,9 @@ function unresolvedDrafts(holder: string, placeholders: readonly Placeholder[]):
   return [
     {
       title: `${holder} holds a placeholder where a value should be`,
-      evidence: placeholders.map(({ path, kind }) => `${path} holds an unresolved ${kind}.`),
+      signature: [],
+      faults: placeholders,
+      evidence: placeholders.map(({ path, kind }) => tagged(`${path} holds an unresolved ${kind}.`, path, kind)),
       fix: unique(placeholders.map(({ kind }) => FIXES[kind])).join('; '),
     },
   ];

@@ -2,7 +2,7 @@ import { describeGain, startingPrivileges } from '../definition/analysis/privile
 import { canonicalize } from '../definition/schema/canonical';
 import { eachNewFamily } from '../engine/checks';
 import type { Rule } from '../engine/rule';
-import type { Draft } from '../findings/draft';
+import { type Draft, tagged } from '../findings/draft';
 import { type Revision, revisionName } from '../revision/revision';
 
 export const familyCreated: Rule<'family-created'> = {
@@ -22,12 +22,18 @@ function createdDraft(revision: Revision): Draft {
   const name = revisionName(revision);
   const privileges = startingPrivileges(canonicalize(revision.body));
   if (privileges.length === 0) {
-    return { title: `${name} starts a new family`, evidence: [], fix: 'if this was not meant, deregister it' };
+    return {
+      title: `${name} starts a new family`,
+      signature: [],
+      evidence: [],
+      fix: 'if this was not meant, deregister it',
+    };
   }
   return {
     severity: 'critical',
     title: `${name} starts a new family with privilege`,
-    evidence: privileges.map((privilege) => `From the start, ${describeGain(privilege)}.`),
+    signature: ['privileged'],
+    evidence: privileges.map((privilege) => tagged(`From the start, ${describeGain(privilege)}.`, privilege)),
     fix: 'if this was not meant, stop its tasks and deregister it; put the short-lived families of CI into "families.exclude"',
   };
 }

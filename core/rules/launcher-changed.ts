@@ -1,7 +1,7 @@
 import type { Change } from '../definition/diff/diff';
 import { eachLauncherChange } from '../engine/checks';
 import type { Rule } from '../engine/rule';
-import type { Draft } from '../findings/draft';
+import { type Draft, type Line, tagged } from '../findings/draft';
 import { launcherLabel } from '../kinds';
 import { isOneTime, type LauncherChange, type LauncherSnapshot, type Modification } from '../launcher/change';
 import { settingsAsChanges } from '../launcher/diff';
@@ -29,8 +29,8 @@ export const launcherChanged: Rule<'launcher-changed'> = {
   }),
 };
 
-const runsLine = (verb: string, { reference }: LauncherSnapshot): string[] =>
-  reference ? [`It ${verb} ${referenceName(reference)}.`] : [];
+const runsLine = (verb: string, { reference }: LauncherSnapshot): Line[] =>
+  reference ? [tagged(`It ${verb} ${referenceName(reference)}.`, referenceName(reference))] : [];
 
 /** It runs once, or has no run left. One that deletes itself does so after its last run, which comes before its end date. */
 function isOneTimeOrFinished(launcher: LauncherSnapshot, now = -Infinity): boolean {
@@ -42,9 +42,12 @@ function createdDraft(launcher: LauncherSnapshot): Draft {
   const overriddenRoles = settingsAsChanges(launcher).filter(({ path }) => /^overrides\.\w+RoleArn$/.test(path));
   const title = `${launcherLabel(launcher)} is new`;
   const evidence = runsLine('runs', launcher);
-  if (overriddenRoles.length === 0) return { severity: 'info', title, evidence, fix: 'nothing, if it was meant' };
+  if (overriddenRoles.length === 0) {
+    return { severity: 'info', title, signature: ['created'], evidence, fix: 'nothing, if it was meant' };
+  }
   return {
     title: `${title}, and runs its tasks with another role`,
+    signature: ['created', 'role'],
     changes: overriddenRoles,
     evidence,
     fix: 'if this was not meant, take the role out of its override',
@@ -55,14 +58,29 @@ function deletedDraft({ launcher, seenAt }: LauncherChange): Draft {
   return {
     severity: isOneTimeOrFinished(launcher, seenAt) ? 'info' : 'warning',
     title: `${launcherLabel(launcher)} was deleted`,
+    signature: ['deleted'],
     evidence: runsLine('ran', launcher),
     fix: 'if this was not meant, create it again from its source',
   };
 }
 
-function switchText({ kind, enabled }: LauncherSnapshot): string {
-  if (kind === 'service') return enabled ? 'was scaled up from zero' : 'was scaled to zero';
-  return enabled ? 'was switched on' : 'was switched off';
+/** The parts of an edit that a title names. */
+const HAPPENINGS = {
+  remade: 'was made again',
+  scaledUp: 'was scaled up from zero',
+  scaledDown: 'was scaled to zero',
+  on: 'was switched on',
+  off: 'was switched off',
+  elsewhere: 'was pointed at another family',
+  back: 'went back to an older revision',
+  forward: 'moved forward in its family',
+  settings: 'changed',
+};
+type Happening = keyof typeof HAPPENINGS;
+
+function switchOf({ kind, enabled }: LauncherSnapshot): Happening {
+  if (kind === 'service') return enabled ? 'scaledUp' : 'scaledDown';
+  return enabled ? 'on' : 'off';
 }
 
 /** Each part of the edit must be harmless by itself. */
@@ -81,14 +99,13 @@ function isQuiet({ launcher, seenAt, isExplained }: LauncherChange, edit: Modifi
   return changes.every(isHarmless) && (move?.direction !== 'back' || isHarmless(move.change));
 }
 
-function whatHappened(launcher: LauncherSnapshot, { before, changes, move, wasDeleted }: Modification): string {
-  const parts = wasDeleted ? ['was made again'] : [];
-  if (launcher.enabled !== before.enabled) parts.push(switchText(launcher));
-  if (move?.direction === 'elsewhere') parts.push('was pointed at another family');
-  if (move?.direction === 'back') parts.push('went back to an older revision');
-  if (move?.direction === 'forward' && changes.length === 0) parts.push('moved forward in its family');
-  if (changes.length > 0) parts.push('changed');
-  return new Intl.ListFormat('en').format(parts);
+function whatHappened(launcher: LauncherSnapshot, { before, changes, move, wasDeleted }: Modification): Happening[] {
+  const parts: Happening[] = wasDeleted ? ['remade'] : [];
+  if (launcher.enabled !== before.enabled) parts.push(switchOf(launcher));
+  if (move?.direction === 'elsewhere' || move?.direction === 'back') parts.push(move.direction);
+  if (move?.direction === 'forward' && changes.length === 0) parts.push('forward');
+  if (changes.length > 0) parts.push('settings');
+  return parts;
 }
 
 /** Every deploy moves a launcher forward, so that does not set it apart from others with the same change. */
@@ -102,11 +119,14 @@ function modifiedDrafts(change: LauncherChange, modification: Modification): Dra
   // service-rolled-back reports that move.
   const edit = rollback && !rollback.superseded ? { ...modification, move: undefined } : modification;
   const happened = whatHappened(launcher, edit);
-  if (happened === '') return [];
+  if (happened.length === 0) return [];
+  const words = new Intl.ListFormat('en').format(happened.map((part) => HAPPENINGS[part]));
   return [
     {
       severity: isQuiet(change, edit) ? 'info' : 'warning',
-      title: `${launcherLabel(launcher)} ${happened}`,
+      title: `${launcherLabel(launcher)} ${words}`,
+      signature: happened,
+      phrasing: happened[0] === 'settings' ? { isPlainChange: true } : undefined,
       changes: [...moveChanges(edit), ...edit.changes],
       evidence: [],
       fix: 'if this was not meant, restore it at its source; CloudTrail shows who changed it',

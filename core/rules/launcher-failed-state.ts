@@ -1,5 +1,6 @@
 import { eachLauncher } from '../engine/checks';
 import type { Rule } from '../engine/rule';
+import { tagged } from '../findings/draft';
 import { launcherLabel } from '../kinds';
 
 export const launcherFailedState: Rule<'launcher-failed-state'> = {
@@ -15,15 +16,15 @@ export const launcherFailedState: Rule<'launcher-failed-state'> = {
     if (launcher.changing) return 'cannot tell';
     if (!failure) return [];
     const label = launcherLabel(launcher);
-    const evidence = [failure.reason ? `AWS gives the reason: ${failure.reason}` : 'AWS gives no reason.'];
+    const { reason } = failure;
+    const evidence = [reason ? tagged(`AWS gives the reason: ${reason}`, reason) : 'AWS gives no reason.'];
     if (kind === 'service') {
       const fix = "read the service's events and stopped tasks, fix the cause, and deploy again";
-      return [{ title: `${label} failed to deploy`, evidence, fix }];
+      return [{ title: `${label} failed to deploy`, signature: [], evidence, fix }];
     }
     const state =
       failure.state === 'STOPPED' ? 'has stopped although it is meant to run' : `is in state ${failure.state}`;
-    return [
-      { title: `${label} ${state}`, evidence, fix: `fix the cause, then run  aws pipes start-pipe --name ${name}` },
-    ];
+    const fix = `fix the cause, then run  aws pipes start-pipe --name ${name}`;
+    return [{ title: `${label} ${state}`, signature: [failure.state], evidence, fix }];
   }),
 };

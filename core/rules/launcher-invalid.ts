@@ -1,6 +1,6 @@
 import { eachLauncher } from '../engine/checks';
 import type { Rule } from '../engine/rule';
-import type { Draft } from '../findings/draft';
+import { type Draft, tagged } from '../findings/draft';
 import { launcherLabel } from '../kinds';
 import type { Launcher } from '../launcher/launcher';
 import { listed } from './shared/names';
@@ -11,6 +11,7 @@ function conflictingCapacity(launcher: Launcher): Draft[] {
     {
       part: 'capacity',
       title: `${launcherLabel(launcher)} has both a launch type and a capacity provider strategy`,
+      signature: [],
       evidence: ['ECS refuses to create a service with both.'],
       fix: 'remove the launch type, or the strategy',
     },
@@ -24,8 +25,12 @@ function unnamedOverrides(launcher: Launcher): Draft[] {
     {
       part: 'override',
       title: `${launcherLabel(launcher)} has a container override without a name`,
+      signature: [],
       evidence: [
-        `Its position in the list: ${listed(unnamed.map(String))}. RunTask refuses the call, so no task starts.`,
+        tagged(
+          `Its position in the list: ${listed(unnamed.map(String))}. RunTask refuses the call, so no task starts.`,
+          unnamed,
+        ),
       ],
       fix: 'in that override, set the name to that of the container',
     },

@@ -17,11 +17,12 @@ export const launcherNetworkMismatch: Rule<'launcher-network-mismatch'> = {
     const { kind } = launcher;
     const hasNetwork = hasNetworkSettings(launcher);
     if (hasNetwork === undefined) return [];
-    return withDefinition(target, ({ name, facts: { networkMode } }) => {
+    return withDefinition(target, ({ name, family, facts: { networkMode } }) => {
       if (networkMode === undefined || hasNetwork === (networkMode === 'awsvpc')) return [];
       return [
         {
           title: `${launcherLabel(launcher)} has ${hasNetwork ? '' : 'no '}network settings, but ${name} uses ${networkMode} mode`,
+          signature: [family, networkMode],
           evidence: ['ECS needs them in awsvpc mode and refuses them in any other, so no task starts.'],
           fix: hasNetwork
             ? `remove the ${kindInWords(kind)}'s network configuration`

@@ -1,7 +1,7 @@
 import type { Size, Sizes } from '../definition/analysis/facts';
 import { eachLauncher, withDefinition } from '../engine/checks';
 import type { Rule } from '../engine/rule';
-import type { Draft } from '../findings/draft';
+import { type Draft, tagged } from '../findings/draft';
 import { launcherLabel } from '../kinds';
 import type { FoundTarget, Launcher } from '../launcher/launcher';
 import { mergeContainers, type MergedContainer, positive, reservedMemory } from '../launcher/merge';
@@ -57,7 +57,9 @@ function excess(launcher: Launcher, target: FoundTarget, field: SizeField): Draf
     {
       part: field,
       title: `${launcherLabel(launcher)} asks for ${demand} ${unit} in a task of ${task}`,
-      evidence: [`${target.name} with the override: ${breakdown} ${unit}.`],
+      signature: [demand, task],
+      field: 'overrides',
+      evidence: [tagged(`${target.name} with the override: ${breakdown} ${unit}.`, target.family, shares)],
       fix: `lower the containers' ${field} by ${demand - task}, or raise the task's ${field} to at least ${demand}`,
     },
   ];

@@ -1,5 +1,6 @@
 import { eachLauncher, withDefinition } from '../engine/checks';
 import type { Rule } from '../engine/rule';
+import { tagged } from '../findings/draft';
 import { launcherLabel } from '../kinds';
 import { fargateSizes, isOffered, suggestSizes } from '../launcher/fargate';
 import { positive } from '../launcher/merge';
@@ -18,19 +19,24 @@ export const overrideInvalidFargateSize: Rule<'override-invalid-fargate-size'> =
   check: eachLauncher(({ launcher, target }) => {
     const { overrides } = launcher;
     if (!runsOnFargate(launcher) || !(positive(overrides.cpu) ?? positive(overrides.memory))) return [];
-    return withDefinition(target, ({ name, facts }) => {
+    return withDefinition(target, ({ name, family, facts }) => {
       const cpu = positive(overrides.cpu ?? facts.cpu);
       const memory = positive(overrides.memory ?? facts.memory);
       const offered = fargateSizes(facts.windows, platformVersionOf(launcher));
       if (!cpu || !memory || isOffered({ cpu, memory }, offered)) return [];
       const source = (field: 'cpu' | 'memory'): string => (overrides[field] === undefined ? name : 'the override');
+      const fromDefinition = [overrides.cpu, overrides.memory].map((size) => size === undefined && family);
       const platform = facts.windows ? ' on Windows' : '';
       const choices = suggestSizes({ cpu, memory }, offered);
       return [
         {
           title: `${launcherLabel(launcher)} asks Fargate for ${cpu} CPU units with ${memory} MiB, which it does not offer${platform}`,
-          evidence: [`The CPU comes from ${source('cpu')}, the memory from ${source('memory')}.`],
-          fix: `override the task with ${choices}`,
+          signature: [cpu, memory, facts.windows],
+          field: 'overrides',
+          evidence: [
+            tagged(`The CPU comes from ${source('cpu')}, the memory from ${source('memory')}.`, fromDefinition),
+          ],
+          fix: tagged(`override the task with ${choices}`, offered),
         },
       ];
     });

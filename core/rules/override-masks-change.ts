@@ -24,6 +24,8 @@ export const overrideMasksChange: Rule<'override-masks-change'> = {
       {
         severity: launcher.enabled ? 'warning' : 'info',
         title: `${launcherLabel(launcher)} hides the new size of ${name} with its override`,
+        signature: [launcher.reference?.family],
+        field: 'overrides',
         changes: masked.map(toChange),
         evidence: masked.map((one) => `Tasks still get ${one.size} ${one.overridden} for ${ownerOf(one)}.`),
         fix: `in its override, set ${masked.map((one) => `${one.size} to ${one.defined} for ${ownerOf(one)}`).join(', and ')}`,

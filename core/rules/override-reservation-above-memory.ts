@@ -1,7 +1,7 @@
 import type { ContainerSizes } from '../definition/analysis/facts';
 import { eachLauncher, withDefinition } from '../engine/checks';
 import type { Rule } from '../engine/rule';
-import type { Draft } from '../findings/draft';
+import { type Draft, tagged } from '../findings/draft';
 import { launcherLabel } from '../kinds';
 import type { Launcher } from '../launcher/launcher';
 import { containerNamed, positive } from '../launcher/merge';
@@ -46,7 +46,15 @@ function checkContainer(launcher: Launcher, override: ContainerSizes, defined?: 
     {
       part: name,
       title: `${launcherLabel(launcher)} reserves ${soft} MiB for container "${name}", above its limit of ${hard}`,
-      evidence: [`The reservation comes from ${source('memoryReservation')}, the limit from ${source('memory')}.`],
+      signature: [soft, hard],
+      field: 'overrides',
+      evidence: [
+        tagged(
+          `The reservation comes from ${source('memoryReservation')}, the limit from ${source('memory')}.`,
+          override.memoryReservation,
+          override.memory,
+        ),
+      ],
       fix: `in that override, set memoryReservation to at most ${hard}, or memory to at least ${soft}`,
     },
   ];

@@ -1,6 +1,7 @@
 import type { ContainerSizes } from '../definition/analysis/facts';
 import { eachLauncher, withDefinition } from '../engine/checks';
 import type { Rule } from '../engine/rule';
+import { type Draft, tagged } from '../findings/draft';
 import { launcherLabel } from '../kinds';
 import { unique } from '../util/collections';
 import { mayBeEqual, shownText } from '../util/unknown';
@@ -21,17 +22,24 @@ export const overrideUnknownContainer: Rule<'override-unknown-container'> = {
   check: eachLauncher(({ launcher, target }) => {
     const overridden = unique(namesOf(launcher.overrides.containers));
     if (overridden.length === 0) return [];
-    return withDefinition(target, ({ name: definition, facts }) => {
+    return withDefinition(target, ({ name: definition, family, facts }) => {
       const names = namesOf(facts.containers);
       if (names.length < facts.containers.length) return [];
       const shownNames = names.map(shownText);
       return overridden
         .filter((name) => !names.some((defined) => mayBeEqual(defined, name)))
         .map(shownText)
-        .map((name) => ({
+        .map((name): Draft => ({
           part: name,
           title: `${launcherLabel(launcher)} overrides container "${name}", which ${definition} does not have`,
-          evidence: [`Its containers are: ${shownNames.join(', ')}. RunTask refuses the call, so no task starts.`],
+          signature: [family],
+          field: 'overrides',
+          evidence: [
+            tagged(
+              `Its containers are: ${shownNames.join(', ')}. RunTask refuses the call, so no task starts.`,
+              shownNames,
+            ),
+          ],
           fix: `in that override, set the name to "${nearest(name, shownNames) ?? ''}"`,
         }));
     });

@@ -1,7 +1,7 @@
 import { type Ignored, noise } from '../definition/diff/diff';
 import type { Rule } from '../engine/rule';
 import type { NoopPlan } from '../engine/snapshot';
-import { aboutResource, type Draft } from '../findings/draft';
+import { aboutResource, type Draft, type Tagged, tagged, textOf } from '../findings/draft';
 import { unique } from '../util/collections';
 import type { Json } from '../util/json';
 
@@ -26,18 +26,20 @@ function splitPath(path: string): { parent: string; name: string } {
 /** In an HCL string, `${` and `%{` start a template unless their first character is doubled. */
 const escapeHcl = (text: string): string => text.replace(/([$%])\{/g, '$1$1{');
 
-function lineFor({ path, cause, before, after, hidden }: Ignored, { spell, isHcl }: NoopPlan): string {
+function lineFor({ path, cause, before, after, hidden }: Ignored, { spell, isHcl }: NoopPlan): Tagged {
   const literal = (value: Json): string => (isHcl ? escapeHcl(JSON.stringify(value)) : JSON.stringify(value));
-  if (cause === 'order' && Array.isArray(before)) return `list ${path} in the order ${literal(before)}`;
-  if (hidden) return `write ${path} as the state has it`;
+  if (cause === 'order' && Array.isArray(before)) {
+    return tagged(`list ${path} in the order ${literal(before)}`, { order: before });
+  }
+  if (hidden) return tagged(`write ${path} as the state has it`, 'hidden');
 
   const { parent, name } = splitPath(path);
   const where = parent ? `in ${parent}, ` : '';
   const field = path.endsWith(']') ? literal(name) : spell(path, name);
   const isStored = cause !== 'discarded' && before !== undefined && before !== null && before !== '';
-  if (isStored) return `${where}write ${field} = ${literal(before)}`;
-  if (after === undefined || typeof after === 'object') return `${where}remove ${field}`;
-  return `${where}remove ${field} = ${literal(after)}`;
+  if (isStored) return tagged(`${where}write ${field} = ${literal(before)}`, field, { before });
+  if (after === undefined || typeof after === 'object') return tagged(`${where}remove ${field}`, field);
+  return tagged(`${where}remove ${field} = ${literal(after)}`, field, { after });
 }
 
 function planNoopDraft(plan: NoopPlan): Draft {
@@ -48,23 +50,29 @@ function planNoopDraft(plan: NoopPlan): Draft {
   const overlooked = blamed.filter((difference) => !causes.includes(difference));
   const overlookedNames = unique(overlooked.map(({ path }) => /\w*$/.exec(path)?.[0] ?? path));
 
-  const evidence = causes.map(({ path, reason }) => `${path}: ${reason}.`);
-  const fixes = causes.map((difference) => lineFor(difference, plan));
+  const evidence = causes.map(({ path, reason, cause: why }) => tagged(`${path}: ${reason}.`, path, why));
+  const rewrites = causes.map((difference) => lineFor(difference, plan));
+  const fixes = rewrites.map(textOf);
   if (unset.length > 0) {
     const names = unset.join(', ');
-    evidence.push(`Not set in the configuration, so planned as unknown: ${names}.`);
+    evidence.push(tagged(`Not set in the configuration, so planned as unknown: ${names}.`, { unset }));
     fixes.push(`upgrade the provider, or add  lifecycle { ignore_changes = [${names}] }  while these stay unset`);
   }
   if (cause) {
-    evidence.push(cause.says);
+    evidence.push(tagged(cause.says, ...cause.values));
     fixes.push(cause.fix);
   }
   if (overlookedNames.length > 0) {
-    evidence.push(`Also written differently, which matters only to older providers: ${overlookedNames.join(', ')}.`);
+    const line = `Also written differently, which matters only to older providers: ${overlookedNames.join(', ')}.`;
+    evidence.push(tagged(line, { overlookedNames }));
   }
+  const fix =
+    fixes.join('\n') || 'no field differs; look for replace_triggered_by, replaceOnChanges or a changed provider';
   return {
     title: `${address} would be ${verb} with no change of meaning`,
+    signature: [verb],
+    field: causes.some(({ path }) => path.startsWith('containerDefinitions')) ? 'containerDefinitions' : undefined,
     evidence,
-    fix: fixes.join('\n') || 'no field differs; look for replace_triggered_by, replaceOnChanges or a changed provider',
+    fix: tagged(fix, ...rewrites.map(({ values }) => values)),
   };
 }

@@ -1,7 +1,7 @@
 import type { Change } from '../definition/diff/diff';
 import type { Rule } from '../engine/rule';
 import type { Drift, Place } from '../engine/snapshot';
-import { type Draft, launcherSubject, revisionSubject } from '../findings/draft';
+import { type Draft, launcherSubject, type Line, revisionSubject, tagged } from '../findings/draft';
 import type { Subject } from '../findings/finding';
 import { launcherLabel } from '../kinds';
 import type { Launcher } from '../launcher/launcher';
@@ -20,24 +20,27 @@ export const resourceDrifted: Rule<'resource-drifted'> = {
   why: 'The next apply either undoes the change or never notices it.',
   howToFix: 'To keep the change, write it into the configuration. Otherwise apply the configuration again.',
   check: ({ drifts = [] }) =>
-    drifts.map((drift) => ({
-      about: { ...drift.about, subject: subjectOf(drift) },
-      draft: draftOf(drift.place, drift),
-    })),
+    drifts.map((drift) => {
+      const about = { ...drift.about, id: idOf(drift), subject: subjectOf(drift) };
+      return { about, draft: draftOf(drift.place, drift) };
+    }),
 };
 
 const APPLY = { terraform: 'terraform apply', pulumi: 'pulumi up --refresh' };
 
-const fixForChange = ({ tool }: Place): string =>
-  `to keep this, write it into the configuration; to undo it, run  ${APPLY[tool]}  and check that the configuration does not ignore changes to it`;
+const fixForChange = ({ tool }: Place): Line =>
+  tagged(
+    `to keep this, write it into the configuration; to undo it, run  ${APPLY[tool]}  and check that the configuration does not ignore changes to it`,
+    tool,
+  );
 
-const fixForDeletion = ({ tool }: Place): string =>
-  `if this was meant, remove it from the configuration; otherwise run  ${APPLY[tool]}`;
+const fixForDeletion = ({ tool }: Place): Line =>
+  tagged(`if this was meant, remove it from the configuration; otherwise run  ${APPLY[tool]}`, tool);
 
 const severityOf = (changes: readonly Change[]): Draft['severity'] =>
   changes.every(({ stamp }) => stamp) ? 'info' : 'warning';
 
-export function stepEvidence(step: Step): string[] {
+export function stepEvidence(step: Step): Line[] {
   // To name a shared namespace is to show its setting's value.
   const hidesHost = step.revision.sensitive?.has('host') === true;
   const gains = step.gains.filter(({ kind }) => kind !== 'host-namespace' || !hidesHost);
@@ -45,13 +48,13 @@ export function stepEvidence(step: Step): string[] {
   return changeEvidence({ ...step, gains, comparison: { ...step.comparison, from: null } });
 }
 
-function definitionDraft(place: Place, declared: Revision, step: Step, evidence: readonly string[]): Draft {
+function definitionDraft(place: Place, declared: Revision, step: Step, evidence: readonly Line[]): Draft {
   const { changes } = step.comparison;
   const severity = severityOf(changes);
   const verb = severity === 'info' ? 'has another image than' : 'differs from';
   return {
     severity,
-    part: String(step.revision.number),
+    signature: ['definition', severity],
     title: `${revisionName(step.revision)} ${verb} the declared ${revisionName(declared)}`,
     changes,
     evidence: [...stepEvidence(step), ...evidence],
@@ -61,7 +64,7 @@ function definitionDraft(place: Place, declared: Revision, step: Step, evidence:
 
 function deregisteredDraft(place: Place, declared: Revision): Draft {
   return {
-    part: 'deregistered',
+    signature: ['deregistered'],
     title: `${revisionName(declared)} was deregistered`,
     evidence: ['A service that runs it keeps running, but nothing else can start it.'],
     fix: fixForDeletion(place),
@@ -71,7 +74,7 @@ function deregisteredDraft(place: Place, declared: Revision): Draft {
 /** Without a number, the whole family has no ACTIVE revision. */
 function missingRevisionDraft(place: Place, family: string, number: number | undefined): Draft {
   const title = number === undefined ? `${family} has no ACTIVE revision` : `${family}:${number} is gone`;
-  return { part: `gone-${number ?? 'newest'}`, title, evidence: [], fix: fixForDeletion(place) };
+  return { title, signature: ['missing', number === undefined], evidence: [], fix: fixForDeletion(place) };
 }
 
 function whatHappened({ kind, enabled }: Launcher, changes: readonly Change[]): string {
@@ -81,10 +84,10 @@ function whatHappened({ kind, enabled }: Launcher, changes: readonly Change[]): 
   return enabled ? 'was switched on' : 'was switched off';
 }
 
-function launcherDraft(place: Place, live: Launcher, changes: readonly Change[], evidence: readonly string[]): Draft {
+function launcherDraft(place: Place, live: Launcher, changes: readonly Change[], evidence: readonly Line[]): Draft {
   return {
     severity: severityOf(changes),
-    part: live.targetId,
+    signature: ['launcher', severityOf(changes), changes.some(({ path }) => path === 'enabled') && [live.enabled]],
     title: `${launcherLabel(live)} ${whatHappened(live, changes)}`,
     changes,
     evidence,
@@ -94,7 +97,7 @@ function launcherDraft(place: Place, live: Launcher, changes: readonly Change[],
 
 function goneDraft(place: Place, declared: Launcher): Draft {
   return {
-    part: declared.targetId,
+    signature: ['gone'],
     title: `${launcherLabel(declared)} is gone`,
     evidence: declared.kind === 'service' ? [] : ['It was deleted, or no longer starts an ECS task.'],
     fix: fixForDeletion(place),
@@ -102,10 +105,11 @@ function goneDraft(place: Place, declared: Launcher): Draft {
 }
 
 function undeclaredDraft(place: Place, live: Launcher): Draft {
-  const evidence = live.reference ? [`It runs ${referenceName(live.reference)}.`] : [];
+  const runs = live.reference && referenceName(live.reference);
+  const evidence = runs ? [tagged(`It runs ${runs}.`, runs)] : [];
   const isRule = live.kind === 'rule';
   return {
-    part: live.targetId,
+    signature: ['undeclared'],
     title: `${launcherLabel(live)} is not in the state`,
     evidence,
     fix: isRule
@@ -145,4 +149,14 @@ function subjectOf(drift: Drift): Subject {
     case 'undeclared':
       return launcherSubject(drift.live);
   }
+}
+
+/** One declaration may differ in several ways. */
+function idOf(drift: Drift & { readonly place: Place }): string {
+  const { address } = drift.place;
+  if (drift.type === 'definition') return `${address}/${drift.step.revision.number}`;
+  if (drift.type === 'deregistered') return `${address}/deregistered`;
+  if (drift.type === 'missing revision') return `${address}/gone-${drift.number ?? 'newest'}`;
+  const { targetId } = drift.type === 'gone' ? drift.declared : drift.live;
+  return targetId === undefined ? address : `${address}/${targetId}`;
 }

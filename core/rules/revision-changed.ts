@@ -28,11 +28,13 @@ function isTrusted({ revision, revert, mayBeTrusted }: Step, config: RuleConfig)
   return config.trusts(revision.registeredBy);
 }
 
-function headline(step: Step, config: RuleConfig): { severity: Severity; verb: string } {
+const VERBS = { gain: 'gained privilege', deploy: 'has a new image', change: 'changed' };
+
+function classify(step: Step, config: RuleConfig): { severity: Severity; kind: keyof typeof VERBS } {
   const { gains, comparison } = step;
-  if (gains.length > 0) return { severity: 'critical', verb: 'gained privilege' };
-  if (comparison.kind === 'deploy') return { severity: 'info', verb: 'has a new image' };
-  return { severity: isTrusted(step, config) ? 'info' : 'warning', verb: 'changed' };
+  if (gains.length > 0) return { severity: 'critical', kind: 'gain' };
+  if (comparison.kind === 'deploy') return { severity: 'info', kind: 'deploy' };
+  return { severity: isTrusted(step, config) ? 'info' : 'warning', kind: 'change' };
 }
 
 function earlierSettings({ comparison, detailsGone }: Step): string {
@@ -41,10 +43,12 @@ function earlierSettings({ comparison, detailsGone }: Step): string {
 }
 
 function changeDraft(step: Step, config: RuleConfig): Draft {
-  const { severity, verb } = headline(step, config);
+  const { severity, kind } = classify(step, config);
   return {
     severity,
-    title: `${revisionName(step.revision)} ${verb}`,
+    title: `${revisionName(step.revision)} ${VERBS[kind]}`,
+    signature: [kind],
+    phrasing: kind === 'change' ? { isPlainChange: true } : undefined,
     changes: step.comparison.changes,
     evidence: changeEvidence(step),
     fix: `if this was not meant, restore ${earlierSettings(step)} at their source and deploy again`,

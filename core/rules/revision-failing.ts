@@ -1,6 +1,7 @@
 import { eachFailedTask } from '../engine/checks';
 import type { Rule } from '../engine/rule';
 import type { FailedTaskDraft, FailedTaskInput, Need } from '../engine/snapshot';
+import { type Line, tagged } from '../findings/draft';
 import { revisionName } from '../revision/revision';
 import type { FailedTask, FailureType, TaskFailure } from '../task/failed-task';
 import { nameInArn } from '../util/arn';
@@ -41,12 +42,12 @@ function diedOfSomethingElse({ task: { failure }, past }: FailedTaskInput): bool
   return failure.containers.every((killed) => optional.some(({ name }) => name === killed));
 }
 
-function errorLines({ type, error, containers }: TaskFailure): string[] {
+function errorLines({ type, error, containers }: TaskFailure): Line[] {
   if (error === undefined) return [];
   const names = containers.map((name) => `"${name}"`).join(', ');
-  if (names === '') return [`ECS stopped the task with ${error}.`];
+  if (names === '') return [tagged(`ECS stopped the task with ${error}.`, error)];
   const noun = containers.length === 1 ? 'container' : 'containers';
-  return [`ECS ${type === 'memory' ? 'killed' : 'stopped'} ${noun} ${names} with ${error}.`];
+  return [tagged(`ECS ${type === 'memory' ? 'killed' : 'stopped'} ${noun} ${names} with ${error}.`, error, containers)];
 }
 
 function reasonCommand({ task, cluster }: FailedTask, region: string | undefined): string {
@@ -57,12 +58,13 @@ function reasonCommand({ task, cluster }: FailedTask, region: string | undefined
 function failureDraft(input: FailedTaskInput): FailedTaskDraft {
   const { task, past, recent } = input;
   const name = revisionName(past.revision);
-  const { remark, source, changes, evidence, fix } = explainFailure(input, name);
+  const { remark, source, changes, evidence, fix } = explainFailure(input);
   const severity = recent.length > 0 ? 'critical' : 'info';
   return {
     severity,
     part: severity,
-    title: `${name} ${SYMPTOMS[task.failure.type]}${remark}`,
+    title: `${name} ${SYMPTOMS[task.failure.type]}${remark.text}`,
+    signature: [task.failure.type, ...remark.values],
     changes,
     evidence: [...errorLines(task.failure), ...evidence, ...contextLines(input, source)],
     fix: `${fix}\n${reasonCommand(task, past.revision.scope?.region)}`,

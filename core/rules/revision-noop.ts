@@ -34,9 +34,12 @@ function noopDraft(step: Step, count: number): Draft {
   const ignored = noise(comparison);
   const examples = ignored.slice(0, MAX_EXAMPLES).map(({ path, reason }) => `${shortPath(path)}: ${reason}.`);
   if (ignored.length > MAX_EXAMPLES) examples.push(`${ignored.length - MAX_EXAMPLES} more differences mean nothing.`);
-  const countNote = count > 1 ? ` (${count} such revisions)` : '';
+  const shortTitle = `${revisionName(revision)} was registered with its definition unchanged`;
   return {
-    title: `${revisionName(revision)} was registered with its definition unchanged${countNote}`,
+    title: count > 1 ? `${shortTitle} (${count} such revisions)` : shortTitle,
+    signature: [],
+    faults: [revision.number],
+    phrasing: { shortTitle },
     evidence: [
       ...gapNotes(step),
       ...examples,

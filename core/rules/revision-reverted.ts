@@ -1,7 +1,7 @@
 import { allOf, eachStep } from '../engine/checks';
 import type { Result, Rule } from '../engine/rule';
 import type { PlannedRevert, Snapshot } from '../engine/snapshot';
-import { aboutResource, aboutRevision, type Draft } from '../findings/draft';
+import { aboutResource, aboutRevision, type Draft, tagged } from '../findings/draft';
 import type { Revert } from '../revision/revert';
 import { revisionName } from '../revision/revision';
 import type { Step } from '../revision/step';
@@ -38,6 +38,7 @@ function plannedRevertDraft({ step, recorded, deployed }: PlannedRevert): Draft 
     severity: step.gains.length > 0 ? 'critical' : 'warning',
     changes: step.comparison.changes,
     title: `${step.revision.resource} would go back to the image of ${revisionName(recorded)}`,
+    signature: [recorded.family],
     evidence: [
       `It undoes ${revisionName(deployed)}, which was registered outside this configuration.`,
       ...changeEvidence(step),
@@ -51,7 +52,7 @@ function revertDraft(step: Step, { what, backTo, undone, undoesRevert }: Revert)
   // The undone revision may be INACTIVE, and lack later changes, so the advice is not to point anything at it.
   const replaced = `${family}:${step.comparison.from ?? undone.number}`;
   const repairNotes = undoesRevert
-    ? ['That revision had itself gone back to an earlier image, so this may be the repair.']
+    ? [tagged('That revision had itself gone back to an earlier image, so this may be the repair.', 'repair')]
     : [];
   const action = undoesRevert
     ? 'check that this is the right image'
@@ -60,8 +61,9 @@ function revertDraft(step: Step, { what, backTo, undone, undoesRevert }: Revert)
     severity: step.gains.length > 0 ? 'critical' : 'warning',
     changes: step.comparison.changes,
     title: `${revisionName(step.revision)} goes back to the ${what} of ${family}:${backTo}`,
+    signature: [what],
     evidence: [
-      `It undoes ${family}:${undone.number}, which ${undone.role ?? 'another role'} registered.`,
+      tagged(`It undoes ${family}:${undone.number}, which ${undone.role ?? 'another role'} registered.`, undone.role),
       ...repairNotes,
       ...changeEvidence(step),
     ],

@@ -1,7 +1,8 @@
 import { resultsOf } from '../engine/checks';
 import { needsOf } from '../engine/evaluate';
 import type { Rule, RuleConfig } from '../engine/rule';
-import { aboutScope, type Draft } from '../findings/draft';
+import { aboutScope, type Draft, tagged } from '../findings/draft';
+import type { Values } from '../findings/signature';
 import { KINDS } from '../kinds';
 import type { LauncherKind } from '../launcher/launcher';
 import { describeFailure, type Failure, isLauncherKind, type ScanPart } from '../reads/failure';
@@ -41,6 +42,13 @@ export const OPTIONAL_PART = 'optional';
 /** The `part` of a failure's finding. Being behind is a matter of its own. */
 export const findingPartOf = ({ part, cause }: Failure): string => (cause === 'time' ? `${part}/time` : part);
 
+/** What the description of a failure states. Refused credentials are one problem, whichever read runs into them. */
+function valuesOf({ cause, action, code }: Failure): Values {
+  if (cause === 'time' || cause === 'unsent') return [cause];
+  if (cause === 'credentials') return [cause, code];
+  return cause === 'denied' || cause === 'throttled' ? [cause, action] : [cause, action, code];
+}
+
 function problemWithNames(failure: Failure): string {
   const { problem } = describeFailure(failure);
   const { names = [] } = failure;
@@ -61,13 +69,17 @@ function failedPartDraft(scope: Scope, failures: NonEmpty<Failure>): Draft {
   return {
     part: findingPartOf(first),
     title: `Could not read ${partInWords(first.part)}${where}: ${unique(descriptions.map(({ problem }) => problem)).join(', and ')}`,
-    evidence: [effect, ...named.map((failure) => `${problemWithNames(failure)}.`)],
+    signature: unique(failures.map((failure) => valuesOf(failure).join())),
+    evidence: [effect, ...named.map((failure) => tagged(`${problemWithNames(failure)}.`, failure.names))],
     fix: unique(descriptions.map(({ fix }) => fix)).join('\n'),
   };
 }
 
-/** For the optional reads that were denied. */
-export function deniedDraft(scope: Scope, actions: readonly string[], config: RuleConfig): Draft {
+/** What the optional reads that were denied are for. */
+function describeDenial(
+  actions: readonly string[],
+  config: RuleConfig,
+): Record<'what' | 'problem' | 'fix', string> & { nouns: string[] } {
   const sorted = actions.toSorted();
   // What no rule needs is read for the routes.
   const nounOf = (action: string): string =>
@@ -75,11 +87,28 @@ export function deniedDraft(scope: Scope, actions: readonly string[], config: Ru
   const nouns = unique(sorted.map(nounOf));
   const list = sorted.join(' and ');
   return {
+    nouns,
+    what: `Could not read ${nouns.join(' or ')}`,
+    problem: `${list} ${sorted.length > 1 ? 'were' : 'was'} denied`,
+    fix: `allow ${list} for the role or user that scans`,
+  };
+}
+
+function deniedDraft(scope: Scope, actions: readonly string[], config: RuleConfig): Draft {
+  const { nouns, what, problem, fix } = describeDenial(actions, config);
+  return {
     part: OPTIONAL_PART,
-    title: `Could not read ${nouns.join(' or ')} in ${scopeName(scope)}: ${list} ${sorted.length > 1 ? 'were' : 'was'} denied`,
+    title: `${what} in ${scopeName(scope)}: ${problem}`,
+    signature: actions.toSorted(),
     evidence: nouns.map((noun) =>
       noun === 'tags' ? 'Findings may not reach their owners.' : `Findings on ${noun} may be missing.`,
     ),
-    fix: `allow ${list} for the role or user that scans`,
+    fix,
   };
+}
+
+/** The same, where it is only a note. */
+export function deniedNote(actions: readonly string[], config: RuleConfig): string {
+  const { what, problem, fix } = describeDenial(actions, config);
+  return `${what}: ${problem}. To read them, ${fix}.`;
 }

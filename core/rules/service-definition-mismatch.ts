@@ -3,7 +3,7 @@ import { literalText } from '../definition/schema/placeholders';
 import { MASK } from '../definition/schema/redact';
 import { eachLauncher, withDefinition } from '../engine/checks';
 import type { Rule } from '../engine/rule';
-import type { Draft } from '../findings/draft';
+import { type Draft, type Tagged, tagged } from '../findings/draft';
 import { launcherLabel } from '../kinds';
 import type { ServiceNeed } from '../launcher/launcher';
 import { mayBeEqual, shownText } from '../util/unknown';
@@ -14,16 +14,19 @@ const REFUSED = 'ECS refuses to create or update the service.';
 interface Mismatch {
   /** What the service does, as it goes on from its name. */
   readonly says: string;
+  /** The container is there, but not the port. */
+  readonly lacksPort?: true;
   /** What the definition has instead. */
-  readonly has: string;
+  readonly has: Tagged;
   readonly fix: string;
 }
 
 const nameOf = ({ name, hidden }: ServiceNeed): string => (hidden ? MASK : quoted(name));
 
-function inventory(plural: string, items: readonly string[], hidden = false): string {
-  if (items.length === 0) return `It has no ${plural}.`;
-  return `Its ${plural} are: ${hidden ? MASK : listed(items)}.`;
+function inventory(plural: string, items: readonly string[], hidden = false): Tagged {
+  if (items.length === 0) return tagged(`It has no ${plural}.`);
+  const shown = hidden ? MASK : listed(items);
+  return tagged(`Its ${plural} are: ${shown}.`, shown);
 }
 
 function loadBalancerMismatch(need: ServiceNeed & { type: 'load balancer' }, facts: Facts): Mismatch | undefined {
@@ -50,6 +53,7 @@ function loadBalancerMismatch(need: ServiceNeed & { type: 'load balancer' }, fac
   const shownPort = need.hidden ? MASK : port;
   return {
     says: `balances load to port ${shownPort} of container ${nameOf(need)}`,
+    lacksPort: true,
     has: inventory('ports in that container', ports, facts.attachments?.hidden),
     fix: `add a port mapping with containerPort ${shownPort}, or set the load balancer's container port to a mapped one`,
   };
@@ -106,13 +110,13 @@ export const serviceDefinitionMismatch: Rule<'service-definition-mismatch'> = {
     ({ launcher, target }) => {
       const { needs } = launcher;
       if (!needs) return [];
-      return withDefinition(target, ({ name, facts }) =>
+      return withDefinition(target, ({ name, family, facts }) =>
         needs.flatMap((need, index): Draft[] => {
           const mismatch = mismatchOf(need, facts);
           if (!mismatch) return [];
-          const { says, has, fix } = mismatch;
+          const { says, lacksPort, has, fix } = mismatch;
           const title = `${launcherLabel(launcher)} ${says}, which ${name} does not have`;
-          return [{ part: partOf(need, index), title, evidence: [has, REFUSED], fix }];
+          return [{ part: partOf(need, index), title, signature: [family, lacksPort], evidence: [has, REFUSED], fix }];
         }),
       );
     },

@@ -2,7 +2,7 @@ import type { Change } from '../definition/diff/diff';
 import { allOf, eachLauncherChange } from '../engine/checks';
 import type { Result, Rule } from '../engine/rule';
 import type { PlannedRollback, Snapshot } from '../engine/snapshot';
-import { aboutLauncher, type Draft } from '../findings/draft';
+import { aboutLauncher, type Draft, type Line, tagged } from '../findings/draft';
 import { launcherLabel } from '../kinds';
 import type { LauncherChange } from '../launcher/change';
 import type { Rollback } from '../launcher/rollback';
@@ -33,6 +33,8 @@ function plannedRollbackDraft({ launcher: service, running, planned }: PlannedRo
   const to = referenceName(planned);
   return {
     title: `${launcherLabel(service)} would be rolled back from ${from} to ${to}`,
+    signature: [running.family, planned.family],
+    phrasing: { shortTitle: `${launcherLabel(service)} would be rolled back` },
     evidence: [`${from} was deployed outside this configuration.`],
     fix: `unless this is a rollback, point the service at ${from} before you apply\n(if a pipeline deploys it, add  lifecycle { ignore_changes = [task_definition] }  to the service)`,
   };
@@ -44,27 +46,39 @@ function keptRevision({ launcher, abandoned }: LauncherChange): boolean {
   return referenceName(abandoned.reference) === referenceName(launcher.reference);
 }
 
-function titleOf(change: LauncherChange, { by, superseded }: Rollback): string {
+function headline(
+  change: LauncherChange,
+  { by, superseded }: Rollback,
+): Pick<Draft, 'title' | 'signature' | 'phrasing'> {
   const { launcher, abandoned } = change;
-  const words = [launcherLabel(launcher), 'was rolled back'];
-  if (by === 'ECS') words.push('by ECS');
-  if (keptRevision(change)) return `${words.join(' ')} to its previous deployment`;
-  if (abandoned?.isCertain) words.push(`from ${referenceName(abandoned.reference)}`);
-  if (superseded) return `${words.join(' ')}, and has been deployed again since`;
-  if (launcher.reference) words.push(`to ${referenceName(launcher.reference)}`);
-  return words.join(' ');
+  const isByEcs = by === 'ECS';
+  const opening = `${launcherLabel(launcher)} was rolled back${isByEcs ? ' by ECS' : ''}`;
+  if (keptRevision(change)) return { title: `${opening} to its previous deployment`, signature: [isByEcs] };
+
+  const from = abandoned?.isCertain ? abandoned.reference : undefined;
+  const to = superseded ? undefined : launcher.reference;
+  let title = opening;
+  if (from) title += ` from ${referenceName(from)}`;
+  if (to) title += ` to ${referenceName(to)}`;
+  if (superseded) title += ', and has been deployed again since';
+  // Between two revisions of one family, the numbers are all that the title would add.
+  const phrasing = from && from.family === to?.family ? { shortTitle: opening } : undefined;
+  return { title, signature: [isByEcs, from?.family, to?.family, superseded === true], phrasing };
 }
 
-function abandonedLines(change: LauncherChange): string[] {
+function abandonedLines(change: LauncherChange): Line[] {
   const { abandoned } = change;
-  if (!abandoned) return ['ECS no longer says which revision failed.'];
+  if (!abandoned) return [tagged('ECS no longer says which revision failed.', 'unknown')];
   const { reference, isCertain, changes } = abandoned;
   const name = referenceName(reference);
   if (keptRevision(change)) return [`Both deployments run ${name}.`];
-  const guess = isCertain ? [] : [`ECS no longer says which revision failed; ${name} was the newest at the time.`];
+  const guess = isCertain
+    ? []
+    : [tagged(`ECS no longer says which revision failed; ${name} was the newest at the time.`, name)];
   if (!changes) return guess;
-  if (changes.length === 0) return [...guess, `${name} means the same as the revision that runs now.`];
-  return [`These were the changes of ${name}.`, ...guess];
+  if (changes.length === 0)
+    return [...guess, tagged(`${name} means the same as the revision that runs now.`, 'equivalent')];
+  return [tagged(`These were the changes of ${name}.`, 'changes'), ...guess];
 }
 
 /** Under the title of a rollback, a bare `old -> new` would be read as what has just happened. */
@@ -73,12 +87,12 @@ const markUndone = (change: Change): Change => ({ ...change, note: 'now undone' 
 function rollbackDraft(change: LauncherChange, rollback: Rollback): Draft {
   const { abandoned } = change;
   const { by, reason } = rollback;
-  const reasonLines = reason === undefined ? [] : [`ECS says: ${reason}`];
+  const reasonLines = reason === undefined ? [] : [tagged(`ECS says: ${reason}`, reason)];
   const changesNothing = by !== 'ECS' && reason === undefined && abandoned?.changes?.length === 0;
   const failed = abandoned && !keptRevision(change) ? referenceName(abandoned.reference) : 'the deployment';
   return {
     severity: changesNothing ? 'info' : 'warning',
-    title: titleOf(change, rollback),
+    ...headline(change, rollback),
     changes: abandoned?.changes?.map(markUndone),
     evidence: [...abandonedLines(change), ...reasonLines],
     fix:

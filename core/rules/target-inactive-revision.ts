@@ -15,12 +15,13 @@ export const targetInactiveRevision: Rule<'target-inactive-revision'> = {
     "Point the launcher at an ACTIVE revision, or at the family without a revision. Terraform's skip_destroy keeps old revisions ACTIVE.",
   isAbout: isDefinition,
   check: eachLauncher((launch) =>
-    withDefinition(launch.target, ({ name, active, deregisteredAt }) => {
+    withDefinition(launch.target, ({ name, family, active, deregisteredAt }) => {
       if (active) return [];
       const isService = launch.launcher.kind === 'service';
       return [
         {
           title: `${launcherLabel(launch.launcher)} runs ${name}, which is deregistered`,
+          signature: [family],
           evidence: [
             isService
               ? 'The service keeps running and can scale, but cannot be rolled back to this revision.'

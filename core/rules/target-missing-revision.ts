@@ -23,6 +23,7 @@ export const targetMissingRevision: Rule<'target-missing-revision'> = {
     return [
       {
         title: `${launcherLabel(launcher)} runs ${referenceName(launcher.reference)}, which ${problem}`,
+        signature: [launcher.reference.family, launcher.reference.revision === undefined],
         evidence: ['No new task can start from it.'],
         ...deadTarget(launch),
       },

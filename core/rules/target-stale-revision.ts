@@ -1,6 +1,6 @@
 import { eachLauncher, withDefinition } from '../engine/checks';
 import type { Rule } from '../engine/rule';
-import type { Draft } from '../findings/draft';
+import { type Draft, tagged } from '../findings/draft';
 import { launcherLabel } from '../kinds';
 import { kindInWords, type Launcher, type NewerRevision } from '../launcher/launcher';
 import { MINUTE } from '../util/time';
@@ -31,6 +31,7 @@ export const targetStaleRevision: Rule<'target-stale-revision'> = {
         {
           severity: launcher.kind === 'service' || isAbandoned ? 'info' : 'warning',
           title: `${launcherLabel(launcher)} runs ${name}, while ${newest} differs`,
+          signature: [family],
           changes: newer.changes,
           omitted: newer.omitted,
           ...(isAbandoned ? adviceAfterRollback(newest) : advice(launcher, newer, newest)),
@@ -44,7 +45,7 @@ export const targetStaleRevision: Rule<'target-stale-revision'> = {
 type Advice = Pick<Draft, 'evidence' | 'fix'>;
 
 const adviceAfterRollback = (newest: string): Advice => ({
-  evidence: [`A service was rolled back from ${newest}.`],
+  evidence: [tagged(`A service was rolled back from ${newest}.`, 'abandoned')],
   fix: 'wait for a corrected revision',
 });
 
@@ -56,7 +57,12 @@ function advice(
   if (deployedAt <= registeredAt) return { evidence: [], fix: `point the ${kindInWords(kind)} at ${newest}` };
   // Once it is over, a rollback by hand looks just like a forced deployment.
   return {
-    evidence: [`It was deployed after ${newest} was registered, so it may have been rolled back by hand.`],
+    evidence: [
+      tagged(
+        `It was deployed after ${newest} was registered, so it may have been rolled back by hand.`,
+        'deployed since',
+      ),
+    ],
     fix: 'find out why the older revision was deployed, before you deploy a newer one',
   };
 }

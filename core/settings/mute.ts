@@ -14,7 +14,7 @@ export function muteEnd(until: string | undefined): number {
 }
 
 /** What a mute's resource is held against. */
-export interface MuteSubject {
+export interface Muteable {
   /** An ARN, an address in a file, or a scope. */
   readonly resource: string;
   /** A launcher's own name, or a family. Muting a family does not mute the launchers that run it. */
@@ -23,7 +23,7 @@ export interface MuteSubject {
   readonly qualifier?: string;
 }
 
-function muteSubjectOf({ resource, subject, family }: Finding): MuteSubject {
+function muteableOf({ resource, subject, family }: Finding): Muteable {
   if (subject.type !== 'launcher') return { resource, name: family };
   return { resource, name: subject.name, qualifier: subject.targetId ?? subject.cluster };
 }
@@ -32,7 +32,7 @@ function muteSubjectOf({ resource, subject, family }: Finding): MuteSubject {
 const NOT_LITERAL = /[*?{},%\p{Cc}\p{Cf}\u2028\u2029]|\s$/gu;
 
 /** `ARN#qualifier`, with each such character written as in a URL. */
-export function qualifiedName({ resource, qualifier }: MuteSubject): string {
+export function qualifiedName({ resource, qualifier }: Muteable): string {
   // The first of the old services that share an ARN has no qualifier, and the ARN alone would cover them all.
   if (qualifier === undefined) return /:service\/[\w-]+$/.test(resource) ? `${resource}#` : resource;
   const encode = (mark: string): string => (mark === '*' ? '%2A' : encodeURIComponent(mark));
@@ -42,10 +42,10 @@ export function qualifiedName({ resource, qualifier }: MuteSubject): string {
 /** The resource of a mute that covers a finding's launcher, scope or family, in every revision, and no other. */
 export function exactResourceOf(finding: Finding): string {
   const isRevision = parseReference(finding.resource)?.scope !== undefined;
-  return isRevision ? finding.resource.replace(/:\d+$/, ':*') : qualifiedName(muteSubjectOf(finding));
+  return isRevision ? finding.resource.replace(/:\d+$/, ':*') : qualifiedName(muteableOf(finding));
 }
 
-export function resourceMatcher(glob: string | undefined): (subject: MuteSubject) => boolean {
+export function resourceMatcher(glob: string | undefined): (subject: Muteable) => boolean {
   const matches = optionalGlob(glob);
   // Otherwise `*-test` would cover every rule that has a target of such a name.
   const namesQualifier = glob?.includes('#') === true;
@@ -64,7 +64,7 @@ export function muteMatcher(mute: Mute): (finding: Finding, now: number) => bool
     if (rule !== undefined && rule !== finding.rule) return false;
     if (part !== undefined && part !== finding.part) return false;
     if (account !== undefined && account !== finding.account) return false;
-    return matchesResource(muteSubjectOf(finding));
+    return matchesResource(muteableOf(finding));
   };
 }
 

@@ -1,6 +1,7 @@
 // Which of the recent changes fits the way in which a task failed.
 import type { Facts } from '../definition/analysis/facts';
 import type { Change } from '../definition/diff/diff';
+import type { Values } from '../findings/signature';
 import { unique } from '../util/collections';
 import type { FailedTask, FailureType, TaskFailure } from './failed-task';
 import { findMemoryCut } from './memory-cut';
@@ -10,6 +11,8 @@ export interface LikelyCause {
   readonly source: RecentChange;
   /** What it did, to follow its name: `cut memory from 2048 to 256`. */
   readonly summary: string;
+  /** The values that the summary states. */
+  readonly values: Values;
   /** Those of its changes that fit. */
   readonly changes: readonly Change[];
 }
@@ -65,7 +68,7 @@ function memoryCause(task: FailedTask, facts: Facts, recent: readonly RecentChan
   if (!cut) return undefined;
   const { source, change, before, after } = cut;
   const summary = before === Infinity ? `limited memory to ${after} MiB` : `cut memory from ${before} to ${after}`;
-  return { source, summary, changes: [change] };
+  return { source, summary, values: [before, after], changes: [change] };
 }
 
 /** Undefined if no change fits. `recent` is newest first. */
@@ -77,7 +80,7 @@ export function likelyCause(task: FailedTask, facts: Facts, recent: readonly Rec
     const source = recent.find(({ changes }) => changes.some((change) => fits(change, setting, failure)));
     if (!source) continue;
     const fitting = settings.flatMap((one) => source.changes.filter((change) => fits(change, one, failure)));
-    return { source, summary: setting.summary, changes: unique(fitting) };
+    return { source, summary: setting.summary, values: [setting.field.source], changes: unique(fitting) };
   }
   return undefined;
 }

@@ -4,7 +4,7 @@ import type { Change } from '../definition/diff/diff';
 import type { Overrides } from '../launcher/launcher';
 import { containerNamed, mergeContainers, positive } from '../launcher/merge';
 import { sum } from '../util/collections';
-import type { Json } from '../util/json';
+import { equal, type Json } from '../util/json';
 import type { FailedTask } from './failed-task';
 import type { RecentChange } from './recent-change';
 
@@ -52,7 +52,7 @@ const changeAt = ({ changes }: RecentChange, path: string): Change | undefined =
 
 /** Whether both changed the same thing: the definition, or one launcher. */
 const haveSameSubject = (a: RecentChange, b: RecentChange): boolean =>
-  a.subject === b.subject || (a.type === 'revision' && b.type === 'revision');
+  equal(a.subject, b.subject) || (a.type === 'revision' && b.type === 'revision');
 
 function cutOf(source: RecentChange, { path, fallback }: Limit, all: readonly RecentChange[]): MemoryCut | undefined {
   const change = changeAt(source, path);

@@ -1,7 +1,7 @@
 // What changed in the day before a task failed: its revision, those before it, and the launchers that may have started it.
 import type { Change, DiffConfig } from '../definition/diff/diff';
-import type { Finding } from '../findings/finding';
-import { launcherLabel } from '../kinds';
+import { launcherSubject, revisionSubject } from '../findings/draft';
+import type { Finding, Subject } from '../findings/finding';
 import type { LauncherSnapshot } from '../launcher/change';
 import { type Revision, revisionName } from '../revision/revision';
 import { diffRevisions } from '../revision/step';
@@ -57,8 +57,7 @@ export interface RevisionPast {
 export interface RecentChange {
   /** `move`: a launcher was pointed at the failing revision, and `changes` are against the one that it ran before. */
   readonly type: 'revision' | 'first revision' | 'move' | PastEdit['type'];
-  /** `web:42`, or `Pipe jobs`. */
-  readonly subject: string;
+  readonly subject: Subject;
   /** What it is compared with, if that is a revision. */
   readonly from?: string;
   readonly at?: number;
@@ -84,14 +83,14 @@ function changesBetween(before: Revision, after: Revision, config: DiffConfig): 
 }
 
 function revisionChange({ before, after }: RevisionPair, config: DiffConfig): RecentChange[] {
-  const common = { subject: revisionName(after), at: after.registeredAt, by: after.registeredBy };
+  const common = { subject: revisionSubject(after), at: after.registeredAt, by: after.registeredBy };
   if (!before) return [{ ...common, type: after.number === 1 ? 'first revision' : 'revision', changes: [] }];
   const changes = changesBetween(before, after, config);
   return changes ? [{ ...common, type: 'revision', from: revisionName(before), changes }] : [];
 }
 
 function moveChange(
-  subject: string,
+  subject: Subject,
   { move, at, by }: PastEdit,
   past: RevisionPast,
   config: DiffConfig,
@@ -113,7 +112,7 @@ export function recentChanges(
   const direct = past.pairs.flatMap((pair) => revisionChange(pair, config));
   const moves: RecentChange[] = [];
   for (const { launcher, edits } of suspects) {
-    const subject = launcherLabel(launcher);
+    const subject = launcherSubject(launcher);
     for (const edit of editsBefore(task, edits, now)) {
       const { type, at, by, changes } = edit;
       if (type !== 'modified' || changes.length > 0) direct.push({ type, subject, at, by, changes });

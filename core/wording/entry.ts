@@ -2,20 +2,19 @@
 import type { Change } from '../definition/diff/diff';
 import { accessFirst } from '../findings/access';
 import type { Finding } from '../findings/finding';
-import { type Cause, type Group, type Groupable, groupFindings } from '../findings/group';
-import { changePattern, SUBJECT, textPattern, titlePattern } from '../findings/pattern';
-import { listName, pluralOf, subjectLabel } from '../findings/subject';
+import { type Cause, groupFindings } from '../findings/group';
+import { changePattern, withPlaceholders } from '../findings/signature';
 import { roleOf } from '../util/arn';
 import { groupBy, unique } from '../util/collections';
 import { stableJson } from '../util/json';
 import { shortList } from '../util/words';
 import { changeText, MAX_VALUE_WIDTH, shortPath } from './changes';
 import { placeInFile } from './finding';
-import { isAboutRunState } from './run-state';
+import { listName, sharedTitle } from './subject';
 
 /** Reads like a finding, and stands for one or more. */
-export interface Entry<F extends Groupable = Groupable> extends Groupable {
-  readonly members: Group<F>;
+export interface Entry<F extends Finding = Finding> extends Finding {
+  readonly members: readonly [Cause<F>, ...Cause<F>[]];
   readonly rules: readonly string[];
   /** The subjects, if there are too many for the title. */
   readonly names: readonly string[];
@@ -25,50 +24,17 @@ export interface Entry<F extends Groupable = Groupable> extends Groupable {
 const MAX_NAMES_IN_TITLE = 3;
 const MAX_NAMES_IN_LINE = 5;
 
-/** `Pipe a starts with 0 MiB` and `Pipe a starts with 0 CPU units` give `Pipe a starts with 0 MiB and 0 CPU units`. */
-function joinTitles(titles: readonly string[]): string {
-  const [first = [], ...others] = titles.map((title) => title.split(' '));
-  const endsOpening = (word: string, index: number): boolean =>
-    others.some((words) => words[index] !== word) || /^\d+$/.test(word);
-  const opening = Math.max(0, first.findIndex(endsOpening));
-  return [first, ...others.map((words) => words.slice(opening))].map((words) => words.join(' ')).join(' and ');
-}
-
-/** A cause as a single finding. */
-export function mergeCause(cause: Cause): Groupable {
-  const [worst] = cause;
-  if (cause.length === 1) return worst;
+/** A cause as a single finding: `Pipe a starts with 0 MiB and 0 CPU units`. */
+export function mergeCause(cause: Cause): Finding {
+  const [worst, ...others] = cause;
+  if (others.length === 0) return worst;
+  const endings = others.map(({ title, phrasing }) => phrasing?.ending ?? title);
   return {
     ...worst,
-    title: joinTitles(unique(cause.map(({ title }) => title))),
+    title: [worst.title, ...endings].join(' and '),
     evidence: unique(cause.flatMap(({ evidence }) => evidence)),
     changes: cause.flatMap(({ changes = [] }) => changes),
   };
-}
-
-/** `59 families`, or `12 revisions` if a family comes up twice. */
-export function countOf(findings: readonly Finding[]): string {
-  const subjects = findings.map(({ subject }) => subject);
-  const [first] = subjects;
-  const hasRepeats = unique(subjects.map(({ name }) => name)).length < subjects.length;
-  const noun = first?.type === 'revision' && hasRepeats ? 'revisions' : first && pluralOf(first);
-  return `${subjects.length} ${noun ?? 'findings'}`;
-}
-
-/** Placeholders on both sides say nothing. */
-const withoutMove = (title: string): string => title.replace(' from <name>:<n> to <name>:<n>', '');
-
-/** The title of `first`, reworded to cover all the findings. */
-export function sharedTitle(first: Finding, findings: readonly Finding[]): string {
-  const count = countOf(findings);
-  const withSubject = ({ title }: Finding, label: string): string => title.replace(label, SUBJECT);
-  const titles = unique(findings.map((finding) => withSubject(finding, subjectLabel(finding.subject))));
-  const title =
-    titles.length === 1 ? withSubject(first, subjectLabel(first.subject)) : withoutMove(titlePattern(first));
-  if (title === `${SUBJECT} changed`) return `${count} changed in the same way`;
-  if (title.startsWith(SUBJECT)) return title.replace(SUBJECT, `Each of ${count}`);
-  if (title.includes(SUBJECT)) return title.replace(SUBJECT, `each of ${count}`);
-  return `${title} (${count})`;
 }
 
 /** The lines that all the findings have: as written if they are the same, and otherwise with placeholders. */
@@ -76,8 +42,9 @@ function sharedEvidence(first: Finding, findings: readonly Finding[]): string[] 
   const whole = findings.filter(({ omitted }) => !omitted);
   return first.evidence.flatMap((line) => {
     if (findings.every(({ evidence }) => evidence.includes(line))) return [line];
-    const pattern = textPattern(line, first);
-    const says = (finding: Finding): boolean => finding.evidence.some((own) => textPattern(own, finding) === pattern);
+    const pattern = withPlaceholders(line, first);
+    const says = (finding: Finding): boolean =>
+      finding.evidence.some((own) => withPlaceholders(own, finding) === pattern);
     return whole.every(says) ? [pattern] : [];
   });
 }
@@ -106,13 +73,12 @@ function stampLines(findings: readonly Finding[], shown: readonly Change[]): str
   });
 }
 
-/** Names the revisions that nothing runs, where that is not true of them all. */
-function runStateLines(findings: readonly Finding[]): string[] {
-  const notes = unique(findings.flatMap(({ evidence }) => evidence.filter(isAboutRunState)));
-  return notes.flatMap((note) => {
-    const names = findings.filter(({ evidence }) => evidence.includes(note)).map((one) => listName(one));
-    if (names.length === findings.length) return [];
-    return [`For ${shortList(names, MAX_NAMES_IN_LINE)}: ${note}`];
+/** Names the findings that an aside holds for, where that is not all of them. */
+function asideLines(findings: readonly Finding[]): string[] {
+  const asidesOf = ({ phrasing }: Finding): readonly string[] => phrasing?.asides ?? [];
+  return unique(findings.flatMap(asidesOf)).flatMap((aside) => {
+    const names = findings.filter((finding) => asidesOf(finding).includes(aside)).map(listName);
+    return names.length === findings.length ? [] : [`For ${shortList(names, MAX_NAMES_IN_LINE)}: ${aside}`];
   });
 }
 
@@ -121,8 +87,8 @@ function sharedAuthor(findings: readonly Finding[]): string | undefined {
   return author !== undefined && others.length > 0 ? roleOf(author) : author;
 }
 
-function mergeFindings(first: Groupable, findings: readonly Groupable[]): Groupable & Pick<Entry, 'names'> {
-  const names = findings.map((finding) => listName(finding));
+function mergeFindings(first: Finding, findings: readonly Finding[]): Finding & Pick<Entry, 'names'> {
+  const names = findings.map(listName);
   const fitsTitle = names.length <= MAX_NAMES_IN_TITLE;
   const title = sharedTitle(first, findings);
   const changes = sharedChanges(first, findings);
@@ -133,7 +99,7 @@ function mergeFindings(first: Groupable, findings: readonly Groupable[]): Groupa
     title: fitsTitle ? `${title}: ${names.join(', ')}` : title,
     names: fitsTitle ? [] : names,
     changes,
-    evidence: [...stampLines(findings, changes), ...sharedEvidence(first, findings), ...runStateLines(findings)],
+    evidence: [...stampLines(findings, changes), ...sharedEvidence(first, findings), ...asideLines(findings)],
     fix: hasOneFix ? first.fix : `(for ${listName(first)}, and likewise the others) ${first.fix}`,
     by: sharedAuthor(findings),
     at: times.sort().at(-1),
@@ -142,7 +108,7 @@ function mergeFindings(first: Groupable, findings: readonly Groupable[]): Groupa
   };
 }
 
-function entryOf<F extends Groupable>(members: Group<F>): Entry<F> {
+function entryOf<F extends Finding>(members: Entry<F>['members']): Entry<F> {
   const first = mergeCause(members[0]);
   const findings = members.map(mergeCause);
   const wording = findings.length === 1 ? { ...first, names: [] } : mergeFindings(first, findings);
@@ -154,7 +120,7 @@ function entryOf<F extends Groupable>(members: Group<F>): Entry<F> {
 const patternText = (change: Change, finding: Finding): string => stableJson(changePattern(change, finding));
 
 /** The entries in the order to read them. Within one, changes of access come first, and then those that few others have. */
-export function entriesOf<F extends Groupable>(findings: readonly F[]): Entry<F>[] {
+export function entriesOf<F extends Finding>(findings: readonly F[]): Entry<F>[] {
   const entries = groupFindings(findings).map(entryOf);
   const patterns = entries.flatMap((entry) => (entry.changes ?? []).map((change) => patternText(change, entry)));
   const copies = groupBy(patterns, String);

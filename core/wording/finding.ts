@@ -1,6 +1,5 @@
 // The wording of a finding that every format shares. All of it is printable text, for each format to escape its own way.
-import type { Finding, Location, Severity } from '../findings/finding';
-import { isResolved } from '../findings/group';
+import { type Finding, isResolved, type Location, type Severity } from '../findings/finding';
 import { kindInWords } from '../launcher/launcher';
 import type { Affected } from '../launcher/usage';
 import { type NamedScope, parseReference, principalName, scopeName } from '../util/arn';
@@ -91,12 +90,12 @@ export function fixLines({ fix }: Finding): string[] {
 
 export const locationText = ({ file, line }: Location): string => `${file}:${line}`;
 
-/** The file, and the address in it unless the title gives that. */
-export function placeInFile({ file, resource, title, location }: Finding): string | undefined {
+/** The file, and the address in it unless that is the subject's name. */
+export function placeInFile({ file, resource, subject, location }: Finding): string | undefined {
   if (location) return printable(`${locationText(location)}: ${resource}`);
   if (!file) return undefined;
   const isAddress = !resource.startsWith('arn:') && !resource.startsWith(file);
-  if (isAddress && !title.includes(resource)) return printable(`${file}: ${resource}`);
+  if (isAddress && subject.name !== resource) return printable(`${file}: ${resource}`);
   return printable(file);
 }
 

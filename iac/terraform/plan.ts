@@ -47,15 +47,23 @@ const ACTIONS = new Map<string, Action>([
 const CAUSES = new Map<Json | undefined, Resource['cause']>([
   [
     'replace_because_tainted',
-    { says: 'It is tainted.', fix: 'run terraform untaint on it, unless you want it replaced' },
+    { values: ['tainted'], says: 'It is tainted.', fix: 'run terraform untaint on it, unless you want it replaced' },
   ],
   [
     'replace_by_request',
-    { says: 'The plan was made with -replace.', fix: 'plan without -replace, unless that was meant' },
+    {
+      values: ['requested'],
+      says: 'The plan was made with -replace.',
+      fix: 'plan without -replace, unless that was meant',
+    },
   ],
   [
     'replace_by_triggers',
-    { says: 'Its replace_triggered_by fired.', fix: 'narrow its replace_triggered_by, unless that was meant' },
+    {
+      values: ['triggered'],
+      says: 'Its replace_triggered_by fired.',
+      fix: 'narrow its replace_triggered_by, unless that was meant',
+    },
   ],
 ]);
 

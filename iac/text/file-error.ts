@@ -9,12 +9,8 @@ export class FileError extends UserError {
   }
 }
 
-const NOT_READ = 'Not read:';
-
 /** The note that a report gets for a file that could not be read. */
-export const notReadNote = ({ message }: FileError): string => `${NOT_READ} ${message}`;
-
-export const isNotReadNote = (note: string): boolean => note.startsWith(NOT_READ);
+export const notReadNote = ({ message }: FileError): string => `Not read: ${message}`;
 
 /** `file:line:column` of an offset in the text. */
 export function placeIn(file: string, text: string, offset: number): string {

@@ -1,7 +1,7 @@
 // A route's queue gets every message on the alert topic, and an existing topic may have other publishers.
 import * as z from 'zod/mini';
-import type { Alert } from '../../core/findings/alert';
-import { SEVERITIES, subjectSchema, withPlainSubject } from '../../core/findings/finding';
+import { type Alert, withPlainSubject } from '../../core/findings/alert';
+import { FINDING_KEYS, SEVERITIES } from '../../core/findings/finding';
 import { UserError, validate } from '../../core/util/errors';
 import { asObject, tryParse } from '../../core/util/json';
 
@@ -10,21 +10,15 @@ const text = z.string();
 const time = z.iso.datetime();
 
 const findingSchema = z.looseObject({
+  ...FINDING_KEYS,
   id: text,
-  key: text,
-  rule: text,
-  resource: text,
-  title: text,
-  fix: text,
-  severity,
   status: z.enum(['firing', 'resolved']),
-  evidence: z.array(text),
+
   changes: z.optional(z.array(z.looseObject({ path: text, kind: text }))),
   affected: z.optional(z.array(z.looseObject({ kind: text, name: text }))),
-  group: z.optional(text),
+
   family: z.optional(text),
-  subject: z.optional(subjectSchema),
-  part: z.optional(text),
+
   tags: z.optional(z.record(text, z.array(text))),
   by: z.optional(text),
   at: z.optional(time),
@@ -40,7 +34,7 @@ const alertSchema = z.looseObject({
   region: text,
   muteFunction: z.optional(text),
   at: time,
-  findings: z.array(z.pipe(findingSchema, z.transform(withPlainSubject))),
+  findings: z.array(z.pipe(z.transform(withPlainSubject), findingSchema)),
 });
 
 /** Gives undefined for another publisher's message. Throws for a malformed one that names this watch. */

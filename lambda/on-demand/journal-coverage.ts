@@ -2,7 +2,7 @@
 import type { ChangesPart, TimeWindow } from '../../core/journal/changes';
 import { groupBy } from '../../core/util/collections';
 import { DAY, timestamp } from '../../core/util/time';
-import { joinNotes, scopeList } from '../../core/wording/scope-lists';
+import { joinNotes, scopeList } from '../../core/wording/subject';
 import type { ScopeHealth } from '../state/health';
 
 const timeText = (time: number): string => timestamp(new Date(time).toISOString());

@@ -1,6 +1,6 @@
 // Refuses a mute of a name that the watch does not know: it would silence nothing, while its author relied on it.
 import { concurrently } from '../../aws/client/timing';
-import { type MuteSubject, qualifiedName, resourceMatcher } from '../../core/settings/mute';
+import { type Muteable, qualifiedName, resourceMatcher } from '../../core/settings/mute';
 import { nameInArn, partitionOf, type Scope, scopeName } from '../../core/util/arn';
 import { UserError } from '../../core/util/errors';
 import { clip, nearest } from '../../core/util/words';
@@ -33,7 +33,7 @@ async function readRowKeys(table: Table, scope: Scope, row: ScopeRow | undefined
   return keys;
 }
 
-function subjectOfKey(key: string, { account, region }: Scope): MuteSubject {
+function subjectOfKey(key: string, { account, region }: Scope): Muteable {
   if (isFamilyKey(key)) {
     const name = familyOfKey(key);
     return { name, resource: `arn:${partitionOf(region)}:ecs:${region}:${account}:task-definition/${name}:*` };
@@ -43,7 +43,7 @@ function subjectOfKey(key: string, { account, region }: Scope): MuteSubject {
 }
 
 /** The subject's name in the form that the glob has: a bare name, an ARN, or an ARN with a target. */
-function spelling(subject: MuteSubject, glob: string): string {
+function spelling(subject: Muteable, glob: string): string {
   if (glob.includes('#')) return qualifiedName(subject);
   return glob.includes('/') || glob.startsWith('arn:') ? subject.resource : (subject.name ?? subject.resource);
 }
@@ -51,7 +51,7 @@ function spelling(subject: MuteSubject, glob: string): string {
 async function searchScopes(glob: string, scopes: readonly Scope[], table: Table, search: Search): Promise<void> {
   // Any revision of a known family is right, even one that is yet to be registered.
   const matchers = [glob, glob.replace(REVISIONS, ':*')].map(resourceMatcher);
-  function tryAll(subjects: readonly MuteSubject[]): void {
+  function tryAll(subjects: readonly Muteable[]): void {
     for (const subject of subjects) {
       if (matchers.some((matches) => matches(subject))) search.isFound = true;
       else search.others.add(spelling(subject, glob));

@@ -79,6 +79,7 @@ function announcement(payload: PayloadOf<'mute'>, until: string, scope: Scope, c
   const id = digest([resource, rules, part, maxSeverity, account, now]);
   const { finding } = observe(muteAdded, aboutResource({ id, scope, resource, by, at: new Date(now).toISOString() }), {
     title: `Findings on "${resource}" are muted until ${timestamp(until)}`,
+    signature: [id],
     evidence: [`Reason: ${reason}`, `It covers ${coverage(payload)}.`],
     fix: `if this was not meant, run ${unmuteCommand({ resource, rules, part, maxSeverity, account, functionArn })}`,
   });

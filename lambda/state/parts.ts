@@ -6,7 +6,7 @@ import type { Facts } from '../../core/definition/analysis/facts';
 import type { Change } from '../../core/definition/diff/diff';
 import type { PlaceholderKind } from '../../core/definition/schema/placeholders';
 import type { AlertFinding } from '../../core/findings/alert';
-import { type Finding, SEVERITIES, subjectSchema } from '../../core/findings/finding';
+import { type Finding, FINDING_KEYS, SEVERITIES } from '../../core/findings/finding';
 import { LAUNCHER_KINDS } from '../../core/launcher/launcher';
 import type { ComparisonKind } from '../../core/revision/step';
 import type { Tags } from '../../core/util/tags';
@@ -29,10 +29,13 @@ export const tags: Schema<Tags> = z.record(text, list(text));
 
 export const change: Schema<Change> = z.looseObject({ path: text, kind: z.enum(['added', 'removed', 'modified']) });
 
-const wording = { title: text, evidence: list(text), fix: text, changes: z.optional(list(change)) };
-const findingKeys = { ...wording, key: text, rule: text, severity, resource: text, subject: subjectSchema };
+const findingKeys = { ...FINDING_KEYS, changes: z.optional(list(change)) };
 
 export const finding: Schema<Finding> = z.looseObject(findingKeys);
+const { group, signature, ...keysOfVersion2 } = findingKeys;
+
+export const findingOfVersion2: Schema<Omit<Finding, 'group' | 'signature'>> = z.looseObject(keysOfVersion2);
+
 export const alertFinding: Schema<AlertFinding> = z.looseObject({
   ...findingKeys,
   id: text,

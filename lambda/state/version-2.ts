@@ -1,7 +1,10 @@
 // Rows of schema version 2, as version 3. The result is validated like any other row.
+import { groupKey, signatureOf } from '../../core/findings/signature';
 import { nameInArn, parseReference } from '../../core/util/arn';
-import { asObject, asText, type Json, type JsonObject } from '../../core/util/json';
+import { asObject, asText, digest, type Json, type JsonObject } from '../../core/util/json';
+import { replaceLabel, subjectLabel } from '../../core/wording/subject';
 import { familyOfKey, launcherIdOfKey } from './keys';
+import { findingOfVersion2 } from './parts';
 
 /** What follows the subject in a finding's key, which is `ACCOUNT/REGION/RULE/SUBJECT/PART`. */
 function partIn(key: string, subjectId: string): string | undefined {
@@ -28,7 +31,7 @@ function launcherSubjectIn(id: string, kind: Json | undefined): JsonObject {
 }
 
 /** Findings get the fields that were only in their keys. The keys stay as they are. */
-function migrateFinding(rowKey: string, row: JsonObject, finding: JsonObject): JsonObject {
+function withSubject(rowKey: string, row: JsonObject, finding: JsonObject): JsonObject {
   const key = asText(finding.key) ?? '';
   const resource = asText(finding.resource) ?? '';
   if (row.type === 'scope') return { ...finding, subject: { type: 'scope', name: resource }, part: scanPartIn(key) };
@@ -40,6 +43,29 @@ function migrateFinding(rowKey: string, row: JsonObject, finding: JsonObject): J
   const id = launcherIdOfKey(rowKey);
   const part = finding.id === undefined ? partIn(key, id) : undefined;
   return { ...finding, subject: launcherSubjectIn(id, row.kind), part };
+}
+
+const RUN_STATE_LINE =
+  /^(A later revision is in use|Nothing runs it yet|Some launchers were not read, so it may be in use)\.$/;
+const NOISE_LINE = /^\d+ \w+ differences? means? nothing/;
+
+/** What a finding says was only in its words, which are read here and nowhere else. */
+function withSignature(stored: JsonObject): JsonObject {
+  const finding = findingOfVersion2.safeParse(stored).data;
+  // The row is damaged, and will be refused.
+  if (!finding) return stored;
+
+  const { rule, subject, title, evidence, fix } = finding;
+  const shortTitle = title.replace(/ \(\d+ such \w+\)$/, '');
+  const asides = evidence.filter((line) => RUN_STATE_LINE.test(line));
+  const body = [...evidence.filter((line) => !asides.includes(line) && !NOISE_LINE.test(line)), fix];
+  const ending = rule.startsWith('override-zero-') ? / with ((?:0|a memory) [\w ]+)$/.exec(title)?.[1] : undefined;
+  const phrasing = { shortTitle, asides, ending, isPlainChange: title === `${subjectLabel(subject)} changed` };
+
+  const remedy = ending && digest(fix);
+  const signature = { ...signatureOf(finding, [replaceLabel(shortTitle, subject)], body), remedy };
+  const group = asText(stored.group) ?? groupKey({ ...finding, signature });
+  return { ...stored, phrasing, group, signature: { title: signature.title, body: signature.body, remedy } };
 }
 
 function migrateScope({ caughtUpAt, versionSince = Infinity, taskNotes }: JsonObject): JsonObject {
@@ -55,7 +81,7 @@ export function migrateVersion2(key: string, row: JsonObject): JsonObject {
     if (!Array.isArray(holders)) return holders;
     return holders
       .map(asObject)
-      .map((holder) => ({ ...holder, finding: migrateFinding(key, row, asObject(holder.finding)) }));
+      .map((holder) => ({ ...holder, finding: withSignature(withSubject(key, row, asObject(holder.finding))) }));
   }
 
   return {

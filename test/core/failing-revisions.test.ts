@@ -199,7 +199,8 @@ describe('with a launcher', () => {
   });
 
   test('a zero leads, unless the task failed before its sizes counted', () => {
-    const suspects = [{ launcher, edits: [], zeros: [{ title: 'Pipe jobs starts it with 0 MiB', fix: 'set memory' }] }];
+    const zero = { title: 'Pipe jobs starts it with 0 MiB', fix: 'set memory', signature: { title: 't', body: 'b' } };
+    const suspects = [{ launcher, edits: [], zeros: [zero] }];
     const bodies = [BASE, definition(NEW_IMAGE)];
     expect(judge(bodies, CANNOT_START, { suspects }).fix).toMatch(/^for Pipe jobs, set memory/);
     const { title, evidence } = judge(bodies, CANNOT_PULL, { suspects });

@@ -1,5 +1,7 @@
 import fc from 'fast-check';
+import { tagged } from '../../core/findings/draft';
 import { groupFindings } from '../../core/findings/group';
+import { groupKey } from '../../core/findings/signature';
 import { changeLines } from '../../core/wording/changes';
 import { entriesOf } from '../../core/wording/entry';
 import { shorten } from '../../lambda/notify/alert/shorten';
@@ -39,7 +41,6 @@ test.each([
     'the revisions of a rollback',
     pair((name, n) => onService(name, `went back from ${name}-task:${n + 1} to ${name}-task:${n}`)),
   ],
-  ['having no key, as in the first release', pair((name) => ({ ...changed(name), group: undefined }))],
 ])('findings are one entry despite %s', (_, findings) => {
   expect(sizes(findings)).toEqual([2]);
 });
@@ -51,7 +52,10 @@ test.each([
   ['port', pair((name, n) => changed(name, [modified('dockerLabels[to]', `${name}:80`, `${name}:808${n}`)]))],
   ['author', pair((name, n) => changed(name, [SIDECAR], { by: `role${n}/run` }))],
   ['person', pair((name, n) => changed(name, [SIDECAR], { by: `AWSReservedSSO_Admin_01/e1000${n}` }))],
-  ['evidence', pair((name, n) => changed(name, [SIDECAR], { evidence: [`Now it has device /dev/${n}.`] }))],
+  [
+    'evidence',
+    pair((name, n) => changed(name, [SIDECAR], { evidence: [tagged('Now it has a device.', `/dev/${n}`)] })),
+  ],
   [
     'new family',
     pair((name, n) =>
@@ -65,13 +69,13 @@ test.each([
   expect(sizes(findings)).toEqual([1, 1]);
 });
 
-test('findings that differ only in what was cut for size stay apart, with or without a key', () => {
+test('findings that differ only in what was cut for size stay apart, even if they are keyed afterwards', () => {
   const many = times(100, (n) => modified(`dockerLabels[label${n}]`, 'a', 'b'));
   const cut = (name, last) => shorten(changed(name, [...many, modified('memory', 1, last)]), 1500);
   const findings = [cut('web', 2), cut('api', 2), cut('odd', 3)];
   expect(findings[2].changes).toEqual(findings[0].changes);
   expect(sizes(findings)).toEqual([1, 2]);
-  expect(sizes(findings.map((finding) => ({ ...finding, group: undefined })))).toEqual([1, 1, 1]);
+  expect(sizes(findings.map((finding) => ({ ...finding, group: groupKey(finding) })))).toEqual([1, 1, 1]);
 });
 
 test('in any order, each finding is in one group: the worst first, then changes of access, then the smallest', () => {

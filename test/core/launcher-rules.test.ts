@@ -10,7 +10,11 @@ import { rulesOf } from '../support/scanning';
 
 const identity = { name: 'jobs', resource: 'jobs' };
 const judge = (launcher, body = definition()) =>
-  found({ launches: [{ launcher, target: { state: 'found', name: 'worker:1', facts: factsOf(body), active: true } }] });
+  found({
+    launches: [
+      { launcher, target: { state: 'found', family: 'worker', name: 'worker:1', facts: factsOf(body), active: true } },
+    ],
+  });
 const fromPipe = (sizes, rest) => readPipe(pipe('worker', sizes, rest), identity);
 const fromRule = (input) => readRuleTarget(ecsTarget('worker', { Input: JSON.stringify(input) }), undefined, identity);
 const fromTemplate = (InputTemplate) =>

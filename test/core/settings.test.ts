@@ -34,6 +34,7 @@ describe('a finding', () => {
     rule: 'revision-noop',
     severity: 'warning',
     resource: 'arn:aws:ecs:us-east-1:111122223333:task-definition/legacy-app:3',
+    subject: { type: 'revision', name: 'legacy-app', revision: 3 },
   };
 
   test('is muted through the last day, and no longer', () => {

@@ -31,7 +31,13 @@ test.each(NAMES.map((stem) => [stem]))('absurd names and counts, case %#', (stem
   const containerOverrides = containers(stem, 300, { cpu: 0, memory: 0, memoryReservation: 0 });
   const ecsTaskParameters = { taskDefinitionArn: 'worker', overrides: { containerOverrides } };
   const launcher = readPipe({ targetParameters: { ecsTaskParameters } }, { name: 'jobs', resource: 'jobs' });
-  const target = { state: 'found', name: 'worker:1', facts: factsOf(body(stem, 3)), active: false } as const;
+  const target = {
+    state: 'found',
+    family: 'worker',
+    name: 'worker:1',
+    facts: factsOf(body(stem, 3)),
+    active: false,
+  } as const;
   const findings = withinSizeLimit(evaluate({ launches: [{ launcher, target }] }, config).conditions).map(
     ({ finding }) => finding,
   );

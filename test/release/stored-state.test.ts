@@ -1,3 +1,6 @@
+import { groupFindings } from '../../core/findings/group';
+import { exactResourceOf } from '../../core/settings/mute';
+import { entriesOf } from '../../core/wording/entry';
 import { readChanges } from '../../lambda/on-demand/changes';
 import { loadAccountList } from '../../lambda/state/account-list';
 import { decode } from '../../lambda/state/codec';
@@ -103,5 +106,61 @@ describe('state of version 2', () => {
     expect((await Inbox.load(table, HOME, clock.now())).hints).toMatchObject([{ subject: { family: 'api' } }]);
     expect(await loadMutes(table, true)).toMatchObject([{ resource: 'legacy-*', reason: 'retired in January' }]);
     expect((await loadAccountList(table)).list.listing.accounts).toMatchObject([{ name: 'production' }]);
+  });
+});
+
+describe.each([
+  [1, items, {}],
+  [2, itemsOfVersion2, SETTINGS_OF_VERSION_2],
+])('findings of version %d', (_, Items, settings) => {
+  const openFindings = async (watch) => (await watch.status()).scopes[0].findings;
+
+  test('have their subject, and are one entry only if they were before', async () => {
+    const entries = entriesOf(await openFindings(await watchOver(Items, settings)));
+    expect(entries.map(({ title, subject }) => [title, subject])).toEqual([
+      [
+        'Pipe jobs starts container "app" with 0 MiB of memory and 0 CPU units',
+        { type: 'launcher', kind: 'pipe', name: 'jobs' },
+      ],
+      ['api:2 was registered with its definition unchanged', { type: 'revision', name: 'api', revision: 2 }],
+      ['Pipe pinned runs worker:1, while worker:2 differs', { type: 'launcher', kind: 'pipe', name: 'pinned' }],
+    ]);
+  });
+
+  test("are muted by their launcher's name", async () => {
+    const findings = await openFindings(await watchOver(Items, { ...settings, mute: [{ resource: 'pinned' }] }));
+    expect(findings.filter(({ muted }) => muted)).toMatchObject([{ rule: 'target-stale-revision' }]);
+  });
+});
+
+describe('a stored condition on a launcher', () => {
+  const stored = itemsOfVersion2.find(({ sk }) => sk.S.endsWith('pipe/pinned'));
+  const ARN = 'arn:aws:pipes:us-east-1:111122223333:pipe/pinned';
+
+  function migrated(kind, id, title) {
+    const row = JSON.parse(stored.body.S.replaceAll(ARN, id));
+    Object.assign(row.conditions[0].finding, { title, resource: id.split('#')[0], group: undefined });
+    const item = { key: `launcher#${id}`, schemaVersion: 2, data: JSON.stringify({ ...row, kind, memory: undefined }) };
+    return decode(item).conditions[0].finding;
+  }
+
+  test.each([
+    ['service', 'arn:aws:ecs:us-east-1:111122223333:service/web#blue', { name: 'web', cluster: 'blue' }],
+    ['rule', 'arn:aws:events:us-east-1:111122223333:rule/bus/purge#task', { name: 'purge', targetId: 'task' }],
+    [
+      'state-machine',
+      'arn:aws:states:us-east-1:111122223333:stateMachine:etl#(job #1)',
+      { name: 'etl', targetId: '(job #1)' },
+    ],
+  ])('keeps what tells its %s apart', (kind, id, names) => {
+    const finding = migrated(kind, id, 'any');
+    expect(finding.subject).toEqual({ type: 'launcher', kind, ...names });
+    expect(exactResourceOf(finding)).toBe(id);
+  });
+
+  test.each(['firing', 'resolved'])('is grouped, when %s, only with those that said the same', (status) => {
+    const runs = (name, family) => migrated('pipe', ARN.replace('pinned', name), `Pipe ${name} runs ${family}:1`);
+    const findings = [runs('a', 'web'), runs('b', 'web'), runs('c', 'api')].map((one) => ({ ...one, status }));
+    expect(groupFindings(findings).map(({ length }) => length)).toEqual([1, 2]);
   });
 });

@@ -72,7 +72,9 @@ describe('Pipes that give no answer', () => {
   test.each(['il-central-1', 'us-gov-west-1'])('in %s, which lacks them, are only noted', async (region) => {
     expect(await scanRegion(region)).toMatchObject({
       complete: true,
-      notes: expect.arrayContaining([`Pipes were not read: AWS does not offer them in ${region}.`]),
+      notes: expect.arrayContaining([
+        `111122223333/${region}: Pipes were not read: AWS does not offer them in ${region}.`,
+      ]),
     });
   });
 

@@ -26,12 +26,13 @@ export function changed(family, changes = [SIDECAR], { by = 'terraform/apply', r
     family,
     by: session(by),
   };
-  return firing('revision-changed', subject, { title: `${name} changed`, changes, evidence: [], fix, ...draft });
+  const wording = { title: `${name} changed`, signature: [], phrasing: { isPlainChange: true }, evidence: [], fix };
+  return firing('revision-changed', subject, { ...wording, changes, ...draft });
 }
 
 export function onService(name, says, { rule = 'launcher-changed', family = `${name}-task`, ...draft } = {}) {
   const resource = `arn:aws:ecs:${HOME.region}:${HOME.account}:service/main/${name}`;
-  const wording = { title: `Service ${name} ${says}`, evidence: [], fix: 'undo it', ...draft };
+  const wording = { title: `Service ${name} ${says}`, signature: [says], evidence: [], fix: 'undo it', ...draft };
   return firing(
     rule,
     { id: resource, resource, subject: { type: 'launcher', kind: 'service', name }, family },

@@ -12,7 +12,7 @@ import { rulesOf } from '../support/scanning';
 import { denied, Timeline } from '../support/timeline';
 
 const scratch = useScratch();
-const draft = { title: 'found', evidence: [], fix: 'fix it' };
+const draft = { title: 'found', signature: [], evidence: [], fix: 'fix it' };
 const rule = (id, kind, check) => ({ id, kind, severity: 'warning', ...check });
 
 const runsAsRoot = rule('runs-as-root', 'condition', {

@@ -14,6 +14,8 @@ import { changed, modified, role } from '../support/findings';
 const finding = (rest) => ({
   id: 'i',
   key: 'k',
+  group: JSON.stringify({ ...rest }),
+  signature: { title: 't', body: 'b' },
   status: 'firing',
   rule: 'revision-changed',
   severity: 'warning',
@@ -215,6 +217,15 @@ describe('a message on the queue', () => {
   test('keeps the fields that the parser does not know', () => {
     const sent = { ...alertOf(finding({ extra: { a: 1 } })), watch: 'ours', extra: 2 };
     expect(parse(sent)).toEqual(sent);
+  });
+
+  test('is posted whole if it was queued before findings had a subject', () => {
+    const old = ['web', 'api'].map((name) => {
+      const { subject, signature, phrasing, ...rest } = changed(name);
+      return rest;
+    });
+    const text = JSON.stringify(slackMessage(parse({ ...alertOf(...old), watch: 'ours' }), 0));
+    expect(text).toMatch(/web:4 changed.*api:4 changed/);
   });
 
   test.each([

@@ -1,10 +1,10 @@
 // A card for each entry of findings, and for each remark.
 import type { Finding } from '../../../core/findings/finding';
-import { listName } from '../../../core/findings/subject';
 import { printable } from '../../../core/util/words';
 import { changeRows } from '../../../core/wording/changes';
 import type { Entry } from '../../../core/wording/entry';
 import { attribution, fixLines, labelOf, scopeText, sentenceLines, titleText } from '../../../core/wording/finding';
+import { listName } from '../../../core/wording/subject';
 import type { Remark } from '../shared/remarks';
 import { PREEXISTING } from '../shared/summary';
 import { type Content, type Markup, markup } from './markup';

@@ -5,7 +5,6 @@ import { unique } from '../../../core/util/collections';
 import { plural } from '../../../core/util/words';
 import { entriesOf } from '../../../core/wording/entry';
 import { labelOf, scopeText } from '../../../core/wording/finding';
-import { isNotReadNote } from '../../../iac/text/file-error';
 import { changeRemarks, type Remark, unjudgedRemarks } from '../shared/remarks';
 import { noteLines, verdictLine } from '../shared/summary';
 import { entryCard, remarkCard } from './cards';
@@ -49,10 +48,10 @@ function headlineOf(report: Report, changes: readonly Remark[], deployCount: num
   return sentences.join(' ');
 }
 
-function problemsOf({ complete, findings, notes }: Report): string[] {
+function problemsOf({ complete, findings, unread = [] }: Report): string[] {
   if (complete) return [];
-  const unread = findings.filter(({ rule }) => rule === 'scan-incomplete').map(({ title }) => `${title}.`);
-  return [...notes.filter(isNotReadNote), ...unread];
+  const failures = findings.filter(({ subject }) => subject.type === 'scope').map(({ title }) => `${title}.`);
+  return [...unread, ...failures];
 }
 
 function sectionsOf(report: Report, changes: readonly Remark[], families: Families): ReportSection[] {
@@ -109,7 +108,7 @@ export function reportHtml(whole: Report, now: number): string {
     headline: headlineOf(report, changes, whole.findings.length - findings.length),
     tone: toneOf(report, changes),
     problems: problemsOf(report),
-    notes: noteLines(report).filter((note) => !isNotReadNote(note)),
+    notes: noteLines(report).filter((note) => !report.unread?.includes(note)),
     content:
       body.length > 0 &&
       markup`${contents(sections)}${filters([...findings, ...comparisons], labels)}<main>${body}</main>`,

@@ -23,8 +23,8 @@ export interface Remark {
 
 export const remarkLines = ({ rows = [], lines }: Remark): string[] => [...rowLines(rows), ...lines];
 
-function plannedName({ kind, name, resource, targetId }: PlannedChange): string {
-  return kind === 'definition' ? `Task definition ${name}` : launcherLabel({ kind, name, resource, targetId });
+function plannedName({ kind, name, targetId }: PlannedChange): string {
+  return kind === 'definition' ? `Task definition ${name}` : launcherLabel({ kind, name, targetId });
 }
 
 const placeOf = ({ file, resource }: PlannedChange): string =>

@@ -1,7 +1,7 @@
 // Runs a check on each container of a definition, and turns what it finds into findings.
 import { isWhole, literalText } from '../../definition/schema/placeholders';
 import { isSecretName } from '../../definition/schema/redact';
-import type { Draft } from '../../findings/draft';
+import { type Draft, tagged } from '../../findings/draft';
 import { type Revision, revisionName } from '../../revision/revision';
 import { leadingWithin } from '../../util/collections';
 import { asList, type JsonObject } from '../../util/json';
@@ -17,7 +17,7 @@ export interface Fault {
   /** Tells apart the faults that one rule finds in one container. */
   readonly kind?: string;
   /** `says` is the rest of the title, after the container's name. */
-  describe(): { readonly says: string } & Pick<Draft, 'evidence' | 'fix'>;
+  describe(): { readonly says: string } & Pick<Draft, 'signature' | 'evidence' | 'fix'>;
 }
 
 /** A finding for each fault of each container that is known, as far as they fit. */
@@ -32,17 +32,23 @@ export function checkContainers(revision: Revision, faultsOf: (container: JsonOb
   if (found.length === 0) return [];
 
   const drafts = found.slice(0, MAX_FINDINGS).map(({ fault, name, position }): Draft => {
-    const { says, evidence, fix } = fault.describe();
+    const { says, ...draft } = fault.describe();
     const isNamed = name !== undefined && !isSecretName(name);
     const label = isNamed ? quoted(name) : position;
     const id = isNamed ? partFor(name) : `#${position}`;
     const part = fault.kind === undefined ? id : `${id}/${fault.kind}`;
-    return { part, title: `Container ${label} of ${revisionName(revision)} ${says}`, evidence, fix };
+    return {
+      part,
+      title: `Container ${label} of ${revisionName(revision)} ${says}`,
+      field: 'containerDefinitions',
+      ...draft,
+    };
   });
 
   const kept = drafts.slice(0, Math.max(1, leadingWithin(drafts, MAX_BYTES).length));
   const [first, ...rest] = kept;
   if (!first || kept.length === found.length) return kept;
-  const note = `${plural(found.length - kept.length, 'more finding')} of this rule did not fit.`;
+  const more = found.length - kept.length;
+  const note = tagged(`${plural(more, 'more finding')} of this rule did not fit.`, { more });
   return [{ ...first, evidence: [...first.evidence, note] }, ...rest];
 }

@@ -1,17 +1,18 @@
 // What target-missing-revision and target-inactive-revision share.
-import type { Draft } from '../../findings/draft';
+import { type Draft, type Line, tagged } from '../../findings/draft';
 import { kindInWords, type Launch } from '../../launcher/launcher';
 import { referenceName } from '../../util/arn';
 import { MINUTE } from '../../util/time';
 
 export const SERVICE_EXCEPTION = 'warning for a service, which keeps running';
 
-function advice({ launcher, newest, abandoned = [] }: Launch): string {
+function advice({ launcher, newest, abandoned = [] }: Launch): Line {
   const { family = '' } = launcher.reference ?? {};
   const kind = kindInWords(launcher.kind);
-  if (newest === undefined) return `register a revision of ${family} and point the ${kind} at it`;
+  if (newest === undefined) return tagged(`register a revision of ${family} and point the ${kind} at it`, 'none');
   if (!abandoned.includes(newest)) return `point the ${kind} at ${family}:${newest}`;
-  return `register a working revision of ${family} and point the ${kind} at that; a service was rolled back from ${family}:${newest}`;
+  const fix = `register a working revision of ${family} and point the ${kind} at that; a service was rolled back from ${family}:${newest}`;
+  return tagged(fix, 'abandoned');
 }
 
 export function deadTarget(launch: Launch, since?: number): Pick<Draft, 'severity' | 'fix' | 'grace'> {

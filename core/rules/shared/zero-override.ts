@@ -1,7 +1,7 @@
 // What the three override-zero rules share: finding the zeros, and the numbers to write in their place.
 import type { ContainerSizes, Facts, Sizes } from '../../definition/analysis/facts';
 import { type Verdict, withDefinition } from '../../engine/checks';
-import type { Draft } from '../../findings/draft';
+import { type Draft, type Line, type Tagged, tagged } from '../../findings/draft';
 import { launcherLabel } from '../../kinds';
 import { CONTAINER_SIZES } from '../../launcher/fields';
 import type { Launch, Launcher } from '../../launcher/launcher';
@@ -48,11 +48,11 @@ function mayBeInTerraform({ kind, resource }: Launcher): boolean {
 }
 
 /** In words, since each tool spells the fields its own way. HCL takes one attribute a line. */
-function restatingFix(launcher: Launcher, settings: readonly SizeSetting[]): string {
+function restatingFix(launcher: Launcher, settings: readonly SizeSetting[]): Tagged {
   const inWords = `in that override, set ${settings.map(({ field, size }) => `${field} to ${size}`).join(' and ')}`;
-  if (!mayBeInTerraform(launcher)) return inWords;
+  if (!mayBeInTerraform(launcher)) return tagged(inWords, settings);
   const attributes = settings.map(({ field, size }) => `  ${TERRAFORM_NAMES[field]} = ${size}`);
-  return [`${inWords}. In Terraform:`, ...attributes].join('\n');
+  return tagged([`${inWords}. In Terraform:`, ...attributes].join('\n'), settings, 'terraform');
 }
 
 /** The sizes that the override sets to 0, each with its value in `wanted`, where that has one. */
@@ -62,18 +62,29 @@ function zeroedSizes(override: Sizes, wanted: Sizes): SizeSetting[] {
     .filter(({ size }) => size > 0);
 }
 
-function containerEvidence({ launcher, target }: Launch, override: ContainerSizes, field: SizeField): string[] {
-  const lines: string[] = [];
+function containerEvidence({ launcher, target }: Launch, override: ContainerSizes, field: SizeField): Line[] {
+  const lines: Line[] = [];
   const defined = target.state === 'found' && containerNamed(target.facts, override.name);
   if (defined) {
     const effect = launcher.zerosImplied ? 'the override will send 0' : 'the override sets 0';
     const lost = zeroedSizes(override, defined);
-    if (lost.length > 0) lines.push(`${target.name} gives it ${lost.map(amount).join(' and ')}; ${effect} instead.`);
+    if (lost.length > 0) {
+      lines.push(
+        tagged(`${target.name} gives it ${lost.map(amount).join(' and ')}; ${effect} instead.`, target.family, lost),
+      );
+    }
     if (field === 'memory' && !positive(defined.memory)) {
-      lines.push(`${target.name} gives it no limit of its own; ${effect}, which ECS refuses in a definition.`);
+      lines.push(
+        tagged(
+          `${target.name} gives it no limit of its own; ${effect}, which ECS refuses in a definition.`,
+          target.family,
+        ),
+      );
     }
   }
-  if (launcher.zerosStanding) lines.push('The Pipe holds this 0 now, and the plan does not show that it goes away.');
+  if (launcher.zerosStanding) {
+    lines.push(tagged('The Pipe holds this 0 now, and the plan does not show that it goes away.', 'standing'));
+  }
   if (launcher.kind === 'pipe') lines.push('Terraform and Pulumi send 0 for sizes left out of a container override.');
   return lines;
 }
@@ -86,16 +97,24 @@ function sizesToRestate(launch: Launch, override: ContainerSizes): SizeSetting[]
   return zeroedSizes(override, { ...defined, memory });
 }
 
+/** A zero is the same fault whether it is stored or about to be sent again. */
+const ZERO: Pick<Draft, 'field' | 'faults'> = { field: 'overrides', faults: [] };
+
 function containerDraft(launch: Launch, override: ContainerSizes, field: SizeField): Draft {
   const { launcher } = launch;
   const restated = sizesToRestate(launch, override);
+  const isRestated = restated.some((setting) => setting.field === field);
   const verb = launcher.zerosImplied ? 'would start' : 'starts';
   const container = override.name === undefined ? 'a container' : `container "${override.name}"`;
   return {
+    ...ZERO,
     part: override.name ?? '?',
     title: `${launcherLabel(launcher)} ${verb} ${container} with ${ZERO_OF[field]}`,
+    signature: [launcher.zerosImplied === true],
+    phrasing: { ending: ZERO_OF[field] },
+    remedy: isRestated ? 'restate' : 'look up',
     evidence: containerEvidence(launch, override, field),
-    fix: restated.some((setting) => setting.field === field)
+    fix: isRestated
       ? restatingFix(launcher, restated)
       : "in that override, set cpu and memory to the container's sizes in the task definition, or remove the override",
   };
@@ -104,10 +123,11 @@ function containerDraft(launch: Launch, override: ContainerSizes, field: SizeFie
 function taskDraft({ launcher, target }: Launch, field: SizeField): Draft {
   const title = `${launcherLabel(launcher)} starts its task with ${ZERO_OF[field]}`;
   const fix = `remove the task-level ${field} from the override`;
+  const draft = { ...ZERO, part: TASK, title, signature: [] };
   const size = target.state === 'found' && sizeIn(target.facts, field);
-  if (!size) return { part: TASK, title, evidence: [], fix };
-  const evidence = [`${target.name} gives it ${amount({ field, size })}; the override sets "0" instead.`];
-  return { part: TASK, title, evidence, fix: `${fix}, or set it to "${size}"` };
+  if (!size) return { ...draft, evidence: [], fix };
+  const line = `${target.name} gives it ${amount({ field, size })}; the override sets "0" instead.`;
+  return { ...draft, evidence: [tagged(line, target.family, size)], fix: `${fix}, or set it to "${size}"` };
 }
 
 const sizeIn = (sizes: Sizes | undefined, field: SizeField): number | undefined => positive(sizes?.[field]);

@@ -1,20 +1,28 @@
 // Points a report's entries at their place in the source.
 import type { Finding, Location } from '../../../core/findings/finding';
 import type { Unjudged } from '../../../core/findings/report';
+import type { RuleId } from '../../../core/rules';
+import { TASK } from '../../../core/rules/shared/changed-settings';
 import type { Declaration, DownloadedBy } from './modules';
 import { type Block, generatedType, literalIn } from './syntax';
 
 const OVERRIDE_ATTRIBUTES = ['input', 'input_template', 'target_parameters', 'targets', 'definition'];
 
+/** The attribute that each rule on a zero asks for. */
+const ZEROED_ATTRIBUTES: ReadonlyMap<string, string> = new Map<RuleId, string>([
+  ['override-zero-cpu', 'cpu'],
+  ['override-zero-memory', 'memory'],
+  ['override-zero-memory-reservation', 'memory_reservation'],
+]);
+
 const allWithin = (block: Block): Block[] => [block, ...block.blocks.flatMap(allWithin)];
 const blocksOfType = (block: Block, type: string): Block[] =>
   allWithin(block).filter((inner) => generatedType(inner) === type);
 
-/** The key of a finding on a container ends with the container's name. */
-function containerOverrideOf({ key }: Finding, resource: Block): Block | undefined {
-  if (key.endsWith('/(task)')) return undefined;
+function containerOverrideOf({ part }: Finding, resource: Block): Block | undefined {
+  if (part === TASK) return undefined;
   const overrides = blocksOfType(resource, 'container_override');
-  const named = overrides.find((block) => key.endsWith(`/${String(literalIn(block, 'name'))}`));
+  const named = overrides.find((block) => literalIn(block, 'name') === part);
   return named ?? (overrides.length === 1 ? overrides[0] : undefined);
 }
 
@@ -24,19 +32,18 @@ function attributeNamed(names: readonly string[], resource: Block): Location | u
 }
 
 function offendingPart(finding: Finding, resource: Block): Location | undefined {
-  if (finding.rule.startsWith('override-')) {
+  if (finding.field === 'overrides') {
     const block = containerOverrideOf(finding, resource) ?? blocksOfType(resource, 'overrides')[0];
     return block?.location ?? attributeNamed(OVERRIDE_ATTRIBUTES, resource);
   }
-  const isOnContainer = /container "|containerDefinitions/i.test(`${finding.title} ${finding.fix}`);
-  return isOnContainer ? attributeNamed(['container_definitions'], resource) : undefined;
+  return finding.field === 'containerDefinitions' ? attributeNamed(['container_definitions'], resource) : undefined;
 }
 
 /** The user cannot edit a downloaded module, so the usual fix needs a step before it. */
 function fixOutsideModule(finding: Finding, resource: Block, { name }: DownloadedBy): string {
   const override = containerOverrideOf(finding, resource);
-  if (!override || !finding.rule.startsWith('override-zero-')) return finding.fix;
-  const size = finding.rule.replace('override-zero-', '').replace('-', '_');
+  const size = ZEROED_ATTRIBUTES.get(finding.rule);
+  if (!override || size === undefined) return finding.fix;
   const takesSize = allWithin(override).some(({ attributes }) => attributes.has(size));
   if (takesSize) return `through the inputs of ${name}: ${finding.fix}`;
   const problem = `${name} writes this override itself, and has no input for its sizes`;

@@ -1,6 +1,6 @@
 // An alert as an email: its subject line and its text.
 import type { Alert } from '../../../core/findings/alert';
-import { isResolved } from '../../../core/findings/group';
+import { isResolved } from '../../../core/findings/finding';
 import { entriesOf, type Entry } from '../../../core/wording/entry';
 import { entryText } from '../../../core/wording/finding';
 import { muteHint } from './mute-hint';

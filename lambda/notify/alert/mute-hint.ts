@@ -1,6 +1,7 @@
 // The commands that would mute an entry of an alert, and nothing else.
 import type { Alert } from '../../../core/findings/alert';
-import { type Cause, isResolved } from '../../../core/findings/group';
+import { isResolved } from '../../../core/findings/finding';
+import type { Cause } from '../../../core/findings/group';
 import { exactResourceOf } from '../../../core/settings/mute';
 import { groupBy, unique } from '../../../core/util/collections';
 import type { Entry } from '../../../core/wording/entry';

@@ -1,7 +1,8 @@
 // Puts findings into as few SNS messages as will hold them.
 import type { Alert, AlertFinding } from '../../../core/findings/alert';
 import { worstOf } from '../../../core/findings/finding';
-import { type Cause, groupFindings, groupKeyOf } from '../../../core/findings/group';
+import { type Cause, groupFindings } from '../../../core/findings/group';
+import { groupKeyOf } from '../../../core/findings/signature';
 import { groupBy, largestFit } from '../../../core/util/collections';
 import { byteSize } from '../../../core/util/json';
 import { emailText } from './email';

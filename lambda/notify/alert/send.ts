@@ -14,13 +14,15 @@ const MAX_STUB_TEXT_LENGTH = 500;
 const shortAscii = (text: string): string => text.slice(0, MAX_STUB_TEXT_LENGTH).replace(/[^ -~]/g, '?');
 
 function stub(finding: AlertFinding): AlertFinding {
-  const { id, status, key, group, rule, severity, account, region, resource, subject, family, tags, title } = finding;
+  const { id, status, key, group, signature, rule, severity, account, region, resource, subject, family, tags, title } =
+    finding;
   return {
     account,
     region,
     id,
     status,
     group,
+    signature,
     rule,
     severity,
     family,

@@ -1,13 +1,13 @@
 // An alert in one line, for an email's subject and Slack's notification: how bad, where, who and what.
 import type { Alert } from '../../../core/findings/alert';
-import type { Finding } from '../../../core/findings/finding';
-import { type Group, groupFindings, isResolved } from '../../../core/findings/group';
-import { authorPattern, SUBJECT, titlePattern } from '../../../core/findings/pattern';
-import { pluralOf, subjectLabel } from '../../../core/findings/subject';
+import { type Finding, isResolved } from '../../../core/findings/finding';
+import { type Cause, groupFindings } from '../../../core/findings/group';
+import { authorPattern } from '../../../core/findings/signature';
 import { principalName, roleOf } from '../../../core/util/arn';
 import { unique } from '../../../core/util/collections';
 import { clip, plural, printable, shortDigests } from '../../../core/util/words';
-import { countOf, mergeCause, sharedTitle } from '../../../core/wording/entry';
+import { mergeCause } from '../../../core/wording/entry';
+import { countOf, sharedTitle, subjectLabel } from '../../../core/wording/subject';
 
 /** A long name gives way to what happened, down to this length. */
 const MIN_AUTHOR_LENGTH = 18;
@@ -30,24 +30,30 @@ interface Wording {
   readonly followsAuthor?: true;
 }
 
-function oddOnesRemark(groups: readonly Group[], total: number): string {
+function oddOnesRemark(groups: readonly (readonly Cause[])[], total: number): string {
   if (groups.length === 1) return '';
   const largest = Math.max(...groups.map(({ length }) => length));
   return largest > total / 2 ? `, ${total - largest} unlike the rest` : ` in ${groups.length} ways`;
 }
 
-function describe(groups: readonly Group[], firstGroup: Group, hasAuthor: boolean): Wording {
+function describe(
+  groups: readonly (readonly Cause[])[],
+  firstGroup: readonly [Cause, ...Cause[]],
+  hasAuthor: boolean,
+): Wording {
   const first = mergeCause(firstGroup[0]);
   const all = groups.flat().map(mergeCause);
-  const kinds = unique(all.map((one) => [one.status, pluralOf(one.subject), titlePattern(one)].join()));
+  const kinds = unique(
+    groups.flat().map((cause) => cause.map(({ status, signature }) => [status, signature.title]).join()),
+  );
   if (kinds.length > 1) {
     const what = firstGroup.length === 1 ? first.title : sharedTitle(first, firstGroup.map(mergeCause));
     return { what, remark: `, and ${all.length - firstGroup.length} more` };
   }
 
   const remark = oddOnesRemark(groups, all.length);
-  if (titlePattern(first) === `${SUBJECT} changed`) {
-    const changed = all.length === 1 ? subjectLabel(first.subject) : countOf(all);
+  if (first.phrasing?.isPlainChange) {
+    const changed = all.length === 1 ? subjectLabel(first.subject) : countOf(first, all);
     if (hasAuthor) return { what: `changed ${changed}`, remark, followsAuthor: true };
     return { what: `${changed} changed`, remark };
   }

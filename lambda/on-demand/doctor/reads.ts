@@ -7,7 +7,7 @@ import { describeFailure, type Failure } from '../../../core/reads/failure';
 import type { Scope } from '../../../core/util/arn';
 import { groupBy, unique } from '../../../core/util/collections';
 import { plural } from '../../../core/util/words';
-import { joinNotes, scopeList } from '../../../core/wording/scope-lists';
+import { joinNotes, scopeList } from '../../../core/wording/subject';
 import { accessOf, type Setup } from '../../runtime/setup';
 
 const MAX_FIELDS_NAMED = 10;
@@ -79,6 +79,6 @@ export async function checkReads(scopes: readonly Scope[], setup: Setup, deadlin
     );
   }
 
-  const notes = joinNotes(probes.map((probe) => ({ ...probe, notes: probe.failures.notesIn(probe, setup.config) })));
+  const notes = joinNotes(probes.map((probe) => ({ ...probe, notes: probe.failures.allNotes(setup.config) })));
   return [...checks, ...notes.map((note) => remark('optional reads', note)), ...fieldRemarks(probes)];
 }

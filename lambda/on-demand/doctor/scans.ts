@@ -6,7 +6,7 @@ import { DEFAULTS } from '../../../core/settings/values';
 import { unique } from '../../../core/util/collections';
 import { ago } from '../../../core/util/time';
 import { plural } from '../../../core/util/words';
-import { scopeList } from '../../../core/wording/scope-lists';
+import { scopeList } from '../../../core/wording/subject';
 import type { ScopeHealth } from '../../state/health';
 
 const RUNBOOK = 'run drift-watch status, and follow docs/runbook.md#stale-scopes';

@@ -6,7 +6,7 @@ import { describeFailure } from '../../../core/reads/failure';
 import { type Config, withMutes } from '../../../core/settings/config';
 import { countMatches, isInForce, type Mute } from '../../../core/settings/mute';
 import { withAccountName } from '../../../core/settings/scopes';
-import { type Scope, scopeName } from '../../../core/util/arn';
+import type { Scope } from '../../../core/util/arn';
 import { iso } from '../../../core/util/time';
 import { plural } from '../../../core/util/words';
 import type { OpenCondition } from '../../state/conditions';
@@ -40,9 +40,7 @@ function notesOf(scope: ScopeHealth): string[] {
   if (!row) return [];
   const notes = [...(row.lastScan?.notes ?? [])];
   if (isWaitingForRole(row)) {
-    notes.push(
-      `Could not enter ${scopeName(scope)} yet. A new account has a day to get the member role before that is sent.`,
-    );
+    notes.push('Could not enter it yet. A new account has a day to get the member role before that is sent.');
   }
   return notes;
 }

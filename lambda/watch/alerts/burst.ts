@@ -1,6 +1,6 @@
 // Keeps a burst of events to a few messages. The first alert goes at once, and those that follow it are gathered. Pure.
 import type { AlertFinding } from '../../../core/findings/alert';
-import { groupKeyOf } from '../../../core/findings/group';
+import { groupKeyOf } from '../../../core/findings/signature';
 import { unique } from '../../../core/util/collections';
 import { MINUTE } from '../../../core/util/time';
 import type { Burst } from '../../state/rows';

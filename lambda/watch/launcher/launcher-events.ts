@@ -151,6 +151,6 @@ export async function alertsAfter(
   const change = { ...comparison.change, occurrence, at, isExplained, seenAt: context.now };
   const { events } = evaluate({ scope: context.state.scope, launcherChanges: [change] }, context.config);
   await record(context, comparison, events);
-  const cause = isEdited && events[0] ? `${events[0].finding.title}.` : undefined;
+  const cause = isEdited ? events[0]?.finding : undefined;
   return alertStateAfter(context, key, before, { ...evaluation, events, cause });
 }

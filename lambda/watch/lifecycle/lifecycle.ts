@@ -3,6 +3,7 @@ import type { Evaluation } from '../../../core/engine/evaluate';
 import type { AlertFinding } from '../../../core/findings/alert';
 import type { Observation } from '../../../core/findings/draft';
 import { type Finding, shouldAlert, worstFirst } from '../../../core/findings/finding';
+import { resolvedBy } from '../../../core/findings/signature';
 import type { Config } from '../../../core/settings/config';
 import { leadingWithin } from '../../../core/util/collections';
 import { byteSize } from '../../../core/util/json';
@@ -42,8 +43,8 @@ export interface RowEvaluation extends Evaluation {
   readonly undecidedKeys?: readonly string[];
   /** It is of a family so young that it may be one of CI's many. */
   readonly isYoung?: boolean;
-  /** What happened, in a sentence. A resolution gives it as its evidence. */
-  readonly cause?: string;
+  /** The change that came with it. A resolution gives that as its evidence. */
+  readonly cause?: Finding;
 }
 
 export interface LifecycleResult extends AlertState {
@@ -107,7 +108,7 @@ export function applyEvaluation(
       const notBefore = Math.max(holdUntil, isGathered(finding, config) ? digestAt : 0);
       const { condition, alert } = updateCleared(finding, stored, notBefore, now);
       if (condition) conditions.push(condition);
-      if (alert) resolutions.push(evaluation.cause ? { ...alert, evidence: [evaluation.cause] } : alert);
+      if (alert) resolutions.push(evaluation.cause ? resolvedBy(alert, evaluation.cause) : alert);
     }
   }
 

@@ -51,7 +51,7 @@ export function scopeRowAfter(context: WatchContext, outcome: ScanOutcome, isHom
     ...alerts,
     baseline,
     periods: isStillUnread(context) ? [] : before.periods,
-    lastScan: { at: now, complete: failures.all.length === 0, notes: failures.notesIn(state.scope, context.config) },
+    lastScan: { at: now, complete: failures.all.length === 0, notes: failures.allNotes(context.config) },
     hasDeniedReads: isDenied ? true : undefined,
     healthyAt: isHealthy(context, alerts.conditions) ? now : before.healthyAt,
     smallestBacklog: backlog > 0 ? Math.min(backlog, before.smallestBacklog ?? Infinity) : undefined,

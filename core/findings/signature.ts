@@ -1,0 +1,141 @@
+// What makes findings on different subjects the same: their data, less their own names, revision numbers and image tags.
+import type { Change } from '../definition/diff/diff';
+import { unique } from '../util/collections';
+import { digest, isObject, type Json, mapTexts, mapValues, someLeaf } from '../util/json';
+import { type Finding, isResolved, type Signature } from './finding';
+
+const SIGNATURE_LENGTH = 11;
+const GROUP_LENGTH = 16;
+const NAME = '<name>';
+
+const isAlphanumeric = (character = ''): boolean => /[a-z\d]/i.test(character);
+
+/** Replaces `name` where it is a whole word, so that `shop-5` is not found in `shop-53`. */
+function replaceWord(text: string, name: string, placeholder: string): string {
+  if (name === '') return text;
+  return text.replaceAll(name, (match, index: number) => {
+    const isPartOfWord = isAlphanumeric(text[index - 1]) || isAlphanumeric(text[index + name.length]);
+    const isInPlaceholder = text[index - 1] === '<';
+    return isPartOfWord || isInPlaceholder ? match : placeholder;
+  });
+}
+
+function withoutNames(text: string, names: readonly (string | undefined)[]): string {
+  const longestFirst = unique(names.filter((name) => name !== undefined)).sort((a, b) => b.length - a.length);
+  return longestFirst.reduce((result, name) => replaceWord(result, name, NAME), text);
+}
+
+/** A colon before the last slash belongs to the registry's port. */
+const withoutTag = (image: string): string => image.replace(/(:[\w.-]+)?(@sha256:\w+)?$/, ':<tag>');
+
+type Named = Pick<Finding, 'subject' | 'family' | 'affected'>;
+
+const ownNames = ({ subject, family, affected = [] }: Named): (string | undefined)[] => [
+  subject.name,
+  family,
+  ...affected.map(({ name }) => name),
+];
+
+/** `<name>:<n>` for `web:42`. ECS's own reasons also give the number of a deployment. */
+export function withPlaceholders(text: string, finding: Named): string {
+  return withoutNames(text, ownNames(finding)).replace(/(<name>:|[ (]:|\brevision |\becs-svc\/)\d+\b/g, '$1<n>');
+}
+
+/** The values behind a finding's words. */
+export type Values = readonly unknown[];
+
+function digestOf(facts: Values, finding: Named): string {
+  const withoutOwn = mapTexts(facts as Json, (text) => withPlaceholders(text, finding));
+  return digest(withoutOwn, SIGNATURE_LENGTH);
+}
+
+export function signatureOf(finding: Named & Pick<Finding, 'rule' | 'part'>, title: Values, body: Values): Signature {
+  const { rule, subject, part = '' } = finding;
+  const kind = subject.type === 'launcher' ? subject.kind : subject.type;
+  return {
+    title: digest([rule, kind, withoutNames(part, ownNames(finding)), digestOf(title, finding)], SIGNATURE_LENGTH),
+    body: digestOf(body, finding),
+  };
+}
+
+export const faultDigests = (faults: Values): string[] => faults.map((fault) => digest(fault, SIGNATURE_LENGTH));
+
+function mapStrings(value: Json, key: string, change: (text: string, key: string) => string): Json {
+  if (typeof value === 'string') return change(value, key);
+  if (Array.isArray(value)) return value.map((item) => mapStrings(item, key, change));
+  if (isObject(value)) return mapValues(value, (inner, innerKey) => mapStrings(inner, innerKey, change));
+  return value;
+}
+
+/** A launcher's family is its own only if both sides name it. Otherwise it is what changed. */
+function namesInValues({ before, after }: Change, finding: Named): string[] {
+  const { name } = finding.subject;
+  const { family } = finding;
+  if (family === undefined) return [name];
+  const isOnBothSides = [before, after].every((side) => someLeaf(side, (leaf) => String(leaf).includes(family)));
+  return isOnBothSides ? [name, family] : [name];
+}
+
+export function changePattern(change: Change, finding: Named): Change {
+  const names = namesInValues(change, finding);
+  function valuePattern(text: string, key: string): string {
+    if (key === 'image') return withoutNames(withoutTag(text), names);
+    const masked = withoutNames(text, names);
+    // Anywhere else, the number in `web:8080` is no revision.
+    return key === 'taskDefinition' ? masked.replace(/:\d+$/, ':<n>') : masked;
+  }
+
+  const field = change.path.split('.').at(-1) ?? '';
+
+  return {
+    ...change,
+    path: change.path.replace(/\[[^\]]*\]/g, (key) => withoutNames(key, [finding.subject.name, finding.family])),
+    before: change.before && mapStrings(change.before, field, valuePattern),
+    after: change.after && mapStrings(change.after, field, valuePattern),
+  };
+}
+
+/** A tool numbers its sessions, so a run's number makes no other author. A person's session name does. */
+export function authorPattern({ by }: Pick<Finding, 'by'>): string | undefined {
+  if (!by?.includes(':assumed-role/') || /AWSReservedSSO_|@/.test(by)) return by;
+  return by.replace(/[^/]*$/, (session) => session.replace(/[\da-f]{7,}|\d{3,}|\b\d+\b/g, '<n>'));
+}
+
+/** The changes that are more than a deploy. */
+export const realChanges = ({ changes = [] }: Pick<Finding, 'changes'>): Change[] =>
+  changes.filter(({ stamp }) => !stamp);
+
+/** What is wrong with a scope as a whole reads the same in every scope. */
+const scopeOf = ({ subject, account, region }: Omit<Finding, 'group'>): unknown =>
+  subject.type === 'scope' ? [] : [account, region];
+
+/** The same for findings that say the same. It must be taken before a finding is shortened. */
+export function groupKey(finding: Omit<Finding, 'group'>): string {
+  const { signature, severity, omitted, key } = finding;
+  const changes = realChanges(finding).map((change) => changePattern(change, finding));
+  // What was left out may be what sets it apart.
+  const identity = omitted ? key : '';
+  const parts = [
+    signature.title,
+    signature.body,
+    severity,
+    scopeOf(finding),
+    authorPattern(finding),
+    changes,
+    identity,
+  ];
+  return digest(parts, GROUP_LENGTH);
+}
+
+/** A resolution says only what has ended, and why. */
+export function groupKeyOf(finding: Finding): string {
+  if (!isResolved(finding)) return finding.group;
+  const { signature, severity } = finding;
+  return digest([signature.title, signature.endedBy, severity, scopeOf(finding)], GROUP_LENGTH);
+}
+
+/** A resolution that names the change that ended its condition. */
+export function resolvedBy<F extends Finding>(resolution: F, change: Finding): F {
+  const signature = { ...resolution.signature, endedBy: change.signature.title };
+  return { ...resolution, signature, evidence: [`${change.title}.`] };
+}

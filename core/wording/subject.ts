@@ -1,0 +1,68 @@
+// How subjects are worded, alone and together.
+import type { Finding, Subject } from '../findings/finding';
+import { withPlaceholders } from '../findings/signature';
+import { KINDS, launcherLabel, qualifiedLauncherName } from '../kinds';
+import { referenceName, type Scope, scopeName } from '../util/arn';
+import { unique } from '../util/collections';
+import { shortList } from '../util/words';
+
+const MAX_SCOPES_NAMED = 5;
+const SUBJECT = '<subject>';
+
+/** How a list refers to it: `web:42`, or `purge (target task)`. */
+export function listName({ subject, accountName }: Pick<Finding, 'subject' | 'accountName'>): string {
+  const { name } = subject;
+  if (subject.type === 'revision') return referenceName({ family: name, revision: subject.revision });
+  if (subject.type === 'launcher') return qualifiedLauncherName(subject);
+  return subject.type === 'scope' && accountName !== undefined ? `${accountName} (${name})` : name;
+}
+
+/** How a title refers to it: `web:42`, or `Rule purge (target task)`. */
+export function subjectLabel(subject: Subject): string {
+  return subject.type === 'launcher' ? launcherLabel(subject) : listName({ subject });
+}
+
+/** What several of its kind are called. */
+function pluralOf(subject: Subject): string {
+  if (subject.type === 'launcher') return `${KINDS[subject.kind].descriptor.noun.toLowerCase()}s`;
+  return subject.type === 'revision' ? 'families' : `${subject.type}s`;
+}
+
+/** `59 families`, or `12 revisions` if a family comes up twice. */
+export function countOf(first: Finding, findings: readonly Finding[]): string {
+  const hasRepeats = unique(findings.map(({ subject }) => subject.name)).length < findings.length;
+  const noun = first.subject.type === 'revision' && hasRepeats ? 'revisions' : pluralOf(first.subject);
+  return `${findings.length} ${noun}`;
+}
+
+/** Puts `words` in place of the subject's label. A container of the same name is in quotes, and stays. */
+export function replaceLabel(title: string, subject: Subject, words = SUBJECT): string {
+  const label = subjectLabel(subject).replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
+  return title.replace(new RegExp(`(?<=^| )${label}(?=$|[ :,;])`), () => words);
+}
+
+/** The title of `first`, reworded to cover all the findings. */
+export function sharedTitle(first: Finding, findings: readonly Finding[]): string {
+  const { subject, title, phrasing = {} } = first;
+  const count = countOf(first, findings);
+  if (phrasing.isPlainChange) return `${count} changed in the same way`;
+
+  const [own = title, ...others] = unique([first, ...findings].map((one) => replaceLabel(one.title, one.subject)));
+  const shared =
+    others.length === 0 ? own : withPlaceholders(replaceLabel(phrasing.shortTitle ?? title, subject), first);
+  if (!shared.includes(SUBJECT)) return `${shared} (${count})`;
+  return shared.replace(SUBJECT, (_, index) => `${index === 0 ? 'Each' : 'each'} of ${count}`);
+}
+
+export const scopeList = (scopes: readonly Scope[]): string => shortList(scopes.map(scopeName), MAX_SCOPES_NAMED);
+
+/** Its notes do not name it. */
+interface ScopeNotes extends Scope {
+  readonly notes: readonly string[];
+}
+
+/** Gives each note once, after the scopes that have it. */
+export function joinNotes(scopes: readonly ScopeNotes[]): string[] {
+  const notes = unique(scopes.flatMap((scope) => scope.notes));
+  return notes.map((note) => `${scopeList(scopes.filter((scope) => scope.notes.includes(note)))}: ${note}`);
+}
