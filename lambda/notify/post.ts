@@ -102,13 +102,15 @@ export async function postAll(messages: readonly unknown[], posting: Posting): P
   const sender = senderOf(posting.channel);
   for (const [posted, message] of messages.entries()) {
     if (posted > 0) {
-      if (clock.now() + sender.pauseMs > deadline)
+      if (clock.now() + sender.pauseMs > deadline) {
         return { posted, result: { outcome: 'retry', reason: 'Time ran out' } };
+      }
       await clock.sleep(sender.pauseMs);
     }
     let result = await postWithRetries(message, posting);
-    if (result.outcome === 'invalid' && sender.simplify)
+    if (result.outcome === 'invalid' && sender.simplify) {
       result = await postWithRetries(sender.simplify(message), posting);
+    }
     if (result.outcome !== 'sent') return { posted, result };
   }
   return { posted: messages.length, result: { outcome: 'sent' } };

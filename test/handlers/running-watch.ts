@@ -91,8 +91,9 @@ export class RunningWatch {
   async runScans() {
     const events = this.#requests.splice(0).map((body) => ({ Records: [{ body }] }));
     const { result, output } = await this.invoke('scan', inTurn(events));
-    if (!result?.every(({ batchItemFailures }) => batchItemFailures.length === 0))
+    if (!result?.every(({ batchItemFailures }) => batchItemFailures.length === 0)) {
       throw new Error(`A scan failed: ${output}`);
+    }
   }
 
   /** Moves the clock on, fires the schedule, and gives the scopes that were read and the alerts that were sent. */

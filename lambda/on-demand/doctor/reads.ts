@@ -45,9 +45,9 @@ function failureCheck(failure: Failure, scopes: readonly Scope[], ownAccount: st
 function failureChecks(probes: readonly ScopeProbe[], ownAccount: string): DoctorCheck[] {
   const all = probes.flatMap((scope) => scope.failures.all.map((failure): ScopeFailure => ({ scope, failure })));
   const byProblem = groupBy(all, ({ failure }) => describeFailure(failure).problem);
-  return [...byProblem.values()].flatMap((alike) => {
+  return [...byProblem.values()].map((alike) => {
     const scopes = unique(alike.map(({ scope }) => scope));
-    return alike[0] ? [failureCheck(alike[0].failure, scopes, ownAccount)] : [];
+    return failureCheck(alike[0].failure, scopes, ownAccount);
   });
 }
 
