@@ -27,6 +27,8 @@ const handlers = readdirSync('lambda/handlers').map((file) => ({
 }));
 // The SDK's whole credential chain would add 120 to 150 KB to each function, and about 7% to its start.
 const handlerAlias = { '@aws-sdk/credential-provider-node': './lambda/runtime/default-credentials.ts' };
+// The SDK loads this only for a call that streams events, and no function makes one. Bundling it adds about 5% to a start.
+const EVENT_STREAMS = '@smithy/core/event-streams';
 // The HCL parser's WASM files lie beside the command, which reads them only for --source.
 const wasmFiles = [
   'web-tree-sitter/web-tree-sitter.wasm',
@@ -38,7 +40,7 @@ const commandAlias = {
   'web-tree-sitter': require.resolve('web-tree-sitter'),
 };
 const shipped = [
-  { entryPoints: handlers, alias: handlerAlias },
+  { entryPoints: handlers, alias: handlerAlias, external: [EVENT_STREAMS] },
   { entryPoints: [{ in: 'bin/drift-watch.ts', out: 'bin/drift-watch' }], alias: commandAlias, external: ['*.wasm'] },
 ].map((options) => buildSync({ ...BUNDLE, ...options, outdir: 'dist', minify: true, legalComments: 'none' }));
 for (const file of wasmFiles) copyFileSync(require.resolve(file), `dist/bin/${basename(file)}`);

@@ -87,8 +87,10 @@ function strictDocumentAt(text: string, start: number, valuesLeft: number, file:
       const name = printParseErrorCode(code);
       // Another document may follow, but no stray bracket or comma.
       const isNextDocument = name === 'EndOfFileExpected' && !/[\]},:]/.test(rest.charAt(offset));
-      if (!isNextDocument)
-        throw new FileError(placeIn(file, text, start + offset), problemAt(text, start + offset, size, name));
+      if (!isNextDocument) {
+        const problem = problemAt(text, start + offset, size, name);
+        throw new FileError(placeIn(file, text, start + offset), problem);
+      }
       length = offset;
     },
   };

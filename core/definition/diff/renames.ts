@@ -33,7 +33,7 @@ export function findRenames(listBefore: Json | undefined, listAfter: Json | unde
     const removedAlike = groupBy(removed, likenessOf);
     for (const [likeness, [later, otherLater]] of groupBy(added, likenessOf)) {
       const [earlier, otherEarlier] = removedAlike.get(likeness) ?? [];
-      if (!earlier || !later || otherEarlier || otherLater) continue;
+      if (!earlier || otherEarlier || otherLater) continue;
       renames.set(later, earlier);
       removed.delete(earlier);
       added.delete(later);
