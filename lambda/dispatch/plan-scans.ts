@@ -13,7 +13,7 @@ function scopeOfName(name: string): Scope {
 export function removedScopes(fleet: Fleet, rows: ScopeRows): Scope[] {
   const watched = new Set(fleet.scopes.map(scopeName));
   const unwatched = [...rows].filter(
-    ([name, row]) => !watched.has(name) && row !== undefined && row.periods.length > 0,
+    ([name, row]) => !watched.has(name) && row !== undefined && row.history.periods.length > 0,
   );
   return unwatched.map(([name]) => scopeOfName(name)).filter((scope) => !mayComeBack(fleet, scope));
 }

@@ -9,11 +9,12 @@ const timeText = (time: number): string => timestamp(new Date(time).toISOString(
 
 /** The worst reason why the journal may lack some of this scope's changes. */
 function gapOf({ row, complete }: ScopeHealth, window: TimeWindow, now: number): string | undefined {
-  const watchedSince = row?.periods[0]?.from;
+  const watchedSince = row?.history.periods[0]?.from;
   if (!row || watchedSince === undefined) return 'Not scanned yet, so its changes are missing';
-  if (!row.journal) return 'Not scanned by a release that keeps a journal yet, so its changes are missing';
+  if (!row.history.journal) return 'Not scanned by a release that keeps a journal yet, so its changes are missing';
 
-  const { completeAt, journal, periods } = row;
+  const { completeAt } = row.progress;
+  const { journal, periods } = row.history;
   if (completeAt === undefined) return 'No scan has been complete yet, so changes may be missing';
   if (!complete && completeAt < window.until) {
     return `The last complete scan was at ${timeText(completeAt)}, so later changes may be missing`;
@@ -30,7 +31,7 @@ function gapOf({ row, complete }: ScopeHealth, window: TimeWindow, now: number):
 
 /** Even a healthy watch is up to one interval behind. */
 function freshnessNotes(scopes: readonly ScopeHealth[], window: TimeWindow): string[] {
-  const times = scopes.filter(({ complete }) => complete).map(({ row }) => row?.completeAt ?? Infinity);
+  const times = scopes.filter(({ complete }) => complete).map(({ row }) => row?.progress.completeAt ?? Infinity);
   const seenUntil = Math.min(...times);
   if (seenUntil >= window.until) return [];
   return [`Changes after the scan at ${timeText(seenUntil)} may not be listed yet.`];
@@ -41,6 +42,6 @@ export function journalCoverage(scopes: readonly ScopeHealth[], window: TimeWind
   for (const [gap, affected] of groupBy(scopes, (scope) => gapOf(scope, window, now))) {
     if (gap !== undefined) gaps.push(`${scopeList(affected)}: ${gap}.`);
   }
-  const unread = joinNotes(scopes.map((scope) => ({ ...scope, notes: scope.row?.lastScan?.notes ?? [] })));
+  const unread = joinNotes(scopes.map((scope) => ({ ...scope, notes: scope.row?.health.lastScan?.notes ?? [] })));
   return { gaps, notes: [...freshnessNotes(scopes, window), ...unread] };
 }

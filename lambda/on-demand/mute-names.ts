@@ -24,9 +24,9 @@ interface Search {
 
 /** The index is much smaller than the rows, but is behind them while a scan is writing. */
 async function readRowKeys(table: Table, scope: Scope, row: ScopeRow | undefined): Promise<string[]> {
-  if (row !== undefined && row.lockedUntil === undefined) {
+  if (row !== undefined && row.lock.lockedUntil === undefined) {
     const index = new ScopeIndex(table, scope);
-    if ((await index.load()) === row.indexShards) return [...index.summaries.keys()];
+    if ((await index.load()) === row.lock.indexShards) return [...index.summaries.keys()];
   }
   const keys: string[] = [];
   for await (const page of table.queryPages(scopeName(scope))) keys.push(...page.map(({ key }) => key));

@@ -43,8 +43,13 @@ export function healthOf(
 ): ScopeHealth[] {
   return scopes.map((scope) => {
     const row = rows.get(scopeName(scope));
-    const complete = row?.lastScan?.complete === true && isFresh(row.lastScan.at, settings, now);
-    return { ...scope, row, complete, stale: row?.undelivered === true || !isFresh(row?.healthyAt, settings, now) };
+    const complete = row?.health.lastScan?.complete === true && isFresh(row.health.lastScan.at, settings, now);
+    return {
+      ...scope,
+      row,
+      complete,
+      stale: row?.health.undelivered === true || !isFresh(row?.health.healthyAt, settings, now),
+    };
   });
 }
 

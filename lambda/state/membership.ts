@@ -16,7 +16,7 @@ export interface Membership {
   readonly joinedLater?: true;
 }
 
-const wasNeverRead = ({ caughtUpAt }: ScopeRow): boolean => Object.keys(caughtUpAt).length === 0;
+const wasNeverRead = ({ progress }: ScopeRow): boolean => Object.keys(progress.caughtUpAt).length === 0;
 
 export function signInGrace(membership: Membership, row: ScopeRow, settings: WatchSettings): GracePeriod | undefined {
   const { joinedLater, foundAt } = membership;

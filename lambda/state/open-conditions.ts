@@ -12,7 +12,8 @@ import type { Table, TableItem } from './table';
 async function openItems(table: Table, scope: ScopeHealth): Promise<TableItem[]> {
   const { row } = scope;
   const index = new ScopeIndex(table, scope);
-  const isIndexWhole = row !== undefined && row.lockedUntil === undefined && (await index.load()) === row.indexShards;
+  const isIndexWhole =
+    row !== undefined && row.lock.lockedUntil === undefined && (await index.load()) === row.lock.indexShards;
   if (!isIndexWhole) return table.query(scopeName(scope), 'open');
 
   const keys = openKeys(index.summaries);

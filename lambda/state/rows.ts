@@ -4,7 +4,6 @@ import { condition } from './conditions';
 import { launcherMemory } from './launcher-memory';
 import {
   alertFinding,
-  bookmarks,
   cachedRevision,
   finding,
   launcherKind,
@@ -16,6 +15,7 @@ import {
   text,
   time,
 } from './parts';
+import { scopeSubjects } from './scope-subjects';
 
 const outboxEntry = z.object({
   finding: alertFinding,
@@ -49,65 +49,7 @@ const evaluation = {
   tags: z.optional(tags),
 };
 
-const period = z.object({
-  from: time,
-  families: z.optional(z.object({ include: z.optional(z.array(text)), exclude: z.optional(z.array(text)) })),
-});
-
-const burst = z.object({
-  /** Alerts that hints lead to are held back until this time. */
-  holdUntil: time,
-  /** How long that hold was when it began. */
-  holdLength: number,
-  /** The groups of the criticals that were sent in this burst, newest first. */
-  criticalGroups: list(text),
-  hasHeldAlerts: z.boolean(),
-});
-
-const scopeRow = z.object({
-  type: z.literal('scope'),
-  ...alertState,
-  firstScanAt: time,
-  /** `due`: the first scan found nothing, and that is still to be sent. */
-  baseline: z.enum(['collecting', 'due', 'released']),
-  /** While addresses may still confirm: how many subscribers have been sent the baseline. */
-  subscribers: z.optional(z.object({ confirmed: number, since: time })),
-  /** The families settings that have been in force, oldest first. Empty until the scope is read, and while it is removed. */
-  periods: list(period),
-  /** Since when the scope's changes have gone into the journal, each to be kept for at least this many days. */
-  journal: z.optional(z.object({ since: time, days: number })),
-  bookmarks,
-  /** For each kind of launcher: the address after which unmodified ones are next read again. */
-  rereadAfter: z.optional(z.partialRecord(launcherKind, text)),
-  /** For each part of a scan: everything that was there at this time has been seen. */
-  caughtUpAt: z.record(text, time),
-  /** The earliest of those, as of the last scan in which no read failed. */
-  completeAt: z.optional(time),
-  lastScan: z.optional(z.object({ at: time, complete: z.boolean(), notes: z.optional(list(text)) })),
-  /** When a scan last had no failure but muted ones, and a lag that had not yet lasted. */
-  healthyAt: z.optional(time),
-  /** The least work that a scan has left undone, since the last one that left none. */
-  smallestBacklog: z.optional(number),
-  /** When a launcher was last found gone. If it comes back, this tells its new creation from its first. */
-  lastDeletionAt: z.optional(time),
-  /** When the latest event came. */
-  lastEventAt: z.optional(time),
-  /** When the last scan of the hints began. */
-  hintsReadAt: z.optional(time),
-  /** An optional read was denied. Until they all work, each scheduled scan tries them. */
-  hasDeniedReads: z.optional(z.literal(true)),
-  burst: z.optional(burst),
-  lastDigestAt: z.optional(time),
-  undelivered: z.optional(z.boolean()),
-  /** A scan is changing rows, and may be until this time. Until it takes this away, the index cannot be trusted. */
-  lockedUntil: z.optional(time),
-  indexShards: z.optional(number),
-  /** The `version` of the last scan that ended. Absent once a scan has begun under another. */
-  version: z.optional(text),
-
-  /** A hash of the mutes that were added with no deploy, as the open conditions were last held against them. */
-  mutesVersion: z.optional(text),
-});
+const scopeRow = z.object({ type: z.literal('scope'), ...alertState, ...scopeSubjects });
 
 const familyRow = z.object({
   type: z.literal('family'),
@@ -144,9 +86,7 @@ const launcherRow = z.object({
 export const rowSchema = z.discriminatedUnion('type', [scopeRow, familyRow, launcherRow]);
 
 export type OutboxEntry = z.infer<typeof outboxEntry>;
-export type Burst = z.infer<typeof burst>;
 export type Checked = z.infer<typeof checked>;
-export type Period = z.infer<typeof period>;
 export type ScopeRow = z.infer<typeof scopeRow>;
 export type FamilyRow = z.infer<typeof familyRow>;
 export type LauncherRow = z.infer<typeof launcherRow>;

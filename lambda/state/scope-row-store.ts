@@ -3,19 +3,39 @@ import type { Scope } from '../../core/util/arn';
 import { stableJson } from '../../core/util/json';
 import { decode, encode } from './codec';
 import { itemKeyOf, SCOPE_KEY } from './keys';
-import { NO_ALERTS, type ScopeRow } from './rows';
+import { type AlertState, NO_ALERTS, type ScopeRow } from './rows';
+import type { scopeSubjects } from './scope-subjects';
 import { requireWritten } from './superseded';
 import type { Table } from './table';
 
 const firstRow = (now: number): ScopeRow => ({
   type: 'scope',
   ...NO_ALERTS,
-  firstScanAt: now,
-  baseline: 'collecting',
-  periods: [],
-  bookmarks: {},
-  caughtUpAt: {},
+  lock: {},
+  history: { firstScanAt: now, periods: [] },
+  progress: { bookmarks: {}, caughtUpAt: {} },
+  health: {},
+  events: {},
+  delivery: { baseline: 'collecting' },
 });
+
+/** What a subject's changes leave out stays as it is. */
+export type ScopeRowChanges = Partial<AlertState> & {
+  readonly [Name in keyof typeof scopeSubjects]?: Partial<ScopeRow[Name]>;
+};
+
+function withChanges(row: ScopeRow, changes: ScopeRowChanges): ScopeRow {
+  return {
+    ...row,
+    ...changes,
+    lock: { ...row.lock, ...changes.lock },
+    history: { ...row.history, ...changes.history },
+    progress: { ...row.progress, ...changes.progress },
+    health: { ...row.health, ...changes.health },
+    events: { ...row.events, ...changes.events },
+    delivery: { ...row.delivery, ...changes.delivery },
+  };
+}
 
 export class ScopeRowStore {
   #lastWrite: Promise<unknown> = Promise.resolve();
@@ -39,8 +59,8 @@ export class ScopeRowStore {
   }
 
   /** Writes only if something changes. */
-  update(changes: Partial<ScopeRow>): Promise<void> {
-    const write = this.#lastWrite.then(() => this.#write({ ...this.current, ...changes }));
+  update(changes: ScopeRowChanges): Promise<void> {
+    const write = this.#lastWrite.then(() => this.#write(withChanges(this.current, changes)));
     this.#lastWrite = write.catch(() => undefined);
     return write;
   }

@@ -9,9 +9,9 @@ import { stableJson } from '../../core/util/json';
 import { MINUTE } from '../../core/util/time';
 import { decode, encode } from './codec';
 import { itemKeyOf } from './keys';
-import type { FamilyRow, LauncherRow, ScopeRow } from './rows';
+import type { FamilyRow, LauncherRow } from './rows';
 import { ScopeIndex } from './scope-index';
-import { ScopeRowStore } from './scope-row-store';
+import { type ScopeRowChanges, ScopeRowStore } from './scope-row-store';
 import { summarize, type Summary } from './summary';
 import { requireWritten, Superseded } from './superseded';
 import type { Table } from './table';
@@ -44,7 +44,7 @@ export class ScopeState {
   /** Loads the scope's own row. Throws Superseded while another scan has the scope locked. */
   static async open(table: Table, scope: Scope, now: number): Promise<ScopeState> {
     const own = await ScopeRowStore.load(table, scope, now);
-    const lockLeft = (own.row.lockedUntil ?? now) - now;
+    const lockLeft = (own.row.lock.lockedUntil ?? now) - now;
     // A lock that lasts longer than any scan was set by a clock that was wrong.
     if (lockLeft > 0 && lockLeft <= LOCK_PERIOD + MINUTE) {
       throw new Superseded(`Another scan of ${scopeName(scope)} is running.`);
@@ -53,7 +53,7 @@ export class ScopeState {
   }
 
   async loadIndex(): Promise<void> {
-    const { lockedUntil, indexShards } = this.own.row;
+    const { lockedUntil, indexShards } = this.own.row.lock;
     const readableShards = await this.#index.load();
     if (lockedUntil === undefined && readableShards === indexShards) return;
     await this.#index.rebuild();
@@ -110,11 +110,11 @@ export class ScopeState {
   }
 
   /** Writes the index if anything changed, and unlocks the scope. A later change locks it again. */
-  async close(changes: Partial<ScopeRow>): Promise<void> {
+  async close(changes: ScopeRowChanges): Promise<void> {
     if (!this.#lock && !this.#hasNewVersions) return this.own.update(changes);
     await this.#takeLock();
     const indexShards = await this.#index.save();
-    await this.own.update({ ...changes, indexShards, lockedUntil: undefined });
+    await this.own.update({ ...changes, lock: { indexShards, lockedUntil: undefined } });
     this.#lock = undefined;
     this.#hasNewVersions = false;
   }
@@ -124,13 +124,13 @@ export class ScopeState {
     try {
       return await scan();
     } catch (error) {
-      if (this.#lock) await this.own.update({ lockedUntil: clock.now() }).catch(() => undefined);
+      if (this.#lock) await this.own.update({ lock: { lockedUntil: clock.now() } }).catch(() => undefined);
       throw error;
     }
   }
 
   #takeLock(): Promise<void> {
-    return (this.#lock ??= this.own.update({ lockedUntil: this.startedAt + LOCK_PERIOD }));
+    return (this.#lock ??= this.own.update({ lock: { lockedUntil: this.startedAt + LOCK_PERIOD } }));
   }
 
   async #load(key: string): Promise<Loaded | undefined> {

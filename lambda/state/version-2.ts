@@ -68,12 +68,15 @@ function withSignature(stored: JsonObject): JsonObject {
   return { ...stored, phrasing, group, signature: { title: signature.title, body: signature.body, remedy } };
 }
 
-function migrateScope({ caughtUpAt, versionSince = Infinity, taskNotes }: JsonObject): JsonObject {
+/** Its fields were all side by side. Each subject is given them all, and its schema keeps its own. */
+function migrateScope(row: JsonObject): JsonObject {
+  const { caughtUpAt, versionSince = Infinity, taskNotes } = row;
   // A time from before the last change of settings may be that of a kind which has been skipped since.
   const times = Object.entries(asObject(caughtUpAt));
   const current = times.filter(([part, time]) => part === 'definitions' || Number(time) >= Number(versionSince));
   const hasDeniedReads = Array.isArray(taskNotes) && taskNotes.length > 0 ? true : undefined;
-  return { caughtUpAt: Object.fromEntries(current), hasDeniedReads };
+  const fields = { ...row, caughtUpAt: Object.fromEntries(current), hasDeniedReads };
+  return { lock: fields, history: fields, progress: fields, health: fields, events: fields, delivery: fields };
 }
 
 export function migrateVersion2(key: string, row: JsonObject): JsonObject {

@@ -152,6 +152,12 @@ function serviceCalls(): EventRule {
     { serviceRegistries: { registryArn: PRESENT } },
     { serviceConnectConfiguration: { enabled: PRESENT } },
     { enableExecuteCommand: PRESENT },
+    { deploymentConfiguration: { deploymentCircuitBreaker: { enable: PRESENT } } },
+    { deploymentConfiguration: { minimumHealthyPercent: PRESENT } },
+    { deploymentConfiguration: { maximumPercent: PRESENT } },
+    { deploymentConfiguration: { strategy: PRESENT } },
+    { healthCheckGracePeriodSeconds: PRESENT },
+    { propagateTags: PRESENT },
     { desiredCount: [0] },
   ];
   return callRule({

@@ -20,8 +20,8 @@ function latest(times: readonly (number | undefined)[], now: number): string | u
 
 export function checkScans(health: readonly ScopeHealth[], settings: WatchSettings, now: number): DoctorCheck[] {
   const { intervalMinutes = DEFAULTS.intervalMinutes } = settings;
-  const unscanned = health.filter(({ row }) => !row?.lastScan);
-  const scanned = health.filter(({ row }) => row?.lastScan);
+  const unscanned = health.filter(({ row }) => !row?.health.lastScan);
+  const scanned = health.filter(({ row }) => row?.health.lastScan);
   const stale = scanned.filter((scope) => scope.stale);
   const partial = scanned.filter((scope) => !scope.stale && !scope.complete);
 
@@ -42,7 +42,7 @@ export function checkScans(health: readonly ScopeHealth[], settings: WatchSettin
   }
   if (checks.length > 0) return checks;
   const when = latest(
-    health.map(({ row }) => row?.lastScan?.at),
+    health.map(({ row }) => row?.health.lastScan?.at),
     now,
   );
   return [passed('last scan', `Complete in ${plural(health.length, 'scope')}, the latest ${when ?? 'never'}.`)];
@@ -53,12 +53,14 @@ export function checkEvents(health: readonly ScopeHealth[], settings: WatchSetti
   if (!(settings.events ?? DEFAULTS.events)) return [];
   const checks: DoctorCheck[] = [];
   const when = latest(
-    health.map(({ row }) => row?.lastEventAt),
+    health.map(({ row }) => row?.events.lastEventAt),
     now,
   );
   if (when !== undefined) checks.push(passed('events', `The latest came ${when}.`));
 
-  const heardFrom = new Set(health.filter(({ row }) => row?.lastEventAt !== undefined).map(({ account }) => account));
+  const heardFrom = new Set(
+    health.filter(({ row }) => row?.events.lastEventAt !== undefined).map(({ account }) => account),
+  );
   const silent = unique(health.map(({ account }) => account)).filter((account) => !heardFrom.has(account));
   if (silent.length > 0) {
     const detail = `No event has come yet from ${plural(silent.length, 'account')}: ${silent.join(', ')}. Until one does, the schedule finds each change there.`;

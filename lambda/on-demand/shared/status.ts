@@ -38,7 +38,7 @@ function openFinding({ finding, openedAt }: OpenCondition, config: Config, now: 
 function notesOf(scope: ScopeHealth): string[] {
   const { row } = scope;
   if (!row) return [];
-  const notes = [...(row.lastScan?.notes ?? [])];
+  const notes = [...(row.health.lastScan?.notes ?? [])];
   if (isWaitingForRole(row)) {
     notes.push('Could not enter it yet. A new account has a day to get the member role before that is sent.');
   }
@@ -51,11 +51,11 @@ function scopeStatus(scope: ScopeHealth, findings: readonly OpenFinding[]): Scop
     account,
     region,
     complete,
-    undelivered: row?.undelivered ?? false,
+    undelivered: row?.health.undelivered ?? false,
     notes: notesOf(scope),
-    lastScan: iso(row?.lastScan?.at) ?? null,
-    lastCompleteScan: iso(row?.completeAt) ?? null,
-    lastEvent: iso(row?.lastEventAt) ?? null,
+    lastScan: iso(row?.health.lastScan?.at) ?? null,
+    lastCompleteScan: iso(row?.progress.completeAt) ?? null,
+    lastEvent: iso(row?.events.lastEventAt) ?? null,
     openCount: findings.length,
     findings,
   };

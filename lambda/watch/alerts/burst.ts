@@ -3,7 +3,7 @@ import type { AlertFinding } from '../../../core/findings/alert';
 import { groupKeyOf } from '../../../core/findings/signature';
 import { unique } from '../../../core/util/collections';
 import { MINUTE } from '../../../core/util/time';
-import type { Burst } from '../../state/rows';
+import type { Burst } from '../../state/scope-subjects';
 
 /** Each hold of a burst is twice as long as the one before it, up to the longest. */
 const FIRST_HOLD = 45_000;

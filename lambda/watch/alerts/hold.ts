@@ -1,7 +1,7 @@
 // Sends what a scan of hints found, or holds it back while a burst lasts.
 import type { HintSubject } from '../../../core/events/hint';
 import { familyOfKey } from '../../state/keys';
-import type { Burst } from '../../state/rows';
+import type { Burst } from '../../state/scope-subjects';
 import type { WatchContext } from '../shared/context';
 import { burstAfter, cannotWait } from './burst';
 import { hasWaiting, sendAll, sendOnly } from './outbox';
@@ -11,7 +11,7 @@ const MAX_HELD_RESOLUTIONS = 100;
 
 /** The families and launchers with a resolution that waits for the end of the hold. */
 function waitingForHold({ state }: WatchContext): HintSubject[] {
-  const { burst } = state.own.row;
+  const { burst } = state.own.row.delivery;
   const subjects: HintSubject[] = [];
   for (const [key, { open, recheckAt, launcher }] of state.summaries) {
     if (!burst || !open || recheckAt !== burst.holdUntil) continue;
@@ -35,7 +35,7 @@ export interface Sending {
 
 export async function sendOrHold(context: WatchContext): Promise<Sending> {
   const { aws, state, delivered, holdUntil, now } = context;
-  const before = state.own.row.burst;
+  const before = state.own.row.delivery.burst;
   const isHeld = before !== undefined && holdUntil !== undefined;
   const problem = isHeld ? await sendOnly(context, (finding) => cannotWait(finding, before)) : await sendAll(context);
 

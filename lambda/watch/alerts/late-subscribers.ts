@@ -16,7 +16,7 @@ const MAX_WAIT = 30 * DAY;
 /** Called before the baseline is sent. If the count cannot be read, the next one that can leads to a repeat. */
 export async function noteSubscribers({ state, now }: WatchContext, count: CountSubscribers): Promise<void> {
   const counts = await count();
-  await state.own.update({ subscribers: { confirmed: counts?.confirmed ?? 0, since: now } });
+  await state.own.update({ delivery: { subscribers: { confirmed: counts?.confirmed ?? 0, since: now } } });
 }
 
 /** Under the id that it was sent with. */
@@ -49,7 +49,7 @@ export async function serveLateSubscribers(
   isHome: boolean,
 ): Promise<void> {
   const { state, now } = context;
-  const { subscribers, baseline } = state.own.row;
+  const { subscribers, baseline } = state.own.row.delivery;
   if (!subscribers || baseline !== 'released') return;
 
   const counts = await count();
@@ -57,5 +57,5 @@ export async function serveLateSubscribers(
   if (hasNewSubscriber && !(await repeatBaseline(context, isHome))) return;
   const isOver = now - subscribers.since >= (counts?.pending === 0 ? MIN_WAIT : MAX_WAIT);
   const confirmed = counts?.confirmed ?? subscribers.confirmed;
-  await state.own.update({ subscribers: isOver ? undefined : { ...subscribers, confirmed } });
+  await state.own.update({ delivery: { subscribers: isOver ? undefined : { ...subscribers, confirmed } } });
 }

@@ -16,11 +16,11 @@ export async function recheckMuted(
   { state, config, now }: WatchContext,
   mutesVersion: string | undefined,
 ): Promise<void> {
-  if (state.own.row.mutesVersion === mutesVersion) return;
+  if (state.own.row.progress.mutesVersion === mutesVersion) return;
   await concurrently(openKeys(state.summaries), async (key) => {
     const row = await state.load(key);
     const isAffected = row?.conditions.filter(isOpen).some((condition) => isMutedOtherwise(condition, config, now));
     if (row && isAffected) await state.save(key, { ...row, recheckAt: 0 });
   });
-  await state.own.update({ mutesVersion });
+  await state.own.update({ progress: { mutesVersion } });
 }

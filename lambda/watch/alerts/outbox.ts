@@ -86,7 +86,7 @@ async function sendBatches(context: WatchContext, batches: readonly Batch[]): Pr
       const problem = await send(publish, alert);
       if (problem) return problem;
       noteDelivery(context, alert.findings, entries);
-      if (isDigest) await state.own.update({ lastDigestAt: now });
+      if (isDigest) await state.own.update({ delivery: { lastDigestAt: now } });
       await removeSent(
         context,
         groupBy(alert.findings, (finding) => entries.get(finding.id)?.rowKey ?? ''),
@@ -98,7 +98,7 @@ async function sendBatches(context: WatchContext, batches: readonly Batch[]): Pr
 
 function urgentBatches({ state }: WatchContext, waiting: readonly Outgoing[]): Batch[] {
   // The first scan's findings wait until it is over.
-  const isCollecting = state.own.row.baseline === 'collecting';
+  const isCollecting = state.own.row.delivery.baseline === 'collecting';
   return [
     { kind: 'baseline', outgoing: isCollecting ? [] : waiting.filter(({ baseline }) => baseline) },
     { kind: 'findings', outgoing: waiting.filter(({ baseline, digestAt }) => !baseline && digestAt === undefined) },
@@ -121,10 +121,10 @@ export async function sendOnly(context: WatchContext, isWanted: (finding: AlertF
 /** Sends all that is due at the end of a scan. Resolutions go last. */
 export async function sendAll(context: WatchContext): Promise<Problem> {
   const { state, config, publish, now, digestAt } = context;
-  if (state.own.row.baseline === 'due') {
+  if (state.own.row.delivery.baseline === 'due') {
     const problem = await send(publish, makeAlert('baseline', context.origin, [], now));
     if (problem) return problem;
-    await state.own.update({ baseline: 'released' });
+    await state.own.update({ delivery: { baseline: 'released' } });
   }
 
   const waiting = await loadWaiting(context);

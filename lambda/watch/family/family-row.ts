@@ -62,10 +62,10 @@ export function absenceOf(
  * For a family with no ACTIVE revision and no launcher: whether its row can go. A family without a row is followed back
  * from the last scan that saw everything. While that is long ago, the row is `needed` to keep history from being replayed.
  */
-export function retirementOf(row: FamilyRow, { caughtUpAt }: ScopeRow, now: number): 'due' | 'not due' | 'needed' {
+export function retirementOf(row: FamilyRow, { progress }: ScopeRow, now: number): 'due' | 'not due' | 'needed' {
   const { conditions, outbox, absentSince = Infinity } = row;
   if (conditions.length + outbox.length > 0 || now < absentSince + RETIREMENT_AGE) return 'not due';
-  return (caughtUpAt.definitions ?? 0) - UNSEEN_PERIOD < absentSince ? 'needed' : 'due';
+  return (progress.caughtUpAt.definitions ?? 0) - UNSEEN_PERIOD < absentSince ? 'needed' : 'due';
 }
 
 export function familyRecheckAt(row: FamilyRow, newest: number, now: number): number | undefined {

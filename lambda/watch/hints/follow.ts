@@ -43,7 +43,7 @@ async function scanSubjects(context: WatchContext, all: readonly HintSubject[]):
   const survey = await surveySubjects(context, reading, [...subjects, ...failingFamilies]);
   await runTasks(context, planTasks(context, survey));
   const unevaluated = await watchFailedTasks(context, failed);
-  if (failures.deniedActions.size > 0) await state.own.update({ hasDeniedReads: true });
+  if (failures.deniedActions.size > 0) await state.own.update({ health: { hasDeniedReads: true } });
   if (failures.all.some(({ cause }) => cause !== 'time')) return subjects;
 
   const after = progressOf(state);
@@ -75,7 +75,7 @@ export async function followHints(round: HintRound): Promise<string | undefined>
   const subjects = followed.map(({ subject }) => subject);
   const missed = await scanSubjects(round, [...subjects, ...heldResolutions(round)]);
   const { problem, burst } = await sendOrHold(round);
-  await state.close({ burst });
+  await state.close({ delivery: { burst } });
 
   await concurrently(followed, (hint) =>
     settleHint(round, hint, problem !== undefined || missed.includes(hint.subject)),

@@ -67,7 +67,7 @@ function dueLaunchers({ state, version, now }: WatchContext, listing: Listing): 
 
 /** The index then knows every launcher, apart from those that changed since. */
 function lastScanCoveredAll(context: WatchContext): boolean {
-  const { complete = false, notes = [] } = context.state.own.row.lastScan ?? {};
+  const { complete = false, notes = [] } = context.state.own.row.health.lastScan ?? {};
   return complete && notes.length === 0 && kindsOf(context).length === LAUNCHER_KINDS.length;
 }
 

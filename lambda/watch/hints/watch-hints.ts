@@ -20,23 +20,25 @@ const WHOLE_SCAN_INTERVAL = MINUTE;
 const namesNothing = ({ subject }: StoredHint): boolean => subject.type === 'scope';
 
 /** Until the first scan is over, there is nothing to compare with. */
-const hasHistory = ({ baseline, periods }: ScopeRow): boolean => baseline !== 'collecting' && periods.length > 0;
+const hasHistory = ({ delivery, history }: ScopeRow): boolean =>
+  delivery.baseline !== 'collecting' && history.periods.length > 0;
 
 /** When a hint can next be followed. */
-function dueTime(hint: StoredHint, { lastScan }: ScopeRow, now: number): number {
+function dueTime(hint: StoredHint, { health }: ScopeRow, now: number): number {
   if (!namesNothing(hint)) return hint.dueAt;
-  return Math.min(lastScan?.at ?? 0, now) + WHOLE_SCAN_INTERVAL;
+  return Math.min(health.lastScan?.at ?? 0, now) + WHOLE_SCAN_INTERVAL;
 }
 
 function nextLookAt(inbox: Inbox, row: ScopeRow, now: number): number | undefined {
   const hintTimes = inbox.hints.map((hint) => dueTime(hint, row, now));
-  return earliest([...hintTimes, row.burst?.hasHeldAlerts ? row.burst.holdUntil : undefined]);
+  return earliest([...hintTimes, row.delivery.burst?.hasHeldAlerts ? row.delivery.burst.holdUntil : undefined]);
 }
 
 async function openInbox({ table }: Watch, state: ScopeState, now: number): Promise<Inbox> {
-  const { lastScan, lastEventAt } = state.own.row;
+  const { lastScan } = state.own.row.health;
+  const { lastEventAt } = state.own.row.events;
   const inbox = await Inbox.load(table, state.scope, now);
-  await state.own.update({ hintsReadAt: now, lastEventAt: latestOf(inbox.hints, lastEventAt, now) });
+  await state.own.update({ events: { hintsReadAt: now, lastEventAt: latestOf(inbox.hints, lastEventAt, now) } });
   await inbox.removeUseless();
   const isAnswered = (hint: StoredHint): boolean => namesNothing(hint) && hint.receivedAt <= (lastScan?.at ?? 0);
   await concurrently(inbox.hints.filter(isAnswered), (hint) => inbox.remove(hint));
@@ -55,7 +57,7 @@ const dueIn = (inbox: Inbox, row: ScopeRow, now: number): StoredHint[] =>
 function roundOf(watch: Watch, state: ScopeState, inbox: Inbox, now: number): HintRound {
   const { row } = state.own;
   const followed = nextRound(dueIn(inbox, row, now).filter((hint) => !namesNothing(hint)));
-  const holdUntil = isHolding(row.burst, now) ? row.burst?.holdUntil : undefined;
+  const holdUntil = isHolding(row.delivery.burst, now) ? row.delivery.burst?.holdUntil : undefined;
   return { ...makeContext(watch, state, now, { hints: inbox.hints, followed, holdUntil }), followed, inbox };
 }
 
@@ -94,10 +96,10 @@ async function answerHints(watch: Watch, state: ScopeState, now: number): Promis
 
   const due = dueIn(inbox, row, now);
   const round = roundOf(watch, state, inbox, now);
-  const hasAlertsToSend = row.burst?.hasHeldAlerts === true && round.holdUntil === undefined;
+  const hasAlertsToSend = row.delivery.burst?.hasHeldAlerts === true && round.holdUntil === undefined;
   if (due.length === 0 && !hasAlertsToSend) return resultOf(round, undefined, nextLookAt(inbox, row, now));
   // After an upgrade or a change of settings, every row has to be evaluated again.
-  if (round.version !== row.version) return scanAndSend(watch, state, now);
+  if (round.version !== row.progress.version) return scanAndSend(watch, state, now);
   if (due.some(namesNothing)) return scanAfterTasks(watch, round);
 
   await state.loadIndex();
@@ -109,7 +111,8 @@ export async function watchHints(watch: Watch, requestedAt: number): Promise<Wat
   const { scope, clock } = watch.aws;
   const now = clock.now();
   const state = await ScopeState.open(watch.table, scope, now);
-  const { hintsReadAt = 0, lastScan } = state.own.row;
+  const { hintsReadAt = 0 } = state.own.row.events;
+  const { lastScan } = state.own.row.health;
   const isAnswered = requestedAt + FUNCTION_CLOCK_SKEW < hintsReadAt && hintsReadAt <= now;
   if (isAnswered || !lastScan) return undefined;
   return state.unlockingOnError(clock, () => answerHints(watch, state, now));

@@ -10,7 +10,7 @@ const TOLERANCE = MINUTE;
 
 function mayHaveCaused({ state, now }: WatchContext, { change, at }: LauncherComparison, hint: Hint): boolean {
   // What an older call changed was seen by an earlier scan.
-  const lastSeenAt = state.own.row.caughtUpAt[change.launcher.kind] ?? -Infinity;
+  const lastSeenAt = state.own.row.progress.caughtUpAt[change.launcher.kind] ?? -Infinity;
   if (hint.at < lastSeenAt - TOLERANCE) return false;
   const isDatedByAws = at !== now;
   return !isDatedByAws || hint.at <= at + TOLERANCE;

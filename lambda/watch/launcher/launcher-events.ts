@@ -33,7 +33,7 @@ export interface LauncherComparison {
 
 /** What was remembered before a break in the watch is history, like the revisions of that time. */
 function ifRecent({ state, now }: WatchContext, memory: LauncherMemory | undefined): LauncherMemory | undefined {
-  const watchedSince = state.own.row.periods[0]?.from ?? now;
+  const watchedSince = state.own.row.history.periods[0]?.from ?? now;
   return memory && memory.since >= watchedSince ? memory : undefined;
 }
 
@@ -54,7 +54,7 @@ export function comparisonOf(change: LauncherChange, memory: LauncherMemory, now
 
 /** When all launchers of its kind were last seen, if its family has been watched since. One that was not there is new. */
 function lastSeenAll({ state, now }: WatchContext, { kind, reference }: Launcher): number | undefined {
-  const time = state.own.row.caughtUpAt[kind];
+  const time = state.own.row.progress.caughtUpAt[kind];
   const { watchedSince } = historyStartOf(state.own.row, reference?.family ?? '*', now);
   return time !== undefined && time >= watchedSince ? time : undefined;
 }
@@ -66,7 +66,7 @@ function firstSight(context: WatchContext, launcher: Launcher, wasKnown: boolean
   const change: LauncherChange = { launcher, edit: { type: 'created' }, rollback: newRollback(launcher, undefined) };
   const isDated = launcher.createdAt !== undefined && launcher.createdAt >= (absentAt ?? Infinity);
   const at = isDated ? Math.min(launcher.createdAt, now) : now;
-  const { lastDeletionAt = 0 } = context.state.own.row;
+  const { lastDeletionAt = 0 } = context.state.own.row.history;
   const occurrence = `after-${Math.max(absentAt ?? 0, lastDeletionAt)}`;
   return { change, memory, occurrence, at, isSilent: absentAt === undefined };
 }

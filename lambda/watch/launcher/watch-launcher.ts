@@ -126,7 +126,7 @@ async function saveRemains(
   deleted?: LauncherRow['deleted'],
 ): Promise<void> {
   const { state, version, now } = context;
-  if (row.memory) await state.own.update({ lastDeletionAt: now });
+  if (row.memory) await state.own.update({ history: { lastDeletionAt: now } });
   if (!deleted && alerts.conditions.length + alerts.outbox.length === 0) return state.remove(key);
 
   const { kind, address, tags } = row;

@@ -17,16 +17,16 @@ export function surveyMemory({ own, summaries, versions }: ScopeState): SurveyMe
     if (launcher) addressesById.set(launcherIdOfKey(key), launcher.address);
   }
 
-  return { ...own.row.bookmarks, versions, addressesById };
+  return { ...own.row.progress.bookmarks, versions, addressesById };
 }
 
-export type SettledRounds = Pick<ScopeRow, 'bookmarks' | 'caughtUpAt' | 'completeAt'>;
+export type SettledRounds = Pick<ScopeRow['progress'], 'bookmarks' | 'caughtUpAt' | 'completeAt'>;
 
 /** Adds a failure for each part that is not caught up only for lack of time. */
 export function settleRounds(context: WatchContext, { coverage, listing }: Survey, backlog: number): SettledRounds {
   const { state, failures, now } = context;
   const before = state.own.row;
-  const caughtUpAt = { ...before.caughtUpAt };
+  const caughtUpAt = { ...before.progress.caughtUpAt };
   // A launcher is judged only where it and its definition are both read, so parts that succeed by turns prove nothing.
   const hasReadAllItTried = failures.all.length === 0;
 
@@ -45,22 +45,22 @@ export function settleRounds(context: WatchContext, { coverage, listing }: Surve
 
   const launchers: Partial<Record<LauncherKind, LauncherRound>> = {};
   for (const [kind, { unfinished }] of coverage) {
-    const round = settle(kind, before.bookmarks.launchers?.[kind], unfinished);
+    const round = settle(kind, before.progress.bookmarks.launchers?.[kind], unfinished);
     if (round) launchers[kind] = round;
   }
-  const unfinished = settle('definitions', before.bookmarks.listing?.unfinished, listing?.unfinished);
-  const plan = listing?.plan ?? before.bookmarks.listing?.plan;
+  const unfinished = settle('definitions', before.progress.bookmarks.listing?.unfinished, listing?.unfinished);
+  const plan = listing?.plan ?? before.progress.bookmarks.listing?.plan;
 
   const times = [...coverage.keys(), 'definitions'].map((part) => caughtUpAt[part] ?? -Infinity);
   const earliest = Math.min(...times);
-  const completeAt = hasReadAllItTried && earliest > -Infinity ? earliest : before.completeAt;
+  const completeAt = hasReadAllItTried && earliest > -Infinity ? earliest : before.progress.completeAt;
   return { bookmarks: { listing: { plan, unfinished }, launchers }, caughtUpAt, completeAt };
 }
 
 /** The rows of a skipped kind are dropped. When it is watched again, its launchers must not be taken for new ones. */
-export function withoutSkippedKinds({ state, config }: WatchContext): ScopeRow['caughtUpAt'] {
+export function withoutSkippedKinds({ state, config }: WatchContext): ScopeRow['progress']['caughtUpAt'] {
   const parts: string[] = ['definitions', ...watchedKinds(config.settings, state.scope.region)];
-  return Object.fromEntries(Object.entries(state.own.row.caughtUpAt).filter(([part]) => parts.includes(part)));
+  return Object.fromEntries(Object.entries(state.own.row.progress.caughtUpAt).filter(([part]) => parts.includes(part)));
 }
 
 /** Notes the version of each listed resource whose launchers are all stored as they were read. */

@@ -60,7 +60,7 @@ async function rereadKind(
   const left = await read(startAnywhere(due, now));
   if (left.length > 0) failures.add(kind, outOfTime());
 
-  const after = state.own.row.rereadAfter?.[kind] ?? '';
+  const after = state.own.row.progress.rereadAfter?.[kind] ?? '';
   const others = unread(known.filter((launcher) => !isDeleted(launcher))).sort();
   const next = others.findIndex((address) => address > after);
   const inTurn = rotate(others, next).slice(0, MAX_READS_IN_TURN);
@@ -69,9 +69,12 @@ async function rereadKind(
   return inTurn.findLast((address) => reading.wasAttempted(address)) ?? after;
 }
 
-export async function rereadLaunchers(context: WatchContext, survey: Survey): Promise<ScopeRow['rereadAfter']> {
+export async function rereadLaunchers(
+  context: WatchContext,
+  survey: Survey,
+): Promise<ScopeRow['progress']['rereadAfter']> {
   const stopAt = timeAfterShare(context.aws, SHARE_OF_TIME);
-  const bookmarks: NonNullable<ScopeRow['rereadAfter']> = {};
+  const bookmarks: NonNullable<ScopeRow['progress']['rereadAfter']> = {};
   await concurrently(survey.coverage, async ([kind, { wasAnswered }]) => {
     // Where nothing could be listed, single reads would fail just the same.
     if (!wasAnswered && context.failures.leftUnread(kind)) return;

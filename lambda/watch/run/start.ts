@@ -17,7 +17,8 @@ export function makeContext(
   events: Pick<WatchContext, 'hints' | 'followed' | 'holdUntil'>,
 ): WatchContext {
   const { aws, config, publish, table, accountName, muteFunction, membership } = watch;
-  const { baseline, periods, lastDigestAt = -DIGEST_INTERVAL } = state.own.row;
+  const { baseline, lastDigestAt = -DIGEST_INTERVAL } = state.own.row.delivery;
+  const { periods } = state.own.row.history;
   const failures = new Failures();
   return {
     aws: withTags(aws, config, failures),

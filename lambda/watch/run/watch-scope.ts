@@ -48,20 +48,25 @@ export async function scanAndSend(watch: Watch, state: ScopeState, now: number, 
   const context = makeContext(watch, state, now, { hints, followed: [] });
 
   // The start of history must be stored before anything is judged by it.
-  const { periods, journal, version } = state.own.row;
+  const { periods, journal } = state.own.row.history;
+  const { version } = state.own.row.progress;
   const isNewVersion = version !== context.version;
   if (isNewVersion) state.forgetVersions();
   await state.own.update({
-    periods: periodsNow(periods, config.settings.families, now),
-    // If this scan dies and the settings are then changed back, they must still count as new.
-    version: isNewVersion ? undefined : version,
-    caughtUpAt: withoutSkippedKinds(context),
-    journal: journalNow(journal, config.settings, now),
+    history: {
+      periods: periodsNow(periods, config.settings.families, now),
+      journal: journalNow(journal, config.settings, now),
+    },
+    progress: {
+      // If this scan dies and the settings are then changed back, they must still count as new.
+      version: isNewVersion ? undefined : version,
+      caughtUpAt: withoutSkippedKinds(context),
+    },
   });
   await recheckMuted(context, watch.mutesVersion);
   const fleetProblem = isHome ? await sendFleetAlerts(watch, context.origin, requestedAt) : undefined;
   // What is held back for a burst goes with this scan's own findings, in one message.
-  if (!isHolding(state.own.row.burst, now)) await sendWaiting(context);
+  if (!isHolding(state.own.row.delivery.burst, now)) await sendWaiting(context);
   if (countSubscribers) await serveLateSubscribers(context, countSubscribers, isHome);
 
   const outcome = await readAndEvaluate(context);
@@ -70,7 +75,7 @@ export async function scanAndSend(watch: Watch, state: ScopeState, now: number, 
   await state.own.update(scopeRowAfter(context, outcome, isHome));
 
   const problem = (await sendAll(context)) ?? fleetProblem;
-  await state.close({ version: context.version, undelivered: problem !== undefined });
+  await state.close({ progress: { version: context.version }, health: { undelivered: problem !== undefined } });
   // The request for these hints may have been lost, or may have come while the scope was locked.
   return { ...resultOf(context, problem, hints.length > 0 ? now : undefined), isWhole: true };
 }
@@ -80,7 +85,7 @@ export async function watchScope(watch: Watch, requestedAt: number): Promise<Wat
   const { scope, clock } = watch.aws;
   const now = clock.now();
   const state = await ScopeState.open(watch.table, scope, now);
-  const { completeAt = 0 } = state.own.row;
+  const { completeAt = 0 } = state.own.row.progress;
   if (requestedAt < completeAt && completeAt <= now) return undefined;
   return state.unlockingOnError(clock, () => scanAndSend(watch, state, now, requestedAt));
 }
@@ -88,5 +93,6 @@ export async function watchScope(watch: Watch, requestedAt: number): Promise<Wat
 /** Ends the history of a scope that has left the settings, so that it replays nothing if it comes back. */
 export async function stopWatching(table: Table, scope: Scope, now: number): Promise<void> {
   const { own } = await ScopeState.open(table, scope, now);
-  if (own.row.periods.length > 0) await own.update({ periods: [], caughtUpAt: {}, bookmarks: {} });
+  if (own.row.history.periods.length > 0)
+    await own.update({ history: { periods: [] }, progress: { caughtUpAt: {}, bookmarks: {} } });
 }

@@ -30,7 +30,7 @@ export const isShrinking = (backlog: number, smallest: number | undefined): bool
 /** Optional reads are made only when there is a reason to. Once one was denied, this shows whether it still is. */
 export async function retryDeniedReads(context: WatchContext, family: string | undefined): Promise<void> {
   const { aws, failures, state } = context;
-  if (!state.own.row.hasDeniedReads) return;
+  if (!state.own.row.health.hasDeniedReads) return;
   await probeTasks(context);
   if (!aws.tagReader || family === undefined) return;
   await failures.attempt('definitions', () =>

@@ -2,6 +2,7 @@
 import { HOUR } from '../../../core/util/time';
 import { SCOPE_KEY } from '../../state/keys';
 import type { AlertState, ScopeRow } from '../../state/rows';
+import type { ScopeRowChanges } from '../../state/scope-row-store';
 import { hasWaiting } from '../alerts/outbox';
 import type { SettledRounds } from '../plan/bookmarks';
 import { alertStateAfter, type WatchContext } from '../shared/context';
@@ -10,13 +11,20 @@ import { evaluateFailures, isHealthy, isShrinking, mayHideDenial } from './scope
 /** A first scan that takes longer than this holds its findings back no more. */
 const MAX_BASELINE_WAIT = HOUR;
 
-export interface ScanOutcome extends Partial<SettledRounds>, Pick<ScopeRow, 'rereadAfter'> {
+export interface ScanOutcome extends Partial<SettledRounds>, Pick<ScopeRow['progress'], 'rereadAfter'> {
   /** Tasks for which there was no time at all. */
   readonly backlog: number;
 }
 
-function baselineAfter(context: WatchContext, own: AlertState, backlog: number, isHome: boolean): ScopeRow['baseline'] {
-  const { baseline, firstScanAt, smallestBacklog = Infinity } = context.state.own.row;
+function baselineAfter(
+  context: WatchContext,
+  own: AlertState,
+  backlog: number,
+  isHome: boolean,
+): ScopeRow['delivery']['baseline'] {
+  const { baseline } = context.state.own.row.delivery;
+  const { firstScanAt } = context.state.own.row.history;
+  const { smallestBacklog = Infinity } = context.state.own.row.progress;
   if (baseline !== 'collecting') return baseline;
   const isCatchingUp = isShrinking(backlog, smallestBacklog);
   if (isCatchingUp && Math.abs(context.now - firstScanAt) < MAX_BASELINE_WAIT) return 'collecting';
@@ -26,7 +34,8 @@ function baselineAfter(context: WatchContext, own: AlertState, backlog: number, 
 
 /** A scope's history starts when its definitions are first read, which may be long after the first scan. */
 function isStillUnread({ state, failures, now }: WatchContext): boolean {
-  const { caughtUpAt, firstScanAt } = state.own.row;
+  const { caughtUpAt } = state.own.row.progress;
+  const { firstScanAt } = state.own.row.history;
   const blockers = failures.all.filter(
     ({ part, cause }) => cause !== 'time' && ['account', 'definitions'].includes(part),
   );
@@ -36,26 +45,30 @@ function isStillUnread({ state, failures, now }: WatchContext): boolean {
   return [...state.summaries.values()].every(({ cursor }) => cursor === undefined);
 }
 
-export function scopeRowAfter(context: WatchContext, outcome: ScanOutcome, isHome: boolean): Partial<ScopeRow> {
+export function scopeRowAfter(context: WatchContext, outcome: ScanOutcome, isHome: boolean): ScopeRowChanges {
   const { state, failures, now } = context;
   const { backlog, ...coverage } = outcome;
   const before = state.own.row;
-  const evaluation = evaluateFailures(context, isShrinking(backlog, before.smallestBacklog));
+  const evaluation = evaluateFailures(context, isShrinking(backlog, before.progress.smallestBacklog));
   const alerts = alertStateAfter(context, SCOPE_KEY, before, evaluation);
   const baseline = baselineAfter(context, alerts, backlog, isHome);
   const hasAlerts = baseline === 'due' || alerts.outbox.length > 0 || hasWaiting(context);
-  const isDenied = failures.deniedActions.size > 0 || (before.hasDeniedReads && mayHideDenial(context));
+  const isDenied = failures.deniedActions.size > 0 || (before.health.hasDeniedReads && mayHideDenial(context));
 
   return {
-    ...coverage,
     ...alerts,
-    baseline,
-    periods: isStillUnread(context) ? [] : before.periods,
-    lastScan: { at: now, complete: failures.all.length === 0, notes: failures.allNotes(context.config) },
-    hasDeniedReads: isDenied ? true : undefined,
-    healthyAt: isHealthy(context, alerts.conditions) ? now : before.healthyAt,
-    smallestBacklog: backlog > 0 ? Math.min(backlog, before.smallestBacklog ?? Infinity) : undefined,
-    // Set before sending and cleared after, so that a crash in between counts as undelivered too.
-    undelivered: baseline !== 'collecting' && hasAlerts,
+    history: { periods: isStillUnread(context) ? [] : before.history.periods },
+    progress: {
+      ...coverage,
+      smallestBacklog: backlog > 0 ? Math.min(backlog, before.progress.smallestBacklog ?? Infinity) : undefined,
+    },
+    health: {
+      lastScan: { at: now, complete: failures.all.length === 0, notes: failures.allNotes(context.config) },
+      healthyAt: isHealthy(context, alerts.conditions) ? now : before.health.healthyAt,
+      hasDeniedReads: isDenied ? true : undefined,
+      // Set before sending and cleared after, so that a crash in between counts as undelivered too.
+      undelivered: baseline !== 'collecting' && hasAlerts,
+    },
+    delivery: { baseline },
   };
 }

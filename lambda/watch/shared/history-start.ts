@@ -3,7 +3,8 @@ import { familyFilter } from '../../../core/settings/config';
 import type { WatchSettings } from '../../../core/settings/settings';
 import { stableJson } from '../../../core/util/json';
 import { DAY } from '../../../core/util/time';
-import type { Period, ScopeRow } from '../../state/rows';
+import type { ScopeRow } from '../../state/rows';
+import type { Period } from '../../state/scope-subjects';
 
 /**
  * A family that has no cursor is followed back this far before the last scan that saw everything. It may have had no
@@ -32,9 +33,10 @@ export interface HistoryStart {
   readonly historyEnd: number;
 }
 
-export function historyStartOf({ periods, caughtUpAt }: ScopeRow, family: string, now: number): HistoryStart {
+export function historyStartOf({ history, progress }: ScopeRow, family: string, now: number): HistoryStart {
+  const { periods } = history;
   const lastUnwatched = periods.findLastIndex(({ families }) => !familyFilter(families)(family));
   const watchedSince = periods[lastUnwatched + 1]?.from ?? now;
-  const lastSeenAll = Math.min(caughtUpAt.definitions ?? -Infinity, now);
+  const lastSeenAll = Math.min(progress.caughtUpAt.definitions ?? -Infinity, now);
   return { watchedSince, historyEnd: Math.max(watchedSince, lastSeenAll - UNSEEN_PERIOD) };
 }

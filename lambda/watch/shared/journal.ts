@@ -22,7 +22,11 @@ export function recordRevisions(context: WatchContext, judged: readonly Compared
 }
 
 /** Entries keep the expiry that they were written with, so a longer retention holds only from now on. */
-export function journalNow(stored: ScopeRow['journal'], settings: WatchSettings, now: number): ScopeRow['journal'] {
+export function journalNow(
+  stored: ScopeRow['history']['journal'],
+  settings: WatchSettings,
+  now: number,
+): ScopeRow['history']['journal'] {
   const { journalDays: days = DEFAULTS.journalDays } = settings;
   if (!stored || days > stored.days) return { since: now, days };
   return { since: Math.min(stored.since, now), days };
