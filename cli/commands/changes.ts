@@ -1,7 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { readRecentChanges } from '../../commands/changes';
-import { type ChangeList, makeChangeList, type TimeWindow } from '../../core/journal/changes';
-import { changeListSchema } from '../../core/journal/schemas';
+import { type ChangeList, changeListSchema, makeChangeList, type TimeWindow } from '../../core/journal/changes';
 import { type GivenTimes, parseWindow } from '../../core/journal/window';
 import { changesWithNames } from '../../core/settings/scopes';
 import { UserError } from '../../core/util/errors';

@@ -1,8 +1,7 @@
 // The commands that ask a deployed watch how it is doing: status and doctor.
 import type { Command } from 'commander';
 import { diagnosisSchema, statusSchema } from '../../core/contract/schemas';
-import { diagnosisText } from '../format/diagnosis';
-import { statusText } from '../format/status';
+import { diagnosisText, statusText } from '../format/status';
 import { askWatch } from '../shared/deployed-watch';
 import { parseAccount, type SetExitStatus, type WatchCommandOptions, withWatchCommandOptions } from '../shared/options';
 import { show, STATUS } from '../shared/output';

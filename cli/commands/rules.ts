@@ -4,8 +4,7 @@ import { RULE_IDS, RULES } from '../../core/rules';
 import { UserError } from '../../core/util/errors';
 import { nearest } from '../../core/util/words';
 import { ruleMarkdown } from '../format/markdown';
-import { ruleJson } from '../format/rule-text';
-import { ruleListText, ruleText } from '../format/text';
+import { ruleJson, ruleListText, ruleText } from '../format/text';
 import { type CommonOptions, formatOption } from '../shared/options';
 import { show } from '../shared/output';
 

@@ -17,10 +17,9 @@ import {
   scopeText,
   titleText,
 } from '../../core/wording/finding';
-import { ruleFacts, ruleSections } from './rule-text';
-import { differenceRows, ignoredRows, rowLines } from './shared/differences';
-import { changeRemarks, remarkLines, unjudgedRemarks } from './shared/remarks';
+import { changeRemarks, differenceRows, ignoredRows, remarkLines, rowLines, unjudgedRemarks } from './shared/remarks';
 import { diffHeadline, entryKind, entryName, entryUse, noteLines, PREEXISTING, verdictLine } from './shared/summary';
+import { ruleFacts, ruleSections } from './text';
 
 /** GitHub refuses a comment of more than 65,536 characters. */
 const MAX_CHARACTERS = 60_000;

@@ -1,6 +1,6 @@
-// `status` as text: the verdict, the scopes with the unhealthy ones first, what is open, and what is muted.
+// `status` and `doctor` as text, with what is unhealthy first.
 import { createColors } from 'picocolors';
-import type { ListedMute, ScopeStatus, Status } from '../../core/contract/answers';
+import type { Diagnosis, DoctorCheck, ListedMute, ScopeStatus, Status } from '../../core/contract/answers';
 import { muteTarget } from '../../core/settings/mute';
 import { principalName } from '../../core/util/arn';
 import { sum } from '../../core/util/collections';
@@ -9,6 +9,7 @@ import { plural, printable } from '../../core/util/words';
 import { entriesOf } from '../../core/wording/entry';
 import { scopeText } from '../../core/wording/finding';
 import { joinNotes } from '../../core/wording/subject';
+import { version } from '../../package.json';
 import { entryLines, joinParagraphs, type Terminal } from './text';
 
 const MAX_SCOPES_SHOWN = 25;
@@ -104,4 +105,25 @@ export function statusText(status: Status, terminal: Terminal): string {
     status.mutes.map(muteLine),
     [...organizationLines(status, terminal), ...joinNotes(status.scopes)].map(printable),
   );
+}
+
+const LABEL_WIDTH = 8;
+
+function checkLines({ name, ok, remark, detail, fix }: DoctorCheck, { colour }: Terminal): string[] {
+  const { bold, red, yellow, green } = createColors(colour);
+  let label = green('ok'.padEnd(LABEL_WIDTH));
+  if (remark) label = yellow('note'.padEnd(LABEL_WIDTH));
+  if (!ok) label = bold(red('FAILED'.padEnd(LABEL_WIDTH)));
+  const line = `${label}${bold(printable(name))}: ${printable(detail)}`;
+  return fix === '' ? [line] : [line, `${' '.repeat(LABEL_WIDTH)}${ok ? 'Next' : 'Fix'}: ${printable(fix)}`];
+}
+
+export function diagnosisText({ checks }: Diagnosis, terminal: Terminal): string {
+  const failed = checks.filter(({ ok }) => !ok);
+  const remarks = checks.filter(({ ok, remark }) => ok && remark);
+  const passed = checks.filter(({ ok, remark }) => ok && !remark);
+  const lines = [...failed, ...remarks, ...passed].flatMap((check) => checkLines(check, terminal));
+  const verdict =
+    failed.length > 0 ? `${failed.length} of ${plural(checks.length, 'check')} failed.` : 'No check failed.';
+  return [...lines, '', `${verdict} (drift-watch ${version})`].join('\n');
 }

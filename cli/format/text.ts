@@ -1,3 +1,4 @@
+// Reports, diffs, histories and rules as text for the terminal.
 import { createColors } from 'picocolors';
 import { type Diff, noise } from '../../core/definition/diff/diff';
 import type { Rule } from '../../core/engine/rule';
@@ -9,9 +10,7 @@ import { printable } from '../../core/util/words';
 import { changeLines, columns } from '../../core/wording/changes';
 import { entriesOf, type Entry } from '../../core/wording/entry';
 import { attribution, entryText, type Paint, scopeText } from '../../core/wording/finding';
-import { ruleFacts, ruleSections } from './rule-text';
-import { differenceRows, ignoredRows, rowLines } from './shared/differences';
-import { changeRemarks, remarkLines, unjudgedRemarks } from './shared/remarks';
+import { changeRemarks, differenceRows, ignoredRows, remarkLines, rowLines, unjudgedRemarks } from './shared/remarks';
 import { diffHeadline, entryKind, entryName, entryUse, noteLines, verdictLine } from './shared/summary';
 
 export interface Terminal {
@@ -88,3 +87,21 @@ export const ruleListText = (rules: readonly Rule[]): string =>
   joinParagraphs(columns(rules.map(({ id, kind, severity }) => [id, `${severity.padEnd(8)}  ${kind}`])), [
     'Run drift-watch rules ID for an explanation of one rule.',
   ]);
+
+export const ruleFacts = ({ kind, severity, exceptions }: Rule): string =>
+  `Kind: ${kind}. Severity: ${severity}${exceptions ? ` (${exceptions})` : ''}.`;
+
+const howToMute = ({ id }: Rule): string =>
+  `Add \`{ "rule": "${id}", "resource": "*NAME*" }\` to "mute" in the settings, or \`"${id}": "off"\` to "rules".`;
+
+export const ruleSections = (rule: Rule): [heading: string, text: string][] => [
+  ['What it means', rule.meaning],
+  ['Why it matters', rule.why],
+  ['How to fix it', rule.howToFix],
+  ['How to mute it', howToMute(rule)],
+];
+
+export function ruleJson(rule: Rule): object {
+  const { id, kind, severity, exceptions, meaning, why, howToFix } = rule;
+  return { id, kind, severity, exceptions, meaning, why, mend: howToFix, mute: howToMute(rule) };
+}

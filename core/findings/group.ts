@@ -1,7 +1,10 @@
 // Which findings a person reads as one, and in what order. Every format uses this.
+import { isSecretSource } from '../definition/analysis/privilege';
+import type { Change } from '../definition/diff/diff';
+import { IMAGE_PATH } from '../definition/schema/image';
+import { grantsAccess } from '../launcher/fields';
 import { groupBy, type NonEmpty } from '../util/collections';
 import { stableJson } from '../util/json';
-import { affectsAccess } from './access';
 import { type Finding, isResolved, setAsideLast, worstFirst } from './finding';
 import { authorPattern, changePattern, groupKey, groupKeyOf, realChanges } from './signature';
 
@@ -89,3 +92,16 @@ export function groupFindings<F extends Finding>(findings: readonly F[]): Group<
   );
   return ranked.sort(mostUrgentFirst).map(({ group }) => group);
 }
+
+const TASK_PATH = /^(taskRoleArn|executionRoleArn|networkMode|pidMode|ipcMode|volumes)\b/;
+const CONTAINER_PATH = /^containerDefinitions\[[^\]]*\]($|\.(privileged|user|linuxParameters|mountPoints)\b)/;
+
+/** Whether it bears on what a task may do. Wherever a list of changes is cut, these are kept first. */
+export function affectsAccess(change: Change): boolean {
+  const { path, stamp } = change;
+  if (IMAGE_PATH.test(path)) return !stamp;
+  return TASK_PATH.test(path) || CONTAINER_PATH.test(path) || isSecretSource(path) || grantsAccess(change);
+}
+
+export const accessFirst = (changes: readonly Change[]): Change[] =>
+  changes.toSorted((a, b) => Number(affectsAccess(b)) - Number(affectsAccess(a)));

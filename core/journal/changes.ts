@@ -1,7 +1,8 @@
 // The answer to "what changed?", from the journal or from the account itself.
+import * as z from 'zod/mini';
 import { unique } from '../util/collections';
 import { byText } from '../util/json';
-import type { JournalEntry } from './entry';
+import type { JournalEntry, JournalKind } from './entry';
 
 /** In milliseconds since the epoch. Both ends are included. */
 export interface TimeWindow {
@@ -48,3 +49,29 @@ export function makeChangeList({ since, until }: TimeWindow, parts: readonly Cha
     entries: parts.flatMap((part) => part.entries ?? []).sort(newestFirst),
   };
 }
+
+const text = z.string();
+
+export const entrySchema: z.ZodMiniType<JournalEntry> = z.looseObject({
+  id: text,
+  at: text,
+  account: text,
+  accountName: z.optional(text),
+  region: text,
+  kind: z.custom<JournalKind>((value) => typeof value === 'string'),
+  resource: text,
+  family: z.optional(text),
+  by: z.optional(text),
+  title: text,
+  changes: z.array(z.looseObject({ path: text, kind: z.enum(['added', 'removed', 'modified']) })),
+  omitted: z.optional(z.number()),
+});
+
+export const changeListSchema: z.ZodMiniType<ChangeList> = z.looseObject({
+  schemaVersion: z.literal(1),
+  complete: z.boolean(),
+  since: text,
+  until: text,
+  notes: z.array(text),
+  entries: z.array(entrySchema),
+});

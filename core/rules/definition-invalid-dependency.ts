@@ -5,9 +5,7 @@ import { tagged } from '../findings/draft';
 import { isPresent } from '../launcher/loose';
 import type { Revision } from '../revision/revision';
 import { asList, asObjects, type JsonObject } from '../util/json';
-import { checkContainers, type Fault } from './shared/container-faults';
-import { listed, quoted } from './shared/names';
-import { awaitsRegistration, REFUSED } from './shared/refusal';
+import { awaitsRegistration, checkContainers, type Fault, listed, quoted, REFUSED } from './shared/faults';
 
 const isEssential = ({ essential }: JsonObject): boolean => isAbsent(essential) || literalText(essential) === 'true';
 

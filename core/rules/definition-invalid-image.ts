@@ -1,7 +1,7 @@
 import { literalText } from '../definition/schema/placeholders';
 import { eachDefinition } from '../engine/checks';
 import type { Rule } from '../engine/rule';
-import { checkContainers, type Fault } from './shared/container-faults';
+import { checkContainers, type Fault } from './shared/faults';
 
 const EMPTY_TAG: Fault = {
   describe: () => ({

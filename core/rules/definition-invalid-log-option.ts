@@ -3,8 +3,7 @@ import { eachDefinition } from '../engine/checks';
 import type { Rule } from '../engine/rule';
 import type { Revision } from '../revision/revision';
 import { asObject } from '../util/json';
-import { checkContainers, type Fault } from './shared/container-faults';
-import { awaitsRegistration, REFUSED } from './shared/refusal';
+import { awaitsRegistration, checkContainers, type Fault, REFUSED } from './shared/faults';
 
 const NOT_TRUE: Fault = {
   describe: () => ({

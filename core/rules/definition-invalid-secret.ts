@@ -2,9 +2,7 @@ import { literalText } from '../definition/schema/placeholders';
 import { eachDefinition } from '../engine/checks';
 import type { Rule } from '../engine/rule';
 import { asObject, asObjects, type JsonObject } from '../util/json';
-import { checkContainers, type Fault } from './shared/container-faults';
-import { listed, quoted } from './shared/names';
-import { awaitsRegistration, REFUSED } from './shared/refusal';
+import { awaitsRegistration, checkContainers, type Fault, listed, quoted, REFUSED } from './shared/faults';
 
 /** After the account come `secret:NAME`, and then either nothing or all of `:JSON-KEY:VERSION-STAGE:VERSION-ID`. */
 function hasMalformedArn({ valueFrom }: JsonObject): boolean {

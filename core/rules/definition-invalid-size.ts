@@ -7,8 +7,7 @@ import { fargateSizes, isOffered, suggestSizes } from '../launcher/fargate';
 import { positive } from '../launcher/merge';
 import { revisionName } from '../revision/revision';
 import { asList } from '../util/json';
-import { checkContainers, type Fault } from './shared/container-faults';
-import { awaitsRegistration, REFUSED } from './shared/refusal';
+import { awaitsRegistration, checkContainers, type Fault, REFUSED } from './shared/faults';
 
 function unofferedSize({ revision, facts }: DefinitionRuleInput): Draft[] {
   const cpu = positive(facts.cpu);

@@ -3,7 +3,7 @@ import { eachDefinition } from '../engine/checks';
 import type { Rule } from '../engine/rule';
 import { revisionName } from '../revision/revision';
 import { asObjects } from '../util/json';
-import { awaitsRegistration, REFUSED } from './shared/refusal';
+import { awaitsRegistration, REFUSED } from './shared/faults';
 
 export const definitionMissingExecutionRole: Rule<'definition-missing-execution-role'> = {
   id: 'definition-missing-execution-role',

@@ -3,9 +3,7 @@ import { eachDefinition } from '../engine/checks';
 import type { Rule } from '../engine/rule';
 import { tagged } from '../findings/draft';
 import { asObjects } from '../util/json';
-import { checkContainers, type Fault } from './shared/container-faults';
-import { listed, quoted } from './shared/names';
-import { awaitsRegistration, REFUSED } from './shared/refusal';
+import { awaitsRegistration, checkContainers, type Fault, listed, quoted, REFUSED } from './shared/faults';
 
 export const definitionMissingVolume: Rule<'definition-missing-volume'> = {
   id: 'definition-missing-volume',

@@ -7,8 +7,7 @@ import type { Rule } from '../engine/rule';
 import type { Draft } from '../findings/draft';
 import { type Revision, revisionName } from '../revision/revision';
 import { asList, isObject, type Json, someLeaf } from '../util/json';
-import { checkContainers, type Fault } from './shared/container-faults';
-import { nearestName, partFor, quoted } from './shared/names';
+import { checkContainers, type Fault, nearestName, partFor, quoted } from './shared/faults';
 
 const MAX_TYPO_DISTANCE = 3;
 const MAX_TASK_FINDINGS = 10;

@@ -3,7 +3,7 @@ import type { Rule } from '../engine/rule';
 import { type Draft, tagged } from '../findings/draft';
 import { launcherLabel } from '../kinds';
 import type { Launcher } from '../launcher/launcher';
-import { listed } from './shared/names';
+import { listed } from './shared/faults';
 
 function conflictingCapacity(launcher: Launcher): Draft[] {
   if (!launcher.hasLaunchTypeAndStrategy) return [];

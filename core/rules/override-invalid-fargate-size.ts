@@ -5,7 +5,7 @@ import { launcherLabel } from '../kinds';
 import { fargateSizes, isOffered, suggestSizes } from '../launcher/fargate';
 import { positive } from '../launcher/merge';
 import { platformVersionOf, runsOnFargate } from '../launcher/settings';
-import { isSize, TASK } from './shared/changed-settings';
+import { isSize, TASK } from './shared/launchers';
 
 export const overrideInvalidFargateSize: Rule<'override-invalid-fargate-size'> = {
   id: 'override-invalid-fargate-size',

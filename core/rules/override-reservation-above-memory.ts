@@ -5,7 +5,7 @@ import { type Draft, tagged } from '../findings/draft';
 import { launcherLabel } from '../kinds';
 import type { Launcher } from '../launcher/launcher';
 import { containerNamed, positive } from '../launcher/merge';
-import { isSize } from './shared/changed-settings';
+import { isSize } from './shared/launchers';
 
 export const overrideReservationAboveMemory: Rule<'override-reservation-above-memory'> = {
   id: 'override-reservation-above-memory',

@@ -6,7 +6,7 @@ import { launcherLabel } from '../kinds';
 import { unique } from '../util/collections';
 import { mayBeEqual, shownText } from '../util/unknown';
 import { nearest } from '../util/words';
-import { isSize } from './shared/changed-settings';
+import { isSize } from './shared/launchers';
 
 const namesOf = (containers: readonly ContainerSizes[]): string[] =>
   containers.flatMap(({ name, partialName }) => name ?? partialName ?? []);

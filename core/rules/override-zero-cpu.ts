@@ -1,6 +1,6 @@
 import { eachLauncher } from '../engine/checks';
 import type { Rule } from '../engine/rule';
-import { isZeroSize } from './shared/changed-settings';
+import { isZeroSize } from './shared/launchers';
 import { findZerosOverSizes } from './shared/zero-override';
 
 export const overrideZeroCpu: Rule<'override-zero-cpu'> = {

@@ -7,7 +7,7 @@ import { type Draft, type Tagged, tagged } from '../findings/draft';
 import { launcherLabel } from '../kinds';
 import type { ServiceNeed } from '../launcher/launcher';
 import { mayBeEqual, shownText } from '../util/unknown';
-import { listed, partFor, quoted } from './shared/names';
+import { listed, partFor, quoted } from './shared/faults';
 
 const REFUSED = 'ECS refuses to create or update the service.';
 
@@ -47,14 +47,14 @@ function loadBalancerMismatch(need: ServiceNeed & { type: 'load balancer' }, fac
 
   // Ports are known only of containers whose whole name is.
   if (!names.includes(need.name)) return undefined;
-  const ranges = facts.attachments?.ports?.filter(({ container }) => container === need.name);
+  const ranges = facts.attachments.ports?.filter(({ container }) => container === need.name);
   if (port === undefined || !ranges || ranges.some(({ from, to }) => from <= port && port <= to)) return undefined;
   const ports = ranges.map(({ from, to }) => (from === to ? String(from) : `${from}-${to}`));
   const shownPort = need.hidden ? MASK : port;
   return {
     says: `balances load to port ${shownPort} of container ${nameOf(need)}`,
     lacksPort: true,
-    has: inventory('ports in that container', ports, facts.attachments?.hidden),
+    has: inventory('ports in that container', ports, facts.attachments.hidden),
     fix: `add a port mapping with containerPort ${shownPort}, or set the load balancer's container port to a mapped one`,
   };
 }
@@ -87,8 +87,8 @@ function volumeMismatch(need: ServiceNeed, { launchVolumes, hidden }: Attachment
 
 function mismatchOf(need: ServiceNeed, facts: Facts): Mismatch | undefined {
   if (need.type === 'load balancer') return loadBalancerMismatch(need, facts);
-  if (need.type === 'port name') return portNameMismatch(need, facts.attachments ?? {});
-  return volumeMismatch(need, facts.attachments ?? {});
+  if (need.type === 'port name') return portNameMismatch(need, facts.attachments);
+  return volumeMismatch(need, facts.attachments);
 }
 
 function partOf(need: ServiceNeed, index: number): string {

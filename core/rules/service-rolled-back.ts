@@ -76,8 +76,9 @@ function abandonedLines(change: LauncherChange): Line[] {
     ? []
     : [tagged(`ECS no longer says which revision failed; ${name} was the newest at the time.`, name)];
   if (!changes) return guess;
-  if (changes.length === 0)
+  if (changes.length === 0) {
     return [...guess, tagged(`${name} means the same as the revision that runs now.`, 'equivalent')];
+  }
   return [tagged(`These were the changes of ${name}.`, 'changes'), ...guess];
 }
 

@@ -1,8 +1,7 @@
 import { eachLauncher, withDefinition } from '../engine/checks';
 import type { Rule } from '../engine/rule';
 import { launcherLabel } from '../kinds';
-import { isDefinition } from './shared/changed-settings';
-import { deadTarget, SERVICE_EXCEPTION } from './shared/dead-target';
+import { deadTarget, isDefinition, SERVICE_EXCEPTION } from './shared/launchers';
 
 export const targetInactiveRevision: Rule<'target-inactive-revision'> = {
   id: 'target-inactive-revision',

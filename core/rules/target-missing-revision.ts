@@ -2,8 +2,7 @@ import { eachLauncher } from '../engine/checks';
 import type { Rule } from '../engine/rule';
 import { launcherLabel } from '../kinds';
 import { referenceName } from '../util/arn';
-import { isDefinition } from './shared/changed-settings';
-import { deadTarget, SERVICE_EXCEPTION } from './shared/dead-target';
+import { deadTarget, isDefinition, SERVICE_EXCEPTION } from './shared/launchers';
 
 export const targetMissingRevision: Rule<'target-missing-revision'> = {
   id: 'target-missing-revision',

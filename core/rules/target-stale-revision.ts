@@ -4,7 +4,7 @@ import { type Draft, tagged } from '../findings/draft';
 import { launcherLabel } from '../kinds';
 import { kindInWords, type Launcher, type NewerRevision } from '../launcher/launcher';
 import { MINUTE } from '../util/time';
-import { isDefinition } from './shared/changed-settings';
+import { isDefinition } from './shared/launchers';
 
 export const targetStaleRevision: Rule<'target-stale-revision'> = {
   id: 'target-stale-revision',

@@ -1,5 +1,5 @@
 import { type Change, type Diff, ignoredBySetting, noise } from '../definition/diff/diff';
-import { affectsAccess } from '../findings/access';
+import { affectsAccess } from '../findings/group';
 import type { Json } from '../util/json';
 import { clip, plural, printable, shortDigests } from '../util/words';
 

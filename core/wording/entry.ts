@@ -1,8 +1,7 @@
 // Words a group of findings as one entry, which each format then lays out.
 import type { Change } from '../definition/diff/diff';
-import { accessFirst } from '../findings/access';
 import type { Finding } from '../findings/finding';
-import { type Cause, groupFindings } from '../findings/group';
+import { accessFirst, type Cause, groupFindings } from '../findings/group';
 import { changePattern, withPlaceholders } from '../findings/signature';
 import { roleOf } from '../util/arn';
 import { groupBy, unique } from '../util/collections';

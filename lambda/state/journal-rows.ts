@@ -1,6 +1,6 @@
 // The journal in the table: a row for each entry, in the order of time, for all scopes together.
+import { entrySchema } from '../../core/journal/changes';
 import { boundEntry, type JournalEntry } from '../../core/journal/entry';
-import { entrySchema } from '../../core/journal/schemas';
 import { digest, tryParse } from '../../core/util/json';
 import { DAY } from '../../core/util/time';
 import type { TableItem } from './table';

@@ -69,13 +69,11 @@ const facts: Schema<Facts> = z.object({
   networkMode: z.optional(text),
   windows: z.boolean(),
   placeholders: list(z.object({ path: text, kind: name<PlaceholderKind>() })),
-  attachments: z.optional(
-    z.object({
-      ports: z.optional(list(z.object({ container: text, from: number, to: number }))),
-      portNames: z.optional(list(text)),
-      launchVolumes: z.optional(list(text)),
-    }),
-  ),
+  attachments: z.object({
+    ports: z.optional(list(z.object({ container: text, from: number, to: number }))),
+    portNames: z.optional(list(text)),
+    launchVolumes: z.optional(list(text)),
+  }),
 });
 
 export const cachedRevision: Schema<CachedRevision> = z.object({

@@ -24,7 +24,7 @@ export interface Searching extends SearchBounds {
 
 export interface Following extends Past {
   readonly state: 'following';
-  /** Absent until the first scan after an upgrade. */
+  /** Absent if only the cursor is known, as when the row was deleted. */
   readonly watchedSince?: number;
   /** The last revision dealt with. It never falls. */
   readonly cursor: number;

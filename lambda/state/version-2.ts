@@ -79,6 +79,15 @@ function migrateScope(row: JsonObject): JsonObject {
   return { lock: fields, history: fields, progress: fields, health: fields, events: fields, delivery: fields };
 }
 
+/** What a revision attaches was not stored, so all of that is unknown until it is read again. */
+function migrateFamily({ cached }: JsonObject): JsonObject {
+  const withAttachments = (one: JsonObject): JsonObject => ({
+    ...one,
+    facts: { attachments: {}, ...asObject(one.facts) },
+  });
+  return { cached: Array.isArray(cached) ? cached.map(asObject).map(withAttachments) : cached };
+}
+
 export function migrateVersion2(key: string, row: JsonObject): JsonObject {
   function migrateHolders(holders: Json | undefined): Json | undefined {
     if (!Array.isArray(holders)) return holders;
@@ -90,6 +99,7 @@ export function migrateVersion2(key: string, row: JsonObject): JsonObject {
   return {
     ...row,
     ...(row.type === 'scope' ? migrateScope(row) : {}),
+    ...(row.type === 'family' ? migrateFamily(row) : {}),
     conditions: migrateHolders(row.conditions),
     outbox: migrateHolders(row.outbox),
     recurrences: migrateHolders(row.recurrences),

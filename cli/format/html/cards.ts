@@ -7,8 +7,17 @@ import { attribution, fixLines, labelOf, scopeText, sentenceLines, titleText } f
 import { listName } from '../../../core/wording/subject';
 import type { Remark } from '../shared/remarks';
 import { PREEXISTING } from '../shared/summary';
-import { type Content, type Markup, markup } from './markup';
-import { facts, filteredBy, type FilterKeys, paragraphs, rowList, tag } from './parts';
+import {
+  type Content,
+  facts,
+  filteredBy,
+  type FilterKeys,
+  type Markup,
+  markup,
+  paragraphs,
+  rowList,
+  tag,
+} from './markup';
 
 /** The id of the element that shows a finding's family, if the page has one. */
 type TimelineOf = (finding: Finding) => string | undefined;

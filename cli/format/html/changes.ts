@@ -8,10 +8,19 @@ import { plural, printable } from '../../../core/util/words';
 import { changeRows } from '../../../core/wording/changes';
 import { scopeText } from '../../../core/wording/finding';
 import { changesHeadline, KIND_NAMES } from '../shared/summary';
-import { filters } from './filters';
-import { type Markup, markup } from './markup';
+import {
+  expandableList,
+  facts,
+  filteredBy,
+  type FilterKeys,
+  filters,
+  type Markup,
+  markup,
+  pageSection,
+  rowList,
+  tag,
+} from './markup';
 import { pageHtml } from './page';
-import { expandableList, facts, filteredBy, type FilterKeys, pageSection, rowList, tag } from './parts';
 import { positionOf, type Tick, ticksOf } from './time-axis';
 
 const MAX_LANES_SHOWN = 40;

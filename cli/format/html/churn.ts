@@ -2,8 +2,7 @@
 import { plural, printable } from '../../../core/util/words';
 import { scopeText } from '../../../core/wording/finding';
 import type { Family } from './families';
-import { type Content, type Markup, markup } from './markup';
-import { filteredBy } from './parts';
+import { type Content, filteredBy, type Markup, markup } from './markup';
 
 const MAX_ROWS_SHOWN = 10;
 

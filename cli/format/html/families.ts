@@ -30,7 +30,7 @@ export class Families {
   constructor(comparisons: readonly Comparison[], findings: readonly Finding[]) {
     const findingsByKey = groupBy(findings, keyOf);
     for (const [key, oldestFirst] of groupBy(comparisons, keyOf)) {
-      const { family: name = '', account, accountName, region } = oldestFirst[0] ?? {};
+      const { family: name, account, accountName, region } = oldestFirst[0];
       const id = `family-${this.#byKey.size + 1}`;
       const steps = oldestFirst.toReversed();
       this.#byKey.set(key, { name, account, accountName, region, id, steps, findings: findingsByKey.get(key) ?? [] });

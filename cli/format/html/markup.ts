@@ -1,4 +1,7 @@
-// HTML in which users' text stays text.
+// HTML in which users' text stays text, and the small pieces that the pages share.
+import type { NamedScope } from '../../../core/util/arn';
+import { printable } from '../../../core/util/words';
+import type { TextRow } from '../../../core/wording/changes';
 
 export class Markup {
   constructor(readonly text: string) {}
@@ -16,3 +19,68 @@ function render(part: Content): string {
 /** Escapes whatever is put into it, unless that is markup made the same way. */
 export const markup = (strings: TemplateStringsArray, ...parts: Content[]): Markup =>
   new Markup(String.raw({ raw: strings }, ...parts.map(render)));
+
+/** What the filters go by. A key that is left out passes its filter. */
+export interface FilterKeys {
+  readonly family?: string;
+  readonly account?: string;
+  readonly revision?: number;
+  /** The severity of each of its findings. */
+  readonly severities?: readonly string[];
+}
+
+/** The attribute of an element that is shown while any of these subjects passes the filters. */
+export function filteredBy(subjects: readonly FilterKeys[]): Markup {
+  return markup`data-subjects="${printable(JSON.stringify(subjects))}"`;
+}
+
+export const tag = (style: string, text = style): Markup => markup`<span class="tag ${style}">${text}</span>`;
+
+/** Side by side on a wide screen, and one above the other on a phone. */
+export function rowList(rows: readonly TextRow[]): Content {
+  const items = rows.map(([name, value]) => markup`<dt>${printable(name)}</dt><dd>${printable(value)}</dd>`);
+  return items.length > 0 && markup`<dl>${items}</dl>`;
+}
+
+export const paragraphs = (lines: readonly string[]): Markup[] => lines.map((line) => markup`<p>${line}</p>`);
+
+/** Short facts, in one faint line. */
+export const facts = (...texts: (string | false | undefined)[]): string => printable(texts.filter(Boolean).join(' · '));
+
+/** Shows the first few of the items that pass the filters, and a button for the rest. */
+export function expandableList(items: readonly Markup[], limit: number): Markup {
+  return markup`<div data-limit="${limit}">${items}<button type="button" hidden></button></div>`;
+}
+
+/** It is hidden while the filters leave nothing in it. */
+export function pageSection(id: string, title: string, content: Content): Markup {
+  return markup`<section id="${id}" data-group><h2>${title}</h2>${content}</section>`;
+}
+
+/** Closed until it is clicked, or a filter leaves something in it. */
+export function collapsible(title: string, content: Content): Markup {
+  return markup`<details class="fold" data-group><summary>${title}</summary>${content}</details>`;
+}
+
+function select(name: string, label: string, options: ReadonlyMap<string, string>): Markup {
+  const choices = [...options].map(([value, text]) => markup`<option value="${value}">${text}</option>`);
+  return markup`<div><label for="${name}">${label}</label><select id="${name}"><option value="">all</option>${choices}</select></div>`;
+}
+
+function accountSelect(scopes: readonly Partial<NamedScope>[]): Content {
+  const labels = new Map<string, string>();
+  for (const { account, accountName } of scopes) {
+    if (account === undefined) continue;
+    labels.set(account, accountName === undefined ? account : printable(`${accountName} (${account})`));
+  }
+  const sorted = [...labels].sort(([, a], [, b]) => a.localeCompare(b, 'en'));
+  return labels.size > 0 && select('account', 'Account', new Map(sorted));
+}
+
+export function filters(scopes: readonly Partial<NamedScope>[], severities: readonly string[] = []): Markup {
+  const severityOptions = new Map(severities.map((severity) => [severity, severity]));
+  return markup`<form id="filters" role="search" autocomplete="off" hidden>
+<div class="wide"><label for="family">Family</label><input id="family" type="search" autocapitalize="none" spellcheck="false" placeholder="a prefix, a glob, or web:42"></div>
+${severities.length > 0 && select('severity', 'Severity', severityOptions)}${accountSelect(scopes)}
+<p id="count" role="status"></p></form>`;
+}

@@ -2,8 +2,7 @@
 import { createHash } from 'node:crypto';
 import { timestamp } from '../../../core/util/time';
 import { printable } from '../../../core/util/words';
-import { type Content, Markup, markup } from './markup';
-import { paragraphs } from './parts';
+import { type Content, Markup, markup, paragraphs } from './markup';
 import { SCRIPT } from './script';
 import { STYLE } from './style';
 

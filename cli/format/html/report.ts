@@ -10,10 +10,8 @@ import { noteLines, verdictLine } from '../shared/summary';
 import { entryCard, remarkCard } from './cards';
 import { churnTable } from './churn';
 import { Families, needsAttention } from './families';
-import { filters } from './filters';
-import { type Content, type Markup, markup } from './markup';
+import { type Content, expandableList, filters, type Markup, markup, pageSection } from './markup';
 import { pageHtml, type Tone } from './page';
-import { expandableList, pageSection } from './parts';
 import { timelines } from './timelines';
 
 const MAX_CARDS_SHOWN = 15;

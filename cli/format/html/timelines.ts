@@ -5,11 +5,20 @@ import type { Comparison } from '../../../core/revision/step';
 import { groupBy } from '../../../core/util/collections';
 import { plural, printable } from '../../../core/util/words';
 import { attribution, labelOf, scopeText } from '../../../core/wording/finding';
-import { differenceRows, ignoredRows } from '../shared/differences';
+import { differenceRows, ignoredRows } from '../shared/remarks';
 import { KIND_NAMES, kindCounts } from '../shared/summary';
 import { type Family, worstRank } from './families';
-import { type Content, type Markup, markup } from './markup';
-import { collapsible, expandableList, facts, filteredBy, rowList, tag } from './parts';
+import {
+  collapsible,
+  type Content,
+  expandableList,
+  facts,
+  filteredBy,
+  type Markup,
+  markup,
+  rowList,
+  tag,
+} from './markup';
 
 const MAX_NEEDING_ATTENTION_SHOWN = 25;
 /** With no more families than this, none is folded away. */

@@ -1,15 +1,14 @@
 // What a report says beside its findings: planned changes, ignored changes, and what was not judged.
-import { ignoredBySetting } from '../../../core/definition/diff/diff';
+import { type Diff, type Ignored, ignoredBySetting } from '../../../core/definition/diff/diff';
 import type { PlannedChange, Report, Unjudged } from '../../../core/findings/report';
 import { launcherLabel } from '../../../core/kinds';
 import { revisionName } from '../../../core/revision/revision';
 import type { Comparison } from '../../../core/revision/step';
 import { groupBy } from '../../../core/util/collections';
 import type { Json } from '../../../core/util/json';
-import { plural, printable } from '../../../core/util/words';
-import { noiseLine, type TextRow } from '../../../core/wording/changes';
+import { clip, plural, printable } from '../../../core/util/words';
+import { changeText, columns, noiseLine, type TextRow } from '../../../core/wording/changes';
 import { locationText } from '../../../core/wording/finding';
-import { differenceRows, ignoredRows, rowLines } from './differences';
 
 /** Its title and lines are printable. */
 export interface Remark {
@@ -106,7 +105,30 @@ export function unjudgedRemarks({ unjudged }: Report): Remark[] {
   }
   return [...groupBy(unjudged, ({ reason }) => reason)].map(([reason, alike]) => {
     const noun = alike.every(({ file, resource }) => resource === file) ? 'file' : 'resource';
-    const subject = alike.length === 1 ? alike[0]?.resource : plural(alike.length, noun);
-    return { label: 'unjudged', title: printable(`${subject ?? ''}: ${reason}`), lines: alike.map(lineOf) };
+    const subject = alike.length === 1 ? alike[0].resource : plural(alike.length, noun);
+    return { label: 'unjudged', title: printable(`${subject}: ${reason}`), lines: alike.map(lineOf) };
   });
 }
+
+const MAX_PATH_WIDTH = 70;
+const MAX_VALUE_WIDTH = 400;
+const MAX_IGNORED_VALUE_WIDTH = 60;
+
+const valueText = (value: Ignored['before']): string =>
+  value === undefined ? 'absent' : clip(JSON.stringify(value), MAX_IGNORED_VALUE_WIDTH);
+
+function ignoredText({ reason, before, after, hidden }: Ignored): string {
+  if (hidden || (before === undefined && after === undefined)) return reason;
+  return `${valueText(before)} -> ${valueText(after)}: ${reason}`;
+}
+
+export const ignoredRows = (ignored: readonly Ignored[]): TextRow[] =>
+  ignored.map((one) => [one.path, ignoredText(one)]);
+
+/** The real changes by their full path, which is what the "ignore" setting takes, and the values that are unknown. */
+export const differenceRows = ({ changes, unknown = [] }: Pick<Diff, 'changes' | 'unknown'>): TextRow[] => [
+  ...changes.map((change): TextRow => [change.path, changeText(change, MAX_VALUE_WIDTH)]),
+  ...unknown.map((path): TextRow => [path, 'cannot tell: known only after apply']),
+];
+
+export const rowLines = (rows: readonly TextRow[]): string[] => columns(rows, MAX_PATH_WIDTH);

@@ -122,8 +122,7 @@ export interface Facts extends Omit<Sizes, 'memoryReservation'> {
   readonly windows: boolean;
   readonly containers: readonly ContainerSizes[];
   readonly placeholders: readonly Placeholder[];
-  /** Absent in what an earlier release stored. */
-  readonly attachments?: Attachments;
+  readonly attachments: Attachments;
 }
 
 export function sizeOf(value: Json | undefined): Size | undefined {

@@ -81,8 +81,9 @@ const quoting = (text: string, { subject, signature }: Finding): Tagged => tagge
 function describeZero(suspect: Suspect, zero: Finding, { recent, suspects }: FailedTaskInput): Explanation {
   const others = suspects.filter((other) => other !== suspect);
   const evidence: Line[] = [];
-  if (others.length > 0)
+  if (others.length > 0) {
     evidence.push(tagged('The task does not say which of several launchers started it.', 'several'));
+  }
   const alike = others.flatMap(({ zeros }) => zeros.slice(0, 1));
   evidence.push(...alike.slice(0, MAX_OTHERS_NAMED).map((other) => quoting(`${other.title}.`, other)));
 

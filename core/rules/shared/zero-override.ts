@@ -7,7 +7,7 @@ import { CONTAINER_SIZES } from '../../launcher/fields';
 import type { Launch, Launcher } from '../../launcher/launcher';
 import { containerNamed, positive, reservedMemory } from '../../launcher/merge';
 import { sum } from '../../util/collections';
-import { TASK } from './changed-settings';
+import { TASK } from './launchers';
 
 type SizeField = (typeof CONTAINER_SIZES)[number];
 

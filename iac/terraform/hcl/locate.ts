@@ -2,7 +2,7 @@
 import type { Finding, Location } from '../../../core/findings/finding';
 import type { Unjudged } from '../../../core/findings/report';
 import type { RuleId } from '../../../core/rules';
-import { TASK } from '../../../core/rules/shared/changed-settings';
+import { TASK } from '../../../core/rules/shared/launchers';
 import type { Declaration, DownloadedBy } from './modules';
 import { type Block, generatedType, literalIn } from './syntax';
 

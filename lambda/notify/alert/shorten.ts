@@ -1,6 +1,6 @@
 import type { Change } from '../../../core/definition/diff/diff';
-import { accessFirst } from '../../../core/findings/access';
 import type { Finding } from '../../../core/findings/finding';
+import { accessFirst } from '../../../core/findings/group';
 import { largestFit } from '../../../core/util/collections';
 import { byteSize, type Json } from '../../../core/util/json';
 import { clip } from '../../../core/util/words';

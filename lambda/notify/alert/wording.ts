@@ -1,6 +1,6 @@
 // What email and every channel say of an alert as a whole.
-import { affectsAccess } from '../../../core/findings/access';
 import type { Alert } from '../../../core/findings/alert';
+import { affectsAccess } from '../../../core/findings/group';
 import { timestamp } from '../../../core/util/time';
 import type { Entry } from '../../../core/wording/entry';
 import { scopeText } from '../../../core/wording/finding';

@@ -1,7 +1,7 @@
 // Slack's incoming webhooks. An alert becomes Block Kit messages: one, or as many as its essential entries need.
-import { accessFirst, affectsAccess } from '../../../../core/findings/access';
 import type { Alert, AlertFinding } from '../../../../core/findings/alert';
 import { isResolved } from '../../../../core/findings/finding';
+import { accessFirst, affectsAccess } from '../../../../core/findings/group';
 import { largestFit, unique } from '../../../../core/util/collections';
 import { byteSize } from '../../../../core/util/json';
 import { clip, printable } from '../../../../core/util/words';

@@ -1,12 +1,11 @@
-// Runs a check on each container of a definition, and turns what it finds into findings.
+// What the rules on a definition share: checking each container, and quoting names without showing a secret.
 import { isWhole, literalText } from '../../definition/schema/placeholders';
-import { isSecretName } from '../../definition/schema/redact';
+import { isSecretName, isSensitive, MASK, maskName, type SensitiveValues } from '../../definition/schema/redact';
 import { type Draft, tagged } from '../../findings/draft';
 import { type Revision, revisionName } from '../../revision/revision';
-import { leadingWithin } from '../../util/collections';
-import { asList, type JsonObject } from '../../util/json';
-import { plural } from '../../util/words';
-import { partFor, quoted } from './names';
+import { leadingWithin, unique } from '../../util/collections';
+import { asList, digest, type JsonObject } from '../../util/json';
+import { clip, nearest, plural, shortList } from '../../util/words';
 
 /** These bound what is stored and sent of one rule on one definition. */
 const MAX_FINDINGS = 20;
@@ -52,3 +51,26 @@ export function checkContainers(revision: Revision, faultsOf: (container: JsonOb
   const note = tagged(`${plural(more, 'more finding')} of this rule did not fit.`, { more });
   return [{ ...first, evidence: [...first.evidence, note] }, ...rest];
 }
+
+const MAX_NAME_LENGTH = 60;
+const MAX_NAMES = 5;
+
+/** A name in quotes. Those of containers and variables are shown even if sensitive, as in the path of a change. */
+export function quoted(name: string, secrets: SensitiveValues = {}): string {
+  if (isSecretName(name) || isSensitive(name, secrets)) return MASK;
+  return `"${clip(name, MAX_NAME_LENGTH)}"`;
+}
+
+export const listed = (items: readonly string[]): string => shortList(unique(items), MAX_NAMES);
+
+/** The candidate that a misspelt name most likely means. */
+export const nearestName = (name: string, candidates: readonly string[]): string | undefined =>
+  nearest(name.slice(0, MAX_NAME_LENGTH), candidates);
+
+/** A finding's part, which is stored with it: a name if that is short and harmless, or else its hash. */
+export const partFor = (name: string): string => (/^[\w-]{1,60}$/.test(name) ? name : digest(maskName(name), 8));
+
+export const REFUSED = 'ECS refuses to register the definition.';
+
+/** Whether ECS has yet to accept the definition, and all of it is in sight. */
+export const awaitsRegistration = ({ pending, body }: Revision): boolean => pending === true && isWhole(body);
