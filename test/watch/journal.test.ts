@@ -154,7 +154,8 @@ describe('the answer is incomplete', () => {
 
   test('before an upgraded watch began its journal', async () => {
     const row = [...watch.rows.values()].find(({ partition }) => partition === 'scopes');
-    row.data = JSON.stringify({ ...JSON.parse(row.data), journal: undefined });
+    const stored = JSON.parse(row.data);
+    row.data = JSON.stringify({ ...stored, history: { ...stored.history, journal: undefined } });
     expect(await changes()).toMatchObject(incomplete(/keeps a journal/));
     await watch.tick();
     expect(await changes()).toMatchObject(incomplete(/journal starts at/));
