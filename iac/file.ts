@@ -12,7 +12,7 @@ import { FileError } from './text/file-error';
 import { parseJson, TOO_DEEP } from './text/json';
 import { nameOf, readText } from './text/text';
 import { parseYaml } from './text/yaml';
-import { unreadFormOf } from './unread-forms';
+import { unreadFormOf } from './unread-files';
 
 function parse(text: string, file: string): Json[] {
   const startsLikeJson = /^\s*([[{]|\/[/*])/.test(text);

@@ -7,8 +7,7 @@ import { type Contents, holdsEcs, joinContents } from './model/contents';
 import type { TerraformSource } from './terraform/hcl/source';
 import { FileError } from './text/file-error';
 import { readText, STDIN, toFileError, UndecodableFile } from './text/text';
-import { unjudgedFiles, type UnreadFile } from './unread-files';
-import { mayBeUnreadForm, unreadFormOf } from './unread-forms';
+import { mayBeUnreadForm, unjudgedFiles, type UnreadFile, unreadFormOf } from './unread-files';
 
 export interface ReadResult {
   readonly contents: Contents;

@@ -1,8 +1,160 @@
-// The files in a folder that declare ECS and were not read, less those whose plan or template was.
+// Finds the files in a folder that declare ECS in a form that is not read, less those whose plan or template was.
 import { dirname, relative, resolve, sep } from 'node:path';
 import type { Unjudged } from '../core/findings/report';
 import { type Contents, holdsEcs } from './model/contents';
-import type { Output, UnreadForm } from './unread-forms';
+
+/** What a form is turned into. One of these, with ECS in it, stands for the unread files of its project. */
+export type Output = 'terraform' | 'pulumi' | 'cdk' | 'serverless';
+
+export interface UnreadForm {
+  readonly fileName: RegExp;
+  /** The text must match all of them. */
+  readonly signs: readonly RegExp[];
+  /** It follows a colon, so it has no capital and no full stop. */
+  readonly reason: string;
+  readonly outputs: readonly Output[];
+}
+
+const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'), 'm');
+
+const TERRAFORM_TYPE = /aws(cc)?_ecs_(task_definition|service|task_set|express_gateway_service|daemon\w*)\b/.source;
+const TERRAFORM_LAUNCH = /(ecs_target|ecs_(task_)?parameters)\b/.source;
+const MODULE_FOR_ECS = /[^"\n]*(?<![a-z])(ecs|fargate)(?![a-z])/.source;
+const RUN_TASK = /:states:::(aws-sdk:)?ecs:runTask/;
+const TEMPLATE_TYPE = /\bType\\?["']?\s*:\s*\\?["']?AWS::ECS::(TaskDefinition|Service)\b/;
+const CONTAINERS_KEY = /(^|[\s{,])["']?[cC]ontainer_?[dD]efinitions["']?\s*:/;
+
+const ECS_IN_HCL = anyOf(
+  new RegExp(`^[ \\t]*resource\\s+"?${TERRAFORM_TYPE}`),
+  new RegExp(`^[ \\t]*(dynamic\\s+")?${TERRAFORM_LAUNCH}`),
+  // A module that is not downloaded shows only its address and its inputs.
+  new RegExp(`^[ \\t]*source\\s*=\\s*"${MODULE_FOR_ECS}`),
+  /^[ \t]*(container_definitions?|task_definition|ecs_cluster)\w*\s*=/,
+  RUN_TASK,
+);
+
+const ECS_IN_TERRAFORM_JSON = anyOf(
+  new RegExp(`"(${TERRAFORM_TYPE}|${TERRAFORM_LAUNCH})"\\s*:`),
+  new RegExp(`"source"\\s*:\\s*"${MODULE_FOR_ECS}`),
+  RUN_TASK,
+);
+
+const PROGRAM = /(?<!\.d)\.([cm]?[jt]s|py|go|java|kt|scala|cs|fs)$/;
+const DATA_OR_TEMPLATE = /\.(jsonc?|json5|ya?ml|template|tpl|tftpl|tmpl|j2|jinja2?|erb|ejs|hbs|mustache|cue|in|sh)$/i;
+
+const PLAN = 'terraform init && terraform plan -out=tfplan && terraform show -json tfplan > plan.json';
+const TERRAFORM_REASON = `Terraform source is not read; run  ${PLAN}  and check the plan`;
+const PULUMI_REASON =
+  'a Pulumi program is not read; run  pulumi preview --json --show-sames > preview.json  and check the preview';
+
+/** The first that fits a file is its form. */
+const UNREAD_FORMS: readonly UnreadForm[] = [
+  { fileName: /\.(tf|tofu)$/, signs: [ECS_IN_HCL], reason: TERRAFORM_REASON, outputs: ['terraform'] },
+  { fileName: /\.(tf|tofu)\.json$/, signs: [ECS_IN_TERRAFORM_JSON], reason: TERRAFORM_REASON, outputs: ['terraform'] },
+  {
+    fileName: /(?<!\.lock)\.hcl$/,
+    signs: [/^[ \t]*(terraform|include|inputs)\b/m, ECS_IN_HCL],
+    reason:
+      'Terragrunt source is not read; run  terragrunt plan -out=tfplan && terragrunt show -json tfplan > plan.json  and check the plan',
+    outputs: ['terraform'],
+  },
+  {
+    fileName: /^manifest\.ya?ml$/,
+    signs: [/^type:\s*["']?(Load Balanced Web|Backend|Worker) Service/m],
+    reason: 'a Copilot manifest is not read; run  copilot svc package --output-dir out  and check that folder',
+    outputs: [],
+  },
+  {
+    fileName: /^manifest\.ya?ml$/,
+    signs: [/^type:\s*["']?Scheduled Job/m],
+    reason: 'a Copilot manifest is not read; run  copilot job package --output-dir out  and check that folder',
+    outputs: [],
+  },
+  {
+    fileName: /^serverless\b.*\.(ya?ml|json|[cm]?[jt]s)$/,
+    signs: [anyOf(TEMPLATE_TYPE, RUN_TASK, /\bEcs(Task)?Parameters\b/, /^\s*fargate:/)],
+    reason: 'a Serverless Framework file is not read; run  serverless package  and check .serverless',
+    outputs: ['serverless'],
+  },
+  {
+    fileName: /\.snap$/,
+    signs: [TEMPLATE_TYPE],
+    reason: 'a test snapshot is not read; run  cdk synth  and check cdk.out',
+    outputs: ['cdk'],
+  },
+  {
+    fileName: PROGRAM,
+    signs: [/cdktf/i, /\b(New)?Ecs(TaskDefinition|Service)\s*[(.]/],
+    reason: `a CDKTF program is not read; run  cdktf synth  and then, in the stack's folder,  ${PLAN}`,
+    outputs: ['terraform'],
+  },
+  {
+    fileName: PROGRAM,
+    signs: [
+      /aws[-_]?cdk|Amazon\.CDK/,
+      /(Fargate|Ec2|External)(TaskDefinition|Service|Task)\b|(Cfn|New|ecs\.|new )TaskDefinition\s*\(|\bEcs(Run)?Task\b/,
+    ],
+    reason: 'a CDK program is not read; run  cdk synth  and check cdk.out',
+    outputs: ['cdk'],
+  },
+  {
+    fileName: PROGRAM,
+    signs: [/pulumi/i, /\b[eE]cs\.(New)?(Fargate|EC2|Ec2)?(TaskDefinition|Service)\b|['"/]aws\/ecs['"]/],
+    reason: PULUMI_REASON,
+    outputs: ['pulumi'],
+  },
+  {
+    fileName: /^(Pulumi|Main)\.ya?ml$/,
+    signs: [/type:\s*["']?aws(x|-native)?:ecs\b.*(TaskDefinition|Service)/],
+    reason: PULUMI_REASON,
+    outputs: ['pulumi'],
+  },
+  {
+    fileName: PROGRAM,
+    signs: [/\bnew sst\.aws\.(Service|Task|Cluster)\(/],
+    reason: 'an SST program is not read; run  sst state export > state.json  and check the state',
+    outputs: [],
+  },
+  {
+    fileName: /\.py$/,
+    signs: [/^(from|import) troposphere\b/m, /\bTaskDefinition\(/],
+    reason: 'a troposphere program is not read; run it, and check the template that it writes',
+    outputs: [],
+  },
+  {
+    fileName: /\.(jsonnet|libsonnet)$/,
+    signs: [anyOf(CONTAINERS_KEY, TEMPLATE_TYPE)],
+    reason: 'Jsonnet is not read; run  jsonnet FILE  or  ecspresso render task-definition  and check the output',
+    outputs: [],
+  },
+  {
+    fileName: /service.*\.(json|jsonnet|ya?ml)$/i,
+    signs: [/^[ \t{]*"?(launchType|capacityProviderStrategy|schedulingStrategy)"?\s*:/m],
+    reason: 'the input for a service is not read; check the output of  aws ecs describe-services',
+    outputs: [],
+  },
+  {
+    fileName: /^ecs-params.*\.ya?ml$/,
+    signs: [/^task_definition:/m],
+    reason: 'a file of the ECS CLI is not read; check the output of  aws ecs describe-task-definition',
+    outputs: [],
+  },
+  {
+    fileName: DATA_OR_TEMPLATE,
+    signs: [anyOf(TEMPLATE_TYPE, CONTAINERS_KEY, /"(portMappings|logConfiguration)"\s*:/, /\becs_taskdefinition:/)],
+    reason:
+      'ECS is declared in a form that is not read; check the JSON or YAML that it produces, or the output of  aws ecs describe-task-definition',
+    outputs: ['terraform', 'pulumi', 'cdk', 'serverless'],
+  },
+];
+
+/** Whether a file of this name is worth opening. */
+export const mayBeUnreadForm = (name: string): boolean => UNREAD_FORMS.some(({ fileName }) => fileName.test(name));
+
+/** Undefined if the text shows no ECS. */
+export function unreadFormOf(name: string, text: string): UnreadForm | undefined {
+  return UNREAD_FORMS.find(({ fileName, signs }) => fileName.test(name) && signs.every((sign) => sign.test(text)));
+}
 
 export interface UnreadFile {
   readonly file: string;

@@ -1,20 +1,85 @@
 // A check's whole report: the files as they are, what they change, and which findings were there before.
 import { findingsIn } from '../../core/engine/evaluate';
-import type { Finding } from '../../core/findings/finding';
-import { makeReport, type Report } from '../../core/findings/report';
+import { type Finding, rank } from '../../core/findings/finding';
+import { makeReport, type PlannedChange, type Report } from '../../core/findings/report';
+import { diffLauncher, ignoredNotes } from '../../core/launcher/diff';
+import { DEFINITION_SETTING } from '../../core/launcher/fields';
+import type { Launcher } from '../../core/launcher/launcher';
+import { planNoop } from '../../core/rules/plan-noop';
 import type { Config } from '../../core/settings/config';
 import { UserError } from '../../core/util/errors';
 import { plural } from '../../core/util/words';
-import { joinContents } from '../../iac/model/contents';
+import { type FileChange, type FileLauncher, joinContents, type LauncherUpdate } from '../../iac/model/contents';
 import { readPaths, type ReadResult } from '../../iac/paths';
+import { plannedLauncher } from '../../iac/resources/planned';
 import type { TerraformSource } from '../../iac/terraform/hcl/source';
 import { type Base, type Declared, declaredIn, filesOf, readBase } from './base';
 import { compareWithBase } from './base-changes';
 import { whyNothingIsChecked } from './coverage';
 import { reportOnFiles } from './files';
-import { listPlanned } from './planned';
-import { markPreexisting } from './preexisting';
 import { fileList, onePerFault } from './result';
+
+/** It leaves out the scope and the revision's number, which a planned resource does not have yet. */
+function findingId({ file, resource, rule, subject, part }: Finding): string {
+  const qualifier = subject.type === 'launcher' ? (subject.targetId ?? subject.cluster) : undefined;
+  return JSON.stringify([file, resource, rule, subject.type, qualifier, part]);
+}
+
+function isNoWorse(finding: Finding, earlier: Finding): boolean {
+  if (rank(finding.severity) > rank(earlier.severity)) return false;
+  const { faults = [] } = finding.signature;
+  return faults.every((fault) => earlier.signature.faults?.includes(fault));
+}
+
+/** `before` are the findings of the same rules before the change. */
+export function markPreexisting(findings: readonly Finding[], before: readonly Finding[]): Finding[] {
+  const byId = new Map(before.map((finding) => [findingId(finding), finding]));
+  return findings.map((finding) => {
+    const earlier = byId.get(findingId(finding));
+    return earlier && isNoWorse(finding, earlier) ? { ...finding, preexisting: true } : finding;
+  });
+}
+
+const WHOLE_TASK = '(task settings and overrides)';
+
+/** A launcher whose definition has no ARN yet is known to run that definition's family. */
+function withFamily({ launcher, definition }: FileLauncher): Launcher {
+  return launcher.reference || !definition ? launcher : { ...launcher, reference: { family: definition.family } };
+}
+
+export interface PlannedList {
+  readonly planned: readonly PlannedChange[];
+  readonly notes: readonly string[];
+}
+
+function compareUpdate({ action, before, after, isTaskOpen }: LauncherUpdate, config: Config): PlannedList {
+  const [earlier, later] = [withFamily(before), withFamily(after)];
+  const diff = diffLauncher(earlier, later, config);
+  // Every launcher that follows a new revision has an unknown ARN. That revision's comparison says what changes.
+  const followsFamily = !after.launcher.reference && later.reference?.family === earlier.reference?.family;
+  const changes = diff.changes.filter(({ path }) => path !== DEFINITION_SETTING || !followsFamily);
+  const unknown = isTaskOpen ? [WHOLE_TASK] : (diff.unknown ?? []).filter((path) => path !== DEFINITION_SETTING);
+
+  const entry = { ...plannedLauncher(action, after), changes };
+  const notes = config.watchesLauncherOf(entry.family) ? ignoredNotes(entry.resource, diff) : [];
+  if (unknown.length > 0) return { planned: [{ ...entry, unknown }], notes };
+  return { planned: action === 'update' && changes.length === 0 ? [] : [entry], notes };
+}
+
+/** A service whose update is a no-op does not change. */
+export function listPlanned(changes: readonly FileChange[], findings: readonly Finding[], config: Config): PlannedList {
+  const lists = changes.map((change) =>
+    'before' in change ? compareUpdate(change, config) : { planned: [change], notes: [] },
+  );
+  const noops = findings.filter(({ rule }) => rule === planNoop.id);
+  const unchanged = new Set(noops.map(({ file = '', resource }) => `${file} ${resource}`));
+  const isReal = ({ file, resource, family }: PlannedChange): boolean =>
+    config.watchesLauncherOf(family) && !unchanged.has(`${file} ${resource}`);
+  return {
+    planned: lists.flatMap(({ planned }) => planned).filter(isReal),
+    notes: lists.flatMap(({ notes }) => notes),
+  };
+}
 
 interface ChangeOptions {
   readonly base?: Base;

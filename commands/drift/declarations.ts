@@ -1,17 +1,50 @@
 // Sorts what the states declare by the AWS resource that has to be read for it.
 import type { Place } from '../../core/engine/snapshot';
 import type { Unjudged } from '../../core/findings/report';
+import { KINDS } from '../../core/kinds';
+import { addressOf } from '../../core/kinds/shared/kind';
 import { type LauncherDescriptor, splitsTargets } from '../../core/launcher/descriptor';
 import type { Launcher, LauncherKind } from '../../core/launcher/launcher';
+import { knownText, pick } from '../../core/launcher/loose';
 import type { Config } from '../../core/settings/config';
-import { nameInArn, parseReference, type Scope } from '../../core/util/arn';
+import { arnIn, nameInArn, parseReference, type Scope, scopeOfArn } from '../../core/util/arn';
 import { remember } from '../../core/util/collections';
+import type { JsonObject } from '../../core/util/json';
 import { toApiShape } from '../../iac/model/api-shape';
 import type { FileDefinition } from '../../iac/model/contents';
 import type { Resource, State } from '../../iac/model/resource';
 import { definitionOf } from '../../iac/resources/definition';
 import { readLaunchers } from '../../iac/resources/launchers';
-import { type LiveLocation, liveLocationOf } from './live-location';
+
+/** A name that may be written as an ARN, such as `arn:...:cluster/NAME`. An encrypted one gives undefined. */
+function nameIn(values: JsonObject, key: string, fallback?: string): string | undefined {
+  return knownText(pick(values, key) ?? fallback)?.replace(/^arn:[^/]*\//, '');
+}
+
+export interface LiveLocation {
+  readonly scope: Scope;
+  /** As the kind's source takes it. */
+  readonly arn: string;
+}
+
+/** `fallback` is where the flags say to look for a resource that names no account and region. */
+export function liveLocationOf(
+  kind: LauncherKind,
+  values: JsonObject,
+  fallback: Scope | undefined,
+): LiveLocation | undefined {
+  const { address } = KINDS[kind];
+  const given = address.arnAttributes.flatMap((key) => knownText(pick(values, key)) ?? []);
+  const scope = given.map(scopeOfArn).find((found) => found?.region) ?? fallback;
+  if (!scope) return undefined;
+
+  const start = arnIn(scope, address.service, address.prefix);
+  const ownArn = given.find((arn) => arn.startsWith(start));
+  if (ownArn !== undefined && address.isWhole(ownArn)) return { scope, arn: ownArn };
+  const path = address.pathFrom((attribute, byDefault) => nameIn(values, attribute, byDefault));
+  const arn = addressOf(address, scope, path);
+  return arn === undefined ? undefined : { scope, arn };
+}
 
 export interface StateDefinition extends Place {
   readonly scope: Scope;

@@ -12,7 +12,7 @@ export type Formula = { readonly id: string } & (
   | { readonly type: 'opaque' }
 );
 
-export interface Values {
+export interface TemplateValues {
   resolve(value: Json): Json | undefined;
   /** The texts that a resolved value may be. Undefined if it may be any. */
   possibleTexts(value: Json | undefined): readonly string[] | undefined;
@@ -23,7 +23,7 @@ export class Conditions {
 
   constructor(
     private readonly section: JsonObject,
-    private readonly values: Values,
+    private readonly values: TemplateValues,
   ) {}
 
   named(written: Json | undefined): Formula {

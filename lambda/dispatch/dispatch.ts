@@ -1,16 +1,46 @@
+// Answers the schedule: queues a scan of each scope, and counts the stale ones for the alarm.
 import type { Context } from 'aws-lambda';
 import { listAccounts } from '../../aws/client/organizations';
 import { systemClock as clock } from '../../aws/client/timing';
+import type { WatchSettings } from '../../core/settings/settings';
 import { DEFAULTS } from '../../core/settings/values';
+import { type Scope, scopeName } from '../../core/util/arn';
 import { environment } from '../runtime/environment';
 import { queueScans } from '../runtime/queues';
 import { loadSetup, type Setup } from '../runtime/setup';
 import { logger, publishMetric } from '../runtime/telemetry';
-import { deployedTable } from '../state/deployed-table';
-import { type Fleet, fleetOf } from '../state/fleet';
-import { readScopeRows, type ScopeRows } from '../state/health';
+import { deployedTable } from '../state/dynamo-table';
+import { type Fleet, fleetOf, mayComeBack } from '../state/fleet';
+import { healthOf, isFresh, readScopeRows, type ScopeRows } from '../state/health';
 import { findAccounts } from './find-accounts';
-import { removedScopes, staleScopes } from './plan-scans';
+
+function scopeOfName(name: string): Scope {
+  const [account = '', region = ''] = name.split('/');
+  return { account, region };
+}
+
+/** Scopes that are no longer watched, and whose row does not say so yet. Each gets one last request, which ends its history. */
+export function removedScopes(fleet: Fleet, rows: ScopeRows): Scope[] {
+  const watched = new Set(fleet.scopes.map(scopeName));
+  const unwatched = [...rows].filter(
+    ([name, row]) => !watched.has(name) && row !== undefined && row.history.periods.length > 0,
+  );
+  return unwatched.map(([name]) => scopeOfName(name)).filter((scope) => !mayComeBack(fleet, scope));
+}
+
+/** Their names. An account that has just been found has had no time for a scan. */
+export function staleScopes(
+  { scopes, members }: Fleet,
+  rows: ScopeRows,
+  settings: WatchSettings,
+  now: number,
+): string[] {
+  // Nothing else could report that no scope is left.
+  if (scopes.length === 0) return ['(no scope is watched)'];
+  const isNew = ({ account }: Scope): boolean => isFresh(members.get(account)?.foundAt, settings, now);
+  const stale = healthOf(rows, scopes, settings, now).filter((scope) => scope.stale && !isNew(scope));
+  return stale.map(scopeName);
+}
 
 async function currentFleet(setup: Setup, rows: ScopeRows, now: number, context: Context): Promise<Fleet> {
   const { settings, own } = setup;

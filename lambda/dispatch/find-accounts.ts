@@ -5,7 +5,7 @@ import type { OrganizationSettings } from '../../core/settings/settings';
 import { digest } from '../../core/util/json';
 import { HOUR, MINUTE } from '../../core/util/time';
 import { type AccountList, loadAccountList, saveAccountList, type StoredAccount } from '../state/account-list';
-import { signInFailingSince } from '../state/membership';
+import { signInFailingSince } from '../state/fleet';
 import type { ScopeRow } from '../state/rows';
 import type { Table } from '../state/table';
 

@@ -24,7 +24,7 @@ import { topicPublisher } from '../notify/topic';
 import { deadlineOf, environment } from '../runtime/environment';
 import { queueScans } from '../runtime/queues';
 import { accessOf, loadSetup, type Setup } from '../runtime/setup';
-import { deployedTable } from '../state/deployed-table';
+import { deployedTable } from '../state/dynamo-table';
 import { type Fleet, loadFleet } from '../state/fleet';
 import { loadMutes } from '../state/mute-rows';
 import { readChanges } from './changes';

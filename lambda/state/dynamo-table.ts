@@ -1,3 +1,4 @@
+// The table, in DynamoDB.
 import {
   type AttributeValue,
   DeleteItemCommand,
@@ -11,7 +12,9 @@ import {
 } from '@aws-sdk/client-dynamodb';
 import { collect } from '../../aws/client/timing';
 import { EXPIRY_ATTRIBUTE } from '../../core/contract/function-contract';
+import { lazy } from '../../core/util/collections';
 import { awsCall, CLIENT_CONFIG, required } from '../runtime/aws-call';
+import { environment } from '../runtime/environment';
 import type { ItemKey, KeyRange, Table, TableItem } from './table';
 
 type Item = Record<string, AttributeValue>;
@@ -144,3 +147,5 @@ export function dynamoTable(TableName: string): Table {
     },
   };
 }
+
+export const deployedTable = lazy(() => dynamoTable(environment('TABLE_NAME')));

@@ -1,10 +1,15 @@
+// Reads how each scope is doing: whether its scans are recent and complete, and which conditions are open.
+import { concurrently } from '../../aws/client/timing';
 import type { WatchSettings } from '../../core/settings/settings';
 import { DEFAULTS } from '../../core/settings/values';
 import { type Scope, scopeName } from '../../core/util/arn';
 import { MINUTE } from '../../core/util/time';
-import { tryDecode } from './codec';
-import { SCOPES_PARTITION } from './keys';
+import { decode, tryDecode } from './codec';
+import { isOpen, type OpenCondition } from './conditions';
+import { itemKeyOf, SCOPES_PARTITION } from './keys';
 import type { ScopeRow } from './rows';
+import { ScopeIndex } from './scope-index';
+import { openKeys } from './summary';
 import type { Table, TableItem } from './table';
 
 export interface ScopeHealth extends Scope {
@@ -60,4 +65,22 @@ export async function readHealth(
   now: number,
 ): Promise<ScopeHealth[]> {
   return healthOf(await readScopeRows(table), scopes, settings, now);
+}
+
+async function openItems(table: Table, scope: ScopeHealth): Promise<TableItem[]> {
+  const { row } = scope;
+  const index = new ScopeIndex(table, scope);
+  const isIndexWhole =
+    row !== undefined && row.lock.lockedUntil === undefined && (await index.load()) === row.lock.indexShards;
+  if (!isIndexWhole) return table.query(scopeName(scope), 'open');
+
+  const keys = openKeys(index.summaries);
+  const items = new Map<string, TableItem | undefined>();
+  await concurrently(keys, async (key) => items.set(key, await table.get(itemKeyOf(scope, key))));
+  return keys.flatMap((key) => items.get(key) ?? []);
+}
+
+export async function readOpenConditions(table: Table, scope: ScopeHealth): Promise<OpenCondition[]> {
+  const rows = [scope.row, ...(await openItems(table, scope)).map(decode)];
+  return rows.flatMap((row) => row?.conditions.filter(isOpen) ?? []);
 }

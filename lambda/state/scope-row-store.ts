@@ -5,8 +5,7 @@ import { decode, encode } from './codec';
 import { itemKeyOf, SCOPE_KEY } from './keys';
 import { type AlertState, NO_ALERTS, type ScopeRow } from './rows';
 import type { scopeSubjects } from './scope-subjects';
-import { requireWritten } from './superseded';
-import type { Table } from './table';
+import { requireWritten, type Table } from './table';
 
 const firstRow = (now: number): ScopeRow => ({
   type: 'scope',

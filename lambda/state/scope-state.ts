@@ -13,8 +13,7 @@ import type { FamilyRow, LauncherRow } from './rows';
 import { ScopeIndex } from './scope-index';
 import { type ScopeRowChanges, ScopeRowStore } from './scope-row-store';
 import { summarize, type Summary } from './summary';
-import { requireWritten, Superseded } from './superseded';
-import type { Table } from './table';
+import { requireWritten, Superseded, type Table } from './table';
 
 export type SubjectRow = FamilyRow | LauncherRow;
 

@@ -1,3 +1,7 @@
+// The table as the watch uses it: items that are written only over what was read.
+import { type Scope, scopeName } from '../../core/util/arn';
+import { UserError } from '../../core/util/errors';
+
 export interface ItemKey {
   readonly partition: string;
   readonly key: string;
@@ -35,4 +39,13 @@ export interface Table {
   queryBackwards(partition: string, range: KeyRange): AsyncIterable<TableItem[]>;
   put(row: TableItem, expected: string | undefined): Promise<boolean>;
   remove(address: ItemKey, expected: string): Promise<boolean>;
+}
+
+/** SQS can deliver a message twice. The scan that loses a write stops, and leaves the scope to the other. */
+export class Superseded extends UserError {
+  override readonly name = 'Superseded';
+}
+
+export function requireWritten(isWritten: boolean, scope: Scope): void {
+  if (!isWritten) throw new Superseded(`Another scan of ${scopeName(scope)} wrote first.`);
 }

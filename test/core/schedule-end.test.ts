@@ -1,4 +1,4 @@
-import { scheduleEnd } from '../../core/kinds/schedule/end';
+import { scheduleEnd } from '../../core/kinds/schedule/launcher';
 import { iso } from '../../core/util/time';
 import { UNKNOWN } from '../../core/util/unknown';
 

@@ -177,8 +177,7 @@ test.concurrent.each([
 
     cloud.fault = cloud.spoil = () => false;
     organization.add(HUB, 'tooling');
-    await watch.tick();
-    expect((await watch.tick()).titles).toEqual([
+    expect([...(await watch.tick()).titles, ...(await watch.tick()).titles]).toEqual([
       expect.stringMatching("^resolved: Could not read the organisation's"),
     ]);
   }),

@@ -2,7 +2,7 @@
 import { GATHER_SECONDS } from '../../core/contract/function-contract';
 import type { Hint } from '../../core/events/hint';
 import { MINUTE } from '../../core/util/time';
-import { hintRequests, storeHints } from '../../lambda/dispatch/store-hints';
+import { hintRequests, storeHints } from '../../lambda/dispatch/receive-events';
 import { type Reminder, reminderAfter, type ScanRequest } from '../../lambda/runtime/scan-request';
 import type { Table } from '../../lambda/state/table';
 import type { WatchResult } from '../../lambda/watch/shared/context';

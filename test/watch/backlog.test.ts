@@ -1,5 +1,5 @@
 // A backlog of events keeps no failed task waiting, and is worked off all the same.
-import { hintRequests } from '../../lambda/dispatch/store-hints';
+import { hintRequests } from '../../lambda/dispatch/receive-events';
 import { encodeHint } from '../../lambda/state/hints';
 import { HOME } from '../stand-in/scope';
 import { playBacklog } from '../support/backlog';

@@ -1,5 +1,5 @@
 // No more messages than there are causes.
-import { removedScopes } from '../../lambda/dispatch/plan-scans';
+import { removedScopes } from '../../lambda/dispatch/dispatch';
 import { fleetOf } from '../../lambda/state/fleet';
 import { readScopeRows } from '../../lambda/state/health';
 import { stopWatching } from '../../lambda/watch/run/watch-scope';

@@ -3,7 +3,7 @@ import type { Finding, Location } from '../../../core/findings/finding';
 import type { Unjudged } from '../../../core/findings/report';
 import type { RuleId } from '../../../core/rules';
 import { TASK } from '../../../core/rules/shared/launchers';
-import type { Declaration, DownloadedBy } from './modules';
+import type { SourceLookup, DownloadedBy } from './modules';
 import { type Block, generatedType, literalIn } from './syntax';
 
 const OVERRIDE_ATTRIBUTES = ['input', 'input_template', 'target_parameters', 'targets', 'definition'];
@@ -52,13 +52,13 @@ function fixOutsideModule(finding: Finding, resource: Block, { name }: Downloade
   return `${problem}. ${wayOut}. Then, ${finding.fix}`;
 }
 
-function locationOf(declaration: Declaration): Location | undefined {
+function locationOf(declaration: SourceLookup): Location | undefined {
   if (declaration.state === 'missing') return undefined;
   if (declaration.state === 'unread') return declaration.caller?.location;
   return (declaration.downloadedBy ?? declaration).block.location;
 }
 
-export function locateFinding(finding: Finding, declaration: Declaration): Finding {
+export function locateFinding(finding: Finding, declaration: SourceLookup): Finding {
   const location = locationOf(declaration);
   if (declaration.state !== 'found') return { ...finding, location };
   const { block, downloadedBy } = declaration;
@@ -66,7 +66,7 @@ export function locateFinding(finding: Finding, declaration: Declaration): Findi
   return { ...finding, location: offendingPart(finding, block) ?? location };
 }
 
-export const locateUnjudged = (entry: Unjudged, declaration: Declaration): Unjudged => ({
+export const locateUnjudged = (entry: Unjudged, declaration: SourceLookup): Unjudged => ({
   ...entry,
   location: locationOf(declaration),
 });

@@ -92,19 +92,19 @@ export interface DownloadedBy {
   readonly name: string;
 }
 
-export type Declaration =
+export type SourceLookup =
   | { readonly state: 'found'; readonly block: Block; readonly downloadedBy?: DownloadedBy }
   /** It is in, or may be in, something that was not read. `caller` is the nearest block of the user's own. */
   | { readonly state: 'unread'; readonly note?: string; readonly caller?: Block }
   | { readonly state: 'missing' };
 
-function notIn({ jsonFiles: [jsonFile] }: Module, caller: Block | undefined): Declaration {
+function notIn({ jsonFiles: [jsonFile] }: Module, caller: Block | undefined): SourceLookup {
   if (jsonFile === undefined) return { state: 'missing' };
   return { state: 'unread', note: `${jsonFile} was not read: --source reads only Terraform's native syntax.`, caller };
 }
 
 /** Finds the block that declares an address. */
-export function declarationOf(address: string, root: Module): Declaration {
+export function declarationOf(address: string, root: Module): SourceLookup {
   let module = root;
   let rest = address;
   let ownCall: DownloadedBy | undefined;

@@ -5,7 +5,7 @@ import { asObject, asText, type JsonObject } from '../../../core/util/json';
 import { FileError } from '../../text/file-error';
 import { type Site, typeOf } from '../shared/configuration';
 import { locateFinding, locateUnjudged } from './locate';
-import { type Declaration, declarationOf, type Module, readModules } from './modules';
+import { declarationOf, type Module, readModules, type SourceLookup } from './modules';
 import { type Block, literalIn } from './syntax';
 import { type WrittenResource, writtenResources } from './written';
 
@@ -81,8 +81,8 @@ export class TerraformSource {
     const { root, files } = this;
     if (!root) return report;
     const notes = files.size === 0 ? ['--source was not used: none of the files is a Terraform plan or state.'] : [];
-    function find({ resource, file }: { resource: string; file?: string }, module: Module): Declaration {
-      const declaration: Declaration = files.get(file) ? declarationOf(resource, module) : { state: 'missing' };
+    function find({ resource, file }: { resource: string; file?: string }, module: Module): SourceLookup {
+      const declaration: SourceLookup = files.get(file) ? declarationOf(resource, module) : { state: 'missing' };
       if (declaration.state === 'unread' && declaration.note) notes.push(declaration.note);
       return declaration;
     }

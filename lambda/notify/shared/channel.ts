@@ -9,7 +9,7 @@ export type Outcome =
   | 'invalid'
   | 'refused';
 
-export interface Verdict {
+export interface Classification {
   readonly outcome: Outcome;
   /** The channel's name for the error. It is logged, so it must not be text that could quote the secret. */
   readonly code?: string;
@@ -28,7 +28,7 @@ export interface Channel<Name extends ChannelName = ChannelName, Message = unkno
   render(alert: Alert, now: number, route: Route<Name>): Message[];
   /** Where a message goes, and with what credential. */
   address(message: Message, secret: string, route: Route<Name>): Post;
-  classify(status: number, body: string): Verdict;
+  classify(status: number, body: string): Classification;
   /** What to send instead of a message that is invalid. */
   simplify?(message: Message): Message;
 }

@@ -10,11 +10,9 @@ import type { Scope } from '../../../core/util/arn';
 import { iso } from '../../../core/util/time';
 import { plural } from '../../../core/util/words';
 import type { OpenCondition } from '../../state/conditions';
-import type { Fleet } from '../../state/fleet';
-import { readHealth, type ScopeHealth } from '../../state/health';
-import { isWaitingForRole } from '../../state/membership';
+import { type Fleet, isWaitingForRole } from '../../state/fleet';
+import { readHealth, readOpenConditions, type ScopeHealth } from '../../state/health';
 import type { StoredMute } from '../../state/mute-rows';
-import { readOpenConditions } from '../../state/open-conditions';
 import type { Table } from '../../state/table';
 
 export interface StatusSource {

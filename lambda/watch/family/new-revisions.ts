@@ -29,7 +29,7 @@ export interface NewRevisions {
   readonly position?: Position;
   readonly steps: readonly Step[];
   /** Every new revision, also those that give no step. */
-  readonly judged: readonly ComparedRevision[];
+  readonly compared: readonly ComparedRevision[];
   /** A new revision with none before it. */
   readonly first?: Revision;
   /** A read failed, so another turn in this scan would be of no use. */
@@ -59,7 +59,7 @@ function startOf({ position, newest, watchedSince, historyEnd }: WalkOptions): P
 class Walker {
   position: Position;
   readonly steps: Step[] = [];
-  readonly judged: ComparedRevision[] = [];
+  readonly compared: ComparedRevision[] = [];
   first?: Revision;
 
   constructor(
@@ -112,7 +112,7 @@ class Walker {
       this.context.failures.add('definitions', listedButNotFound());
     }
     if (!revision) return hasRoom ? toRetry : passed;
-    return this.#judge(position, revision, { number, since: this.options.now });
+    return this.#compare(position, revision, { number, since: this.options.now });
   }
 
   async #retry(position: Following, retry: Retry): Promise<Following> {
@@ -125,7 +125,7 @@ class Walker {
       failures.add('definitions', error);
       return position;
     }
-    if (revision) return this.#judge(position, revision, retry);
+    if (revision) return this.#compare(position, revision, retry);
 
     if (!this.reader.isListed(retry.number)) return afterNotFound(position, retry, this.options.now);
     failures.add('definitions', listedButNotFound());
@@ -133,23 +133,24 @@ class Walker {
   }
 
   /** `position` is the one from before this revision. It stays there until the look back has finished. */
-  async #judge(position: Following, revision: Revision, retry: Retry): Promise<Following> {
+  async #compare(position: Following, revision: Revision, retry: Retry): Promise<Following> {
     const { number } = retry;
     // The first cursor lies at or below the newest listed revision, so there may be history after it.
-    if ((revision.registeredAt ?? Infinity) < this.options.watchedSince) return withJudged(position, revision, number);
+    if ((revision.registeredAt ?? Infinity) < this.options.watchedSince)
+      return withCompared(position, revision, number);
 
     const earlier = position.recent.filter((trace) => trace.number < number);
     const step = await this.#stepTo(revision, number, earlier);
     if (step) return this.#lookBack(await this.#withPredecessor(position, step), step, retry);
 
-    this.judged.push({ revision });
-    // One that is judged again has been handed over before.
+    this.compared.push({ revision });
+    // One that is compared again has been handed over before.
     if (retry.kind === undefined) this.first ??= revision;
-    const judged = withJudged(position, revision, number);
+    const compared = withCompared(position, revision, number);
     // Its predecessors look deleted, but ECS may only be slow to show one.
     const mayGetPredecessor = number > 1 && this.options.now - retry.since < PREDECESSOR_PERIOD;
     const isFinal = !mayGetPredecessor && !awaitsPredecessor(position, number);
-    return isFinal ? judged : withRetry(judged, { ...retry, kind: 'unknown' });
+    return isFinal ? compared : withRetry(compared, { ...retry, kind: 'unknown' });
   }
 
   /** A row that was lost has a cursor and no traces. The look back then starts from the predecessor. */
@@ -164,14 +165,14 @@ class Walker {
     const maxReads = this.options.isFirstTurn && !isUrgent ? MAX_LOOK_BACK_IN_FIRST_TURN : REVERT_WINDOW;
     const lookBack = new LookBack(this.reader, { recent: start.recent, lookedBackTo: start.lookedBackTo });
     try {
-      const judged = await lookBack.markRevert(step, maxReads);
+      const compared = await lookBack.markRevert(step, maxReads);
       const position = { ...start, ...lookBack.past };
-      return judged ? this.#record(position, judged, retry) : position;
+      return compared ? this.#record(position, compared, retry) : position;
     } catch (error) {
       const position = { ...start, ...lookBack.past };
       this.position = position;
       if (!isOwnFault(error) || withoutRetry(position, retry.number).retries.length >= MAX_RETRIES) throw error;
-      // One broken old revision must not block the family. The step counts as it is, and is judged again later.
+      // One broken old revision must not block the family. The step counts as it is, and is compared again later.
       this.context.failures.add('definitions', error);
       const recorded = withoutRetry(this.#record(position, step, retry), retry.number);
       return withRetry(recorded, { ...retry, kind: step.comparison.kind });
@@ -180,14 +181,14 @@ class Walker {
 
   #record(position: Following, step: Step, retry: Retry): Following {
     const { number } = retry;
-    const judged = withJudged(position, step.revision, number);
-    this.judged.push({ revision: step.revision, step });
+    const compared = withCompared(position, step.revision, number);
+    this.compared.push({ revision: step.revision, step });
     // A revision that was never read may have been a change that this one undoes.
     const { kind, from } = step.comparison;
     const mayHideChange = from !== number - 1;
     if (kind !== retry.kind && !(kind === 'noop' && mayHideChange)) this.steps.push(step);
     const isFinal = kind === 'change' || kind === 'revert' || !mayHideChange || !awaitsPredecessor(position, number);
-    return isFinal ? judged : withRetry(judged, { ...retry, kind: kind === 'noop' ? 'unknown' : kind });
+    return isFinal ? compared : withRetry(compared, { ...retry, kind: kind === 'noop' ? 'unknown' : kind });
   }
 
   async #stepTo(revision: Revision, number: number, earlier: readonly Trace[]): Promise<Step | undefined> {
@@ -211,7 +212,7 @@ function awaitsPredecessor({ retries }: Following, number: number): boolean {
   return retries.some((retry) => retry.number === number - 1);
 }
 
-function withJudged(position: Following, revision: Revision, number: number): Following {
+function withCompared(position: Following, revision: Revision, number: number): Following {
   const earlier = position.recent.filter((trace) => trace.number < number);
   const later = position.recent.filter((trace) => trace.number > number);
   const recent = [...earlier, traceOf(revision), ...later].slice(-REVERT_WINDOW);
@@ -236,7 +237,7 @@ export async function readNewRevisions(
   return {
     position: walker.position,
     steps: walker.steps,
-    judged: walker.judged,
+    compared: walker.compared,
     first: walker.first,
     failed: !succeeded,
   };

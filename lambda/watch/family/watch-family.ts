@@ -1,7 +1,7 @@
 // One family's part of a scheduled scan: its launchers, its new revisions and its newest definition.
 import { outOfTime } from '../../../aws/client/failures';
 import { concurrently } from '../../../aws/client/timing';
-import type { FamilyReader } from '../../../aws/revisions/family-reader';
+import { FamilyReader } from '../../../aws/revisions/family-reader';
 import { lacksRead, readNewest } from '../../../aws/revisions/read-snapshot';
 import { RevisionCache } from '../../../aws/revisions/revision-cache';
 import { evaluate } from '../../../core/engine/evaluate';
@@ -32,7 +32,44 @@ import {
   withRecurrences,
 } from './family-row';
 import { type NewRevisions, readNewRevisions } from './new-revisions';
-import { openReader, trustedCache } from './stale-listing';
+
+/** A launcher may have been judged without its family: by a scan that died, or whose listing failed. */
+function highestSeenByLaunchers({ state }: WatchContext, { launchers, family }: FamilyTask): number {
+  const summaries = launchers.map((launcher) => state.summaries.get(launcherKey(launcher)));
+  const ofFamily = summaries.filter((summary) => summary?.launcher?.family === family);
+  return Math.max(0, ...ofFamily.map((summary) => summary?.highestSeen ?? 0));
+}
+
+/** Asks ECS itself when the newest revision seems to have gone, and a condition or a launcher depends on it. */
+export async function openReader(context: WatchContext, task: FamilyTask, row: FamilyRow): Promise<FamilyReader> {
+  const { aws, failures } = context;
+  const { family, active, pins } = task;
+  const reader = new FamilyReader(aws, family, active);
+  const matters = row.conditions.length > 0 || pins.size > 0;
+  const listedNewest = active?.[0] ?? 0;
+  const seemsGone = listedNewest < Math.max(row.highestSeen ?? 0, highestSeenByLaunchers(context, task));
+  if (!active || !matters || !seemsGone) return reader;
+
+  const newest = await failures.attempt('definitions', async () => (await reader.actualNewest()) ?? 0);
+  if (newest === undefined) return new FamilyReader(aws, family);
+  return newest > listedNewest ? new FamilyReader(aws, family, [newest, ...active]) : reader;
+}
+
+/**
+ * A scan that died may have stored a launcher, and not that a revision was deregistered. A stale listing would then agree
+ * with the family's cache. So where another listing could resolve a launcher's condition, its revisions are read again.
+ */
+export function trustedCache(
+  { state }: WatchContext,
+  { due, active }: FamilyTask,
+  row: FamilyRow,
+): FamilyRow['cached'] {
+  const couldResolve = due.some(({ launcher }) => {
+    const summary = state.summaries.get(launcherKey(launcher));
+    return summary?.open && summary.checked?.listing !== listingMark(active, launcher.reference?.revision);
+  });
+  return couldResolve && active ? [] : row.cached;
+}
 
 /** A family with more gets further turns, once every other has had its own. */
 const MAX_REVISIONS_PER_TURN = 20;
@@ -68,7 +105,7 @@ async function walk(
   isFirstTurn: boolean,
 ): Promise<NewRevisions> {
   const { state, now } = context;
-  if (newest === 0 && !position) return { steps: [], judged: [], failed: false };
+  if (newest === 0 && !position) return { steps: [], compared: [], failed: false };
   return readNewRevisions(context, reader, {
     position,
     newest,
@@ -103,8 +140,8 @@ export async function watchFamily(
   // An event may name a family that does not exist.
   if (!last && newest === 0 && task.due.length === 0 && !state.summaries.has(key)) return 'done';
 
-  const { position, steps, judged, first, failed } = await walk(context, reader, row, last ?? newest, isFirstTurn);
-  await recordRevisions(context, judged);
+  const { position, steps, compared, first, failed } = await walk(context, reader, row, last ?? newest, isFirstTurn);
+  await recordRevisions(context, compared);
   const caughtUp = last !== undefined && isCaughtUp(position, last);
   const { affected } = task.usage;
   const explained = withUsage(steps, { ...task.usage, newest: reader.highestSeen });

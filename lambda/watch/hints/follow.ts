@@ -1,18 +1,52 @@
 // A scan of only what hints point at. It shares the rules, rows and outbox of the scheduled scan, and none of its bookmarks.
 import { concurrently } from '../../../aws/client/timing';
 import { LauncherReading } from '../../../aws/inventory/launcher-reading';
-import type { HintSubject } from '../../../core/events/hint';
+import type { FamilySubject, HintSubject, LauncherSubject } from '../../../core/events/hint';
 import { MINUTE } from '../../../core/util/time';
 import type { Inbox, StoredHint } from '../../state/hints';
-import { familyKey } from '../../state/keys';
-import { heldResolutions, sendOrHold } from '../alerts/hold';
+import { familyKey, familyOfKey, isFamilyKey } from '../../state/keys';
+import type { ScopeState } from '../../state/scope-state';
+import { heldResolutions, sendOrHold } from '../alerts/burst';
 import { readFailedTasks, watchFailedTasks } from '../failed-tasks/failed-tasks';
 import { surveyMemory } from '../plan/bookmarks';
 import { planTasks } from '../plan/plan';
 import { runTasks } from '../run/run-tasks';
 import type { WatchContext } from '../shared/context';
-import { progressOf, wasFound } from './progress';
 import { isWorthReading, surveySubjects } from './survey';
+
+/** What the index held at one moment. */
+export interface Progress {
+  readonly cursors: ReadonlyMap<string, number | undefined>;
+  /** The hashes of each resource's launchers, by its address. */
+  readonly launchers: ReadonlyMap<string, string>;
+}
+
+export function progressOf({ summaries }: ScopeState): Progress {
+  const cursors = new Map<string, number | undefined>();
+  const launchers = new Map<string, string>();
+  for (const [key, { cursor, launcher, checked }] of summaries) {
+    if (isFamilyKey(key)) cursors.set(familyOfKey(key), cursor);
+    if (launcher) {
+      launchers.set(launcher.address, `${launchers.get(launcher.address) ?? ''} ${checked?.launcher ?? ''}`);
+    }
+  }
+  return { cursors, launchers };
+}
+
+export function wasFound(
+  state: ScopeState,
+  subject: FamilySubject | LauncherSubject,
+  before: Progress,
+  after: Progress,
+): boolean {
+  if (subject.type === 'launcher') {
+    return before.launchers.get(subject.address) !== after.launchers.get(subject.address);
+  }
+  if (subject.isRemoval) return true;
+  const isUnsettled = state.summaries.get(familyKey(subject.family))?.recheckAt === 0;
+  const wanted = subject.revision ?? (before.cursors.get(subject.family) ?? 0) + 1;
+  return !isUnsettled && (after.cursors.get(subject.family) ?? 0) >= wanted;
+}
 
 /** After each miss, how long to wait before following a hint again. Then it is left to the schedule. */
 const RETRY_DELAYS = [10_000, 45_000];

@@ -1,15 +1,17 @@
 // Finds what happened to a launcher since the last scan, and turns that into alerts and journal entries.
 import type { FamilyReader } from '../../../aws/revisions/family-reader';
-import { readRollbackRevisions } from '../../../aws/revisions/rollback';
+import { readRollbackRevisions } from '../../../aws/revisions/read-snapshot';
 import type { Change } from '../../../core/definition/diff/diff';
 import { evaluate, type Evaluation, type EventObservation } from '../../../core/engine/evaluate';
+import type { Hint } from '../../../core/events/hint';
 import type { Finding } from '../../../core/findings/finding';
 import type { JournalEntry } from '../../../core/journal/entry';
 import type { LauncherChange } from '../../../core/launcher/change';
 import type { Launch, Launcher } from '../../../core/launcher/launcher';
 import { findAbandoned } from '../../../core/launcher/rollback';
+import { unique } from '../../../core/util/collections';
 import { digest } from '../../../core/util/json';
-import { DAY } from '../../../core/util/time';
+import { DAY, MINUTE } from '../../../core/util/time';
 import { isOpen } from '../../state/conditions';
 import type { LauncherMemory } from '../../state/launcher-memory';
 import type { AlertState, LauncherRow } from '../../state/rows';
@@ -17,8 +19,35 @@ import { applyEvaluation } from '../lifecycle/lifecycle';
 import { alertStateAfter, type WatchContext } from '../shared/context';
 import { historyStartOf } from '../shared/history-start';
 import { recordInJournal } from '../shared/journal';
-import { withCaller } from './caller';
 import { changeSince, firstMemory, newRollback, timeOf } from './launcher-memory';
+
+/** How far the time of a call may lie from the time of its change. */
+const TOLERANCE = MINUTE;
+
+function mayHaveCaused({ state, now }: WatchContext, { change, at }: LauncherComparison, hint: Hint): boolean {
+  // What an older call changed was seen by an earlier scan.
+  const lastSeenAt = state.own.row.progress.caughtUpAt[change.launcher.kind] ?? -Infinity;
+  if (hint.at < lastSeenAt - TOLERANCE) return false;
+  const isDatedByAws = at !== now;
+  return !isDatedByAws || hint.at <= at + TOLERANCE;
+}
+
+/** A wrong name is worse than none, so it names nobody when several may have had a part in the change. */
+function callerOf(context: WatchContext, address: string, comparison: LauncherComparison): string | undefined {
+  const { change, at } = comparison;
+  if (!change.edit || change.rollback?.by === 'ECS') return undefined;
+  const calls = context.hints
+    .filter(({ subject, by }) => by !== undefined && subject.type === 'launcher' && subject.address === address)
+    .filter((hint) => mayHaveCaused(context, comparison, hint));
+  const callers = unique(calls.map(({ by }) => by));
+  // A change that AWS dates after every known call was made by a call whose event is still missing.
+  const isLaterThanCalls = at !== context.now && calls.every((call) => call.at < at - TOLERANCE);
+  return callers.length === 1 && !isLaterThanCalls ? callers[0] : undefined;
+}
+
+export function withCaller(context: WatchContext, address: string, comparison: LauncherComparison): LauncherComparison {
+  return { ...comparison, change: { ...comparison.change, by: callerOf(context, address, comparison) } };
+}
 
 /** One comparison of a launcher with its earlier self. */
 export interface LauncherComparison {

@@ -13,7 +13,6 @@ import { type AlertState, type LauncherRow, NO_ALERTS } from '../../state/rows';
 import { roomForEvents, withinSizeLimit } from '../lifecycle/lifecycle';
 import { DELETED, launcherChecked } from '../plan/plan';
 import type { WatchContext } from '../shared/context';
-import { withCaller } from './caller';
 import {
   alertsAfter,
   compareLauncher,
@@ -21,6 +20,7 @@ import {
   memoryIn,
   memoryOfDeleted,
   REMEMBERED_AFTER_DELETION,
+  withCaller,
 } from './launcher-events';
 import { isDoubtful, memoryAfter } from './launcher-memory';
 

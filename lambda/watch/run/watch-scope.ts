@@ -1,26 +1,48 @@
 // One whole scan of one scope, from start to end.
+import { concurrently } from '../../../aws/client/timing';
 import { surveyScope } from '../../../aws/inventory/survey';
+import type { Config } from '../../../core/settings/config';
 import { DEFAULTS } from '../../../core/settings/values';
 import type { Scope } from '../../../core/util/arn';
+import { type Condition, isOpen } from '../../state/conditions';
 import { Inbox, type StoredHint } from '../../state/hints';
 import { ScopeState } from '../../state/scope-state';
+import { openKeys } from '../../state/summary';
 import type { Table } from '../../state/table';
 import { isHolding } from '../alerts/burst';
 import { sendFleetAlerts } from '../alerts/fleet-alerts';
 import { noteSubscribers, serveLateSubscribers } from '../alerts/late-subscribers';
-import { recheckMuted } from '../alerts/mute-changes';
 import { sendAll, sendWaiting } from '../alerts/outbox';
 import { recordVersions, settleRounds, surveyMemory, withoutSkippedKinds } from '../plan/bookmarks';
 import { planTasks } from '../plan/plan';
 import { rereadLaunchers } from '../plan/reread';
-import { retryDeniedReads } from '../scope/scope-health';
-import { type ScanOutcome, scopeRowAfter } from '../scope/scope-row';
+import { retryDeniedReads, type ScanOutcome, scopeRowAfter } from '../scope/scope-health';
 import type { Watch, WatchContext, WatchResult } from '../shared/context';
 import { periodsNow } from '../shared/history-start';
 import { journalNow } from '../shared/journal';
 import { giveWayTime } from '../shared/rounds';
 import { runTasks } from './run-tasks';
 import { makeContext, resultOf } from './start';
+
+function isMutedOtherwise(condition: Condition, config: Config, now: number): boolean {
+  const { muted: before, ...finding } = condition.finding;
+  const after = config.apply(finding, now)?.muted;
+  return Boolean(before) !== Boolean(after) || before?.until !== after?.until;
+}
+
+/** `mutesVersion` changes whenever those mutes do. */
+export async function recheckMuted(
+  { state, config, now }: WatchContext,
+  mutesVersion: string | undefined,
+): Promise<void> {
+  if (state.own.row.progress.mutesVersion === mutesVersion) return;
+  await concurrently(openKeys(state.summaries), async (key) => {
+    const row = await state.load(key);
+    const isAffected = row?.conditions.filter(isOpen).some((condition) => isMutedOtherwise(condition, config, now));
+    if (row && isAffected) await state.save(key, { ...row, recheckAt: 0 });
+  });
+  await state.own.update({ progress: { mutesVersion } });
+}
 
 /** Reads the account, and stores each family and launcher with the alerts that it raises. */
 async function readAndEvaluate(context: WatchContext): Promise<ScanOutcome> {

@@ -8,7 +8,7 @@ import type { Config } from '../../../core/settings/config';
 import type { AlertOrigin } from '../../notify/alert/pack';
 import type { Publish } from '../../notify/alert/send';
 import type { SubscriberCounts } from '../../notify/topic';
-import type { Membership } from '../../state/membership';
+import type { Membership } from '../../state/fleet';
 import type { AlertState, OutboxEntry } from '../../state/rows';
 import type { ScopeState } from '../../state/scope-state';
 import { earliest } from '../../state/summary';

@@ -16,8 +16,8 @@ export async function recordInJournal(context: WatchContext, entries: readonly J
   for (const entry of entries) await context.table.put(encodeEntry(entry, journalDays), undefined);
 }
 
-export function recordRevisions(context: WatchContext, judged: readonly ComparedRevision[]): Promise<void> {
-  const entries = judged.map((revision) => revisionEntry(revision, context.state.scope, context.now));
+export function recordRevisions(context: WatchContext, compared: readonly ComparedRevision[]): Promise<void> {
+  const entries = compared.map((revision) => revisionEntry(revision, context.state.scope, context.now));
   return recordInJournal(context, entries);
 }
 
