@@ -82,7 +82,10 @@ async function scanFamily(scan: OneScan, family: string, launchers: readonly Lau
   const series =
     newest === undefined ? [] : await failures.attempt('definitions', () => reader.series(newest, depth + 1));
   const ofLaunchers = await readLaunchers(scan, launchers, cache, series);
-  if (newest === undefined) return report(scan, ofLaunchers);
+  if (newest === undefined) {
+    report(scan, ofLaunchers);
+    return;
+  }
 
   const steps = await newestSteps(scan, reader, series);
   const affected = affectedBy(family, scan.users.get(family) ?? [], aws.clock.now());

@@ -87,8 +87,9 @@ async function explainMove(
     );
     return NO_DRIFT;
   }
-  if (!before || !after)
+  if (!before || !after) {
     return { changes: [move], evidence: [tagged('One of the two revisions was deleted.', 'deleted')] };
+  }
 
   const step = compareRevisions({ ...before, sensitive: pair.launcher.declaration?.sensitive }, after, [], config);
   const { changes } = step.comparison;

@@ -1,5 +1,4 @@
 // The settings, compiled into the questions that scans and rules ask of them.
-import { version as release } from '../../package.json';
 import { needsOf } from '../engine/evaluate';
 import type { RuleConfig } from '../engine/rule';
 import type { Severity } from '../findings/finding';
@@ -53,7 +52,8 @@ function compileApply(settings: WatchSettings): Config['apply'] {
   };
 }
 
-export function makeConfig(settings: WatchSettings & RouteLists, rules: Config['rules'] = RULES): Config {
+/** `release` matters only to the watch, which keeps what it has worked out from one release to the next. */
+export function makeConfig(settings: WatchSettings & RouteLists, rules: Config['rules'] = RULES, release = ''): Config {
   const watches = familyFilter(settings.families);
   const reveal = globs(settings.reveal ?? []);
   const deployStamps = globs(settings.deployStamps ?? []);

@@ -2,9 +2,11 @@
 import type { Context } from 'aws-lambda';
 import type { Access } from '../../aws/client/connect';
 import { systemClock } from '../../aws/client/timing';
+import { RULES } from '../../core/rules';
 import { type Config, makeConfig } from '../../core/settings/config';
 import type { DeployedSettings } from '../../core/settings/settings';
 import type { Scope } from '../../core/util/arn';
+import { version as release } from '../../package.json';
 import { ownScope, readSettings } from './environment';
 
 export interface Setup {
@@ -20,7 +22,7 @@ let cached: Setup | undefined;
 export function loadSetup(context: Context): Setup {
   if (cached) return cached;
   const settings = readSettings();
-  cached = { settings, config: makeConfig(settings), own: ownScope(context) };
+  cached = { settings, config: makeConfig(settings, RULES, release), own: ownScope(context) };
   return cached;
 }
 

@@ -40,7 +40,7 @@ beforeAll(async () => {
 test('the archive holds only what users need', () => {
   const paths = packed.files.map(({ path }) => path);
   const needed =
-    /^(dist\/((core|lib)\/.*\.(js|d\.ts)|lambda\/[\w-]+\/(index|organizations)\.js|bin\/drift-watch\.js|bin\/[\w-]+\.wasm|THIRD-PARTY-NOTICES\.txt)|docs\/.*\.md|(README|CHANGELOG)\.md|LICENSE|(package|settings\.schema)\.json)$/;
+    /^(dist\/((core|lib)\/.*\.(js|d\.ts)|lambda\/[\w-]+\/index\.js|bin\/drift-watch\.js|bin\/[\w-]+\.wasm|THIRD-PARTY-NOTICES\.txt)|docs\/.*\.md|(README|CHANGELOG)\.md|LICENSE|(package|settings\.schema)\.json)$/;
   expect(paths.filter((path) => !needed.test(path))).toEqual([]);
   expect(paths).toEqual(expect.arrayContaining(['dist/lambda/scan/index.js', 'docs/runbook.md']));
 });
@@ -64,7 +64,7 @@ test("the manual's snippets and a use of every prop type-check and run, as Commo
   const outputs = [];
   for (const file of files) outputs.push(await mustRun(process.execPath, [file.replace(/ts$/, 'js')], { cwd, env }));
   expect(outputs.filter((out) => out.includes('containerDefinitions[web].memory'))).toHaveLength(2);
-  expect(outputs.slice(-2)).toEqual(Array(2).fill('4 functions\n'));
+  expect(outputs.slice(-2)).toEqual(Array(2).fill('5 functions\n'));
 });
 
 test('the lock file names no registry, and holds SDK releases that run on Node 20', () => {

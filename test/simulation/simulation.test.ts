@@ -4,7 +4,7 @@ import * as sabotage from './sabotage';
 import { simulateMany } from './simulation';
 import { Timeline } from './timeline';
 
-const MAX_TIMELINES = 60;
+const MAX_TIMELINES = 200;
 
 const CONDITION_RULES = RULES.filter(({ kind }) => kind === 'condition').map(({ id }) => id);
 

@@ -87,13 +87,15 @@ test('changes of access come before any number of harmless ones', async () => {
   const families = ['a', 'b', 'c', 'y', 'z'];
   for (const family of families) watch.scope.register(family, definition());
   await watch.tick();
-  for (const family of families.slice(0, 3))
+  for (const family of families.slice(0, 3)) {
     watch.scope.register(
       family,
       definition({ environment: [{ name: `FEATURE_${family.toUpperCase()}X`, value: 'on' }] }),
     );
-  for (const family of families.slice(3))
+  }
+  for (const family of families.slice(3)) {
     watch.scope.register(family, { ...definition(), taskRoleArn: 'arn:aws:iam::111122223333:role/Admin' });
+  }
   expect(
     (await watch.tick())
       .map(({ family }) => family)

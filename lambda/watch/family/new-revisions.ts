@@ -136,8 +136,9 @@ class Walker {
   async #compare(position: Following, revision: Revision, retry: Retry): Promise<Following> {
     const { number } = retry;
     // The first cursor lies at or below the newest listed revision, so there may be history after it.
-    if ((revision.registeredAt ?? Infinity) < this.options.watchedSince)
+    if ((revision.registeredAt ?? Infinity) < this.options.watchedSince) {
       return withCompared(position, revision, number);
+    }
 
     const earlier = position.recent.filter((trace) => trace.number < number);
     const step = await this.#stepTo(revision, number, earlier);

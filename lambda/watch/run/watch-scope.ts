@@ -115,6 +115,7 @@ export async function watchScope(watch: Watch, requestedAt: number): Promise<Wat
 /** Ends the history of a scope that has left the settings, so that it replays nothing if it comes back. */
 export async function stopWatching(table: Table, scope: Scope, now: number): Promise<void> {
   const { own } = await ScopeState.open(table, scope, now);
-  if (own.row.history.periods.length > 0)
+  if (own.row.history.periods.length > 0) {
     await own.update({ history: { periods: [] }, progress: { caughtUpAt: {}, bookmarks: {} } });
+  }
 }

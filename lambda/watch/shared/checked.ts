@@ -4,17 +4,16 @@ import type { Launcher } from '../../../core/launcher/launcher';
 import { storedSettings } from '../../../core/launcher/settings';
 import type { Config } from '../../../core/settings/config';
 import { digest } from '../../../core/util/json';
-import { version as release } from '../../../package.json';
 import type { Checked } from '../../state/rows';
 import type { Summary } from '../../state/summary';
 
 const HASH_LENGTH = 11;
 
 /** Changes whenever the same account could give other conditions, and after a break in the watch. */
-export function evaluationVersion({ settings, rules, analysisVersion, tagKeys }: Config, watchedSince: number): string {
+export function evaluationVersion({ settings, analysisVersion, tagKeys }: Config, watchedSince: number): string {
   const { families, skipLaunchers, minSeverity, ignore, mute, rules: levels, reveal } = settings;
-  const ruleIds = rules.map(({ id }) => id);
-  const code = [release, analysisVersion, SETTINGS_VERSION, ruleIds, tagKeys];
+
+  const code = [analysisVersion, SETTINGS_VERSION, tagKeys];
   return digest([code, watchedSince, families, skipLaunchers, minSeverity, ignore, mute, levels, reveal], 6);
 }
 

@@ -26,10 +26,21 @@ function isNoopRecent(run: Run, { finding, at }: Message): boolean {
   return named !== undefined && at < named.at + NOOP_PERIOD;
 }
 
+const READS_OF_PART = {
+  account: /^sts:/,
+  definitions: /TaskDefinition/,
+  service: /^ecs:\w+(Services|Clusters)$/,
+  pipe: /^pipes:/,
+  rule: /^events:/,
+  schedule: /^scheduler:/,
+  'state-machine': /^states:/,
+};
+
 function isStillTrue(run: Run, resolution: Message): boolean {
   const { finding, scan, at } = resolution;
   if (finding.rule === 'revision-noop') return isNoopRecent(run, resolution);
-  if (finding.rule === 'scan-incomplete') return [...scan.failedActions].some((one) => finding.key.endsWith(one));
+  if (finding.rule === 'scan-incomplete')
+    return [...scan.failedActions].some((one) => READS_OF_PART[finding.part]?.test(one));
   const condition = conditionOf(finding);
   if (!condition) throw new Error(`The simulation knows no truth about ${finding.key}.`);
   return condition.truths(run, knowledgeStart(run, resolution), at).every((truth) => truth === true);
