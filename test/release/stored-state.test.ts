@@ -13,7 +13,7 @@ import { Cloud } from '../stand-in/cloud';
 import { HOME } from '../stand-in/scope';
 import { memoryTable } from '../stand-in/table';
 import { definition, pipe, SIZES } from '../support/builders';
-import { Timeline } from '../support/timeline';
+import { denied, Timeline } from '../support/timeline';
 import { addService, playAccount, SETTINGS_OF_VERSION_2 } from './stored-account';
 
 /** A watch whose table holds these DynamoDB items, at the moment that they were written. */
@@ -163,4 +163,31 @@ describe('a stored condition on a launcher', () => {
     const findings = [runs('a', 'web'), runs('b', 'web'), runs('c', 'api')].map((one) => ({ ...one, status }));
     expect(groupFindings(findings).map(({ length }) => length)).toEqual([1, 2]);
   });
+});
+
+test('a denied read that version 2 had sent is not sent again, and resolves under its key', async () => {
+  const key = '111122223333/us-east-1/scan-incomplete/pipe/pipes:ListPipes';
+  const finding = {
+    key,
+    rule: 'scan-incomplete',
+    severity: 'warning',
+    resource: '111122223333/us-east-1',
+    ...HOME,
+    title: 'Could not read all Pipes',
+    evidence: [],
+    fix: 'allow it',
+  };
+  const condition = { state: 'firing', finding, openedAt: 1, lastAlert: { at: 1, severity: 'warning' } };
+  const withCondition = (item) => ({
+    ...item,
+    body: { S: JSON.stringify({ ...JSON.parse(item.body.S), conditions: [condition] }) },
+  });
+  const stored = itemsOfVersion2.map((item) => (item.pk.S === 'scopes' ? withCondition(item) : item));
+  const watch = await watchOver(stored, SETTINGS_OF_VERSION_2);
+  addService(watch);
+
+  watch.fault = (action) => action === 'pipes:ListPipes' && denied(action);
+  expect(await watch.sentOver(2)).not.toContain('scan-incomplete');
+  watch.fault = () => false;
+  expect(await watch.tick()).toContainEqual(expect.objectContaining({ key, status: 'resolved' }));
 });

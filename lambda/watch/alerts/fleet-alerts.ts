@@ -23,7 +23,7 @@ interface Waiting extends z.infer<typeof waitingAlert> {
   readonly item: TableItem;
 }
 
-const isAboutScope = ({ rule }: AlertFinding): boolean => rule === 'scan-incomplete';
+const isAboutScope = ({ subject }: AlertFinding): boolean => subject.type === 'scope';
 
 /** The key and the token come from the finding's id, so that leaving it again changes nothing. */
 async function leave(table: Table, finding: AlertFinding, { accountName, at, repeat }: Alert): Promise<void> {
