@@ -35,7 +35,8 @@ export function evaluate(snapshot: Snapshot, config: RuleConfig): Evaluation {
         continue;
       }
       const { about, draft } = result;
-      const observation = observe(rule, about, { ...draft, evidence: [...draft.evidence, ...remarks] });
+      const remarked = remarks.length === 0 ? draft : { ...draft, evidence: [...draft.evidence, ...remarks] };
+      const observation = observe(rule, about, remarked);
       if (rule.kind === 'event') events.push({ ...observation, id: digest(observation.finding.key) });
       else conditions.push(observation);
     }

@@ -91,6 +91,11 @@ export function observe(rule: RuleFacts, about: About, draft: Draft): Observatio
   // Findings that share a digest are grouped whatever their evidence, to keep it short.
   const body = rule.gathered ? [] : valuesOf([...evidence, fix]);
   const faults = rest.file === undefined ? undefined : faultDigests(draft.faults ?? faultsOf(draft, subject));
+  const signature = signatureOf(
+    { rule: rule.id, part, subject, family: rest.family, affected: rest.affected },
+    draft.signature,
+    body,
+  );
   const finding = {
     key: keyParts.filter((piece) => piece !== undefined).join('/'),
     rule: rule.id,
@@ -108,9 +113,10 @@ export function observe(rule: RuleFacts, about: About, draft: Draft): Observatio
     field,
     link: consoleLink(resource),
     phrasing: phrasingOf(draft),
-    signature: { ...signatureOf({ ...about, rule: rule.id, part }, draft.signature, body), remedy, faults },
+    signature: { title: signature.title, body: signature.body, remedy, faults },
   };
-  return { finding: { ...finding, group: groupKey(finding) }, grace, count };
+  // Node 20 takes several times as long to spread an object and then add to it.
+  return { finding: Object.assign(finding, { group: groupKey(finding) }), grace, count };
 }
 
 export const revisionSubject = ({ family, number }: Pick<Revision, 'family' | 'number'>): Subject => ({

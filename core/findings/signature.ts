@@ -44,17 +44,15 @@ export function withPlaceholders(text: string, finding: Named): string {
 /** The values behind a finding's words. */
 export type Values = readonly unknown[];
 
-function digestOf(facts: Values, finding: Named): string {
-  const withoutOwn = mapTexts(facts as Json, (text) => withPlaceholders(text, finding));
-  return digest(withoutOwn, SIGNATURE_LENGTH);
-}
+const withoutOwn = (facts: Values, finding: Named): Json =>
+  mapTexts(facts as Json, (text) => withPlaceholders(text, finding));
 
 export function signatureOf(finding: Named & Pick<Finding, 'rule' | 'part'>, title: Values, body: Values): Signature {
   const { rule, subject, part = '' } = finding;
   const kind = subject.type === 'launcher' ? subject.kind : subject.type;
   return {
-    title: digest([rule, kind, withoutNames(part, ownNames(finding)), digestOf(title, finding)], SIGNATURE_LENGTH),
-    body: digestOf(body, finding),
+    title: digest([rule, kind, withoutNames(part, ownNames(finding)), withoutOwn(title, finding)], SIGNATURE_LENGTH),
+    body: digest(withoutOwn(body, finding), SIGNATURE_LENGTH),
   };
 }
 

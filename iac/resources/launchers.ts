@@ -122,12 +122,12 @@ export function readLaunchers(
   const { type, values, mayBeRetained } = resource;
   if (type.role !== 'launcher') return [];
   return readDeclared(type.descriptor, toApiShape(values), {
-    ...purpose,
     provider: type.provider,
     sensitive: parent ? new Set([...resource.sensitive, ...parent.sensitive]) : resource.sensitive,
     marks: parent ? marksOf(resource, parent) : marksOf(resource),
     mayBeRetained,
     parent: parent && toApiShape(parent.values),
+    ...purpose,
   });
 }
 

@@ -107,7 +107,6 @@ function containerDraft(launch: Launch, override: ContainerSizes, field: SizeFie
   const verb = launcher.zerosImplied ? 'would start' : 'starts';
   const container = override.name === undefined ? 'a container' : `container "${override.name}"`;
   return {
-    ...ZERO,
     part: override.name ?? '?',
     title: `${launcherLabel(launcher)} ${verb} ${container} with ${ZERO_OF[field]}`,
     signature: [launcher.zerosImplied === true],
@@ -117,6 +116,7 @@ function containerDraft(launch: Launch, override: ContainerSizes, field: SizeFie
     fix: isRestated
       ? restatingFix(launcher, restated)
       : "in that override, set cpu and memory to the container's sizes in the task definition, or remove the override",
+    ...ZERO,
   };
 }
 
