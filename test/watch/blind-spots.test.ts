@@ -1,3 +1,4 @@
+import { outOfTime } from '../../aws/client/failures';
 import { definition } from '../support/builders';
 import { denied, failed, Timeline } from '../support/timeline';
 
@@ -27,6 +28,15 @@ test('parts that fail by turns are sent by the third scan, and nothing resolves 
   const fail = failInTurn('ecs:ListServices', 'pipes:ListPipes');
   expect(await watch.sentOver(2, fail)).toEqual([]);
   expect(await watch.sentOver(20, fail)).toEqual(['scan-incomplete']);
+});
+
+test('a denial is not resolved by a scan that had no time to try the read', async () => {
+  watch.fault = (action) => action === 'pipes:ListPipes' && denied(action);
+  await watch.tick();
+  watch.fault = (action) => action === 'pipes:ListPipes' && outOfTime();
+  expect(await watch.sentRules()).toEqual([]);
+  watch.fault = () => false;
+  expect(await watch.sentRules()).toEqual(['scan-incomplete resolved']);
 });
 
 test('a lasting denial does not turn a blip elsewhere into an alert', async () => {

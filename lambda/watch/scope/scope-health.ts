@@ -89,7 +89,8 @@ export function evaluateFailures(context: WatchContext, isCatchingUp: boolean): 
     return { finding: withStoredKey(observation, stored), grace: ofPart && graceOf(ofPart, context, isCatchingUp) };
   });
 
-  const failedParts: string[] = failures.all.filter(({ cause }) => cause !== 'time').map(({ part }) => part);
+  // A part for which there was no time may still be as broken as it was.
+  const failedParts: string[] = failures.all.map(({ part }) => part);
   const isReported = (key: string): boolean =>
     stored.some((condition) => isOpen(condition) && condition.finding.key === key);
   // While a new failure waits to be reported, a resolution would read as an all-clear.
