@@ -39,8 +39,9 @@ const READS_OF_PART = {
 function isStillTrue(run: Run, resolution: Message): boolean {
   const { finding, scan, at } = resolution;
   if (finding.rule === 'revision-noop') return isNoopRecent(run, resolution);
-  if (finding.rule === 'scan-incomplete')
+  if (finding.rule === 'scan-incomplete') {
     return [...scan.failedActions].some((one) => READS_OF_PART[finding.part]?.test(one));
+  }
   const condition = conditionOf(finding);
   if (!condition) throw new Error(`The simulation knows no truth about ${finding.key}.`);
   return condition.truths(run, knowledgeStart(run, resolution), at).every((truth) => truth === true);
