@@ -1,9 +1,10 @@
 // The watch's own logic on a simulated clock: every call takes 50 ms, and reads keep the default pace.
 import { Pacer } from '../aws/client/pacer';
-import { paceFor, readCallOf } from '../aws/client/reads';
+import { burstFor, paceFor, type ReadCall, readCallOf } from '../aws/client/reads';
 import type { AlertFinding } from '../core/findings/alert';
-import { READ_ACTIONS, type ReadAction } from '../core/kinds/read-actions';
+import { READ_ACTIONS } from '../core/kinds/read-actions';
 import { makeConfig } from '../core/settings/config';
+import type { Settings } from '../core/settings/settings';
 import { DEFAULTS } from '../core/settings/values';
 import type { JsonObject } from '../core/util/json';
 import { MINUTE } from '../core/util/time';
@@ -31,12 +32,19 @@ export class PacedWatch {
   longestScan = 0;
   staleScans = 0;
 
-  #gate(deadline: number): Gate {
+  constructor(private readonly settings: Settings = {}) {}
+
+  async #gate(deadline: number): Promise<Gate> {
+    // The clock would run on while a call waited for its client to load.
+    const quotas = new Map<string, ReadCall['quota']>();
+    for (const action of READ_ACTIONS) quotas.set(action, (await readCallOf(action)).quota);
     const pacers = new Map<string, Pacer>();
     return async (action, work, input) => {
-      if (READ_ACTIONS.some((one) => one === action)) {
-        const { quota } = await readCallOf(action as ReadAction);
-        const pacer = pacers.get(quota) ?? new Pacer(paceFor(quota, DEFAULTS.readsPerSecond), this.clock, deadline);
+      const quota = quotas.get(action);
+      if (quota) {
+        const pacer =
+          pacers.get(quota) ??
+          new Pacer(paceFor(quota, DEFAULTS.readsPerSecond), this.clock, deadline, burstFor(quota));
         pacers.set(quota, pacer);
         await pacer.take();
       }
@@ -50,12 +58,12 @@ export class PacedWatch {
   async scan(): Promise<{ seconds: number; isComplete: boolean }> {
     const start = this.clock.now();
     this.calls = [];
-    const gate = this.#gate(start + TIME_TO_READ);
+    const gate = await this.#gate(start + TIME_TO_READ);
     const watch: Watch = {
       aws: memoryClient(this.scope, this.clock, gate, start + TIME_TO_READ),
       table: memoryTable(this.rows, gate),
       publish: (alert) => gate('sns:Publish', () => (this.sent.push(...alert.findings), 'sent')),
-      config: makeConfig({}),
+      config: makeConfig(this.settings),
       isHome: true,
     };
     const result = await watchScope(watch, start);

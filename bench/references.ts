@@ -1,10 +1,11 @@
 // What it costs to check what launchers need, and how often each thing is seen.
 import { readCallOf } from '../aws/client/reads';
 import type { ReadAction } from '../core/kinds/read-actions';
+import type { Settings } from '../core/settings/settings';
 import { groupBy } from '../core/util/collections';
 import { HOUR, MINUTE } from '../core/util/time';
 import { definition, times } from '../test/support/builders';
-import { digestOf, lifecycleRule, NETWORK, pinnedTo, provide } from '../test/support/references';
+import { digestOf, isReferenceRead, lifecycleRule, NETWORK, pinnedTo, provide } from '../test/support/references';
 import { INTERVAL, PacedWatch } from './paced-watch';
 import { held, printTable } from './report';
 
@@ -13,12 +14,9 @@ const MAX_READS_FOR_300 = 420;
 /** AWS's quotas, in reads a second, where it publishes one. */
 const QUOTAS: Readonly<Record<string, number>> = { serviceRevisions: 20, secrets: 100, parameters: 10, logGroups: 10 };
 
-const isReferenceRead = ({ action }: { action: string }): boolean =>
-  /^(ec2|ecr|iam|logs|secretsmanager|ssm):|ServiceRevisions/.test(action);
-
 /** Each service has its own repository with a lifecycle rule, and its own role, secret, parameter and log group. */
-async function account(services: number): Promise<PacedWatch> {
-  const watch = new PacedWatch();
+async function account(services: number, settings: Settings = {}): Promise<PacedWatch> {
+  const watch = new PacedWatch(settings);
   const { scope } = watch;
   times(services, (n) => {
     const name = `service-${n}`;
@@ -30,9 +28,7 @@ async function account(services: number): Promise<PacedWatch> {
   });
   scope.register('other', definition(), { at: 0 });
   await watch.scansUntil((isComplete) => isComplete);
-  // The first round reads every repository's rules.
-  for (let scan = 0; scan < (3 * HOUR) / INTERVAL; scan++) await watch.scan();
-  watch.sent.length = 0;
+
   return watch;
 }
 
@@ -48,20 +44,28 @@ async function largestShare(calls: PacedWatch['calls']): Promise<number> {
   return largest;
 }
 
+/** Registers a revision, and gives the seconds from the start of the next scan to its alert. */
+async function scanChange(watch: PacedWatch): Promise<{ seconds: number; wait: number }> {
+  const start = watch.clock.now();
+  watch.scope.register('other', definition({ environment: [{ name: 'CHANGED_AT', value: String(start) }] }));
+  const { seconds } = await watch.scan();
+  const publishedAt = watch.calls.find(({ action }) => action === 'sns:Publish')?.at ?? Infinity;
+  return { seconds, wait: (publishedAt - start) / 1000 };
+}
+
 async function measure(services: number, hours: number): Promise<(string | number)[]> {
+  const control = await account(services, { rules: { 'reference-missing': 'off', 'image-expiring': 'off' } });
+  const { wait: waitWithout } = await scanChange(control);
+
   const watch = await account(services);
-  const { scope, clock, sent } = watch;
   const reads: PacedWatch['calls'] = [];
   let longestWait = 0;
   let longestScan = 0;
   for (let scan = 0; scan < (hours * HOUR) / INTERVAL; scan++) {
-    const start = clock.now();
-    const changes = scan % 7 === 0;
-    if (changes) scope.register('other', definition({ memory: 256 + scan }));
-    longestScan = Math.max(longestScan, (await watch.scan()).seconds);
-    reads.push(...watch.calls.filter(isReferenceRead));
-    const publishedAt = watch.calls.find(({ action }) => action === 'sns:Publish')?.at ?? Infinity;
-    if (changes) longestWait = Math.max(longestWait, (publishedAt - start) / 1000);
+    const { seconds, wait } = scan % 7 === 0 ? await scanChange(watch) : { ...(await watch.scan()), wait: 0 };
+    longestScan = Math.max(longestScan, seconds);
+    longestWait = Math.max(longestWait, wait);
+    reads.push(...watch.calls.filter(({ action }) => isReferenceRead(action)));
   }
 
   const looks = groupBy(
@@ -72,13 +76,13 @@ async function measure(services: number, hours: number): Promise<(string | numbe
   const longestGap = looks.size === services ? gaps.reduce((a, b) => Math.max(a, b)) : Infinity;
   const anHour = reads.length / hours;
   const share = await largestShare(reads);
-  const falseAlarms = sent.filter(({ family }) => family !== 'other').length;
+  const falseAlarms = watch.sent.filter(({ family }) => family !== 'other').length;
   return [
     services,
     held(anHour.toFixed(0), anHour <= (MAX_READS_FOR_300 * services) / 300),
     held(`${(100 * share).toFixed(0)}%`, share <= 0.5),
     held(`${(longestGap / MINUTE).toFixed(0)} min`, longestGap <= 2 * HOUR),
-    held(`${longestWait.toFixed(0)} s`, longestWait < longestScan),
+    held(`${Math.max(0, longestWait - waitWithout).toFixed(0)} s`, longestWait - waitWithout < 1),
     `${longestScan.toFixed(0)} s`,
     held(String(falseAlarms), falseAlarms === 0),
   ];
@@ -92,10 +96,10 @@ export async function references(): Promise<void> {
       'Reads an hour',
       'Share of a quota',
       'Between two looks',
-      'A change waits',
+      'Delay of an alert',
       'Longest scan',
       'False alarms',
     ],
-    [await measure(300, 24), await measure(3_000, 3)],
+    [await measure(300, 24), await measure(3_000, 4)],
   );
 }

@@ -22,14 +22,20 @@ const MAX_DENIALS = 3;
 export interface LookOptions {
   /** No read starts after this time. */
   readonly stopAt?: number;
+  /** The time until which a look that would show nothing if it were cut short may go on. */
+  readonly finishBy?: number;
   readonly wantsExpiry?: (image: Needed) => boolean;
 }
 
-/** Whether a rule that is on needs a look at it. */
-export function isChecked({ type }: Needed, config: Config): boolean {
+/** Those at which a rule that is on needs a look. */
+export function checkedOf(all: readonly Needed[], config: Config): Needed[] {
   const needs = needsOf(config);
-  return needs.includes(REFERENCES) || (type === 'image' && needs.includes(LIFECYCLES));
+  if (needs.includes(REFERENCES)) return [...all];
+  return needs.includes(LIFECYCLES) ? all.filter(({ type }) => type === 'image') : [];
 }
+
+const finishByOf = (type: ResourceType, { finishBy }: LookOptions): number | undefined =>
+  RESOURCE_KINDS[type].isAllOrNothing ? finishBy : undefined;
 
 export class ReferenceCheck {
   /** They are also among the scan's own. */
@@ -47,27 +53,33 @@ export class ReferenceCheck {
     return this.#sightings.get(lookKey(needed));
   }
 
-  /** Nothing is known of it for a reason that may pass, unlike a denial. */
+  /** Something is not known of it, for a reason that may pass, unlike a denial. */
   isWorthRetrying(needed: Needed): boolean {
-    return this.#unfinished.has(needed.type) && !this.sightingOf(needed);
+    return this.#unfinished.has(needed.type) && (!this.sightingOf(needed) || this.lacksExpiry(needed));
   }
 
-  async look(
-    all: readonly Needed[],
-    { stopAt = Infinity, wantsExpiry = () => false }: LookOptions = {},
-  ): Promise<void> {
+  /** Its lifecycle rules were to be read, and were not. */
+  lacksExpiry(needed: Needed): boolean {
+    const { loss, expiry } = this.sightingOf(needed) ?? {};
+    return this.#looks.get(lookKey(needed))?.hasExpiry === true && !loss && !expiry;
+  }
+
+  async look(all: readonly Needed[], options: LookOptions = {}): Promise<void> {
     const { config } = this.context;
+    const { wantsExpiry = () => false } = options;
     const hasExpiry = (one: Needed): boolean =>
       one.type === 'image' && !config.isOff('image-expiring') && wantsExpiry(one);
-    const distinct = new Map(all.filter((one) => isChecked(one, config)).map((one) => [lookKey(one), one]));
+    const distinct = new Map(checkedOf(all, config).map((one) => [lookKey(one), one]));
     const fresh = [...distinct].filter(([key, one]) => {
       const earlier = this.#looks.get(key);
-      return !earlier || (hasExpiry(one) && !earlier.hasExpiry);
+      if (!earlier || (hasExpiry(one) && !earlier.hasExpiry)) return true;
+      // An earlier look may have had too little time for it.
+      return finishByOf(one.type, options) !== undefined && this.isWorthRetrying(one);
     });
 
     for (const group of groupBy(fresh, ([, { type, region }]) => `${type} ${region}`).values()) {
       const [[, { type, region }]] = group;
-      const lookup = this.#lookup(type, stopAt, hasExpiry);
+      const lookup = this.#lookup(type, options, hasExpiry);
       const done = lookup.each([group], () =>
         RESOURCE_KINDS[type].look(
           lookup,
@@ -80,8 +92,10 @@ export class ReferenceCheck {
     await Promise.all(unique([...distinct.keys()].flatMap((key) => this.#looks.get(key)?.done ?? [])));
   }
 
-  #lookup(type: ResourceType, stopAt: number, wantsExpiry: Lookup['wantsExpiry']): Lookup {
+  #lookup(type: ResourceType, options: LookOptions, wantsExpiry: Lookup['wantsExpiry']): Lookup {
     const { aws } = this.context;
+    const finishBy = finishByOf(type, options);
+    const stopAt = finishBy ?? options.stopAt ?? Infinity;
     return {
       scope: aws.scope,
       now: aws.clock.now(),
@@ -93,10 +107,10 @@ export class ReferenceCheck {
       each: (items, work) =>
         concurrently(
           items,
-          (item) => work(item).catch((error: unknown) => this.#noteFailure(type, error)),
+          (item) => work(item).catch((error: unknown) => this.#noteFailure(type, error, finishBy !== undefined)),
           aws.concurrency,
         ),
-      report: (needed, sighting) => needed.forEach((one) => this.#sightings.set(lookKey(one), sighting)),
+      report: (needed, sighting) => void this.#sightings.set(lookKey(needed), sighting),
     };
   }
 
@@ -115,12 +129,12 @@ export class ReferenceCheck {
     }
   }
 
-  #noteFailure(type: ResourceType, error: unknown): void {
+  #noteFailure(type: ResourceType, error: unknown, hadAllItsTime: boolean): void {
     if (error instanceof OptionalReadError) this.deniedActions.add(error.failure.action);
     else this.#unfinished.add(type);
     // What there was no time for is left to the next scan. Whoever set the time decides whether that is a failure.
     const isOutOfTime = error instanceof ReadError && error.failure.cause === 'time';
-    if (!isOutOfTime) this.context.failures.add('references', error);
+    if (!isOutOfTime || hadAllItsTime) this.context.failures.add('references', error);
   }
 }
 

@@ -1,12 +1,7 @@
 // Reads what it takes to say how one launcher is doing: the definitions of its stopped tasks, and the past of one that fails.
 import { sameMeaning } from '../../core/definition/schema/canonical';
 import { pathOf } from '../../core/kinds/shared/kind';
-import type { Launch, Launcher } from '../../core/launcher/launcher';
-import { runsItsCount } from '../../core/launcher/service-state';
-import type { Lack } from '../../core/references';
-import { RESOURCE_TYPES, type ResourceType } from '../../core/references/resource';
 import type { Revision, Trace } from '../../core/revision/revision';
-import type { AssignedTask } from '../../core/task/assign';
 import {
   type Background,
   backgroundOf,
@@ -16,15 +11,15 @@ import {
   type RevisionPair,
   type RevisionPast,
 } from '../../core/task/background';
-import { type Failing, failingRevision, typicalFailure } from '../../core/task/outage';
-import { type EndedTask, failuresOf, type Health, healthAfter } from '../../core/task/runs';
-import { endingOf, type FailureType, mayHaveFailed, type StoppedTask } from '../../core/task/stopped-task';
+import { failingRevision } from '../../core/task/outage';
+import { type EndedTask, type Health, healthAfter } from '../../core/task/runs';
+import { endingOf, type StoppedTask } from '../../core/task/stopped-task';
 import { parseReference, referenceName } from '../../core/util/arn';
 import { groupBy, unique } from '../../core/util/collections';
 import type { ScanContext } from '../client/scope-client';
-import { neededBy, type ReferenceCheck } from '../references/reference-check';
 import { FamilyReader } from '../revisions/family-reader';
 import { RevisionCache } from '../revisions/revision-cache';
+import { type LackSource, readLack } from './read-lack';
 import type { TaskReading } from './task-reading';
 
 /** Beside the failing revision itself, the one that the launcher was moved away from, and the one to go back to. */
@@ -70,16 +65,11 @@ async function readRecentPairs(
 }
 
 /** What is known of a launcher before its new tasks are counted. Only the watch has a past to give. */
-export interface HealthSource extends Partial<Pick<Health, 'runs' | 'open' | 'stops' | 'hasMoved'>> {
-  readonly launch: Launch;
-  readonly tasks: readonly AssignedTask[];
+export interface HealthSource extends Partial<Pick<Health, 'runs' | 'open' | 'stops' | 'hasMoved'>>, LackSource {
   readonly reading: Pick<TaskReading, 'coverageOf'>;
   readonly edits?: readonly PastEdit[];
   /** Of its family. */
-  readonly cache?: RevisionCache;
   readonly traces?: readonly Trace[];
-  /** With it, what tasks that cannot start need is looked at. */
-  readonly references?: ReferenceCheck;
 }
 
 export interface HealthReading {
@@ -131,59 +121,6 @@ async function readEndings(context: ScanContext, source: HealthSource): Promise<
     }
   }
   return ended;
-}
-
-/** What can be missing when a task fails in this way, the likeliest first. */
-const NEEDED_TO_START: Readonly<Partial<Record<FailureType, readonly ResourceType[]>>> = {
-  pull: ['image', 'secret', 'role'],
-  secret: ['secret', 'parameter', 'role'],
-  logs: ['log group', 'role'],
-  initialisation: ['secret', 'parameter', 'log group', 'role'],
-  container: ['log group'],
-  start: RESOURCE_TYPES,
-};
-
-/** ECS makes no task at all when one of these is missing. */
-const NEEDED_TO_LAUNCH: readonly ResourceType[] = ['role', 'subnet', 'security group'];
-
-function cannotLaunch({ state }: Launcher): boolean {
-  return state !== undefined && !runsItsCount(state) && ['role', 'launch'].includes(state.obstacle?.type ?? '');
-}
-
-/** `before` stands where the look shows nothing. */
-async function findLack(
-  source: HealthSource,
-  now: number,
-  types: readonly ResourceType[],
-  before?: Lack,
-): Promise<Lack | undefined> {
-  const { launch, cache, references } = source;
-  const all = neededBy(launch, cache, now) ?? [];
-  const suspects = types.flatMap((type) => all.filter((needed) => needed.type === type));
-  await references?.look(suspects);
-
-  const lacks = suspects.flatMap((needed) => {
-    const sighting = references?.sightingOf(needed);
-    const loss = sighting ? sighting.loss : before?.needed.id === needed.id && before.loss;
-    return loss ? [{ needed, loss }] : [];
-  });
-  return lacks[0];
-}
-
-/** What keeps its tasks from starting. It is looked for again whenever more of them have failed. */
-async function readLack(
-  source: HealthSource,
-  { runs, now }: Health,
-  failing: Failing | undefined,
-): Promise<Lack | undefined> {
-  const { launcher, target } = source.launch;
-  if (!failing) return cannotLaunch(launcher) ? findLack(source, now, NEEDED_TO_LAUNCH, runs.lack) : undefined;
-
-  const before = runs.background?.revision === failing.revision ? runs : undefined;
-  if (before && !source.tasks.some(({ task }) => mayHaveFailed(task))) return before.lack;
-  if (target.state !== 'found' || target.name !== failing.revision) return undefined;
-  const type = typicalFailure(failuresOf(failing, failing.revision))?.failure.type ?? 'start';
-  return findLack(source, now, NEEDED_TO_START[type] ?? [], before?.lack);
 }
 
 export async function readLauncherHealth(context: ScanContext, source: HealthSource): Promise<HealthReading> {

@@ -25,6 +25,8 @@ interface Pull {
   readonly isInDoubt: boolean;
 }
 
+export const repositoryOf = (imageName: string): string => imageName.replace(/[:@].*/, '');
+
 function imageOf({ name: container, image }: JsonObject, scope: Scope): Needed[] {
   const [host = '', ...path] = (asText(image) ?? '').split('/');
   const [, account, region = ''] = ECR_HOST.exec(host) ?? [];
@@ -114,17 +116,17 @@ async function lookInRepository(
     if (image?.status === 'ACTIVATING') continue;
     if (!image || image.status === 'ARCHIVED') {
       lookup.report(
-        [needed],
+        needed,
         (await isCache()) ? FOUND : { loss: { how: image ? 'archived' : 'gone', digest: image?.digest ?? digest } },
       );
       continue;
     }
 
-    lookup.report([needed], FOUND);
+    lookup.report(needed, FOUND);
     if (!lookup.wantsExpiry(needed)) continue;
     await lookup.each([image], async () => {
       const expiry = await forecast(image);
-      lookup.report([needed], { expiry: !expiry || (await isCache()) ? 'not soon' : expiry });
+      lookup.report(needed, { expiry: !expiry || (await isCache()) ? 'not soon' : expiry });
     });
   }
 }
@@ -142,10 +144,9 @@ export const imageKind: ResourceKind = {
   },
 
   describe({ name, region, serviceRevision }, { how, digest }) {
-    const [repository = name] = name.split(/[:@]/);
     if (how === 'archived') {
       const flags = {
-        'repository-name': repository,
+        'repository-name': repositoryOf(name),
         'image-id': `imageDigest=${digest ?? ''}`,
         'target-storage-class': 'STANDARD',
         region,

@@ -60,7 +60,7 @@ export const logGroupKind: ResourceKind = {
       for (const { logGroupName } of asObjects(answer?.logGroups)) found.add(logGroupName);
     });
     await lookup.each(needed, async (group) => {
-      lookup.report([group], found.has(group.name) || (await exists(lookup, group)) ? FOUND : GONE);
+      lookup.report(group, found.has(group.name) || (await exists(lookup, group)) ? FOUND : GONE);
     });
   },
 

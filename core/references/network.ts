@@ -49,7 +49,7 @@ function networkKind({ type, path, pattern, action, filter, itemsKey, idKey }: N
         await lookup.each(batch, async (one) => {
           const own = found?.includes(one.name) ? found : await idsFound(lookup, { [`${idKey}s`]: [one.name] }, region);
           if (own && !own.includes(one.name)) throw malformedAnswer(action);
-          lookup.report([one], own ? FOUND : GONE);
+          lookup.report(one, own ? FOUND : GONE);
         });
       });
     },

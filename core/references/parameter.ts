@@ -25,6 +25,7 @@ function parameterIn(source: string, scope: Scope): Needed[] {
 
 export const parameterKind: ResourceKind = {
   actions: ['ssm:DescribeParameters'],
+  isAllOrNothing: true,
 
   inDefinition: (definition, scope) => secretSources(definition).flatMap((source) => parameterIn(source, scope)),
 
@@ -39,7 +40,7 @@ export const parameterKind: ResourceKind = {
     const { items } = await listUpTo(lookup, listing, region);
     const names = new Set(items.map(({ Name }) => Name));
     for (const parameter of needed) {
-      lookup.report([parameter], spellingsOf(parameter).some((name) => names.has(name)) ? FOUND : GONE);
+      lookup.report(parameter, spellingsOf(parameter).some((name) => names.has(name)) ? FOUND : GONE);
     }
   },
 

@@ -58,7 +58,7 @@ export interface Lookup {
   readonly read: (action: ReadAction, input: JsonObject, region: string) => Promise<JsonObject | undefined>;
   /** Works on the items side by side. What was not reported when a read failed stays unknown. */
   each<T>(items: Iterable<T>, work: (item: T) => Promise<void>): Promise<void>;
-  report(needed: readonly Needed[], sighting: Sighting): void;
+  report(needed: Needed, sighting: Sighting): void;
   /** Whether the lifecycle rules of this image are to be read too. */
   readonly wantsExpiry: (image: Needed) => boolean;
 }
@@ -78,6 +78,8 @@ export interface LossWording {
 
 export interface ResourceKind extends Sources {
   readonly actions: readonly ReadAction[];
+  /** Its look is one listing, which shows nothing unless it is read to the end. */
+  readonly isAllOrNothing?: boolean;
   /** All of `needed` are in one region. */
   look(lookup: Lookup, needed: readonly Needed[], region: string): Promise<void>;
   describe(needed: Needed, loss: Loss): LossWording;

@@ -88,8 +88,8 @@ export const roleKind: ResourceKind = {
       const policy = asText(role?.AssumeRolePolicyDocument) ?? '';
       for (const use of uses) {
         const isTrusted = use.trustee === undefined || mayTrust(policy, use.trustee);
-        if (role) lookup.report([use], isTrusted ? FOUND : { loss: { how: 'untrusting' } });
-        else lookup.report([use], GONE);
+        if (role) lookup.report(use, isTrusted ? FOUND : { loss: { how: 'untrusting' } });
+        else lookup.report(use, GONE);
       }
     });
   },

@@ -62,7 +62,7 @@ export const secretKind: ResourceKind = {
     const usable = new Set([...arns, ...partial]);
 
     await lookup.each(needed, async (secret) => {
-      lookup.report([secret], usable.has(secret.id) ? FOUND : { loss: await lossOf(lookup, secret) });
+      lookup.report(secret, usable.has(secret.id) ? FOUND : { loss: await lossOf(lookup, secret) });
     });
   },
 

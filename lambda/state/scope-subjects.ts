@@ -54,6 +54,8 @@ const progress = z.object({
       after: z.optional(text),
       /** The marks of the launchers whose check failed, or found no time. */
       retries: list(text),
+      /** Those of them whose images' lifecycle rules are still to be read. */
+      expiryRetries: list(text),
       /** The actions that were denied in the last whole round, and those denied since. */
       denied: list(text),
       deniedInRound: list(text),

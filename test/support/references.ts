@@ -66,3 +66,6 @@ export function pinnedTo(scope: FakeScope, service: string, imageDigest: string)
 export const NETWORK = {
   networkConfiguration: { awsvpcConfiguration: { subnets: ['subnet-1', 'subnet-2'], securityGroups: ['sg-1'] } },
 };
+
+export const isReferenceRead = (action: string): boolean =>
+  /^(ec2|ecr|iam|logs|secretsmanager|ssm):|ServiceRevisions/.test(action);

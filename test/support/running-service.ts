@@ -1,8 +1,9 @@
 // A service in the stand-in whose counts, deployments and events follow what a test does to it.
 import type { JsonObject } from '../../core/util/json';
-import { times } from './builders';
+import { DAY } from '../../core/util/time';
+import { definition, times } from './builders';
 import { byService } from './stopped-tasks';
-import type { Timeline } from './timeline';
+import { Timeline } from './timeline';
 
 interface Deployment {
   readonly id: string;
@@ -94,4 +95,13 @@ export class RunningService {
     });
     return this;
   }
+}
+
+/** A watch of the service `web`, which has run its first revision for two days. */
+export async function watchedService({ settings = {}, service = {}, body = definition() } = {}) {
+  const watch = new Timeline(settings);
+  const web = new RunningService(watch, 'web', service).deploy(body);
+  watch.clock.advance(2 * DAY);
+  await watch.tick();
+  return { watch, web };
 }

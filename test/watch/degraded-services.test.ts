@@ -1,7 +1,7 @@
-import { DAY, MINUTE } from '../../core/util/time';
+import { MINUTE } from '../../core/util/time';
 import { definition, SECRET } from '../support/builders';
 import { outagesIn } from '../support/findings';
-import { RunningService } from '../support/running-service';
+import { RunningService, watchedService } from '../support/running-service';
 import { CRASH } from '../support/stopped-tasks';
 import { Timeline } from '../support/timeline';
 
@@ -11,12 +11,8 @@ afterEach(() => expect(JSON.stringify([watch.alerts, [...watch.rows]])).not.toCo
 let web: RunningService;
 const NEW_IMAGE = { image: 'example/app:2.0.0' };
 
-/** The service has run its first revision for two days. */
-async function start({ settings = {}, service = {}, body = definition() } = {}) {
-  watch = new Timeline(settings);
-  web = new RunningService(watch, 'web', service).deploy(body);
-  watch.clock.advance(2 * DAY);
-  await watch.tick();
+async function start(options = {}) {
+  ({ watch, web } = await watchedService(options));
 }
 
 const scan = async (minutes = 5) => outagesIn(await watch.tick(minutes));

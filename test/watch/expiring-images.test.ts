@@ -5,7 +5,7 @@ import { times } from '../support/builders';
 import { linesOf } from '../support/findings';
 import { digestOf, image, lifecycleRule, pinnedTo, provide } from '../support/references';
 import { RunningService } from '../support/running-service';
-import { Timeline } from '../support/timeline';
+import { failed, Timeline } from '../support/timeline';
 
 const NOW = 1000 * DAY;
 const aged = (days, tags = ['v1'], rest = {}) => image(0, tags, NOW - days * DAY, rest);
@@ -153,6 +153,16 @@ describe('the watch', () => {
     expect(await overDays(2)).toMatchObject([{ rule: 'image-expiring' }]);
     repository.images.shift();
     expect(await overDays(1)).toMatchObject([{ rule: 'reference-missing', status: 'firing' }]);
+  });
+
+  test('tries a failed read of the rules again at the next scan', async () => {
+    await start([]);
+    repository.rules = [olderThan(1, 2)];
+    watch.clock.advance(1.5 * DAY);
+    watch.fault = (action) => action === 'ecr:GetLifecyclePolicy' && failed(action);
+    expect(await watch.tick()).toEqual([]);
+    watch.fault = () => false;
+    expect(await watch.tick()).toMatchObject([{ rule: 'image-expiring' }]);
   });
 
   test('reads the rules once a day', async () => {

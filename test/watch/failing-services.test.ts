@@ -1,9 +1,9 @@
-import { DAY, HOUR, MINUTE } from '../../core/util/time';
+import { HOUR, MINUTE } from '../../core/util/time';
 import { entriesOf } from '../../core/wording/entry';
 import { AwsError } from '../stand-in/errors';
 import { definition, NOISE, SECRET, times } from '../support/builders';
 import { outagesIn } from '../support/findings';
-import { RunningService } from '../support/running-service';
+import { RunningService, watchedService } from '../support/running-service';
 import {
   CANNOT_PULL,
   CRASH,
@@ -24,12 +24,8 @@ let web: RunningService;
 const NEW_IMAGE = { image: 'example/app:2.0.0' };
 const CUT = definition({ memory: 256 });
 
-/** The service has run its first revision for two days. */
-async function start({ settings = {}, service = {}, body = definition() } = {}) {
-  watch = new Timeline(settings);
-  web = new RunningService(watch, 'web', service).deploy(body);
-  watch.clock.advance(2 * DAY);
-  await watch.tick();
+async function start(options = {}) {
+  ({ watch, web } = await watchedService(options));
 }
 
 const scan = async (minutes = 5) => outagesIn(await watch.tick(minutes));

@@ -1,7 +1,7 @@
 import { DAY, HOUR, MINUTE } from '../../core/util/time';
 import { emailText, subjectLine } from '../../lambda/notify/alert/email';
 import { definition, NOISE, SECRET, times } from '../support/builders';
-import { RunningService } from '../support/running-service';
+import { type RunningService, watchedService } from '../support/running-service';
 import {
   CANNOT_INITIALISE,
   CANNOT_PULL,
@@ -11,7 +11,7 @@ import {
   NO_SECRET,
   OUT_OF_MEMORY,
 } from '../support/stopped-tasks';
-import { Timeline } from '../support/timeline';
+import type { Timeline } from '../support/timeline';
 
 let watch: Timeline;
 afterEach(() => expect(JSON.stringify([watch.alerts, [...watch.rows]])).not.toContain(SECRET));
@@ -20,12 +20,8 @@ let web: RunningService;
 const NEW_IMAGE = { image: 'example/app:2.0.0' };
 const CUT = definition({ memory: 256 });
 
-/** The service has run its first revision for two days. */
-async function start({ settings = {}, service = {}, body = definition() } = {}) {
-  watch = new Timeline(settings);
-  web = new RunningService(watch, 'web', service).deploy(body);
-  watch.clock.advance(2 * DAY);
-  await watch.tick();
+async function start(options = {}) {
+  ({ watch, web } = await watchedService(options));
 }
 
 const BASE = definition();

@@ -9,6 +9,7 @@ import { linesOf, role } from '../support/findings';
 import {
   digestOf,
   image,
+  isReferenceRead,
   logsTo,
   NETWORK,
   pinnedTo,
@@ -19,7 +20,7 @@ import {
 } from '../support/references';
 import { RunningService } from '../support/running-service';
 import { byService, CANNOT_PULL, CRASH, NO_SECRET } from '../support/stopped-tasks';
-import { Timeline } from '../support/timeline';
+import { failed, Timeline } from '../support/timeline';
 
 let watch: Timeline;
 let resources, auth: RunningService;
@@ -47,7 +48,6 @@ const round = async () => linesOf(await over(65));
 const open = async () => linesOf((await watch.status()).scopes[0].findings);
 const missing = (what, who = 'service auth') => `critical: ${what}: ${who} can start no new task`;
 const scheduleDeletion = (name) => (resources.secrets.get(name).deletedAt = watch.clock.now());
-const isReferenceRead = (action) => /^(ec2|ecr|iam|logs|secretsmanager|ssm):|ServiceRevisions/.test(action);
 
 describe('a loss', () => {
   test.each([
@@ -397,6 +397,31 @@ describe('the reads', () => {
       (reads) => reads.filter((action) => action === 'ecr:DescribeImages').length,
     );
     expect(looks.filter(Boolean)).toEqual([20, 20, 10]);
+  });
+
+  test('go on past their time to the end of a long list of parameters', async () => {
+    await start();
+    times(15_000, (n) => resources.parameters.add(`/other/${n}`));
+    watch.secondsPerScan = 195;
+    resources.gone.add('/auth/url');
+    expect(linesOf(await over(70))).toEqual([missing('Parameter /auth/url does not exist')]);
+  });
+
+  test('say so when the parameters are too many to list', async () => {
+    await start();
+    times(40_000, (n) => resources.parameters.add(`/other/${n}`));
+    watch.secondsPerScan = 195;
+    expect(await over(120)).toMatchObject([{ rule: 'scan-incomplete', title: expect.stringContaining('out of time') }]);
+  });
+
+  test('that are tried again leave out lifecycle rules that were not due', async () => {
+    await start();
+    watch.fault = (action) => action === 'ecr:DescribeImages' && failed(action);
+    expect((await readsOver(HOUR)).flat()).toContain('ecr:DescribeImages');
+    watch.fault = () => false;
+    await watch.tick();
+    expect(watch.calls).toContain('ecr:DescribeImages');
+    expect(watch.calls).not.toContain('ecr:GetLifecyclePolicy');
   });
 
   test('are not made with both rules off', async () => {

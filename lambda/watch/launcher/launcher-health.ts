@@ -1,5 +1,5 @@
 // Runs the rules on a launcher as it is now: its settings, its counts, and the tasks that have stopped since the last scan.
-import { changedAtOf, isChecked, neededBy } from '../../../aws/references/reference-check';
+import { changedAtOf, checkedOf, neededBy } from '../../../aws/references/reference-check';
 import type { RevisionCache } from '../../../aws/revisions/revision-cache';
 import { type HealthReading, readLauncherHealth } from '../../../aws/tasks/read-health';
 import { evaluate, type Evaluation, NOTHING_FOUND } from '../../../core/engine/evaluate';
@@ -128,9 +128,10 @@ export function needsAfter(
 ): LauncherRow['needs'] {
   const { stored, isNew, runs } = known;
   const key = launcherKey(launch.launcher);
-  const all = neededBy(launch, cache, now)?.filter((needed) => isChecked(needed, config));
-  if (!all) return stored?.needs ?? (isNew ? { all: [] } : undefined);
+  const needed = neededBy(launch, cache, now);
+  if (!needed) return stored?.needs ?? (isNew ? { all: [] } : undefined);
 
+  const all = checkedOf(needed, config);
   references.noteChange(key, stored?.needs?.all ?? (isNew ? [] : undefined), all);
   if (runs?.lack) references.noteLack(key, runs.lack);
   return { all, changedAt: changedAtOf(launch) };

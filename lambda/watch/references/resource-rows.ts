@@ -18,7 +18,10 @@ const RECHECK_SHARE_OF_AGE = 0.25;
 
 const TIME_FOR_THE_REST = 5_000;
 
-interface StoredUse extends Use {
+/** A look of the watch, which always has a time to stop. */
+export type TimedLook = LookOptions & { readonly stopAt: number };
+
+export interface StoredUse extends Use {
   readonly key: string;
   readonly tags?: Tags;
 }
@@ -110,14 +113,14 @@ async function evaluateResource(context: WatchContext, id: string, stored: reado
 
 /**
  * Looks at what the uses need, and evaluates each thing that is wrong or has a row. `dueIds` are evaluated too, with their
- * lifecycle rules.
+ * lifecycle rules. Gives every use that it looked at.
  */
 export async function checkUses(
   context: WatchContext,
   uses: readonly StoredUse[],
   dueIds: readonly string[],
-  options: Required<LookOptions>,
-): Promise<void> {
+  options: TimedLook,
+): Promise<StoredUse[]> {
   const { state, references } = context;
   const { check } = references;
   await check.look(
@@ -129,7 +132,7 @@ export async function checkUses(
     .map(({ needed }) => needed)
     .filter((needed) => isNews(check.sightingOf(needed)) || state.summaries.has(resourceKey(needed.id)));
   const ids = unique([...dueIds, ...noted.map(({ id }) => id)]);
-  if (ids.length === 0) return;
+  if (ids.length === 0) return [...uses];
 
   const usesById = await usesOf(context, ids, uses);
   const withExpiry = new Set([
@@ -138,7 +141,11 @@ export async function checkUses(
   ]);
   // What is known to be wrong gets a little more time.
   const stopAt = Math.max(options.stopAt, context.aws.clock.now() + TIME_FOR_THE_REST);
-  const all = [...usesById.values()].flat().map(({ needed }) => needed);
-  await check.look(all, { stopAt, wantsExpiry: ({ id }) => withExpiry.has(id) });
+  const others = [...usesById.values()].flat();
+  await check.look(
+    others.map(({ needed }) => needed),
+    { stopAt, wantsExpiry: ({ id }) => withExpiry.has(id) },
+  );
   await concurrently(ids, (id) => evaluateResource(context, id, usesById.get(id) ?? []));
+  return [...uses, ...others];
 }

@@ -1,9 +1,9 @@
 // Decides whose needs a scan looks at: those that have just changed, and in a scheduled scan a part of the hourly round.
 import { outOfTime } from '../../../aws/client/failures';
 import { startAnywhere } from '../../../aws/client/scope-client';
-import type { LookOptions } from '../../../aws/references/reference-check';
 import { needsOf } from '../../../core/engine/evaluate';
 import { lookKey } from '../../../core/references';
+import { repositoryOf } from '../../../core/references/image';
 import type { Needed } from '../../../core/references/resource';
 import { LIFECYCLES } from '../../../core/rules/image-expiring';
 import { REFERENCES } from '../../../core/rules/reference-missing';
@@ -14,7 +14,7 @@ import { DAY, HOUR, MINUTE } from '../../../core/util/time';
 import { arnOfSharedKey, isResourceKey, markOfKey, resourceKey } from '../../state/keys';
 import type { ScopeRow } from '../../state/rows';
 import type { WatchContext } from '../shared/context';
-import { checkUses, launcherKeys, loadUses } from './resource-rows';
+import { checkUses, launcherKeys, loadUses, type StoredUse } from './resource-rows';
 
 /** A little under an hour, so that the scan which is due then is not a moment too early. */
 const ROUND_INTERVAL = HOUR - MINUTE;
@@ -26,6 +26,12 @@ const TIME_PER_MINUTE = 4_500;
 /** A launcher costs about one read, of its image. This many seconds of them fit in that time. */
 const READ_SECONDS_PER_MINUTE = 4;
 
+/** Parameters are listed in one go, 50 to a page. At the default pace, this is time for AWS's limit of 10,000 standard ones. */
+const TIME_FOR_A_LISTING = MINUTE;
+
+/** Lifecycle rules cost an image two more reads. In an account that takes more scans than this, they are spread over the first day. */
+const MAX_SCANS_FOR_ALL_RULES = 4;
+
 /** Bounds the rows that one scan loads. */
 const MAX_BATCH = 2_000;
 
@@ -36,15 +42,17 @@ const MAX_RETRIES = 1_000;
 
 type Round = NonNullable<ScopeRow['progress']['references']>;
 
-const FIRST_ROUND: Round = { startedAt: 0, retries: [], denied: [], deniedInRound: [] };
+/** The marks of the launchers that are to be tried again. */
+type Retries = Pick<Round, 'retries' | 'expiryRetries'>;
+
+const FIRST_ROUND: Round = { startedAt: 0, retries: [], expiryRetries: [], denied: [], deniedInRound: [] };
 
 const isOn = ({ config }: WatchContext): boolean =>
   [REFERENCES, LIFECYCLES].some((need) => needsOf(config).includes(need));
 
 /** Each repository has its own time of day, so that their lifecycle rules are not all read in one hour. */
 function isExpiryDue({ name }: Needed, { startedAt, previousAt = -Infinity }: Round): boolean {
-  const [repository = ''] = name.split(/[:@]/);
-  const offset = Buffer.from(digestText(repository, 8), 'base64url').readUInt32BE() % DAY;
+  const offset = Buffer.from(digestText(repositoryOf(name), 8), 'base64url').readUInt32BE() % DAY;
   return Math.floor((startedAt - offset) / DAY) > Math.floor((previousAt - offset) / DAY);
 }
 
@@ -57,28 +65,26 @@ function dueIds({ state, references, now }: WatchContext, isScheduled: boolean):
   return unique([...due.map(([key]) => arnOfSharedKey(key)), ...dropped]);
 }
 
-/** Checks the launchers with these keys in full, and what others have just begun to need. Gives the marks of those to try again. */
-async function checkLaunchers(
-  context: WatchContext,
-  keys: readonly string[],
-  options: Required<LookOptions>,
-  isScheduled: boolean,
-): Promise<string[]> {
-  const { check, added } = context.references;
-  const inFull = new Set(keys);
-  const all = await loadUses(context, unique([...added.keys(), ...keys]));
-  const isAdded = ({ key, needed }: (typeof all)[number]): boolean => added.get(key)?.has(lookKey(needed)) === true;
-  const uses = all.filter((use) => inFull.has(use.key) || isAdded(use));
-
-  const addedIds = new Set(uses.filter(isAdded).map(({ needed }) => needed.id));
-  const wantsExpiry = (image: Needed): boolean => addedIds.has(image.id) || options.wantsExpiry(image);
-  await checkUses(context, uses, dueIds(context, isScheduled), { ...options, wantsExpiry });
-  return unique(uses.filter(({ needed }) => check.isWorthRetrying(needed)).map(({ key }) => markOfKey(key)));
+function retriesOf({ references: { check } }: WatchContext, uses: readonly StoredUse[]): Retries {
+  const failed = uses.filter(({ needed }) => check.isWorthRetrying(needed));
+  const marksOf = (some: readonly StoredUse[]): string[] => unique(some.map(({ key }) => markOfKey(key)));
+  return { retries: marksOf(failed), expiryRetries: marksOf(failed.filter(({ needed }) => check.lacksExpiry(needed))) };
 }
 
-function checkChanges(context: WatchContext, isScheduled: boolean): Promise<string[]> {
-  const options = { stopAt: context.aws.clock.now() + TIME_FOR_CHANGES, wantsExpiry: () => false };
-  return checkLaunchers(context, [], options, isScheduled);
+function joinRetries(...all: readonly Retries[]): Retries {
+  const retries = unique(all.flatMap((some) => some.retries)).slice(0, MAX_RETRIES);
+  const withExpiry = new Set(all.flatMap((some) => some.expiryRetries));
+  return { retries, expiryRetries: retries.filter((mark) => withExpiry.has(mark)) };
+}
+
+/** Checks what launchers have just begun to need, and the things whose rows are due. */
+async function checkChanges(context: WatchContext, isScheduled: boolean): Promise<Retries> {
+  const { added } = context.references;
+  const stopAt = context.aws.clock.now() + TIME_FOR_CHANGES;
+  const all = await loadUses(context, [...added.keys()]);
+  const uses = all.filter(({ key, needed }) => added.get(key)?.has(lookKey(needed)));
+  const looked = await checkUses(context, uses, dueIds(context, isScheduled), { stopAt, wantsExpiry: () => true });
+  return retriesOf(context, looked);
 }
 
 /** For a scan of hints. */
@@ -90,24 +96,32 @@ export async function watchChangedReferences(context: WatchContext): Promise<voi
   const round = state.own.row.progress.references;
   if (!round) return;
   const denied = unique([...round.denied, ...references.check.deniedActions]);
-  await state.own.update({
-    progress: { references: { ...round, denied, retries: unique([...round.retries, ...failed]) } },
-  });
+  await state.own.update({ progress: { references: { ...round, denied, ...joinRetries(round, failed) } } });
 }
 
-function currentRound({ state, version, now }: WatchContext): Round {
+const intervalOf = ({ config }: WatchContext): number => config.settings.intervalMinutes ?? DEFAULTS.intervalMinutes;
+
+function batchSize(context: WatchContext): number {
+  const { readsPerSecond = DEFAULTS.readsPerSecond } = context.config.settings;
+  return Math.min(MAX_BATCH, Math.ceil(readsPerSecond * READ_SECONDS_PER_MINUTE * intervalOf(context)));
+}
+
+function currentRound(context: WatchContext): Round {
+  const { state, version, now } = context;
   const { references: stored, version: versionBefore } = state.own.row.progress;
   const round = stored ?? FIRST_ROUND;
   // Other settings may watch other launchers, or have switched a rule on.
-  if (!stored || versionBefore !== version) return { ...FIRST_ROUND, denied: round.denied, startedAt: now, after: '' };
+  if (!stored || versionBefore !== version) {
+    const isLarge = launcherKeys(context).length > MAX_SCANS_FOR_ALL_RULES * batchSize(context);
+    const previousAt = isLarge ? now - HOUR : undefined;
+    return { ...FIRST_ROUND, denied: round.denied, startedAt: now, previousAt, after: '' };
+  }
 
   const isDue = round.after === undefined && Math.abs(now - round.startedAt) >= ROUND_INTERVAL;
   return isDue
     ? { ...round, startedAt: now, previousAt: Math.min(round.startedAt, now), after: '', deniedInRound: [] }
     : round;
 }
-
-const intervalOf = ({ config }: WatchContext): number => config.settings.intervalMinutes ?? DEFAULTS.intervalMinutes;
 
 /** The keys of the launchers that one scan takes from the round. */
 interface Batch {
@@ -119,8 +133,7 @@ interface Batch {
 }
 
 function batchOf(context: WatchContext, round: Round): Batch {
-  const { readsPerSecond = DEFAULTS.readsPerSecond } = context.config.settings;
-  const size = Math.min(MAX_BATCH, Math.ceil(readsPerSecond * READ_SECONDS_PER_MINUTE * intervalOf(context)));
+  const size = batchSize(context);
   const keys = launcherKeys(context).sort();
   const marks = new Set(round.retries);
   const failed = marks.size > 0 ? keys.filter((key) => marks.has(markOfKey(key))) : [];
@@ -134,16 +147,19 @@ function batchOf(context: WatchContext, round: Round): Batch {
   return { retries: retries.slice(0, room), next, postponed: retries.slice(room), isLast };
 }
 
-async function checkBatch(context: WatchContext, { retries, next }: Batch, round: Round): Promise<string[]> {
-  const { aws, references } = context;
-  references.added.clear();
-  references.dropped.clear();
-  // What failed may have been the read of an image's lifecycle rules.
-  const retried = await loadUses(context, retries);
-  const retriedIds = new Set(retried.map(({ needed }) => needed.id));
-  const wantsExpiry = (image: Needed): boolean => retriedIds.has(image.id) || isExpiryDue(image, round);
-  const stopAt = aws.clock.now() + TIME_PER_MINUTE * intervalOf(context);
-  return checkLaunchers(context, [...retries, ...next], { stopAt, wantsExpiry }, false);
+async function checkBatch(context: WatchContext, { retries, next }: Batch, round: Round): Promise<Retries> {
+  const uses = await loadUses(context, unique([...retries, ...next]));
+  const marks = new Set(round.expiryRetries);
+  const owedIds = new Set(uses.filter(({ key }) => marks.has(markOfKey(key))).map(({ needed }) => needed.id));
+
+  const start = context.aws.clock.now();
+  const stopAt = start + TIME_PER_MINUTE * intervalOf(context);
+  const looked = await checkUses(context, uses, [], {
+    stopAt,
+    finishBy: Math.max(stopAt, start + TIME_FOR_A_LISTING),
+    wantsExpiry: (image) => owedIds.has(image.id) || isExpiryDue(image, round),
+  });
+  return retriesOf(context, looked);
 }
 
 /** For a scheduled scan, after its launchers are stored. Gives the round to go on with. */
@@ -152,7 +168,7 @@ export async function watchReferences(
   sendWaiting: () => Promise<unknown>,
 ): Promise<Round | undefined> {
   const { failures, references, now } = context;
-  const failed = await checkChanges(context, true);
+  const failed = [await checkChanges(context, true)];
   if (!isOn(context)) return undefined;
 
   const round = currentRound(context);
@@ -161,7 +177,7 @@ export async function watchReferences(
   if (batch.retries.length + next.length > 0) {
     // What this scan has found does not wait for the round.
     await sendWaiting();
-    failed.push(...(await checkBatch(context, batch, round)));
+    failed.push(await checkBatch(context, batch, round));
   }
 
   const deniedInRound = unique([...round.deniedInRound, ...references.check.deniedActions]);
@@ -172,7 +188,9 @@ export async function watchReferences(
     failures.add('references', outOfTime());
   }
 
-  const retries = unique([...postponed.map(markOfKey), ...failed]).slice(0, MAX_RETRIES);
+  const waiting = postponed.map(markOfKey);
+  const owed = round.expiryRetries.filter((mark) => waiting.includes(mark));
+  const retries = joinRetries({ retries: waiting, expiryRetries: owed }, ...failed);
   const after = isOver ? undefined : (next.at(-1) ?? round.after);
-  return { ...round, after, retries, denied, deniedInRound };
+  return { ...round, after, ...retries, denied, deniedInRound };
 }
