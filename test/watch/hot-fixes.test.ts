@@ -171,6 +171,13 @@ describe('after a rollback, the next revision is held against the one that runs'
     expect(journal.map(({ data }) => data)).toEqual([expect.stringContaining('"before":64')]);
   });
 
+  test('but taking the abandoned change back is a change for a Pipe that follows the family', async () => {
+    await rolledBack();
+    watch.scope.putPipe('jobs', pipe('web'));
+    await scan();
+    expect(await deploy({})).toEqual([expect.stringMatching(/^warning: web:3 (changed|goes back)/)]);
+  });
+
   test('unless another service runs the abandoned one', async () => {
     await rolledBack();
     new RunningService(watch, 'worker', {}, 'web').deploy(2);

@@ -18,6 +18,8 @@ import type { WatchContext } from '../shared/context';
 /** What a family's launchers ran, as the index knew it at some moment of this scan. */
 export interface Deployed {
   readonly highestRun: number;
+  /** Whether a launcher runs whichever revision is the newest. */
+  readonly isFollowed: boolean;
   /** Of each service. `abandoned` is the revision that it was rolled back from. */
   readonly services: readonly { readonly revision?: number; readonly abandoned?: number }[];
 }
@@ -30,6 +32,7 @@ export function deployedIn({ state }: WatchContext, { family, usage, launchers }
   });
   return {
     highestRun: highestRun(known.map(({ revision }) => revision ?? 'newest')),
+    isFollowed: known.some(({ revision }) => revision === undefined),
     services: known.filter(({ kind }) => kind === 'service'),
   };
 }
@@ -69,8 +72,10 @@ async function againstDeployed({ config }: WatchContext, plain: Step, past: Fami
   const step = running
     ? { ...compareRevisions(running, plain.revision, earlier, config), isAfterRollback: true }
     : plain;
-  // It takes the abandoned change back, and so is not registered for nothing.
-  if (running && step.comparison.kind === 'noop') return [];
+  // It takes the abandoned change back, and so is not registered for nothing. That changes only what follows the newest.
+  if (running && step.comparison.kind === 'noop') {
+    return after.isFollowed && plain.comparison.kind !== 'noop' ? [plain] : [];
+  }
   if (!mayUndoFix(step)) return [step];
 
   // What a person registered and never deployed is no hot fix.

@@ -134,6 +134,9 @@ export function oneMessageAnOutage(run: Run): string[] {
     const alerts = messagesOf(run, workload).filter(({ finding }) => finding.status === 'firing');
     const repeats = alerts.filter((alert, index) => {
       const previous = alerts[index - 1];
+      // Two findings that are both open are reminded of together.
+      const isReminder = alerts.some(({ at, finding }) => finding.key === alert.finding.key && at <= alert.at - DAY);
+      if (isReminder && previous?.at === alert.at) return false;
       return previous !== undefined && isRepeat(run, workload, alert, previous);
     });
     return repeats.map(({ finding, at }) => `${finding.key} told an outage again, at ${at}`);

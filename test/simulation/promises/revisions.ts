@@ -59,7 +59,17 @@ function wasOutOfSightForADay(run: Run, revision: Revision): boolean {
 export const mustBeJudged = (run: Run, revision: Revision): boolean =>
   revision.status !== 'DELETED' && isNews(run, revision) && !wasOutOfSightForADay(run, revision);
 
+/** After a rollback, a revision is held against the one that runs, and may equal that. */
+function mayEqualRunning({ world, journal }: Run, { family, number, meaning }: Revision): boolean {
+  const earlier = world.family(family).current.slice(0, number - 1);
+  const targets = earlier.filter((one) => one.meaning === meaning).map(nameOf);
+  const rollbacks = journal.filter(({ entry }) => entry.kind === 'rollback').map(({ entry }) => entry.title);
+  const ending = (target: string): string => `from ${family}:${number - 1} to ${target}`;
+  return targets.some((target) => rollbacks.some((title) => title.endsWith(ending(target))));
+}
+
 export function isOwedChange(run: Run, revision: Revision): boolean {
+  if (mayEqualRunning(run, revision)) return false;
   const isWanted = run.setups.between(revision.at).every((setup) => sends(setup, 'revision-changed', 'warning'));
   return isWanted && isChange(run, revision) === true && mustBeJudged(run, revision);
 }
