@@ -3,27 +3,19 @@ import { basename } from 'node:path';
 import { asList, asObject, isObject, type Json, type JsonObject, tryParse } from '../core/util/json';
 import { readAwsOutput } from './aws-cli';
 import { isTemplate, readTemplate } from './cloudformation/template';
+import { readEcspressoConfig } from './linked-files';
 import { type Contents, joinRecognised } from './model/contents';
 import { readPreview, readStackExport } from './pulumi/pulumi';
+import { isServerlessFile, readServerless } from './serverless';
+import { readTextTemplate } from './templates';
 import type { TerraformSource } from './terraform/hcl/source';
 import { readPlan } from './terraform/plan';
 import { readShownState, readStoredState, refuseOldState } from './terraform/state';
 import { FileError } from './text/file-error';
 import { parseJson, TOO_DEEP } from './text/json';
+import { parseDocuments, parseTemplate } from './text/template';
 import { nameOf, readText } from './text/text';
-import { parseYaml } from './text/yaml';
 import { unreadFormOf } from './unread-files';
-
-function parse(text: string, file: string): Json[] {
-  const startsLikeJson = /^\s*([[{]|\/[/*])/.test(text);
-  if (!startsLikeJson) return parseYaml(text, file);
-  try {
-    return parseJson(text, file);
-  } catch (error) {
-    if (/\.ya?ml$/i.test(file)) return parseYaml(text, file);
-    throw error;
-  }
-}
 
 function readObject(document: JsonObject, file: string, source?: TerraformSource): Partial<Contents> | undefined {
   const has = (key: string): boolean => document[key] !== undefined;
@@ -45,7 +37,7 @@ function readObject(document: JsonObject, file: string, source?: TerraformSource
 
   if (isTemplate(document)) return readTemplate(document, file);
   const { TemplateBody: template } = document;
-  if (typeof template === 'string') return readDocuments(parse(template, file), file);
+  if (typeof template === 'string') return readDocuments(parseDocuments(template, file), file);
   if (isObject(template)) return readObject(template, file);
 
   return readAwsOutput(document, file);
@@ -66,10 +58,41 @@ function readDocuments(documents: readonly Json[], file: string, source?: Terraf
   return joinRecognised(parts, (position) => new FileError(`${file}, at document ${position}`, problem));
 }
 
+function readWritten(documents: readonly Json[], file: string, source?: TerraformSource): Contents | undefined {
+  const [first] = documents;
+  if (isServerlessFile(first)) return readServerless(first, file);
+  return readDocuments(documents, file, source) ?? readEcspressoConfig(first, file);
+}
+
+/** YAML takes `{{ x }}` and `{% x %}` for maps, without an error. */
+function hasPlaceholderKey(value: Json | undefined): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return Object.entries(value).some(([key, inner]) => /^[{%]/.test(key) || hasPlaceholderKey(inner));
+}
+
+function readWrittenOrTemplate(text: string, file: string, source?: TerraformSource): Contents | undefined {
+  let documents: Json[];
+  try {
+    documents = parseDocuments(text, file);
+  } catch (error) {
+    if (!(error instanceof FileError)) throw error;
+    const template = readTextTemplate(text, file) ?? readConfigTemplate(text, file);
+    if (!template) throw error;
+    return template;
+  }
+  const isMisread = /(^|[\s[])\{[{%]/.test(text) && hasPlaceholderKey(documents);
+  return (isMisread ? readTextTemplate(text, file) : undefined) ?? readWritten(documents, file, source);
+}
+
+/** ecspresso fills in its own configuration too. */
+function readConfigTemplate(text: string, file: string): Contents | undefined {
+  return text.includes('task_definition') ? readEcspressoConfig(parseTemplate(text, file)?.[0], file) : undefined;
+}
+
 /** Gives undefined for a well-formed file of no known form. */
 export function readContents(text: string, file: string, source?: TerraformSource): Contents | undefined {
   try {
-    return readDocuments(parse(text, file), file, source);
+    return readWrittenOrTemplate(text, file, source);
   } catch (error) {
     // JSON held in a string, such as a rule's input, can be nested too.
     throw error instanceof RangeError ? new FileError(file, TOO_DEEP) : error;
@@ -106,12 +129,12 @@ function commonMistakeIn(text: string): string | undefined {
 export async function readNamedFile(
   path: string,
   source?: TerraformSource,
-  readFirst?: (documents: Json[], file: string) => Contents | undefined,
+  readOtherwise?: (documents: Json[], file: string) => Contents | undefined,
 ): Promise<Contents> {
   const file = nameOf(path);
   const text = await readText(path);
   try {
-    const contents = readFirst?.(parse(text, file), file) ?? readContents(text, file, source);
+    const contents = readContents(text, file, source) ?? readOtherwise?.(parseDocuments(text, file), file);
     if (contents) return contents;
   } catch (error) {
     // Naming the mistake says more than the syntax error that it causes.

@@ -4,6 +4,7 @@ import { basename, join } from 'node:path';
 import type { Unjudged } from '../core/findings/report';
 import { readContents, readNamedFile } from './file';
 import { type Contents, holdsEcs, joinContents } from './model/contents';
+import { readTemplateFile } from './templates';
 import type { TerraformSource } from './terraform/hcl/source';
 import { FileError } from './text/file-error';
 import { readText, STDIN, toFileError, UndecodableFile } from './text/text';
@@ -24,6 +25,9 @@ export interface ReadResult {
 /** Other people's code, and the CDK's copies of it. */
 const SKIPPED_FOLDER = /^(node_modules|site-packages|\.git|\.terraform|\.terragrunt-cache|asset\.[0-9a-f]{64})$/;
 const DATA_FILE = /\.(jsonc?|ya?ml|tfstate|template)$/i;
+/** Such as `web.json.tpl`, `web.tftpl` and `web.yml.j2`. */
+const TEXT_TEMPLATE =
+  /\.(tpl|tftpl|tmpl|gotmpl|j2|jinja2?|erb|ejs|hbs|mustache|liquid|envsubst)$|\.(json|ya?ml)[._-](in|dist|tmp|templ|template)$/i;
 const MAYBE_DATA_FILE = /\.(txt|out)$|^[^.]+$/i;
 const TERRAFORM_SOURCE = /^[^.].*\.(tf|tofu)$/;
 const SIGN_OF_ECS =
@@ -64,11 +68,13 @@ function mayBeRelated(path: string, text: string | undefined, error: FileError):
 async function readIfRelated(path: string, source?: TerraformSource): Promise<Contents | UnreadFile | undefined> {
   const name = basename(path);
   const mayBeData = DATA_FILE.test(name) || MAYBE_DATA_FILE.test(name);
-  if (!mayBeData && !mayBeUnreadForm(name)) return undefined;
+  const isTemplate = TEXT_TEMPLATE.test(name);
+  if (!mayBeData && !isTemplate && !mayBeUnreadForm(name)) return undefined;
   let text: string | undefined;
   try {
     text = await readText(path);
-    const contents = mayBeData ? readContents(text, path, source) : undefined;
+    let contents = isTemplate ? readTemplateFile(text, path) : undefined;
+    if (mayBeData) contents ??= readContents(text, path, source);
     // A macro or an inline stack may hold all of a template's ECS.
     const hidesEcs = contents && !holdsEcs(contents) && contents.unread.length > 0 && unreadFormOf(name, text);
     if (contents && !hidesEcs) return contents;

@@ -73,7 +73,7 @@ const UNREAD_FORMS: readonly UnreadForm[] = [
   {
     fileName: /^serverless\b.*\.(ya?ml|json|[cm]?[jt]s)$/,
     signs: [anyOf(TEMPLATE_TYPE, RUN_TASK, /\bEcs(Task)?Parameters\b/, /^\s*fargate:/)],
-    reason: 'a Serverless Framework file is not read; run  serverless package  and check .serverless',
+    reason: 'this part of a Serverless Framework service is not read; run  serverless package  and check .serverless',
     outputs: ['serverless'],
   },
   {
@@ -128,9 +128,9 @@ const UNREAD_FORMS: readonly UnreadForm[] = [
     outputs: [],
   },
   {
-    fileName: /service.*\.(json|jsonnet|ya?ml)$/i,
-    signs: [/^[ \t{]*"?(launchType|capacityProviderStrategy|schedulingStrategy)"?\s*:/m],
-    reason: 'the input for a service is not read; check the output of  aws ecs describe-services',
+    fileName: /\.(jsonnet|libsonnet)$/,
+    signs: [/^[ \t{]*['"]?(launchType|capacityProviderStrategy|schedulingStrategy)['"]?\s*:/m],
+    reason: 'Jsonnet is not read; run  jsonnet FILE  or  ecspresso render service-definition  and check the output',
     outputs: [],
   },
   {

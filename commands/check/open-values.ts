@@ -1,9 +1,11 @@
 // A secret may become a variable whose value a file leaves open. Nothing then shows that the value is that secret.
 import type { PrivilegeGain } from '../../core/definition/analysis/privilege';
+import { literalText } from '../../core/definition/schema/placeholders';
 import { isSensitive } from '../../core/definition/schema/redact';
+import { dig } from '../../core/launcher/loose';
 import type { Revision } from '../../core/revision/revision';
 import type { Step } from '../../core/revision/step';
-import { asObject, asObjects, asText, type Json, type JsonObject, own } from '../../core/util/json';
+import { asObject, asObjects, asText, type Json, type JsonObject, leaves, own } from '../../core/util/json';
 import { fillGaps, shownText, UNKNOWN } from '../../core/util/unknown';
 
 /** `${x}`, `#{x}`, `$(x)` and `{{ x }}`, which may stand inside a longer text. */
@@ -36,7 +38,17 @@ function plainValues({ body }: Revision, containerName: string, name: string): (
   });
 }
 
+/** What a container drops may be left open, and then it may still drop what it did. */
+function dropsOpenCapabilities({ body }: Revision, containerName: string): boolean {
+  const container = asObjects(body.containerDefinitions).find(
+    ({ name }) => shownText(asText(name) ?? '') === containerName,
+  );
+  const dropped = leaves(dig(container, 'linuxParameters', 'capabilities', 'drop'));
+  return dropped.some((capability) => literalText(capability) === undefined);
+}
+
 function isOnlyPlaceholder(gain: PrivilegeGain, revision: Revision): boolean {
+  if (gain.kind === 'capability-kept') return dropsOpenCapabilities(revision, gain.container);
   if (gain.kind !== 'plain-text-secret') return false;
   const values = plainValues(revision, gain.container, gain.name);
   return values.length > 0 && values.every((value) => isPlaceholder(value, revision));

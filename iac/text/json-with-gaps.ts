@@ -5,36 +5,73 @@ import { isPartlyKnown, isUnknown, joinTexts, unknownFrom } from '../../core/uti
 /** JSON cannot hold this character, so it marks each gap's number in the text. */
 const MARK = '\u0000';
 
-/** White space, a comma or a comment; a string; punctuation; or a bare word. */
-const TOKEN = /[\s,]+|\/\/.*|\/\*[^]*?\*\/|("[^"\\\n]*(?:\\.[^"\\\n]*)*"|[[\]{}:]|[^\s,"[\]{}:]+|")/g;
+/** White space or a comment; a string; punctuation; or a bare word. */
+const TOKEN = /\s+|\/\/.*|\/\*[^]*?(?:\*\/|$)|("[^"\\\n]*(?:\\.[^"\\\n]*)*"?|[[\]{}:,]|[^\s,"[\]{}:]+)/g;
+const WHOLE_STRING = /^"[^"\\]*(?:\\.[^"\\]*)*"$/;
 
 const MAX_DEPTH = 200;
 
 class NotJson extends Error {}
 
-/** Commas count for nothing, since a gap may hold one. */
+interface Token {
+  readonly text: string;
+  readonly offset: number;
+  readonly followsComma: boolean;
+}
+
+function tokensOf(marked: string): Token[] {
+  const tokens: Token[] = [];
+  let followsComma = false;
+  for (const { 1: text, index: offset } of marked.matchAll(TOKEN)) {
+    if (text === undefined) continue;
+    if (text !== ',') tokens.push({ text, offset, followsComma });
+    followsComma = text === ',';
+  }
+  return tokens;
+}
+
+const isBareGap = (token: Token | undefined): boolean =>
+  token !== undefined && !token.text.startsWith('"') && token.text.includes(MARK);
+
 class GapParser {
   private position = 0;
 
   constructor(
-    private readonly tokens: readonly string[],
+    private readonly tokens: readonly Token[],
     private readonly gaps: readonly string[],
+    private readonly keepsMembers: boolean,
   ) {}
+
+  /** Where the token that was read last starts. Undefined if the text ended too soon. */
+  get offset(): number | undefined {
+    return this.tokens[this.position - 1]?.offset;
+  }
 
   document(): Json {
     const value = this.value(0);
-    if (this.position < this.tokens.length) throw new NotJson();
+    if (this.position < this.tokens.length) this.refuseNext();
     return value;
+  }
+
+  private refuseNext(): never {
+    this.position++;
+    throw new NotJson();
+  }
+
+  /** No comma is needed beside a gap, which may hold one. */
+  private requireComma(): void {
+    const [last, next] = [this.tokens[this.position - 1], this.tokens[this.position]];
+    if (!next?.followsComma && !isBareGap(last) && !isBareGap(next)) this.refuseNext();
   }
 
   private next(): string {
     const token = this.tokens[this.position++];
     if (token === undefined) throw new NotJson();
-    return token;
+    return token.text;
   }
 
   private takes(token: string): boolean {
-    const isNext = this.tokens[this.position] === token;
+    const isNext = this.tokens[this.position]?.text === token;
     if (isNext) this.position++;
     return isNext;
   }
@@ -46,7 +83,7 @@ class GapParser {
   }
 
   private string(token: string): string {
-    if (token.length < 2) throw new NotJson();
+    if (!WHOLE_STRING.test(token)) throw new NotJson();
     return this.filled(token.slice(1, -1), (piece) => {
       const text = tryParse(`"${piece}"`);
       if (typeof text !== 'string') throw new NotJson();
@@ -69,13 +106,17 @@ class GapParser {
 
   /** One unknown value for the tokens since `start`. It is the same wherever they are the same. */
   private unknownSince(start: number): string {
-    const text = this.filled(this.tokens.slice(start, this.position).join(' '), String);
+    const written = this.tokens.slice(start, this.position).map((token) => token.text);
+    const text = this.filled(written.join(' '), String);
     return isPartlyKnown(text) ? unknownFrom(digest(text)) : text;
   }
 
   private list(depth: number): Json[] {
     const items: Json[] = [];
-    while (!this.takes(']')) items.push(this.value(depth + 1));
+    while (!this.takes(']')) {
+      if (items.length > 0) this.requireComma();
+      items.push(this.value(depth + 1));
+    }
     return items;
   }
 
@@ -84,16 +125,38 @@ class GapParser {
     const members: [string, Json][] = [];
     let isOpen = false;
     while (!this.takes('}')) {
+      if (members.length > 0) this.requireComma();
+      const start = this.position;
       const key = this.next();
       const isQuoted = key.startsWith('"');
       const hasValue = this.takes(':');
       if (isQuoted ? !hasValue : !key.includes(MARK)) throw new NotJson();
       const value = hasValue ? this.value(depth + 1) : null;
-      if (isQuoted) members.push([this.string(key), value]);
-      else isOpen = true;
+      const name = isQuoted ? this.string(key) : this.unknownSince(start);
+      members.push([name, isQuoted ? value : name]);
+      isOpen ||= !isQuoted;
     }
-    return isOpen ? undefined : Object.fromEntries(members);
+    return isOpen && !this.keepsMembers ? undefined : Object.fromEntries(members);
   }
+}
+
+/** The value, or where the JSON goes wrong: in which part, and how far into it. There is no place if it ends too soon. */
+type Parsed = { readonly value: Json } | { readonly mistake?: { readonly part: number; readonly offset: number } };
+
+function parse(parts: readonly string[], keepsMembers: boolean): Parsed {
+  const marked = parts.map((part, index) => (isUnknown(part) ? MARK + String(index) + MARK : part));
+  const parser = new GapParser(tokensOf(marked.join('')), parts, keepsMembers);
+  try {
+    return { value: parser.document() };
+  } catch (error) {
+    if (!(error instanceof NotJson)) throw error;
+  }
+  let offset = parser.offset ?? Infinity;
+  for (const [part, { length }] of marked.entries()) {
+    if (offset < length) return { mistake: { part, offset } };
+    offset -= length;
+  }
+  return {};
 }
 
 /**
@@ -102,12 +165,9 @@ class GapParser {
  */
 export function parseWithGaps(parts: readonly string[]): Json | undefined {
   if (parts.some((part) => !isUnknown(part) && part.includes(MARK))) return undefined;
-  const text = parts.map((part, index) => (isUnknown(part) ? MARK + String(index) + MARK : part)).join('');
-  const tokens = [...text.matchAll(TOKEN)].flatMap(([, token]) => token ?? []);
-  try {
-    return new GapParser(tokens, parts).document();
-  } catch (error) {
-    if (error instanceof NotJson) return undefined;
-    throw error;
-  }
+  const parsed = parse(parts, false);
+  return 'value' in parsed ? parsed.value : undefined;
 }
+
+/** As `parseWithGaps`, but an object with a gap for some members keeps the others, and has an unknown key for the gap. */
+export const parseKeepingMembers = (parts: readonly string[]): Parsed => parse(parts, true);

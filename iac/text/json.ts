@@ -24,7 +24,7 @@ export function isTooDeep(value: Json | undefined, levels = MAX_LEVELS): boolean
   return false;
 }
 
-const CUT_OFF = 'the file is cut off before its JSON ends; save it again';
+export const CUT_OFF = 'the file is cut off before its JSON ends; save it again';
 
 function problemAt(text: string, offset: number, length: number, code: string): string {
   if (PLACEHOLDER.test(text.slice(Math.max(0, offset - 1), offset + 3))) {

@@ -1,6 +1,6 @@
 // From a path to text.
 import { isUtf8 } from 'node:buffer';
-import { createReadStream, statSync } from 'node:fs';
+import { createReadStream, readFileSync, statSync } from 'node:fs';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { FileError, placeIn } from './file-error';
 
@@ -53,10 +53,25 @@ async function readBytes(path: string): Promise<Buffer> {
 
 /** Reads UTF-8, or UTF-16 with a byte-order mark, as PowerShell writes it. */
 export async function readText(path: string): Promise<string> {
-  const file = nameOf(path);
   const bytes = await readBytes(path).catch((error: unknown) => {
     throw toFileError(path, error);
   });
+  return decode(bytes, nameOf(path));
+}
+
+/** The text of a file that another one names. Undefined if it is not there, as when a build makes it. */
+export function readLinkedText(path: string): string | undefined {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (!stats?.isFile()) return undefined;
+    if (stats.size > MAX_BYTES) throw new FileError(path, TOO_LARGE);
+    return decode(readFileSync(path), path);
+  } catch (error) {
+    throw toFileError(path, error);
+  }
+}
+
+function decode(bytes: Buffer, file: string): string {
   const text = legacyHookDecode(bytes);
 
   if (text.startsWith(ZIP_START)) {

@@ -39,7 +39,11 @@ test.each([
   ['terragrunt.hcl', 'terraform {\n  source = "git::ssh://example/modules//ecs-service"\n}', 'terragrunt plan'],
   ['copilot/web/manifest.yml', 'name: web\ntype: Load Balanced Web Service\n', 'copilot svc package'],
   ['copilot/job/manifest.yml', 'name: job\ntype: "Scheduled Job"\n', 'copilot job package'],
-  ['serverless.yml', { service: 'web', resources: TEMPLATE }, 'serverless package'],
+  [
+    'serverless.yml',
+    { service: 'web', provider: {}, fargate: {}, resources: '${file(a.js)}', custom: TEMPLATE },
+    'serverless package',
+  ],
   ['stack.test.ts.snap', `exports[\`a\`] = \`${JSON.stringify(TEMPLATE)}\`;`, 'cdk synth'],
   ['lib/stack.ts', CDK, 'cdk synth'],
   ['app.py', 'from aws_cdk import aws_ecs_patterns as p\np.ApplicationLoadBalancedFargateService(self)', 'cdk synth'],
@@ -48,8 +52,8 @@ test.each([
   ['index.ts', "import * as awsx from '@pulumi/awsx';\nnew awsx.ecs.FargateService('a');", 'pulumi preview'],
   ['Pulumi.yaml', 'name: a\nresources:\n  task:\n    type: aws:ecs:TaskDefinition\n', 'pulumi preview'],
   ['task.jsonnet', "{ family: 'web', containerDefinitions: [import 'app.libsonnet'] }", 'jsonnet FILE'],
-  ['ecs-service-def.json', { launchType: 'FARGATE', desiredCount: 1 }, 'describe-services'],
-  ['task.json.tpl', '[{"name": "web", "portMappings": [{"containerPort": ${port}}]}]', 'that it produces'],
+  ['ecs-service-def.jsonnet', "{\n  launchType: 'FARGATE',\n}", 'ecspresso render service-definition'],
+  ['task.json.tpl', '${jsonencode([{ "name": "web", "portMappings": ports }])}', 'that it produces'],
   ['stack.yaml.j2', 'Resources:\n  {{ name }}:\n    Type: AWS::ECS::TaskDefinition\n', 'that it produces'],
   ['macro.json', { Resources: { 'Fn::Transform': { Name: 'Repeat', Parameters: TEMPLATE } } }, 'that it produces'],
 ])('%s is named, with how to make it readable', async (file, content, advice) => {

@@ -215,6 +215,8 @@ export function isServiceFile(document: Json): boolean {
     'capacityProviderStrategy',
     'schedulingStrategy',
     'desiredCount',
+    'serviceConnectConfiguration',
+    'volumeConfigurations',
   ];
   const isAnswer = pick(document, ...ANSWER_KEYS) !== undefined;
   return !isAnswer && keys.some((key) => hasAll(document, key));
