@@ -2,6 +2,7 @@
 import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Unjudged } from '../core/findings/report';
+import { linkTemplates } from './cloudformation/links';
 import { readContents, readNamedFile } from './file';
 import { type Contents, holdsEcs, joinContents } from './model/contents';
 import { readTemplateFile } from './templates';
@@ -146,11 +147,16 @@ class PathReader {
   }
 }
 
-export async function readPaths(paths: readonly string[], source?: TerraformSource): Promise<ReadResult> {
+/** With `isLinked`, only those templates are read together. */
+export async function readPaths(
+  paths: readonly string[],
+  source?: TerraformSource,
+  isLinked?: (file: string) => boolean,
+): Promise<ReadResult> {
   const reader = new PathReader(source);
   for (const path of paths) await reader.read(path, 'named');
   const { parts, filesSkipped, foundFiles } = reader;
-  const errors = [...reader.errors, ...(source?.errors ?? [])];
+  const errors = [...reader.errors, ...linkTemplates(parts, isLinked), ...(source?.errors ?? [])];
   const contents = joinContents([...parts.values()]);
   const unreadFiles = unjudgedFiles(reader.unreadFiles, parts, source?.folder);
   return { contents, filesRead: parts.size, filesSkipped, unreadFiles, errors, foundFiles };

@@ -3,11 +3,12 @@ import type { Snapshot } from '../../core/engine/snapshot';
 import type { PlannedChange } from '../../core/findings/report';
 import { launcherId } from '../../core/launcher/launcher';
 import { settingsOf } from '../../core/launcher/settings';
-import { compareRevisions } from '../../core/revision/step';
+import { compareRevisions, type ComparisonKind, type Step } from '../../core/revision/step';
 import type { Config } from '../../core/settings/config';
 import { groupBy } from '../../core/util/collections';
 import { equal, stableJson } from '../../core/util/json';
 import {
+  type Branch,
   type FileChange,
   type FileDefinition,
   type FileLauncher,
@@ -17,6 +18,7 @@ import {
 import type { ReadResult } from '../../iac/paths';
 import { plannedDefinition, plannedLauncher } from '../../iac/resources/planned';
 import { type Base, type Declared, declaredIn } from './base';
+import { diffByBranch } from './branch-changes';
 import { gainsIn } from './plan';
 import { type CheckResult, inBranch, joinResults } from './result';
 
@@ -74,23 +76,45 @@ interface BaseResult extends CheckResult {
   readonly before: Declared;
 }
 
-/** A template may add a privileged container in one branch of a condition only. */
-function gainsInBranches(before: FileDefinition, after: FileDefinition, config: Config): Snapshot[] {
-  return (after.branches ?? []).flatMap(({ when, body }) => {
-    const earlier = before.branches?.find((branch) => branch.when.join() === when.join()) ?? before;
-    const step = compareRevisions({ ...before, body: earlier.body }, { ...after, body }, [], config);
-    // What was unknown before may have held the privilege already.
-    return step.comparison.kind === 'unknown' ? [] : gainsIn(step).map((snapshot) => inBranch({ when }, snapshot));
-  });
-}
+/** The first that any branch has is that of them all. */
+const KINDS_IN_ORDER: readonly ComparisonKind[] = ['change', 'deploy', 'unknown', 'ignored', 'noop'];
 
 /** An edit with no meaning registers one revision and is then over, so it is no plan-noop. */
 function compareDefinitions(before: FileDefinition, after: FileDefinition, config: Config): Partial<CheckResult> {
   if (equal(before.body, after.body) || !config.watches(after.family)) return {};
   // A file that is kept in a repository is input for the next revision, whatever number it was saved with.
-  const planned = { ...withTaskSettingsOf(after, before), number: undefined };
-  const step = compareRevisions(withTaskSettingsOf(before, after), planned, [], config);
-  return { comparisons: [step.comparison], snapshots: [...gainsIn(step), ...gainsInBranches(before, after, config)] };
+  const compare = (earlier: FileDefinition, later: FileDefinition): Step =>
+    compareRevisions(
+      withTaskSettingsOf(earlier, later),
+      { ...withTaskSettingsOf(later, earlier), number: undefined },
+      [],
+      config,
+    );
+  const general = compare(before, after);
+  if (!before.varying || !after.varying) return { comparisons: [general.comparison], snapshots: gainsIn(general) };
+
+  const steps: (Branch & { step: Step })[] = [];
+  const diff = diffByBranch(before.varying, after.varying, (earlier, later, scenario) => {
+    const step = compare({ ...before, ...earlier }, { ...after, ...later });
+    steps.push({ scenario, step });
+    return step.comparison;
+  });
+  const kind = KINDS_IN_ORDER.find((one) => steps.some(({ step }) => step.comparison.kind === one)) ?? 'unknown';
+  const comparison = {
+    ...general.comparison,
+    ...diff,
+    kind: kind === 'deploy' && diff.unknown ? 'change' : kind,
+  } as const;
+  const gainsOf = (step: Step): Snapshot[] => gainsIn({ ...step, comparison });
+  // A template may add a privileged container in one branch only.
+  const inBranches = steps.filter(({ step }) => step.gains.length > general.gains.length);
+  return {
+    comparisons: [comparison],
+    snapshots: [
+      ...inBranches.flatMap((branch) => gainsOf(branch.step).map((snapshot) => inBranch(branch, snapshot))),
+      ...gainsOf(general),
+    ],
+  };
 }
 
 /** What cannot be read after the change is never called deleted. */
@@ -102,8 +126,8 @@ function certainDeletions(deletions: readonly PlannedChange[], base: Base, read:
 
 /** What two templates leave open in the same words is taken to be the same. */
 function isEdited({ before, after }: Pick<LauncherUpdate, 'before' | 'after'>): boolean {
-  const written = ({ launcher, definition }: FileLauncher): string =>
-    stableJson([[...settingsOf(launcher)], definition?.family]);
+  const written = ({ launcher, definition, varying }: FileLauncher): string =>
+    stableJson([[...settingsOf(launcher)], definition?.family, varying?.read(varying.start, 'comparison').properties]);
   return written(before) !== written(after);
 }
 

@@ -50,6 +50,7 @@ export function renameFiles({ definitions, launchers }: Declared, names: Readonl
     return { launcher: { ...launcher, file, name, resource }, definition: moved.get(definition) ?? definition };
   };
   const movedLaunchers = launchers.map((launcher) => ({
+    ...launcher,
     ...move(launcher),
     branches: launcher.branches?.map((branch) => ({ ...branch, ...move(branch) })),
   }));
@@ -109,11 +110,13 @@ export async function readBase(basePath: string, paths: readonly string[], check
   if (basePath === STDIN && paths.includes(STDIN)) {
     throw new UserError('standard input cannot be both the base and what is checked: save one of them to a file.');
   }
-  const read = await readPaths([basePath]);
+  const counterpartOf = counterparts(basePath, paths, filesOf(checked));
+  // A template that is checked without its parent is compared with one that is read without it too.
+  const read = await readPaths([basePath], undefined, (file) => counterpartOf(file) !== undefined);
   requireUsable(basePath, read);
 
   const declared = declaredIn(read.contents);
-  const counterpartOf = counterparts(basePath, paths, filesOf(checked));
+
   const names = new Map<string, string>();
   for (const file of filesOf(declared)) {
     const counterpart = counterpartOf(file);

@@ -1,23 +1,23 @@
 // A check's whole report: the files as they are, what they change, and which findings were there before.
-import { findingsIn } from '../../core/engine/evaluate';
 import { type Finding, rank } from '../../core/findings/finding';
 import { makeReport, type PlannedChange, type Report } from '../../core/findings/report';
-import { diffLauncher, ignoredNotes } from '../../core/launcher/diff';
+import { ignoredNotes } from '../../core/launcher/diff';
 import { DEFINITION_SETTING } from '../../core/launcher/fields';
-import type { Launcher } from '../../core/launcher/launcher';
 import { planNoop } from '../../core/rules/plan-noop';
 import type { Config } from '../../core/settings/config';
+import { groupBy } from '../../core/util/collections';
 import { UserError } from '../../core/util/errors';
 import { plural } from '../../core/util/words';
-import { type FileChange, type FileLauncher, joinContents, type LauncherUpdate } from '../../iac/model/contents';
+import { type FileChange, joinContents, type LauncherUpdate } from '../../iac/model/contents';
 import { readPaths, type ReadResult } from '../../iac/paths';
 import { plannedLauncher } from '../../iac/resources/planned';
 import type { TerraformSource } from '../../iac/terraform/hcl/source';
 import { type Base, type Declared, declaredIn, filesOf, readBase } from './base';
 import { compareWithBase } from './base-changes';
+import { diffLauncherByBranch, withFamily } from './branch-changes';
 import { whyNothingIsChecked } from './coverage';
 import { reportOnFiles } from './files';
-import { fileList, onePerFault } from './result';
+import { covers, fileList, type Occurrence, occurrencesIn, onePerFault } from './result';
 
 /** It leaves out the scope and the revision's number, which a planned resource does not have yet. */
 function findingId({ file, resource, rule, subject, part }: Finding): string {
@@ -31,21 +31,18 @@ function isNoWorse(finding: Finding, earlier: Finding): boolean {
   return faults.every((fault) => earlier.signature.faults?.includes(fault));
 }
 
-/** `before` are the findings of the same rules before the change. */
-export function markPreexisting(findings: readonly Finding[], before: readonly Finding[]): Finding[] {
-  const byId = new Map(before.map((finding) => [findingId(finding), finding]));
-  return findings.map((finding) => {
-    const earlier = byId.get(findingId(finding));
-    return earlier && isNoWorse(finding, earlier) ? { ...finding, preexisting: true } : finding;
+/** `before` are the findings of the same rules before the change. A fault that is new in one branch is new. */
+function markPreexisting(occurrences: readonly Occurrence[], before: readonly Occurrence[]): Finding[] {
+  const byId = groupBy(before, ({ finding }) => findingId(finding));
+  const marked = occurrences.map((one): Occurrence => {
+    const earlier = byId.get(findingId(one.finding)) ?? [];
+    const isOld = earlier.some((other) => covers(other, one) && isNoWorse(one.finding, other.finding));
+    return isOld ? { ...one, finding: { ...one.finding, preexisting: true } } : one;
   });
+  return onePerFault(marked);
 }
 
 const WHOLE_TASK = '(task settings and overrides)';
-
-/** A launcher whose definition has no ARN yet is known to run that definition's family. */
-function withFamily({ launcher, definition }: FileLauncher): Launcher {
-  return launcher.reference || !definition ? launcher : { ...launcher, reference: { family: definition.family } };
-}
 
 export interface PlannedList {
   readonly planned: readonly PlannedChange[];
@@ -54,7 +51,7 @@ export interface PlannedList {
 
 function compareUpdate({ action, before, after, isTaskOpen }: LauncherUpdate, config: Config): PlannedList {
   const [earlier, later] = [withFamily(before), withFamily(after)];
-  const diff = diffLauncher(earlier, later, config);
+  const diff = diffLauncherByBranch(before, after, config);
   // Every launcher that follows a new revision has an unknown ARN. That revision's comparison says what changes.
   const followsFamily = !after.launcher.reference && later.reference?.family === earlier.reference?.family;
   const changes = diff.changes.filter(({ path }) => path !== DEFINITION_SETTING || !followsFamily);
@@ -87,7 +84,7 @@ interface ChangeOptions {
 }
 
 interface PriorFindings {
-  readonly findings: readonly Finding[];
+  readonly occurrences: readonly Occurrence[];
   readonly notes: readonly string[];
 }
 
@@ -116,12 +113,12 @@ function findingsBeforeChange(
 
   // A plan's launcher may run a definition of another file, which is taken to have been the same unless the base says.
   const context = definitions.filter(({ file = '' }) => !changing.has(file));
-  const { findings } = reportOnFiles(
+  const { occurrences } = reportOnFiles(
     { ...read, contents: joinContents([before, { definitions: context }]) },
     config,
     now,
   );
-  return { findings: findings.filter(({ file = '' }) => known.has(file)), notes };
+  return { occurrences: occurrences.filter(({ finding }) => known.has(finding.file ?? '')), notes };
 }
 
 export function reportOnChange(
@@ -138,12 +135,12 @@ export function reportOnChange(
   if (onlyNew) {
     const foundFiles = new Set([...read.foundFiles, ...(base?.foundFiles ?? [])]);
     const prior = findingsBeforeChange({ ...read, foundFiles }, againstBase?.before, config, now);
-    current = { ...current, findings: markPreexisting(current.findings, prior.findings) };
+    current = { ...current, findings: markPreexisting(current.occurrences, prior.occurrences) };
     parts.push({ notes: prior.notes });
   }
   if (againstBase) {
     const { comparisons, snapshots } = againstBase;
-    parts.push({ comparisons, findings: onePerFault(findingsIn(snapshots, config, now)) });
+    parts.push({ comparisons, findings: onePerFault(occurrencesIn(snapshots, config, now)) });
   }
 
   const report = makeReport([current, ...parts]);

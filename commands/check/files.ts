@@ -1,6 +1,5 @@
 // The scan's rules, on what files hold.
 import { dirname } from 'node:path';
-import { findingsIn } from '../../core/engine/evaluate';
 import { type Snapshot, snapshotsOfLaunchers } from '../../core/engine/snapshot';
 import { makeReport, type Report } from '../../core/findings/report';
 import { type Launch, type Launcher, launcherId, launchersByFamily } from '../../core/launcher/launcher';
@@ -21,7 +20,7 @@ import { healthInFiles } from './health';
 import { histories } from './histories';
 import { withoutPlaceholderGains } from './open-values';
 import { comparePlan, gainsIn } from './plan';
-import { type CheckResult, inBranch, joinResults, onePerFault } from './result';
+import { type CheckResult, inBranch, joinResults, type Occurrence, occurrencesIn, onePerFault } from './result';
 
 /** What the rules see of it. */
 function contentOf(launcher: Launcher): string {
@@ -153,7 +152,7 @@ function definitionResults(
   return joinResults(results);
 }
 
-export function reportOnFiles(read: ReadResult, config: Config, now: number): Report {
+export function reportOnFiles(read: ReadResult, config: Config, now: number): Report & { occurrences: Occurrence[] } {
   const contents = withMarksOfStates(watchedContents(read.contents, config));
   const catalogue = catalogueOf(contents, config);
   const launches = contents.launchers.map((launcher) => catalogue.launchOf(launcher));
@@ -163,8 +162,9 @@ export function reportOnFiles(read: ReadResult, config: Config, now: number): Re
     const own = health.healthOf.get(launch.launcher);
     return own ? { ...launch, health: own } : launch;
   });
+  const inAllBranches = withHealth.filter((_, index) => !contents.launchers[index]?.isOnlyInBranches);
   const { comparisons, snapshots, unjudged, notes } = joinResults([
-    { snapshots: snapshotsOfLaunchers(withHealth, config, now) },
+    { snapshots: snapshotsOfLaunchers(inAllBranches, config, now) },
     {
       snapshots: branches.flatMap((branch) =>
         snapshotsOfLaunchers([catalogue.launchOf(branch)], config, now).map((snapshot) => inBranch(branch, snapshot)),
@@ -175,10 +175,12 @@ export function reportOnFiles(read: ReadResult, config: Config, now: number): Re
     coverageOf(read, contents, launches, now),
     health,
   ]);
-  const findings = onePerFault(findingsIn(snapshots, config, now));
-  return makeReport([
+  const occurrences = occurrencesIn(snapshots, config, now);
+  const findings = onePerFault(occurrences);
+  const report = makeReport([
     { complete: read.errors.length === 0, comparisons, findings, unjudged: onePerResource(unjudged), notes },
     { unread: read.errors.map(notReadNote) },
     { notes: unusedMuteNotes(config.settings.mute ?? [], findings, now) },
   ]);
+  return { ...report, occurrences };
 }

@@ -1,21 +1,21 @@
-// A template's conditions, and what follows from taking some of them to be true or false.
+// A template's conditions, as formulas.
 import { remember } from '../../core/util/collections';
 import { asList, asObject, digest, type Json, type JsonObject, own } from '../../core/util/json';
+import {
+  type Assumption,
+  combination,
+  equality,
+  type Formula,
+  MAX_SCENARIOS,
+  negation,
+  Scenario,
+} from '../model/branches';
 import { callIn, knownScalar, nameIn } from './calls';
-
-/** A condition as a formula. `id` is the same for formulas that mean the same, whatever their names. */
-export type Formula = { readonly id: string } & (
-  | { readonly type: 'constant'; readonly value: boolean }
-  | { readonly type: 'not'; readonly operand: Formula }
-  | { readonly type: 'and' | 'or'; readonly operands: readonly Formula[] }
-  | { readonly type: 'equals'; readonly subject: string; readonly text: string; readonly allowed?: readonly string[] }
-  | { readonly type: 'opaque' }
-);
+import type { Origins } from './origins';
 
 export interface TemplateValues {
-  resolve(value: Json): Json | undefined;
-  /** The texts that a resolved value may be. Undefined if it may be any. */
-  possibleTexts(value: Json | undefined): readonly string[] | undefined;
+  resolve(value: Json, scenario: Scenario): Json | undefined;
+  readonly origins: Origins;
 }
 
 export class Conditions {
@@ -33,98 +33,46 @@ export class Conditions {
     return remember(this.#formulas, name, () => this.#read(expression));
   }
 
+  assumption(written: Json, value: boolean): Assumption {
+    return { formula: this.named(written), value, words: `${nameIn(written) ?? '?'} is ${String(value)}` };
+  }
+
   #read(expression: Json): Formula {
     const { Condition } = asObject(expression);
     if (Condition !== undefined) return this.named(Condition);
     const [name, argument] = callIn(expression) ?? [];
-    if (name === 'Fn::Equals') return this.#comparison(asList(argument));
+    if (name === 'Fn::Equals') return this.#comparison(asList(argument), new Scenario(), { left: MAX_SCENARIOS });
     if (name === 'Fn::And' || name === 'Fn::Or' || name === 'Fn::Not') {
       const operands = asList(argument).map((operand) => this.#read(operand));
-      const id = digest([name, operands.map((operand) => operand.id)]);
-      if (name !== 'Fn::Not') return { id, type: name === 'Fn::And' ? 'and' : 'or', operands };
-      if (operands[0]) return { id, type: 'not', operand: operands[0] };
+      if (name !== 'Fn::Not') return combination(name === 'Fn::And' ? 'and' : 'or', operands);
+      if (operands[0]) return negation(operands[0]);
     }
-    return { id: digest(this.values.resolve(expression)), type: 'opaque' };
+    return { id: digest(this.values.resolve(expression, new Scenario())), type: 'opaque' };
   }
 
-  #comparison(sides: readonly Json[]): Formula {
-    const [left, right] = sides.map((side) => this.values.resolve(side));
+  /** A comparison with a lookup is true in some rows and false in others. */
+  #comparison(sides: readonly Json[], scenario: Scenario, budget: { left: number }): Formula {
+    const resolved = sides.map((side) => this.values.resolve(side, scenario) ?? null);
+    const plain = this.#equality(resolved);
+    const options = this.values.origins.choicesIn(resolved)[0]?.options ?? [];
+    budget.left -= options.length;
+    if (options.length === 0 || budget.left < 0) return plain;
+    const cases = options.flatMap((option) => {
+      const next = scenario.assuming(option);
+      if (!next) return [];
+      const isTaken = option.value ? option.formula : negation(option.formula);
+      return combination('and', [isTaken, this.#comparison(sides, next, budget)]);
+    });
+    return { ...plain, byBranch: combination('or', cases) };
+  }
+
+  #equality([left, right]: readonly Json[]): Formula {
     const [subject, literal] = knownScalar(left) === undefined ? [left, right] : [right, left];
     const text = knownScalar(literal);
-    if (text === undefined) return { id: digest([left, right]), type: 'opaque' };
-    const id = digest([subject, text]);
+    const id = digest([subject, literal]);
+    if (text === undefined) return { id, type: 'opaque' };
     if (knownScalar(subject) !== undefined) return { id, type: 'constant', value: knownScalar(subject) === text };
-    return { id, type: 'equals', subject: digest(subject), text, allowed: this.values.possibleTexts(subject) };
-  }
-}
-
-/** Some conditions taken to be true or false. The others stay open. */
-export class Scenario {
-  readonly #assumed = new Map<string, { readonly formula: Formula; readonly value: boolean }>();
-  readonly #derived = new Map<string, boolean | undefined>();
-
-  /** `words` say what was assumed. */
-  constructor(readonly words: readonly string[] = []) {}
-
-  /** The same for scenarios that assume the same. */
-  get id(): string {
-    const assumptions = [...this.#assumed].map(([id, { value }]) => `${id} ${String(value)}`);
-    return assumptions.sort().join();
-  }
-
-  /** Undefined while the condition is open. */
-  valueOf(formula: Formula): boolean | undefined {
-    return this.#assumed.get(formula.id)?.value ?? this.#derive(formula);
-  }
-
-  /** This scenario with one more assumption. Undefined if they cannot all hold. */
-  assuming(formula: Formula, value: boolean, name: string): Scenario | undefined {
-    const known = this.valueOf(formula);
-    if (known !== undefined) return known === value ? this : undefined;
-    const next = new Scenario([...this.words, `${name} is ${String(value)}`]);
-    for (const [id, assumption] of this.#assumed) next.#assumed.set(id, assumption);
-    next.#assume(formula, value);
-    const isPossible = [...next.#assumed.values()].every((one) => next.#derive(one.formula) !== !one.value);
-    return isPossible ? next : undefined;
-  }
-
-  #assume(formula: Formula, value: boolean): void {
-    if (this.#assumed.has(formula.id)) return;
-    this.#assumed.set(formula.id, { formula, value });
-    if (formula.type === 'not') this.#assume(formula.operand, !value);
-    // A true `and`, or a false `or`, gives all its operands the same value.
-    if ((formula.type === 'and' && value) || (formula.type === 'or' && !value)) {
-      for (const operand of formula.operands) this.#assume(operand, value);
-    }
-  }
-
-  /** What the other assumptions say of a formula. */
-  #derive(formula: Formula): boolean | undefined {
-    return remember(this.#derived, formula.id, () => {
-      if (formula.type === 'constant') return formula.value;
-      if (formula.type === 'opaque') return undefined;
-      if (formula.type === 'equals') return this.#isEqual(formula);
-      if (formula.type === 'not') {
-        const value = this.valueOf(formula.operand);
-        return value === undefined ? undefined : !value;
-      }
-      const values = formula.operands.map((operand) => this.valueOf(operand));
-      const decisive = formula.type === 'or';
-      if (values.includes(decisive)) return decisive;
-      return values.includes(undefined) ? undefined : !decisive;
-    });
-  }
-
-  /** A value equals one text at most, and one of those that it is allowed. */
-  #isEqual({ subject, text, allowed }: Formula & { type: 'equals' }): boolean | undefined {
-    const ruledOut = new Set<string>();
-    for (const { formula, value } of this.#assumed.values()) {
-      if (formula.type !== 'equals' || formula.subject !== subject || formula.text === text) continue;
-      if (value) return false;
-      ruledOut.add(formula.text);
-    }
-    if (!allowed) return undefined;
-    if (!allowed.includes(text)) return false;
-    return allowed.every((other) => other === text || ruledOut.has(other)) ? true : undefined;
+    if (typeof subject !== 'string') return { id, type: 'opaque' };
+    return equality(subject, text, this.values.origins.possibleTexts(subject));
   }
 }

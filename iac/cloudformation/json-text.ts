@@ -1,7 +1,7 @@
 // JSON in a string, of which parts are not known: written by Fn::ToJsonString, and read from a target's input.
-import { parseInput } from '../../core/launcher/overrides';
-import { isObject, type Json, mapTexts } from '../../core/util/json';
-import { fillGaps, isPartlyKnown, isUnknown, joinTexts, partsOf, unknownFrom } from '../../core/util/unknown';
+import { isObject, type Json } from '../../core/util/json';
+import { isPartlyKnown, isUnknown, joinTexts, partsOf, unknownFrom } from '../../core/util/unknown';
+import { parseWithGaps } from '../text/json-with-gaps';
 
 function piecesOf(value: Json): string[] {
   if (typeof value === 'string' && isPartlyKnown(value)) {
@@ -20,21 +20,20 @@ const withCommas = (items: readonly string[][]): string[] =>
 
 export const toJsonString = (value: Json): string => joinTexts(piecesOf(value));
 
-/** The object that a partly known input holds, with each unknown part in its place. Undefined if it holds none. */
-export function parsePartlyKnown(text: string): Json | undefined {
-  const gaps = new Map<string, string>();
-  // An input template's variables may stand inside a string or in place of a value, and so may these.
-  const template = fillGaps(text, (unknown) => {
-    const variable = `<unknown-${gaps.size}>`;
-    gaps.set(variable, unknown);
-    return variable;
-  });
-  const parsed = parseInput(template);
-  if (!isObject(parsed)) return undefined;
+/** A variable of an input template, which may stand inside a string or in place of a value. */
+const EVENT_VARIABLE = /(<[\w.-]+>)/;
 
-  const bareGaps = new Map([...gaps].map(([variable, unknown]) => [unknownFrom(variable), unknown]));
-  return mapTexts(parsed, (inner) => {
-    if (isUnknown(inner)) return bareGaps.get(inner) ?? inner;
-    return joinTexts(inner.split(/(<unknown-\d+>)/).map((piece) => gaps.get(piece) ?? piece));
-  });
+/** Tells the template's unknown values from those that each event decides. */
+export const isEventVariable = (unknown: string): boolean => unknown.startsWith(unknownFrom('<'));
+
+function withEventVariables(part: string): string[] {
+  if (isUnknown(part)) return [part];
+  return part.split(EVENT_VARIABLE).map((piece, index) => (index % 2 === 1 ? unknownFrom(piece) : piece));
+}
+
+/** The object that a partly known input holds, with each unknown part in its place. Undefined if it holds none. */
+export function parsePartlyKnown(text: string, isInputTemplate: boolean): Json | undefined {
+  const parts = partsOf(text);
+  const parsed = parseWithGaps(isInputTemplate ? parts.flatMap(withEventVariables) : parts);
+  return isObject(parsed) ? parsed : undefined;
 }

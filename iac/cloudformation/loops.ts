@@ -75,7 +75,7 @@ function hasLoop(value: Json | undefined): boolean {
 }
 
 export function withoutLoops(template: JsonObject, file: string): JsonObject {
-  const sections = { Conditions: template.Conditions, Resources: template.Resources };
+  const sections = { Conditions: template.Conditions, Resources: template.Resources, Outputs: template.Outputs };
   if (!hasLoop(sections)) return template;
   const written = new LoopWriter(new Resolver(template), file).write(sections);
   return { ...template, ...asObject(written) };

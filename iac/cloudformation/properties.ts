@@ -39,7 +39,7 @@ function readAroundGaps(value: Json, key = ''): Json {
   if (Array.isArray(value)) return value.map((item) => readAroundGaps(item));
   if (isObject(value)) return mapValues(value, readAroundGaps);
   if (typeof value !== 'string' || !isPartlyKnown(value)) return value;
-  if (key === 'Input' || key === 'InputTemplate') return parsePartlyKnown(value) ?? value;
+  if (key === 'Input' || key === 'InputTemplate') return parsePartlyKnown(value, key === 'InputTemplate') ?? value;
   return key === 'Arn' && isRunTask(shownText(value)) ? shownText(value) : value;
 }
 

@@ -6,17 +6,18 @@ import type { Revision } from '../../core/revision/revision';
 import type { StoppedTask } from '../../core/task/stopped-task';
 import type { Scope } from '../../core/util/arn';
 import type { Json, JsonObject } from '../../core/util/json';
+import type { Scenario, Varying } from './branches';
 import type { State, Tool } from './resource';
 
-/** What a template's resource is in one branch of its conditions. */
+/** What a template's resource is in one branch of its conditions, or one row of its mappings. */
 export interface Branch {
-  /** Such as `IsProd is true`. */
-  readonly when: readonly string[];
+  readonly scenario: Scenario;
 }
 
 export interface FileDefinition extends Revision {
   /** In `body`, what differs between these is unknown. */
   readonly branches?: readonly (Branch & Pick<Revision, 'body'>)[];
+  readonly varying?: Varying<Pick<Revision, 'body' | 'sensitive'>>;
   /** The body as the program gave it, if that holds a placeholder. ECS may have dropped it from `body`. */
   readonly inputBody?: JsonObject;
   /** The body with an unknown value at each place that a state marks as sensitive, if it marks any. */
@@ -32,6 +33,9 @@ export interface FileLauncher {
   /** The definition that the file ties it to by reference. */
   readonly definition?: FileDefinition;
   readonly branches?: readonly LauncherBranch[];
+  /** It exists only in some branches, and `launcher` is what it is in one of them. */
+  readonly isOnlyInBranches?: boolean;
+  readonly varying?: Varying<Pick<FileLauncher, 'launcher' | 'definition'> | undefined>;
   /** The latest time in the answer that describes it. The answer was saved then, or later. */
   readonly describedAt?: number;
 }
@@ -92,6 +96,14 @@ interface ToolFile {
   readonly before?: () => Contents;
 }
 
+/** A CloudFormation template, kept so that it can be read again with those that it refers to. */
+export interface TemplateFile {
+  readonly file: string;
+  readonly document: JsonObject;
+  /** What it holds when it is read by itself. */
+  readonly alone: Pick<Contents, 'definitions' | 'launchers' | 'unread'>;
+}
+
 export interface Contents {
   readonly definitions: readonly FileDefinition[];
   readonly launchers: readonly FileLauncher[];
@@ -103,6 +115,7 @@ export interface Contents {
   /** The files that are a Terraform or Pulumi state. */
   readonly states?: readonly State[];
   readonly tasks?: readonly FileTask[];
+  readonly templates?: readonly TemplateFile[];
 }
 
 /** Whether there is a definition, a launcher or a task to judge, if only one that a plan deletes. */
@@ -121,6 +134,7 @@ export const joinContents = (parts: readonly Partial<Contents>[]): Contents => (
   unread: parts.flatMap(({ unread = [] }) => unread),
   states: parts.flatMap(({ states = [] }) => states),
   tasks: parts.flatMap(({ tasks = [] }) => tasks),
+  templates: parts.flatMap(({ templates = [] }) => templates),
 });
 
 /** Joins parts that were all recognised, and gives undefined if none was. A mix of the two is an error. */

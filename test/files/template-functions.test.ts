@@ -181,7 +181,7 @@ test.each([
   [rule(target({ Ref: 'Input' })), 'its task overrides'],
   [rule(target(json({ memory: If('Prod', 512, { Ref: 'Memory' }) }))), 'its task overrides'],
   [rule(target(undefined, If('Prod', { Ref: 'Task' }, { Ref: 'Other' }))), 'which definition'],
-  [task({ Command: times(101, (index) => If(`Flag${index}`, 'on', 'off')) }), 'first 200 branches'],
+  [task({ Command: times(101, (index) => If(`Flag${index}`, 'on', 'off')) }), 'first 200 branches of'],
   [{ Type: 'AWS::Pipes::Pipe', Properties: { TargetParameters: { Ref: 'All' } } }, 'may launch an ECS task'],
 ])('%# is unjudged', async (Thing, reason) => {
   expect((await checked({ Thing })).unjudged).toMatchObject([
