@@ -3,6 +3,7 @@ import { listItems } from '../core/launcher/loose';
 import type { Json } from '../core/util/json';
 import { isUnknown } from '../core/util/unknown';
 import { readAwsOutput } from './aws-cli';
+import { Scenario } from './model/branches';
 import { type Contents, type FileDefinition, joinContents } from './model/contents';
 import { FileError } from './text/file-error';
 import { unknownFor } from './text/placeholders';
@@ -51,6 +52,6 @@ export function readTextTemplate(text: string, file: string): Contents | undefin
   // Where a loop writes all the containers, only its body shows what they are.
   const inLoop = arms[0] && { ...arms[0].definition, body: { containerDefinitions: unknownFor(text) } };
   const definition = contents?.definitions[0] ?? inLoop;
-  const branches = arms.map((arm) => ({ when: arm.when, body: arm.definition.body }));
+  const branches = arms.map((arm) => ({ scenario: Scenario.described(arm.when), body: arm.definition.body }));
   return definition && joinContents([{ definitions: [{ ...definition, branches }] }]);
 }

@@ -76,6 +76,19 @@ interface BaseResult extends CheckResult {
   readonly before: Declared;
 }
 
+/** For a file whose branches cannot be read in each other's scenarios, those that assume the same are compared. */
+function gainsInBranches(
+  before: FileDefinition,
+  after: FileDefinition,
+  compare: (before: FileDefinition, after: FileDefinition) => Step,
+): Snapshot[] {
+  return (after.branches ?? []).flatMap((branch) => {
+    const earlier = before.branches?.find(({ scenario }) => scenario.id === branch.scenario.id) ?? before;
+    const step = compare({ ...before, body: earlier.body }, { ...after, body: branch.body });
+    return gainsIn(step).map((snapshot) => inBranch(branch, snapshot));
+  });
+}
+
 /** The first that any branch has is that of them all. */
 const KINDS_IN_ORDER: readonly ComparisonKind[] = ['change', 'deploy', 'unknown', 'ignored', 'noop'];
 
@@ -91,7 +104,10 @@ function compareDefinitions(before: FileDefinition, after: FileDefinition, confi
       config,
     );
   const general = compare(before, after);
-  if (!before.varying || !after.varying) return { comparisons: [general.comparison], snapshots: gainsIn(general) };
+  if (!before.varying || !after.varying) {
+    const inBranches = gainsInBranches(before, after, compare);
+    return { comparisons: [general.comparison], snapshots: [...gainsIn(general), ...inBranches] };
+  }
 
   const steps: (Branch & { step: Step })[] = [];
   const diff = diffByBranch(before.varying, after.varying, (earlier, later, scenario) => {

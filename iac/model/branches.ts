@@ -51,6 +51,13 @@ export class Scenario {
     readonly takesFirst = false,
   ) {}
 
+  /** One of which nothing is known but its words, such as an arm of a text template. */
+  static described(words: readonly string[]): Scenario {
+    const scenario = new Scenario(words);
+    for (const id of words) scenario.#assume({ id, type: 'opaque' }, true);
+    return scenario;
+  }
+
   /** The same for scenarios that assume the same. */
   get id(): string {
     this.#id ??= digest([this.takesFirst, [...this.#assumed].map(([id, { value }]) => `${id} ${value}`).sort()]);
