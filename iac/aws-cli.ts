@@ -69,7 +69,7 @@ function readDefinition(object: JsonObject, file: string, extent: Extent = {}): 
       'must be a list of objects; for the expected format, see the output of aws ecs describe-task-definition',
     );
   }
-  return { definitions: [{ ...toRevision(body, file), file, ...extent }] };
+  return { definitions: [{ ...toRevision(body, file), file, editable: true, ...extent }] };
 }
 
 function identityOf(object: Json, file: string): Identity {

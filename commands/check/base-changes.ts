@@ -21,6 +21,7 @@ import { type Base, type Declared, declaredIn } from './base';
 import { diffByBranch } from './branch-changes';
 import { gainsIn } from './plan';
 import { type CheckResult, inBranch, joinResults } from './result';
+import { findCodeDeployMovesInStacks } from './service-moves';
 
 export interface Paired<T> {
   readonly pairs: readonly { readonly before: T; readonly after: T }[];
@@ -168,7 +169,10 @@ export function compareWithBase(read: ReadResult, base: Base, config: Config): B
     ...launchers.removed.map((launcher) => plannedLauncher('delete', launcher)),
   ];
   return {
-    ...joinResults(definitions.pairs.map(({ before, after }) => compareDefinitions(before, after, config))),
+    ...joinResults([
+      ...definitions.pairs.map(({ before, after }) => compareDefinitions(before, after, config)),
+      { snapshots: findCodeDeployMovesInStacks(launchers.pairs, config) },
+    ]),
     planned: [
       ...definitions.added.map((definition) => plannedDefinition('create', definition)),
       ...launchers.added.map((launcher) => plannedLauncher('create', launcher)),

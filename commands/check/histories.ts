@@ -1,6 +1,7 @@
 // Works out which saved definitions follow one another. Two environments' files of one family do not.
 import { basename, dirname } from 'node:path';
 import { canonicalize, fingerprint } from '../../core/definition/schema/canonical';
+import { toRevision } from '../../core/revision/revision';
 import { parseArn, scopeName } from '../../core/util/arn';
 import { groupBy, unique } from '../../core/util/collections';
 import type { FileDefinition } from '../../iac/model/contents';
@@ -89,6 +90,15 @@ function separateFilesNote(family: string, series: readonly FileDefinition[][]):
   return `${fileList(files)} each define ${family}, and were checked separately. To compare them, pass them oldest first, or use drift-watch diff.`;
 }
 
+/** A folder does not show which of two copies of a revision is the edited one, so the earlier file is judged too. */
+function otherCopy(series: readonly FileDefinition[], found: ReadonlySet<string>): FileDefinition[][] {
+  const [original, copy] = series.slice(-2);
+  if (!original?.editable || !copy || !found.has(original.file ?? '')) return [];
+  const areCopies =
+    copy.number === undefined && original.number !== undefined && toRevision(copy.body).number === original.number;
+  return areCopies ? [[original]] : [];
+}
+
 export function histories(definitions: readonly FileDefinition[], found: ReadonlySet<string>): Histories {
   const saved = definitions.filter(({ declared }) => !declared);
   const all: FileDefinition[][] = [];
@@ -96,7 +106,7 @@ export function histories(definitions: readonly FileDefinition[], found: Readonl
   for (const family of [...groupBy(saved, (one) => one.family).values()].flatMap(splitByScope)) {
     const isAllFound = family.every(({ file = '' }) => found.has(file));
     const series = (isAllFound ? splitByAccount(family) : [family]).flatMap((part) => seriesOf(part, found));
-    for (const one of series) all.push(one);
+    for (const one of series) all.push(one, ...otherCopy(one, found));
     if (series.length > 1) notes.push(separateFilesNote(family[0]?.family ?? '', series));
   }
   return { series: all, notes };

@@ -11,9 +11,10 @@ import type { Config } from '../../core/settings/config';
 import { type Reference, referenceName, sameScope } from '../../core/util/arn';
 import { groupBy } from '../../core/util/collections';
 import { equal } from '../../core/util/json';
-import type { Contents, FileDefinition, Replacement, ServiceChange } from '../../iac/model/contents';
+import type { Contents, FileDefinition, Replacement } from '../../iac/model/contents';
 import { withoutPlaceholderGains } from './open-values';
 import { type CheckResult, joinResults } from './result';
+import { findCodeDeployMove, findPlannedRollback, servicesLeftBehind } from './service-moves';
 import { findServiceNoop } from './service-noop';
 
 function imageDifferences(before: FileDefinition, after: FileDefinition, config: Config): Difference[] {
@@ -30,15 +31,6 @@ export function revertsImage({ recorded, before, after }: Replacement, config: C
   );
 }
 
-/** A service whose revision rose outside Terraform, and that the plan lowers. */
-export function findPlannedRollback({ launcher, recorded, before }: ServiceChange): Snapshot[] {
-  const running = serviceReference(before);
-  const planned = launcher.reference;
-  if (!recorded || !running || !planned) return [];
-  if (!isOlderRevision(serviceReference(recorded), running) || !isOlderRevision(planned, running)) return [];
-  return [{ plannedRollback: { launcher, running, planned } }];
-}
-
 interface RunningService {
   readonly address: string;
   readonly file?: string;
@@ -50,7 +42,7 @@ function runningServices({ launchers, serviceChanges }: Contents): RunningServic
   const services = launchers.filter(({ launcher }) => launcher.kind === 'service');
   return services.map(({ launcher }) => {
     const change = changes.get(launcher);
-    const reference = change ? serviceReference(change.before) : launcher.reference;
+    const reference = change ? serviceReference(change.stored ?? change.before) : launcher.reference;
     return { address: launcher.resource, file: launcher.file, reference };
   });
 }
@@ -110,11 +102,13 @@ export function comparePlan(contents: Contents, config: Config): CheckResult {
   const results: Partial<CheckResult>[] = [];
   const comparisons = new Map<FileDefinition, Comparison>();
   const laterRevisionsThan = laterRevisions(contents);
+  const leftBehindBy = servicesLeftBehind(contents);
   for (const replacement of contents.replacements) {
     const remarks = laterRevisionsThan(replacement.before);
     const { comparison, snapshots, notes } = compareReplacement(replacement, remarks, config);
     comparisons.set(replacement.after, comparison);
     results.push({ comparisons: [comparison], snapshots, notes });
+    if (comparison.changes.length > 0) results.push({ notes: leftBehindBy(replacement) });
   }
 
   const byFamily = groupBy(contents.definitions, ({ family }) => family);
@@ -123,7 +117,7 @@ export function comparePlan(contents: Contents, config: Config): CheckResult {
     const definitionsOf = (family: string): FileDefinition[] =>
       (byFamily.get(family) ?? []).filter(({ file }) => file === change.launcher.file);
     results.push(findServiceNoop(change, comparison, definitionsOf, config), {
-      snapshots: findPlannedRollback(change),
+      snapshots: [...findPlannedRollback(change), ...findCodeDeployMove(change)],
     });
   }
   return joinResults(results);

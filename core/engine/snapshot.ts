@@ -53,8 +53,9 @@ export interface PlannedRevert {
   readonly deployed: Revision;
 }
 
-/** A service that a plan moves back from `running`, which was deployed outside Terraform. */
+/** A service that a plan moves back from `running`, which was deployed outside Terraform or Pulumi. */
 export interface PlannedRollback {
+  readonly isHcl?: boolean;
   readonly launcher: Launcher;
   readonly running: Reference;
   readonly planned: Reference;
@@ -123,6 +124,8 @@ export interface Snapshot {
   readonly noopPlan?: { readonly about: Omit<About, 'subject'>; readonly plan: NoopPlan };
   readonly plannedRevert?: PlannedRevert;
   readonly plannedRollback?: PlannedRollback;
+  /** A CODE_DEPLOY service that a change would move to another revision by UpdateService. */
+  readonly codeDeployMove?: Launcher;
   readonly drifts?: readonly (Drift & { readonly place: Place; readonly about: Omit<About, 'subject'> })[];
 
   readonly failures?: readonly Failure[];

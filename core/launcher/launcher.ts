@@ -21,6 +21,8 @@ export interface Overrides {
   readonly placeholders: readonly Placeholder[];
   /** The positions, from 1, of the container overrides that set something and have no name. Absent if there is none. */
   readonly unnamed?: readonly number[];
+  /** A state's settings that hold the text of a path, which nothing will resolve. Absent if there is none. */
+  readonly literalPaths?: readonly string[];
 }
 
 /** `hidden`: it is marked as sensitive, or may hold a secret. */
@@ -76,6 +78,12 @@ interface PipeFields {
   readonly zerosStanding?: boolean;
 }
 
+interface RuleFields {
+  /** Both are set only if a file is about to send it without a role: EventBridge has already accepted any other. */
+  readonly pending?: boolean;
+  readonly lacksRole?: boolean;
+}
+
 interface ScheduleFields {
   /** When it has launched its last task. */
   readonly endsAt?: number;
@@ -94,6 +102,8 @@ interface ServiceFields {
   readonly pending?: boolean;
   /** Set only if it is pending: ECS has already accepted any other. */
   readonly hasLaunchTypeAndStrategy?: boolean;
+  /** A file gives it the CODE_DEPLOY controller. */
+  readonly isCodeDeployed?: true;
   /** Its PRIMARY deployment, and when that was made. */
   readonly deploymentId?: string;
   readonly deployedAt?: number;
@@ -105,13 +115,14 @@ interface ServiceFields {
   readonly state?: ServiceState;
 }
 
-type KindField = keyof (PipeFields & ScheduleFields & ServiceFields);
+type KindField = keyof (PipeFields & RuleFields & ScheduleFields & ServiceFields);
 
 /** The fields of the other kinds cannot be set, and read as undefined. */
 type OfKind<Kind extends LauncherKind, Own = unknown> = CommonFields &
   Own & { readonly kind: Kind } & Partial<Readonly<Record<Exclude<KindField, keyof Own>, undefined>>>;
 
 export type PipeLauncher = OfKind<'pipe', PipeFields>;
+export type RuleLauncher = OfKind<'rule', RuleFields>;
 export type ServiceLauncher = OfKind<'service', ServiceFields>;
 
 /** Whatever runs a task definition, in the one shape that the rules see. An absent value is not known. */
@@ -119,7 +130,8 @@ export type Launcher =
   | PipeLauncher
   | ServiceLauncher
   | OfKind<'schedule', ScheduleFields>
-  | OfKind<Exclude<LauncherKind, 'pipe' | 'service' | 'schedule'>>;
+  | RuleLauncher
+  | OfKind<Exclude<LauncherKind, 'pipe' | 'rule' | 'service' | 'schedule'>>;
 
 export interface NewerRevision {
   readonly number: number;

@@ -20,12 +20,12 @@ export const containerNamed = (facts: Facts | undefined, name: string | undefine
   name === undefined ? undefined : facts?.containers.find((container) => container.name === name);
 
 export function mergeContainers(facts: Facts, overrides: Overrides): MergedContainer[] {
-  // An override whose name comes from each event could land on any container.
-  const unnamed = overrides.containers.filter(({ name }) => name === undefined);
   return facts.containers.map((defined) => {
+    // Where either name is not known, the override could land on this container.
+    const possible = overrides.containers.filter(({ name }) => name === undefined || defined.name === undefined);
     const override = overrides.containers.findLast(({ name }) => name !== undefined && name === defined.name) ?? {};
     const size = (field: 'cpu' | 'memory' | 'memoryReservation'): Size | undefined =>
-      unnamed.some((other) => other[field]) ? 'unknown' : overlay(override[field], defined[field]);
+      possible.some((other) => other[field]) ? 'unknown' : overlay(override[field], defined[field]);
     return {
       name: defined.name,
       cpu: size('cpu'),

@@ -1,6 +1,7 @@
 import { type ContainerSizes, literalName, partialName, sizeOf } from '../definition/analysis/facts';
 import { isWhole, limitPlaceholders, type Placeholder, placeholderIn } from '../definition/schema/placeholders';
 import { isSecretName, maskName } from '../definition/schema/redact';
+import { leadingWithin } from '../util/collections';
 import { isObject, type Json, someLeaf, tryParse } from '../util/json';
 import { isUnknown, unknownFrom } from '../util/unknown';
 import type { Overrides } from './launcher';
@@ -87,4 +88,19 @@ export function freeTextOf(override: Json | undefined): Json[] {
     const names = [container, ...variablesOf(container)].map((entry) => knownText(pick(entry, 'name')) ?? '');
     return [...values, ...names.filter(isSecretName), commandOf(container) ?? null];
   });
+}
+
+const MAX_SETTINGS_BYTES = 2000;
+
+/** The paths of the variables and commands that hold a text which passes the test, as far as they may be stored. */
+export function settingsWithText(override: Json | undefined, test: (text: string) => boolean): string[] | undefined {
+  const passes = (value: Json | undefined): boolean =>
+    someLeaf(value, (leaf) => typeof leaf === 'string' && test(leaf));
+  const paths = containersOf(override).flatMap((container) => {
+    const variables = variablesOf(container).filter((variable) => passes(pick(variable, 'value')));
+    const settings = variables.map((variable) => `environment[${nameInPath(variable)}]`);
+    if (passes(commandOf(container))) settings.push('command');
+    return settings.map((setting) => `overrides.containerOverrides[${nameInPath(container)}].${setting}`);
+  });
+  return paths.length > 0 ? leadingWithin(paths, MAX_SETTINGS_BYTES) : undefined;
 }

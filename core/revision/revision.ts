@@ -26,6 +26,8 @@ export interface Revision {
   readonly sensitive?: ReadonlySet<string>;
   /** It has yet to be sent to ECS: it is no answer from AWS, no state and no unchanged resource of a plan. */
   readonly pending?: boolean;
+  /** A file of its own holds it. With a number too, it may have been downloaded and edited, to be registered again. */
+  readonly editable?: boolean;
   /** A plan or template declares it, so it is no step in its family's history. */
   readonly declared?: boolean;
   /** The file gave only its containers. */

@@ -1,8 +1,8 @@
-import { literalText } from '../definition/schema/placeholders';
+import { allEntries, isAbsent, isWhole, literalText } from '../definition/schema/placeholders';
 import { eachDefinition } from '../engine/checks';
 import type { Rule } from '../engine/rule';
 import type { Revision } from '../revision/revision';
-import { asObject } from '../util/json';
+import { asObject, type JsonObject } from '../util/json';
 import { awaitsRegistration, checkContainers, type Fault, REFUSED } from './shared/faults';
 
 const NOT_TRUE: Fault = {
@@ -20,20 +20,54 @@ function meansTrue(text: string, { file = '' }: Revision): boolean {
   return spellings.includes(text.toLowerCase());
 }
 
+function createGroupFaults({ logConfiguration }: JsonObject, revision: Revision): Fault[] {
+  const { logDriver, options } = asObject(logConfiguration);
+  const createGroup = literalText(asObject(options)['awslogs-create-group']);
+  if (logDriver !== 'awslogs' || createGroup === undefined || meansTrue(createGroup, revision)) return [];
+  return [NOT_TRUE];
+}
+
+const UNUSED_ROUTER: Fault = {
+  kind: 'firelens',
+  describe: () => ({
+    says: 'is a FireLens log router, but no container uses the awsfirelens log driver',
+    signature: [],
+    evidence: [REFUSED],
+    fix: "set another container's logDriver to awsfirelens, or remove the router",
+  }),
+};
+
+const isRouter = ({ firelensConfiguration }: JsonObject): boolean =>
+  Boolean(literalText(asObject(firelensConfiguration).type));
+
+function mayUseRouter({ logConfiguration = null }: JsonObject): boolean {
+  if (isAbsent(logConfiguration)) return false;
+  if (!isWhole(logConfiguration)) return true;
+  const { logDriver } = logConfiguration;
+  return !isAbsent(logDriver) && (literalText(logDriver) ?? 'awsfirelens') === 'awsfirelens';
+}
+
+function isRouterUnused({ body, containersOnly }: Revision): boolean {
+  const containers = allEntries(body.containerDefinitions);
+  if (!containers || containers.some(mayUseRouter)) return false;
+  // A file with nothing but the router is a sidecar, which is joined to other containers.
+  return !containersOnly || !containers.every(isRouter);
+}
+
 export const definitionInvalidLogOption: Rule<'definition-invalid-log-option'> = {
   id: 'definition-invalid-log-option',
   kind: 'files only',
   severity: 'critical',
-  meaning: 'The awslogs option awslogs-create-group is set to something other than "true".',
+  meaning:
+    'The awslogs option awslogs-create-group is set to something other than "true", or a container is a FireLens log router and no container uses the awsfirelens log driver.',
   why: REFUSED,
-  howToFix: 'Remove the option, which means false, or set it to "true".',
+  howToFix: 'Remove the option, which means false, or set it to "true". Use the router, or remove it.',
   check: eachDefinition(({ revision }) => {
     if (!awaitsRegistration(revision)) return [];
-    return checkContainers(revision, ({ logConfiguration }) => {
-      const { logDriver, options } = asObject(logConfiguration);
-      const createGroup = literalText(asObject(options)['awslogs-create-group']);
-      if (logDriver !== 'awslogs' || createGroup === undefined || meansTrue(createGroup, revision)) return [];
-      return [NOT_TRUE];
+    const isUnused = isRouterUnused(revision);
+    return checkContainers(revision, (container) => {
+      const unused = isUnused && isRouter(container) ? [UNUSED_ROUTER] : [];
+      return [...createGroupFaults(container, revision), ...unused];
     });
   }),
 };

@@ -1,4 +1,4 @@
-import { sizeOf } from '../definition/analysis/facts';
+import { mayBeWindows, sizeOf } from '../definition/analysis/facts';
 import { isSensitive, MASK } from '../definition/schema/redact';
 import { type DefinitionRuleInput, eachDefinition } from '../engine/checks';
 import type { Rule } from '../engine/rule';
@@ -6,7 +6,7 @@ import type { Draft } from '../findings/draft';
 import { fargateSizes, isOffered, suggestSizes } from '../launcher/fargate';
 import { positive } from '../launcher/merge';
 import { revisionName } from '../revision/revision';
-import { asList } from '../util/json';
+import { asList, type Json } from '../util/json';
 import { awaitsRegistration, checkContainers, type Fault, REFUSED } from './shared/faults';
 
 function unofferedSize({ revision, facts }: DefinitionRuleInput): Draft[] {
@@ -49,20 +49,40 @@ function oversizedContainers({ revision, facts }: DefinitionRuleInput): Draft[] 
   });
 }
 
+const NO_MEMORY: Fault = {
+  kind: 'memory',
+  describe: () => ({
+    says: 'has no memory or memoryReservation, and its task has no memory',
+    signature: [],
+    evidence: [REFUSED],
+    fix: "set the task's memory, or the container's memory or memoryReservation",
+  }),
+};
+
+const isNoSize = (value: Json | undefined): boolean => (sizeOf(value) ?? 0) === 0;
+
+function containersWithoutMemory({ revision }: DefinitionRuleInput): Draft[] {
+  if (revision.containersOnly || !isNoSize(revision.body.memory)) return [];
+  return checkContainers(revision, ({ memory, memoryReservation }) =>
+    isNoSize(memory) && isNoSize(memoryReservation) ? [NO_MEMORY] : [],
+  );
+}
+
 export const definitionInvalidSize: Rule<'definition-invalid-size'> = {
   id: 'definition-invalid-size',
   kind: 'files only',
   severity: 'critical',
   meaning:
-    "A definition requires Fargate with a CPU and memory that Fargate does not offer, or a container's memory is above the task's.",
+    "A definition requires Fargate with a CPU and memory that Fargate does not offer, a container's memory is above the task's, or neither a container nor its task gives any memory.",
   why: REFUSED,
-  howToFix: "Use one of the sizes that the finding names, or lower the container's memory.",
+  howToFix:
+    "Use one of the sizes that the finding names, lower the container's memory, or give the task or the container some.",
   check: eachDefinition((input) => {
     const { revision, facts } = input;
     if (!awaitsRegistration(revision)) return [];
+    const unsized = containersWithoutMemory(input);
     const requiresFargate = asList(revision.body.requiresCompatibilities).includes('FARGATE');
-    if (requiresFargate) return [...unofferedSize(input), ...oversizedContainers(input)];
-    // Outside Fargate, Windows ignores the task's size.
-    return facts.windows ? [] : oversizedContainers(input);
+    if (requiresFargate) return [...unofferedSize(input), ...oversizedContainers(input), ...unsized];
+    return mayBeWindows(facts) ? unsized : [...oversizedContainers(input), ...unsized];
   }),
 };

@@ -1,4 +1,5 @@
 import { definitionInvalidDependency } from './definition-invalid-dependency';
+import { definitionInvalidHealthCheck } from './definition-invalid-health-check';
 import { definitionInvalidImage } from './definition-invalid-image';
 import { definitionInvalidLogOption } from './definition-invalid-log-option';
 import { definitionInvalidSecret } from './definition-invalid-secret';
@@ -18,6 +19,7 @@ import { launcherNetworkMismatch } from './launcher-network-mismatch';
 import { muteAdded } from './mute-added';
 import { overrideExceedsTask } from './override-exceeds-task';
 import { overrideInvalidFargateSize } from './override-invalid-fargate-size';
+import { overrideLiteralPath } from './override-literal-path';
 import { overrideMasksChange } from './override-masks-change';
 import { overrideReservationAboveMemory } from './override-reservation-above-memory';
 import { overrideUnknownContainer } from './override-unknown-container';
@@ -57,6 +59,7 @@ export const RULES = [
   definitionInvalidSecret,
   definitionInvalidLogOption,
   definitionInvalidImage,
+  definitionInvalidHealthCheck,
   definitionUnknownField,
   overrideZeroMemory,
   overrideZeroCpu,
@@ -65,6 +68,7 @@ export const RULES = [
   overrideExceedsTask,
   overrideInvalidFargateSize,
   overrideReservationAboveMemory,
+  overrideLiteralPath,
   targetMissingRevision,
   targetInactiveRevision,
   targetStaleRevision,

@@ -1,6 +1,7 @@
-import { eachLauncher } from '../engine/checks';
-import type { Rule } from '../engine/rule';
-import { type Draft, tagged } from '../findings/draft';
+import { allOf, eachLauncher } from '../engine/checks';
+import type { Result, Rule } from '../engine/rule';
+import type { Snapshot } from '../engine/snapshot';
+import { aboutLauncher, type Draft, tagged } from '../findings/draft';
 import { launcherLabel } from '../kinds';
 import type { Launcher } from '../launcher/launcher';
 import { listed } from './shared/faults';
@@ -37,15 +38,46 @@ function unnamedOverrides(launcher: Launcher): Draft[] {
   ];
 }
 
+function missingRole(launcher: Launcher): Draft[] {
+  if (!launcher.lacksRole) return [];
+  return [
+    {
+      part: 'role',
+      title: `${launcherLabel(launcher)} has no role to run its task with`,
+      signature: [],
+      evidence: ['EventBridge refuses an ECS target without a role.'],
+      fix: "set the target's role to one that EventBridge may assume, and that allows ecs:RunTask and iam:PassRole",
+    },
+  ];
+}
+
+function checkMove({ codeDeployMove: service }: Snapshot): Result[] {
+  if (!service) return [];
+  const draft: Draft = {
+    part: 'controller',
+    title: `${launcherLabel(service)} would be moved to another revision, which only CodeDeploy may do`,
+    signature: [],
+    evidence: ['Its deployment controller is CODE_DEPLOY, so ECS refuses the update.'],
+    fix: "leave the service's task definition as it is, and deploy the revision with CodeDeploy\n(in Terraform or Pulumi, ignore changes to it; in a template, name a fixed revision or only the family)",
+  };
+  return [{ about: aboutLauncher(service), draft }];
+}
+
 export const launcherInvalid: Rule<'launcher-invalid'> = {
   id: 'launcher-invalid',
   kind: 'condition',
   severity: 'critical',
   meaning:
-    'A container override sets something but has no container name. In files, the rule also reports a service that has both a launch type and a capacity provider strategy.',
-  why: 'ECS refuses the request in both cases, so no task starts.',
-  howToFix: 'Name the container, or remove the launch type.',
-  check: eachLauncher(({ launcher }) => [...conflictingCapacity(launcher), ...unnamedOverrides(launcher)], {
-    failsDeploy: true,
-  }),
+    'A container override sets something but has no container name. In files, the rule also reports a service that has both a launch type and a capacity provider strategy, an ECS target of a rule that has no role, and a change that moves a CODE_DEPLOY service to another revision.',
+  why: 'AWS refuses the request, so no task starts, or the deploy fails halfway.',
+  howToFix: 'Name the container, remove the launch type, give the target a role, or leave the revision to CodeDeploy.',
+  check: allOf(
+    eachLauncher(
+      ({ launcher }) => [...conflictingCapacity(launcher), ...unnamedOverrides(launcher), ...missingRole(launcher)],
+      {
+        failsDeploy: true,
+      },
+    ),
+    checkMove,
+  ),
 };

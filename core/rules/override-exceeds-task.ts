@@ -1,4 +1,4 @@
-import type { Size, Sizes } from '../definition/analysis/facts';
+import { mayBeWindows, type Size, type Sizes } from '../definition/analysis/facts';
 import { eachLauncher, withDefinition } from '../engine/checks';
 import type { Rule } from '../engine/rule';
 import { type Draft, tagged } from '../findings/draft';
@@ -78,8 +78,7 @@ export const overrideExceedsTask: Rule<'override-exceeds-task'> = {
     const allSizes = [launcher.overrides, ...launcher.overrides.containers];
     if (!allSizes.some((sizes) => setsSize(sizes, 'cpu') || setsSize(sizes, 'memory'))) return [];
     return withDefinition(target, (found) => {
-      // Outside Fargate, Windows ignores the task's size.
-      if (found.facts.windows && !runsOnFargate(launcher)) return [];
+      if (mayBeWindows(found.facts) && !runsOnFargate(launcher)) return [];
       return [...excess(launcher, found, 'cpu'), ...excess(launcher, found, 'memory')];
     });
   }),

@@ -38,7 +38,10 @@ function lineFor({ path, cause, before, after, hidden }: Ignored, { spell, isHcl
   const field = path.endsWith(']') ? literal(name) : spell(path, name);
   const isStored = cause !== 'discarded' && before !== undefined && before !== null && before !== '';
   if (isStored) return tagged(`${where}write ${field} = ${literal(before)}`, field, { before });
-  if (after === undefined || typeof after === 'object') return tagged(`${where}remove ${field}`, field);
+  if (after === undefined) {
+    return tagged(`${where}only the state has ${field}; refresh the state, or upgrade the provider`, field, 'state');
+  }
+  if (typeof after === 'object') return tagged(`${where}remove ${field}`, field);
   return tagged(`${where}remove ${field} = ${literal(after)}`, field, { after });
 }
 

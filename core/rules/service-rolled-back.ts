@@ -17,7 +17,7 @@ export const serviceRolledBack: Rule<'service-rolled-back'> = {
   exceptions:
     "info when a person moves the service between two revisions that are identical in meaning; critical in production when it undoes a person's change, and neither a person nor ECS did that",
   meaning:
-    "A service goes back to an older revision, either by hand or because ECS undid a deployment. The deployed watch sees both. `scan` and `check` see a rollback by ECS until the next deployment, as long as it is still in the service's events. They see a rollback by hand only while it is in progress. `check` also reports a Terraform plan that would move a service back from a revision deployed outside Terraform.",
+    "A service goes back to an older revision, either by hand or because ECS undid a deployment. The deployed watch sees both. `scan` and `check` see a rollback by ECS until the next deployment, as long as it is still in the service's events. They see a rollback by hand only while it is in progress. `check` also reports a Terraform plan or Pulumi preview that would move a service back from a revision deployed outside that tool.",
   why: 'The service looks healthy, but the release is not live, and the next apply will try it again.',
   howToFix: 'Find out why the newer revision failed, and fix that before the next deploy.',
   check: allOf(
@@ -33,7 +33,8 @@ function checkPlan({ plannedRollback }: Snapshot): Result[] {
   return [{ about: aboutLauncher(plannedRollback.launcher), draft: plannedRollbackDraft(plannedRollback) }];
 }
 
-function plannedRollbackDraft({ launcher: service, running, planned }: PlannedRollback): Draft {
+function plannedRollbackDraft({ launcher: service, running, planned, isHcl }: PlannedRollback): Draft {
+  const ignoring = isHcl ? 'lifecycle { ignore_changes = [task_definition] }' : 'ignoreChanges: ["taskDefinition"]';
   const from = referenceName(running);
   const to = referenceName(planned);
   return {
@@ -41,7 +42,7 @@ function plannedRollbackDraft({ launcher: service, running, planned }: PlannedRo
     signature: [running.family, planned.family],
     phrasing: { shortTitle: `${launcherLabel(service)} would be rolled back` },
     evidence: [`${from} was deployed outside this configuration.`],
-    fix: `unless this is a rollback, point the service at ${from} before you apply\n(if a pipeline deploys it, add  lifecycle { ignore_changes = [task_definition] }  to the service)`,
+    fix: `unless this is a rollback, point the service at ${from} before you apply\n(if a pipeline deploys it, add  ${ignoring}  to the service)`,
   };
 }
 

@@ -14,6 +14,7 @@ interface RuleWords {
 /** A condition also ends when its launcher is deleted, so no `end` says that anything works. */
 const RULE_WORDS: Readonly<Record<string, RuleWords>> = {
   'definition-invalid-dependency': { symptom: 'has an invalid dependency' },
+  'definition-invalid-health-check': { symptom: 'has an invalid health check' },
   'definition-invalid-image': { symptom: 'has an invalid image', end: 'no longer has that invalid image' },
   'definition-invalid-log-option': { symptom: 'has an invalid log option' },
   'definition-invalid-secret': { symptom: 'has an invalid secret', end: 'no longer has that invalid secret' },
@@ -32,6 +33,7 @@ const RULE_WORDS: Readonly<Record<string, RuleWords>> = {
   'mute-added': { symptom: 'is muted' },
   'override-exceeds-task': { symptom: 'asks for more than its task has' },
   'override-invalid-fargate-size': { symptom: 'asks for a size that Fargate lacks' },
+  'override-literal-path': { symptom: 'passes a path as text' },
   'override-masks-change': { symptom: 'hides a new size' },
   'override-reservation-above-memory': { symptom: 'reserves more than its limit' },
   'override-unknown-container': { symptom: 'overrides a missing container' },

@@ -9,6 +9,7 @@ import { branchScenarios, MAX_SCENARIOS, Scenario } from '../model/branches';
 import type { Contents, FileDefinition, FileLauncher, TemplateFile } from '../model/contents';
 import { whyKindIsUnread } from '../model/resource';
 import { whyTargetIsUnknown } from '../resources/unknown-launcher';
+import { markUpdatedByStack } from './blue-green';
 import { callIn, hasMacro, LOOP_PREFIX, MACRO } from './calls';
 import { DEFINITION_TYPE, definitionFinder, type Deployment, readDefinition } from './definitions';
 import { type ForeignValue, Resolver, type Surroundings } from './intrinsics';
@@ -153,7 +154,8 @@ export class Stack implements Deployment, Surroundings {
     for (const id of ids.filter((one) => !this.nested.has(one))) {
       const resource = this.resource(id);
       const descriptor = DESCRIPTORS_BY_TYPE.get(resource.Type);
-      if (descriptor) launchers.push(...reader.of(id, resource, descriptor));
+      if (descriptor)
+        launchers.push(...markUpdatedByStack(reader.of(id, resource, descriptor), resource, this.template));
       const reason = whyUnjudged(id, resource, this);
       if (reason !== undefined) unread.push({ resource: this.prefix + id, file: this.file, reason });
     }

@@ -38,6 +38,8 @@ export interface FileLauncher {
   readonly varying?: Varying<Pick<FileLauncher, 'launcher' | 'definition'> | undefined>;
   /** The latest time in the answer that describes it. The answer was saved then, or later. */
   readonly describedAt?: number;
+  /** CloudFormation sends each change of its task definition to ECS itself. */
+  readonly isUpdatedByStack?: boolean;
 }
 
 /** An entry of saved `describe-tasks` output. */
@@ -68,7 +70,9 @@ export interface ServiceChange extends Pick<PlanReasons, 'unset' | 'cause' | 'is
   readonly current: Launcher;
   readonly before: JsonObject;
   readonly after: JsonObject;
-  /** What Terraform had recorded, if `before` was changed outside it. */
+  /** What AWS holds, where `before` has only Pulumi's inputs. */
+  readonly stored?: JsonObject;
+  /** What the tool had recorded, if the service was changed outside it. */
   readonly recorded?: JsonObject;
   /** The default capacity provider strategy of its cluster, if the plan shows it. */
   readonly clusterStrategy?: Json;

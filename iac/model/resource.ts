@@ -125,7 +125,7 @@ export interface Resource {
   readonly before?: JsonObject;
   /** What AWS holds now, where `before` is what the program gave. Only Pulumi keeps both. */
   readonly stored?: JsonObject;
-  /** What Terraform had recorded, if its refresh found `before` to be something else. */
+  /** What the tool had recorded, if its refresh found `before` to be something else. */
   readonly recorded?: JsonObject;
   /** The default capacity provider strategy of a service's cluster, if the plan shows it. */
   readonly clusterStrategy?: Json;

@@ -120,17 +120,31 @@ function replaceReasonsOf(steps: readonly JsonObject[]): string[] {
   return paths.flatMap((path) => /^\w+/.exec(path) ?? []);
 }
 
+/**
+ * A launcher as it was before any change outside Pulumi. A refresh may overwrite the old inputs too. But a service that
+ * takes its revision from one of the stack's definitions was last given what it is given now, or an older one.
+ */
+function recordedValues(resource: Resource, firstState: JsonObject | undefined): JsonObject | undefined {
+  if (resource.type.role !== 'launcher' || !firstState) return undefined;
+  const sources = resource.sourceTypes?.(['taskDefinition']) ?? [];
+  if (sources.some((type) => typeNamed(type)?.role === 'definition')) return resource.values;
+  return asObject(unmark(asObject(firstState.inputs), new Set()));
+}
+
 /** A replacement comes as several steps of one resource. What a step of an unknown kind leaves behind is judged too. */
 function previewedResource(steps: readonly JsonObject[]): Resource[] {
   const liveSteps = steps.filter(({ op, newState }) => newState && !LEAVES_NOTHING.test(asText(op) ?? ''));
   const step = liveSteps.find(({ op }) => ACTIONS.has(op)) ?? liveSteps[0];
   if (!step) return [];
   const action = ACTIONS.get(step.op) ?? 'create';
-  const oldState = steps.map((one) => one.oldState).find(isObject);
+  // With --refresh, a step of its own comes first, which has the state from before the refresh.
+  const firstState = steps.map((one) => one.oldState).find(isObject);
+  const oldState = isObject(step.oldState) ? step.oldState : firstState;
   const state: JsonObject = { urn: step.urn, ...asObject(step.newState) };
   const storedState = action === 'keep' ? oldState : undefined;
   const resource = resourceOf(state, storedState, oldState);
-  return resource ? [{ ...resource, action, forcedBy: replaceReasonsOf(steps) }] : [];
+  if (!resource) return [];
+  return [{ ...resource, action, forcedBy: replaceReasonsOf(steps), recorded: recordedValues(resource, firstState) }];
 }
 
 function deletedResource(steps: readonly JsonObject[]): Resource[] {

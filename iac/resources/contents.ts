@@ -63,6 +63,7 @@ function serviceChangeOf(
     current: current.launcher,
     before,
     after: values,
+    stored: resource.stored,
     recorded,
     clusterStrategy,
     sensitive,

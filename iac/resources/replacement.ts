@@ -1,7 +1,7 @@
 // A task definition that a plan replaces, with what is needed to name the fields at fault.
 import type { Ignored } from '../../core/definition/diff/diff';
-import { fold } from '../../core/launcher/loose';
-import { asObjects, equal, isObject, type Json, own } from '../../core/util/json';
+import { fold, knownText, pick } from '../../core/launcher/loose';
+import { asObjects, equal, isObject, type Json, type JsonObject, own } from '../../core/util/json';
 import type { FileDefinition, Replacement } from '../model/contents';
 import type { Resource, Tool } from '../model/resource';
 import { snakeCase } from '../model/respell';
@@ -49,6 +49,17 @@ function shareEqualFields(before: FileDefinition, after: FileDefinition): void {
   }
 }
 
+const CAPITALS_IN_STATE: Resource['cause'] = {
+  values: ['capitals'],
+  says: "The state spells the containers' keys with capitals, and the configuration does not.",
+  fix: 'upgrade the provider, and then refresh the state',
+};
+
+function hasCapitalKeys(values: JsonObject): boolean {
+  const text = knownText(pick(values, 'containerDefinitions')) ?? '';
+  return /^\s*\[\s*\{\s*"[A-Z]/.test(text);
+}
+
 export function replacementOf(resource: Resource, planned: FileDefinition, file: string, tool: Tool): Replacement {
   const { values, before: oldValues = {}, forcedBy = [], unset = [], cause, recorded } = resource;
   const isClassic = resource.type.provider === 'classic';
@@ -76,6 +87,6 @@ export function replacementOf(resource: Resource, planned: FileDefinition, file:
     blames: (path) => forcesReplacement(resource, path),
     overlooks: (difference) => isClassic && classicIgnores(difference, planned.body.networkMode),
     unset: unset.filter((name) => forcedBy.includes(name)),
-    cause,
+    cause: cause ?? (hasCapitalKeys(oldValues) && !hasCapitalKeys(values) ? CAPITALS_IN_STATE : undefined),
   };
 }

@@ -15,9 +15,14 @@ const definitionArn = (family) => `arn:aws:ecs:us-east-1:111122223333:task-defin
 const pipe = (arn) => ({ name: 'jobs', targetParameters: { ecsTaskParameters: { taskDefinitionArn: arn } } });
 const service = (arn) => ({ name: 'jobs', taskDefinition: arn });
 const schedule = (arn) => ({ name: 'jobs', target: { arn: CLUSTER, ecsParameters: { taskDefinitionArn: arn } } });
-const target = (id, arn) => ({ id, arn: CLUSTER, ecsParameters: { taskDefinitionArn: arn } });
+const target = (id, arn) => ({ id, arn: CLUSTER, roleArn: 'events', ecsParameters: { taskDefinitionArn: arn } });
 const rule = (arn) => ({ name: 'jobs', targets: [{ id: 'notify', arn: FUNCTION }, target('run', arn)] });
-const classicTarget = (arn) => ({ rule: 'jobs', arn: CLUSTER, ecsTarget: { taskDefinitionArn: arn } });
+const classicTarget = (arn) => ({
+  rule: 'jobs',
+  arn: CLUSTER,
+  roleArn: 'events',
+  ecsTarget: { taskDefinitionArn: arn },
+});
 
 const KINDS = {
   pipe: {

@@ -13,7 +13,7 @@ function replacing(stored, declared) {
   const state = (containerDefinitions) => ({
     urn,
     type: 'aws:ecs/taskDefinition:TaskDefinition',
-    inputs: { __defaults: [], family: 'web', networkMode: 'host', containerDefinitions },
+    inputs: { __defaults: [], family: 'web', memory: '512', networkMode: 'host', containerDefinitions },
   });
   const oldState = {
     ...state(declared),
@@ -46,7 +46,7 @@ test.each(['[secret]', '04da6b54-80e4-46f7-96ec-b56ff0331ba9'])('%s on both side
 test('what a step of an unknown kind leaves behind is still judged', async () => {
   const newState = {
     type: 'aws:ecs/taskDefinition:TaskDefinition',
-    inputs: { containerDefinitions: containers({ image: '[object Object]' }) },
+    inputs: { memory: '512', containerDefinitions: containers({ image: '[object Object]' }) },
   };
   expect(
     (await check([scratch.save('preview.json', { steps: [{ op: 'next-year', urn, newState }] })])).findings,

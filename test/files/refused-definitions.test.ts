@@ -24,7 +24,12 @@ const secretFrom = (valueFrom) => registerInput(withSecret(valueFrom));
 const WINDOWS = { runtimePlatform: { operatingSystemFamily: 'WINDOWS_SERVER_2022_CORE' } };
 const EC2 = { requiresCompatibilities: ['EC2'] };
 
+const ROUTER = { name: 'router', image: 'router:1', firelensConfiguration: { type: 'fluentbit' } };
+const unsized = (other) => registerInput({}, { ...EC2, memory: null }, [{ name: 'init', image: 'init:1', ...other }]);
+
 const REFUSED = [
+  ['invalid-size', '"init" of web has no memory', unsized({})],
+  ['invalid-log-option', 'no container uses the awsfirelens', registerInput({}, {}, [ROUTER])],
   ['invalid-size', '256 CPU units with 4096 MiB', sized('256', '4096')],
   ['invalid-size', '1024 CPU units with 1024 MiB', sized('1 vCPU', '1 GB')],
   ['invalid-size', '8192 CPU units with 17408 MiB', sized('8192', '17408')],
@@ -108,8 +113,17 @@ describe("in AWS's answer", () => {
   const taskDefinitionArn = 'arn:aws:ecs:us-east-1:111122223333:task-definition/web:3';
   const answer = (body) => ({ taskDefinition: { ...body, taskDefinitionArn, revision: 3, status: 'ACTIVE' } });
 
-  test.each(REFUSED)('what ECS has accepted is not definition-%s: %s', async (_, __, body) => {
-    expect(await findingsOf(answer(body))).toEqual([]);
+  test.each(REFUSED)('an edit after the download is definition-%s: %s', async (rule, _, body) => {
+    expect(rulesOf(await findingsOf(answer(body).taskDefinition))).toEqual([`definition-${rule}`]);
+  });
+
+  test.each(['a.json', 'z.json'])('the edited copy is judged as %s, beside the download', async (name) => {
+    const { taskDefinition: download } = answer(registerInput());
+    const { taskDefinition: edited } = answer(registerInput(withSecret(SECRET_ARN, 'DB_PASSWORD')));
+    scratch.save(`copies-${name}/download.json`, download);
+    scratch.save(`copies-${name}/${name}`, edited);
+    const { findings } = await check([`${scratch.path}/copies-${name}`]);
+    expect(rulesOf(findings)).toEqual(['definition-invalid-secret']);
   });
 
   test.each(NEVER_STARTS)('definition-%s still holds: %s', async (rule, _, body) => {
@@ -272,4 +286,28 @@ test('of very many faults the first are given, and the rest counted', async () =
   const findings = await findingsOf(registerInput({}, {}, broken));
   expect(findings).toHaveLength(20);
   expect(findings.flatMap(({ evidence }) => evidence)).toContain('80 more findings of this rule did not fit.');
+});
+
+test.each([
+  ['a reservation alone', unsized({ memoryReservation: 64 })],
+  ['a bare list without memory', [{ name: 'app', image: 'app:1' }]],
+  ['a router that is used', registerInput({ logConfiguration: { logDriver: 'awsfirelens' } }, {}, [ROUTER])],
+  ['a router in a list of its own', [ROUTER]],
+])('%s is healthy', async (_, document) => {
+  expect(await findingsOf(document)).toEqual([]);
+});
+
+test.each([
+  [[`curl -f localhost/${SECRET} || exit 1`], ['definition-invalid-health-check']],
+  [['CMD-SHELL curl -f localhost'], ['definition-invalid-health-check']],
+  [['CMD-SHELL,curl -f localhost'], ['definition-invalid-health-check']],
+  [['curl -f localhost:${PORT}'], ['definition-invalid-health-check']],
+  [['CMD-SHELL', 'curl -f localhost'], []],
+  [['/healthcheck'], []],
+  [['{{ health_check }}'], []],
+])('the health check %j raises %j', async (command, rules) => {
+  const body = registerInput({ healthCheck: { command } });
+  for (const document of [body, body.containerDefinitions, template(body), plan(body)]) {
+    expect(rulesOf(await findingsOf(document))).toEqual(rules);
+  }
 });

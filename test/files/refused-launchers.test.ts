@@ -1,5 +1,5 @@
 // The services and overrides that ECS refuses, each beside its healthy look-alikes.
-import { pipe, SECRET } from '../support/builders';
+import { pipe, runTaskState, SECRET, workflow } from '../support/builders';
 import { check, useScratch } from '../support/checking';
 import { plan, registerInput, template } from '../support/refusals';
 import { rulesOf } from '../support/scanning';
@@ -119,4 +119,35 @@ describe('a container override without a name', () => {
       expect(await findingsOf(pipeWith(override))).toEqual([]);
     },
   );
+});
+
+describe("a rule's ECS target without a role", () => {
+  const target = {
+    Id: 'job',
+    Arn: 'arn:aws:ecs:us-east-1:111122223333:cluster/main',
+    EcsParameters: { TaskDefinitionArn: 'web' },
+  };
+  const inTemplate = (Properties) => ({ Resources: { Rule: { Type: 'AWS::Events::Rule', Properties } } });
+
+  test.each([
+    ['a template', inTemplate({ Targets: [target] }), ['launcher-invalid']],
+    ['a rule that is switched off', inTemplate({ State: 'DISABLED', Targets: [target] }), ['launcher-invalid']],
+    ['the input of put-targets', { Rule: 'nightly', Targets: [target] }, ['launcher-invalid']],
+    ["AWS's answer", { Targets: [target] }, []],
+    ['a rule with a role of its own', inTemplate({ RoleArn: { Ref: 'Role' }, Targets: [target] }), []],
+  ])('in %s', async (_, document, rules) => {
+    const { findings } = await check([scratch.save('target.json', document)]);
+    expect(findings).toMatchObject(rules.map((rule) => ({ rule, severity: 'critical' })));
+  });
+});
+
+test.each([
+  [{ Command: ['run', '$.argv[0]'] }, 1],
+  [{ Environment: [{ Name: 'ID', Value: '$$.Execution.Id' }] }, 1],
+  [{ Environment: [{ Name: 'ID', Value: "States.Format('{}', $.id)" }] }, 1],
+  [{ Environment: [{ Name: 'ID', 'Value.$': '$.id' }], 'Command.$': '$.argv' }, 0],
+  [{ Command: ['sh', '-c', 'jq $.id', '$HOME', '$', '$1.50'] }, 0],
+])("a state's override %j holds %i literal paths", async (override, count) => {
+  const { findings } = await check([scratch.save('machine.json', workflow({ Run: runTaskState('web', override) }))]);
+  expect(findings.map(({ rule }) => rule)).toEqual(Array(count).fill('override-literal-path'));
 });

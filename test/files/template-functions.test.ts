@@ -26,6 +26,7 @@ const text = (override) => JSON.stringify(input(override));
 const target = (Input, TaskDefinitionArn: unknown = { Ref: 'Task' }) => ({
   Id: 'run',
   Arn: { 'Fn::GetAtt': 'Cluster.Arn' },
+  RoleArn: 'events',
   EcsParameters: { TaskDefinitionArn },
   Input,
 });

@@ -117,7 +117,7 @@ describe('behind a local', () => {
   function twoInstances(expressions) {
     const changes = ['a', 'b'].flatMap((key) => {
       const module = `module.job["${key}"]`;
-      const target = { ecs_target: [{}], input: '{"containerOverrides":[{"name":"a"}]}' };
+      const target = { role_arn: 'events', ecs_target: [{}], input: '{"containerOverrides":[{"name":"a"}]}' };
       const unknown = { ecs_target: [{ task_definition_arn: true }] };
       const launcher = change('aws_cloudwatch_event_target', target, unknown, { module });
       return [definition(key, { name: key, memory: 512 }, module), launcher];

@@ -1,7 +1,7 @@
 // What ECS registers and never starts, or refuses at launch, as `scan` and the watch see it in an account.
 import { RULES } from '../../core/rules';
 import { Cloud } from '../stand-in/cloud';
-import { definition, ecsTarget, pipe, SECRET, ZEROS } from '../support/builders';
+import { definition, ecsTarget, pipe, runTaskState, SECRET, workflow, ZEROS } from '../support/builders';
 import { SECRET_ARN, withSecret } from '../support/refusals';
 import { rulesOf, scanCloud } from '../support/scanning';
 import { denied, Timeline } from '../support/timeline';
@@ -125,5 +125,43 @@ describe('the watch', () => {
       watch.fault = (action) => action === 'ecs:DescribeTaskDefinition' && denied(action);
       expect(new Set(await watch.sentOver(3))).toEqual(new Set(['scan-incomplete']));
     });
+  });
+});
+
+test('the watch does not report a literal path, which a machine may have had for years', async () => {
+  const watch = new Timeline();
+  watch.scope.register('job', definition());
+  watch.scope.putStateMachine('load', workflow({ Run: runTaskState('job', { Command: ['$.argv'] }) }));
+  expect(await watch.sentRules()).toEqual([]);
+});
+
+describe('in the watch, a health check without CMD', () => {
+  const rule = 'definition-invalid-health-check';
+  function put(scope, isFaulty, user) {
+    const command = isFaulty ? ['curl -f localhost'] : ['CMD', 'check'];
+    scope.register('web', definition({ healthCheck: { command }, user }));
+  }
+
+  async function watching(isFaulty) {
+    const watch = new Timeline();
+    put(watch.scope, isFaulty, 'a');
+    watch.rules = RULES.filter(({ id }) => id !== rule);
+    await watch.tick();
+    watch.rules = RULES;
+    return watch;
+  }
+
+  test('is sent once, when a change brings the fault in', async () => {
+    const watch = await watching(false);
+    put(watch.scope, true, 'a');
+    expect(await watch.sentRules()).toContain(rule);
+    expect(await watch.sentRules()).toEqual([]);
+  });
+
+  test('is not sent for what was there before an upgrade, nor for a change beside it', async () => {
+    const watch = await watching(true);
+    expect(await watch.sentRules()).toEqual([]);
+    put(watch.scope, true, 'b');
+    expect(await watch.sentRules()).not.toContain(rule);
   });
 });

@@ -120,6 +120,8 @@ export interface Facts extends Omit<Sizes, 'memoryReservation'> {
   /** Absent when it is not known. */
   readonly networkMode?: string;
   readonly windows: boolean;
+  /** Its operating system is not known. Absent otherwise. */
+  readonly isSystemOpen?: true;
   readonly containers: readonly ContainerSizes[];
   readonly placeholders: readonly Placeholder[];
   readonly attachments: Attachments;
@@ -188,6 +190,14 @@ function optionalContainers({ containerDefinitions }: JsonObject): string[] | un
   return names.length > 0 ? leadingWithin(names, MAX_CONTAINER_BYTES) : undefined;
 }
 
+function isSystemOpen({ runtimePlatform }: JsonObject): boolean {
+  const system = isObject(runtimePlatform) ? runtimePlatform.operatingSystemFamily : runtimePlatform;
+  return !isAbsent(system) && literalText(system) === undefined;
+}
+
+/** Outside Fargate, Windows ignores the task's size. */
+export const mayBeWindows = (facts: Facts): boolean => facts.windows || facts.isSystemOpen === true;
+
 export function factsOf(definition: JsonObject, options?: ReadOptions & SensitiveValues): Facts {
   const context = contextOf(definition, options);
   const canonical = asObject(readTree(sizesAndNames(definition), context).meaning);
@@ -195,8 +205,9 @@ export function factsOf(definition: JsonObject, options?: ReadOptions & Sensitiv
   return {
     cpu: sizeOf(canonical.cpu),
     memory: sizeOf(canonical.memory),
-    networkMode: networkModeOf(canonical.networkMode, context.windows),
+    networkMode: isWhole(definition) ? networkModeOf(canonical.networkMode, context.windows) : undefined,
     windows: context.windows,
+    isSystemOpen: isSystemOpen(definition) || undefined,
     containers: containerSizesOf(canonical.containerDefinitions),
     placeholders: limitPlaceholders(placeholders),
     attachments: attachmentsOf(definition, options),

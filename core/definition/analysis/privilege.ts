@@ -1,7 +1,15 @@
 // Finds the changes that alert even for a trusted deployer: what a definition may do that its predecessor could not, a new
 // role or source of an image or secret, and the removal of what a container is given.
-import { asList, asObject, asObjects, asText, type Json, type JsonObject, stableJson } from '../../util/json';
-import { comparableText, shownText } from '../../util/unknown';
+import { asList, asObject, asObjects, asText, isObject, type Json, type JsonObject, stableJson } from '../../util/json';
+import {
+  comparableText,
+  holdsUnknown,
+  isUnknown,
+  isWhollyUnknown,
+  mayBeEqual,
+  shownText,
+  UNKNOWN,
+} from '../../util/unknown';
 import type { Difference } from '../diff/compare';
 import type { Analysis } from '../diff/diff';
 import { imagesOf, keepsSource } from '../diff/plain-deploy';
@@ -44,19 +52,30 @@ const PUBLIC_HOST_PATH =
   /^\/(etc\/(localtime|timezone|ssl\/certs|pki\/ca-trust)|usr\/share\/(zoneinfo|ca-certificates))(\/\w[\w.+-]*)*\/?$/;
 
 const label = (value: Json | undefined): string => asText(value) ?? '?';
-const containerName = ({ name }: JsonObject): string => maskName(shownText(label(name)));
+const containerName = ({ name }: JsonObject): string => label(name);
+const shownName = (name: string): string => maskName(shownText(name));
 const namesIn = (list: Json | undefined): string[] => asObjects(list).map(({ name }) => label(name));
+
+/** Inside an unknown value, all is unknown. */
+function valueAt(holder: Json | undefined, ...path: readonly string[]): Json | undefined {
+  return path.reduce((value, key) => (isUnknown(value) ? value : asObject(value)[key]), holder);
+}
+
+const itemsOf = (list: Json | undefined): Json[] => (isUnknown(list) ? [UNKNOWN] : asList(list));
 
 function capabilitiesOf(container: JsonObject, which: 'add' | 'drop'): string[] {
   const { capabilities } = asObject(container.linuxParameters);
-  return asList(asObject(capabilities)[which]).map(label);
+  // An item that is unknown as a whole may turn out to be no item at all.
+  return asList(asObject(capabilities)[which])
+    .filter((item) => !isWhollyUnknown(item))
+    .map(label);
 }
 
 function hostPathsByVolume(definition: JsonObject): Map<string, string> {
   const paths = new Map<string, string>();
   for (const volume of asObjects(definition.volumes)) {
     const path = asText(asObject(volume.host).sourcePath);
-    if (path !== undefined) paths.set(label(volume.name), path);
+    if (path !== undefined && volume.name !== UNKNOWN) paths.set(label(volume.name), path);
   }
   return paths;
 }
@@ -75,7 +94,8 @@ function containerPrivileges(settings: JsonObject, hostPaths: ReadonlyMap<string
     const hostPath = hostPaths.get(label(mount.sourceVolume));
     if (hostPath === undefined) continue;
     privileges.push({ kind: 'host-read', container, hostPath });
-    if (mount.readOnly !== true) privileges.push({ kind: 'host-write', container, hostPath });
+    if (mount.readOnly !== true && !isUnknown(mount.readOnly))
+      privileges.push({ kind: 'host-write', container, hostPath });
   }
   return privileges;
 }
@@ -103,15 +123,16 @@ function exposedSecrets(before: JsonObject, after: JsonObject): PrivilegeGain[] 
   const plainAfter = plainTextNames(after);
   const secrets = [...namesIn(before.secrets), ...namesIn(asObject(before.logConfiguration).secretOptions)];
   return secrets
-    .filter((name) => plainAfter.has(name) && !plainBefore.has(name))
-    .map((name) => ({ kind: 'plain-text-secret', container: containerName(after), name: maskName(shownText(name)) }));
+    .filter((name) => name !== UNKNOWN && plainAfter.has(name) && !plainBefore.has(name))
+    .map((name) => ({ kind: 'plain-text-secret', container: containerName(after), name: shownName(name) }));
 }
 
 function capabilitiesNoLongerDropped(before: JsonObject, after: JsonObject): PrivilegeGain[] {
   const dropped = capabilitiesOf(after, 'drop');
-  if (dropped.includes('ALL')) return [];
+  const isOpen = holdsUnknown(valueAt(after, 'linuxParameters', 'capabilities', 'drop'));
+  if (isOpen || dropped.includes('ALL')) return [];
   return capabilitiesOf(before, 'drop')
-    .filter((capability) => !dropped.includes(capability))
+    .filter((capability) => !dropped.some((kept) => mayBeEqual(kept, capability)))
     .map((capability) => ({ kind: 'capability-kept', container: containerName(after), capability }));
 }
 
@@ -121,28 +142,69 @@ function withLaterNames(before: JsonObject, renames: ReadonlyMap<JsonObject, Jso
   for (const [later, earlier] of renames) {
     if (imageSourceOf(later) === imageSourceOf(earlier)) laterNames.set(earlier, later.name);
   }
-  const containers = asObjects(before.containerDefinitions);
-  const containerDefinitions = containers.map((one) => ({ ...one, name: laterNames.get(one) ?? one.name }));
+  const containerDefinitions = itemsOf(before.containerDefinitions).map((one) =>
+    isObject(one) ? { ...one, name: laterNames.get(one) ?? one.name } : one,
+  );
   return { ...before, containerDefinitions };
 }
 
 /** Unknown values are compared by their expressions, and only then put as they are shown. */
-function withUnknownsShown(gain: PrivilegeGain): PrivilegeGain {
+function withUnknownsShown(found: PrivilegeGain): PrivilegeGain {
+  const gain = 'container' in found ? { ...found, container: shownName(found.container) } : found;
   if ('hostPath' in gain) return { ...gain, hostPath: shownText(gain.hostPath) };
   if ('capability' in gain) return { ...gain, capability: shownText(gain.capability) };
   return gain;
 }
 
+function mayBeSame(a: PrivilegeGain, b: PrivilegeGain): boolean {
+  const others = Object.values(b);
+  return Object.values(a).every((value, index) => mayBeEqual(value, others[index] ?? ''));
+}
+
+/** Where a container is given each kind of privilege. */
+const GIVEN_AT: Partial<Record<PrivilegeGain['kind'], readonly string[]>> = {
+  privileged: ['privileged'],
+  'capability-added': ['linuxParameters', 'capabilities', 'add'],
+  device: ['linuxParameters', 'devices'],
+  'host-read': ['mountPoints'],
+  'host-write': ['mountPoints'],
+};
+
+/** Whether an unknown part of the definition may give this privilege. */
+function mayHide(definition: JsonObject, privilege: PrivilegeGain): boolean {
+  if (privilege.kind === 'host-namespace') return isUnknown(definition[privilege.namespace]);
+  const mayHideHostPath = itemsOf(definition.volumes).some((volume) => {
+    const host = valueAt(volume, 'host');
+    return isUnknown(host) || (host !== undefined && isUnknown(valueAt(volume, 'name')));
+  });
+  if (privilege.kind === 'host-volume') return mayHideHostPath;
+
+  const isMount = privilege.kind === 'host-read' || privilege.kind === 'host-write';
+  return itemsOf(definition.containerDefinitions).some((container) => {
+    if (!mayBeEqual(label(valueAt(container, 'name')), privilege.container)) return false;
+    const given = valueAt(container, ...(GIVEN_AT[privilege.kind] ?? []));
+    return holdsUnknown(given) || (isMount && mayHideHostPath && given !== undefined);
+  });
+}
+
+/** The privileges of `after` that `before` lacks, whatever their unknown values turn out to be. */
+function newPrivileges(before: JsonObject, after: JsonObject): PrivilegeGain[] {
+  const earlier = privilegesOf(before);
+  const alreadyHad = new Set(earlier.map(stableJson));
+  const added = privilegesOf(after).filter((privilege) => !alreadyHad.has(stableJson(privilege)));
+  if (added.length === 0 || !holdsUnknown([before, after])) return added;
+  return added.filter((privilege) => !mayHide(before, privilege) && !earlier.some((one) => mayBeSame(one, privilege)));
+}
+
 /** Both definitions are canonical. Against `{}`, the gains are all the privileges that a definition has. */
 export function privilegeGains(before: JsonObject, after: JsonObject): PrivilegeGain[] {
   const renames = findRenames(before.containerDefinitions, after.containerDefinitions);
-  const alreadyHad = new Set(privilegesOf(withLaterNames(before, renames)).map(stableJson));
-  const gains = privilegesOf(after).filter((privilege) => !alreadyHad.has(stableJson(privilege)));
+  const gains = newPrivileges(withLaterNames(before, renames), after);
 
   const containersBefore = new Map(asObjects(before.containerDefinitions).map((entry) => [entry.name, entry]));
   for (const container of asObjects(after.containerDefinitions)) {
     const previous = containersBefore.get(container.name) ?? renames.get(container);
-    if (!previous) continue;
+    if (!previous || previous.name === UNKNOWN || container.name === UNKNOWN) continue;
     gains.push(...exposedSecrets(previous, container), ...capabilitiesNoLongerDropped(previous, container));
   }
   return gains.map(withUnknownsShown);

@@ -87,11 +87,11 @@ export function literalText(value: Json | undefined): string | undefined {
 
 export const isAbsent = (value: Json | undefined): boolean => value === undefined || value === null || value === '';
 
-/** A CloudFormation macro, such as Fn::Transform, may add any key to the object that holds it. */
+/** A CloudFormation macro, such as Fn::Transform, may add any key to the object that holds it. So may an unknown key. */
 export function isWhole(value: Json): value is JsonObject {
   if (!isObject(value)) return false;
   for (const key in value) {
-    if (key.startsWith('Fn::')) return false;
+    if (key.startsWith('Fn::') || isUnknown(key)) return false;
   }
   return true;
 }

@@ -1,5 +1,7 @@
 // An EventBridge rule. Each of its ECS targets is a launcher.
+import { isWhole } from '../../definition/schema/placeholders';
 import {
+  aimsAtEcs,
   declaredAt,
   type DeclaredLauncher,
   type Identity,
@@ -10,7 +12,7 @@ import {
   type ResourceTarget,
 } from '../../launcher/descriptor';
 import { ENABLED_SETTING } from '../../launcher/fields';
-import type { Launcher } from '../../launcher/launcher';
+import type { Launcher, RuleLauncher } from '../../launcher/launcher';
 import { dig, hasAll, isPresent, knownText, listItems, type Path, pick, referenceAt } from '../../launcher/loose';
 import { parseInput, readOverrides } from '../../launcher/overrides';
 import { readSettings } from '../../launcher/settings';
@@ -36,7 +38,7 @@ function inputPathsOf(target: Json): Json | undefined {
   return isPresent(paths) ? paths : undefined;
 }
 
-export function readRuleTarget(target: Json, rule: Json | undefined, identity: Identity): Launcher | undefined {
+export function readRuleTarget(target: Json, rule: Json | undefined, identity: Identity): RuleLauncher | undefined {
   const parameters = pick(target, parametersKey(target));
   if (!launchesTasks(parameters, pick(target, 'arn'))) return undefined;
   const override = parseInput(inputOf(target));
@@ -61,18 +63,33 @@ export function readRuleTarget(target: Json, rule: Json | undefined, identity: I
   };
 }
 
-function readInlineTargets(rule: Json, identity: Identity): DeclaredLauncher[] {
+function lacksRole(target: Json, rule: Json | undefined): boolean {
+  if (!isWhole(target) || hasAll(target, 'roleArn') || pick(rule, 'roleArn') !== undefined) return false;
+  // The role may be on a rule whose name is not known.
+  if (rule === undefined && isUnknown(pick(target, 'rule'))) return false;
+  return isObject(pick(target, parametersKey(target))) || aimsAtEcs(knownText(pick(target, 'arn')) ?? '');
+}
+
+type Purpose = Pick<ResourceContext, 'identity' | 'pending'>;
+
+function readFromFile(target: Json, rule: Json | undefined, { identity, pending }: Purpose): Launcher | undefined {
+  const launcher = readRuleTarget(target, rule, identity);
+  if (!launcher || !pending || !lacksRole(target, rule)) return launcher;
+  return { ...launcher, pending, lacksRole: true };
+}
+
+function readInlineTargets(rule: Json, purpose: Purpose): DeclaredLauncher[] {
   return asList(pick(rule, 'targets')).flatMap((target, index) => {
     if (!isObject(target)) return [];
-    const launcher = readRuleTarget(target, rule, identity);
+    const launcher = readFromFile(target, rule, purpose);
     return declaredAt(['targets', index, ...definitionPath(target)], launcher);
   });
 }
 
 /** In the classic provider each target is a resource, and its rule is the parent. */
-function readTargetResource(target: JsonObject, { identity, parent }: ResourceContext): DeclaredLauncher[] {
+function readTargetResource(target: JsonObject, context: ResourceContext): DeclaredLauncher[] {
   // Its `id` is the provider's own, not the target's.
-  const launcher = readRuleTarget({ ...target, id: null }, parent, identity);
+  const launcher = readFromFile({ ...target, id: null }, context.parent, context);
   return declaredAt(definitionPath(target), launcher);
 }
 
@@ -111,7 +128,7 @@ export const ruleDescriptor: LauncherDescriptor = {
 
   readResource(properties, context) {
     if (context.provider === 'classic') return readTargetResource(properties, context);
-    return readInlineTargets(properties, context.identity);
+    return readInlineTargets(properties, context);
   },
 
   places: () => ({
@@ -141,7 +158,9 @@ export const ruleDescriptor: LauncherDescriptor = {
     if (Array.isArray(targets) && targets.every((target) => hasAll(target, 'id', 'arn'))) {
       const described = pick(output, 'rule');
       const rule = isObject(described) ? described : output;
-      return targets.flatMap((target) => listOf(readRuleTarget(target, rule, identityOf(rule))));
+      // Only the input of put-targets has the rule's name beside the targets.
+      const purpose = { identity: identityOf(rule), pending: typeof described === 'string' };
+      return targets.flatMap((target) => listOf(readFromFile(target, rule, purpose)));
     }
     const isLoneTarget = hasAll(output, 'id', 'ecsParameters');
     return isLoneTarget ? listOf(readRuleTarget(output, undefined, identityOf({}))) : undefined;

@@ -159,8 +159,11 @@ function hasLaunchTypeAndStrategy(service: Json, { provider, mayBeRetained }: Re
 }
 
 function readWithContext(service: Json, context: ResourceContext): Launcher | undefined {
-  const launcher = readService(service, context.identity, context);
-  if (!launcher || !context.pending) return launcher;
+  const read = readService(service, context.identity, context);
+  if (!read) return undefined;
+  const isCodeDeployed = dig(service, 'deploymentController', 'type') === 'CODE_DEPLOY';
+  const launcher = isCodeDeployed ? { ...read, isCodeDeployed } : read;
+  if (!context.pending) return launcher;
   return { ...launcher, pending: true, hasLaunchTypeAndStrategy: hasLaunchTypeAndStrategy(service, context) };
 }
 

@@ -2,14 +2,20 @@
 import type { DeclaredLauncher, Identity, LauncherDescriptor } from '../../launcher/descriptor';
 import type { Launcher } from '../../launcher/launcher';
 import { hasAll, knownText, type Path, pick, referenceAt } from '../../launcher/loose';
-import { readOverrides } from '../../launcher/overrides';
+import { readOverrides, settingsWithText } from '../../launcher/overrides';
 import { readSettings } from '../../launcher/settings';
 import { parseArn, type Reference } from '../../util/arn';
 import { asObject, isObject, type JsonObject } from '../../util/json';
 import { parseTime } from '../../util/time';
 import { holdsUnknown, isUnknown, SHOWN_UNKNOWN } from '../../util/unknown';
 import { declaredDefinition, markVariables, variablesIn, whyNoDefinition } from './declared-machine';
-import { findRunTaskStates, hasUnknownStates, isChosenAtRunTime, type RunTaskState } from './states-language';
+import {
+  findRunTaskStates,
+  hasUnknownStates,
+  isChosenAtRunTime,
+  isLiteralPath,
+  type RunTaskState,
+} from './states-language';
 
 /** ECS looks a bare family up in the caller's account. For a state that assumes a role, that is the role's. */
 function referenceOf(machine: JsonObject, state: RunTaskState, { scope }: Identity): Reference | undefined {
@@ -41,7 +47,7 @@ function readState(machine: JsonObject, state: RunTaskState, identity: Identity)
     reference: referenceOf(machine, state, identity),
     // One that is being deleted starts no new execution. There is no other way to switch a machine off.
     enabled: !isDeleting,
-    overrides: readOverrides(override),
+    overrides: { ...readOverrides(override), literalPaths: settingsWithText(override, isLiteralPath) },
     values: readSettings(source, identity.scope),
     deletion: isDeleting ? 'under way' : undefined,
     createdAt: parseTime(pick(machine, 'creationDate')),

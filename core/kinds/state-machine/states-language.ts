@@ -93,3 +93,9 @@ export function findRunTaskStates(definition: JsonObject): RunTaskState[] {
 /** A file may leave a whole state or branch open. */
 export const hasUnknownStates = (definition: JsonObject): boolean =>
   statesIn(definition).some(([, state]) => !isObject(state));
+
+/** `$.batch`, `$$.Execution.Id`, `$[0]`, `$states.input.batch` and `States.Format(...)`. */
+const PATH_OR_FUNCTION = /^(\$(\$|states)?(\.[\w*-]+|\[[^\]]+\])+|States\.[A-Z]\w+\(.*\))$/s;
+
+/** In a request, each path that Step Functions resolves is unknown. One that is still there is passed on as text. */
+export const isLiteralPath = (text: string): boolean => PATH_OR_FUNCTION.test(text);

@@ -72,5 +72,7 @@ export const partFor = (name: string): string => (/^[\w-]{1,60}$/.test(name) ? n
 
 export const REFUSED = 'ECS refuses to register the definition.';
 
-/** Whether ECS has yet to accept the definition, and all of it is in sight. */
-export const awaitsRegistration = ({ pending, body }: Revision): boolean => pending === true && isWhole(body);
+/** Whether ECS may have yet to accept the definition, and all of it is in sight. */
+export function awaitsRegistration({ pending, editable, body }: Revision): boolean {
+  return (pending === true || editable === true) && isWhole(body);
+}
