@@ -23,7 +23,7 @@ import {
   tryParse,
 } from '../core/util/json';
 import { latest } from '../core/util/time';
-import { isUnknown, unknownFrom } from '../core/util/unknown';
+import { holdsUnknown, isUnknown, unknownFrom } from '../core/util/unknown';
 import { marksOf, toApiShape } from './model/api-shape';
 import { type Contents, joinContents, joinRecognised } from './model/contents';
 import { respellObject } from './model/respell';
@@ -60,7 +60,9 @@ function withOpenValues(field: Field, value: Json): Json {
 
 function readDefinition(object: JsonObject, file: string, extent: Extent = {}): Partial<Contents> {
   const written = respellObject(TASK_DEFINITION, object, 'json');
-  const body = toRevision(written).pending ? asObject(withOpenValues(TASK_DEFINITION, written)) : written;
+  // In a revision that AWS gave, all text is literal.
+  const isInput = toRevision(written).pending === true || holdsUnknown(written);
+  const body = isInput ? asObject(withOpenValues(TASK_DEFINITION, written)) : written;
   const containers = body.containerDefinitions;
   const isList = Array.isArray(containers) && containers.every((item) => isObject(item) || isUnknown(item));
   if (!isList && !isUnknown(containers)) {

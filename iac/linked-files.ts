@@ -81,8 +81,9 @@ class Partners {
   of(serviceFile: string): FileDefinition[] {
     const path = resolve(serviceFile);
     const deployments = this.#configured.get(path);
-    if (deployments)
+    if (deployments) {
       return unique(deployments.flatMap(({ definition }) => this.#byFile.get(resolve(definition)) ?? []));
+    }
     const namedAlike = this.#byStem.get(stemOf(path));
     if (namedAlike?.length === 1) return namedAlike;
     const beside = this.#byFolder.get(dirname(path)) ?? [];

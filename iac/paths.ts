@@ -32,10 +32,10 @@ const TEXT_TEMPLATE =
 const MAYBE_DATA_FILE = /\.(txt|out)$|^[^.]+$/i;
 const TERRAFORM_SOURCE = /^[^.].*\.(tf|tofu)$/;
 const SIGN_OF_ECS =
-  /container_?definitions|"taskDefinition|"Ecs(Task)?Parameters"|"terraform_version"|urn:pulumi:|:ecs:runTask|AWS::(ECS|Pipes)::|"(portMappings|essential|logConfiguration)"/i;
+  /container_?definitions|"taskDefinition|"Ecs(Task)?Parameters"|"terraform_version"|urn:pulumi:|:ecs:runTask|AWS::(ECS|Pipes)::|"(portMappings|essential|logConfiguration|schedulingStrategy|awsvpcConfiguration)"/i;
 
 /** For a file that was cut off before any other sign. */
-const RELATED_NAME = /(task|container)[-_.]?def|(^|[-_.])(tf)?plan[-_.]|\.tfstate$/i;
+const RELATED_NAME = /(task|container)[-_.]?def|service[-_.]?def(inition)?\b|(^|[-_.])(tf)?plan[-_.]|\.tfstate$/i;
 
 /** A program starts with control characters, and may well hold ECS's words, as any that has the SDK in it does. */
 const START_OF_PROGRAM = /^.{0,7}[^\P{Cc}\s\0]/su;

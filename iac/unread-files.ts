@@ -134,6 +134,13 @@ const UNREAD_FORMS: readonly UnreadForm[] = [
     outputs: [],
   },
   {
+    fileName: /service.*\.(json|ya?ml|tpl|tmpl|j2)$/i,
+    signs: [/^[ \t{]*"?(launchType|capacityProviderStrategy|schedulingStrategy|desiredCount)"?\s*:/m],
+    reason:
+      'this is not valid input for create-service; pass it by name to see why, or check the output of  aws ecs describe-services',
+    outputs: [],
+  },
+  {
     fileName: /^ecs-params.*\.ya?ml$/,
     signs: [/^task_definition:/m],
     reason: 'a file of the ECS CLI is not read; check the output of  aws ecs describe-task-definition',

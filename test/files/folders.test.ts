@@ -133,6 +133,7 @@ test.each([
   ['saved.json', '{ "family": "web", "containerDefinitions": [', false],
   ['task-definition.json', '{ "family": "we', false],
   ['plan.json', '{ "format_ver', false],
+  ['ecs-service-def.json', '{ "desiredCo', false],
 ])('with a broken %s, a folder is complete: %#', async (name, content, complete) => {
   expect((await checkFolder({ 'web.json': web(), [name]: content })).complete).toBe(complete);
 });

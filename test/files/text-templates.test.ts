@@ -48,6 +48,11 @@ test.each(PLACEHOLDERS)('%s raises nothing wherever it stands, and hides no faul
   }
 });
 
+test('a placeholder among the log options may stand for any of them', async () => {
+  const text = task('').replace(/"awslogs-group.*"true"/, '${options}');
+  expect(await checkInFolder('web.json', text)).toMatchObject({ complete: true, findings: [] });
+});
+
 test.each(['web.json', 'web.json.tpl', 'web.tftpl', 'web.tmpl', 'web.json.j2', 'web.json.erb', 'web.json.template'])(
   '%s is found in a folder',
   async (name) => {

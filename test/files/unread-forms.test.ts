@@ -53,6 +53,7 @@ test.each([
   ['Pulumi.yaml', 'name: a\nresources:\n  task:\n    type: aws:ecs:TaskDefinition\n', 'pulumi preview'],
   ['task.jsonnet', "{ family: 'web', containerDefinitions: [import 'app.libsonnet'] }", 'jsonnet FILE'],
   ['ecs-service-def.jsonnet', "{\n  launchType: 'FARGATE',\n}", 'ecspresso render service-definition'],
+  ['service.json', '{\n"desiredCount": NaN }', 'create-service'],
   ['task.json.tpl', '${jsonencode([{ "name": "web", "portMappings": ports }])}', 'that it produces'],
   ['stack.yaml.j2', 'Resources:\n  {{ name }}:\n    Type: AWS::ECS::TaskDefinition\n', 'that it produces'],
   ['macro.json', { Resources: { 'Fn::Transform': { Name: 'Repeat', Parameters: TEMPLATE } } }, 'that it produces'],
