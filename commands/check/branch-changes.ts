@@ -3,32 +3,55 @@ import type { Change, Diff } from '../../core/definition/diff/diff';
 import { diffLauncher } from '../../core/launcher/diff';
 import type { Launcher } from '../../core/launcher/launcher';
 import type { Config } from '../../core/settings/config';
-import { groupBy, unique } from '../../core/util/collections';
-import { isObject, type Json, stableJson } from '../../core/util/json';
-import { isUnknown, partsOf } from '../../core/util/unknown';
+import { groupBy, lazy, unique } from '../../core/util/collections';
+import { digest, isObject, type Json, stableJson } from '../../core/util/json';
+import { isUnknown, isWhollyUnknown, partsOf } from '../../core/util/unknown';
 import { type Choice, MAX_SCENARIOS, type Reading, Scenario, type Varying } from '../../iac/model/branches';
 import type { FileLauncher } from '../../iac/model/contents';
 import { whenText } from './result';
 
 /** The unknown parts of a value, by their place. An entry of a list is known by its name, since it may move. */
-function unknownPlaces(value: Json | undefined, path = '', places = new Map<string, string>()): Map<string, string> {
-  if (typeof value === 'string') {
-    for (const part of partsOf(value).filter(isUnknown)) places.set(`${path} ${value} ${part}`, part);
-  } else if (Array.isArray(value)) {
-    for (const item of value) unknownPlaces(item, path, places);
-  } else if (isObject(value)) {
-    const name = stableJson(value.Name ?? value.name ?? null);
-    for (const [key, inner] of Object.entries(value)) unknownPlaces(inner, `${path}${name}.${key}`, places);
+class UnknownPlaces {
+  readonly ofValues = new Map<string, string>();
+  /** Items that are unknown as a whole. Their place includes all else that their list holds. */
+  readonly ofItems = new Map<string, string>();
+
+  constructor(value: Json) {
+    this.#add(value, '');
   }
-  return places;
+
+  #add(value: Json | undefined, path: string): void {
+    if (typeof value === 'string') {
+      for (const part of partsOf(value).filter(isUnknown)) this.ofValues.set(`${path} ${value} ${part}`, part);
+    } else if (Array.isArray(value)) {
+      const list = lazy(() => digest(value));
+      for (const item of value) {
+        if (typeof item === 'string' && isWhollyUnknown(item)) this.ofItems.set(`${path} ${list()} ${item}`, item);
+        this.#add(item, path);
+      }
+    } else if (isObject(value)) {
+      const name = stableJson(value.Name ?? value.name ?? null);
+      for (const [key, inner] of Object.entries(value)) this.#add(inner, `${path}${name}.${key}`);
+    }
+  }
 }
 
+const onlyIn = (places: ReadonlyMap<string, string>, other: ReadonlyMap<string, string>): string[] =>
+  [...places].filter(([place]) => !other.has(place)).map(([, unknown]) => unknown);
+
 /** The choices behind the unknown values that only one side has. */
-function editedChoices<T>(before: Reading<T>, after: Reading<T>): Choice[] {
-  const [earlier, later] = [unknownPlaces(before.properties), unknownPlaces(after.properties)];
-  const onlyIn = (places: Map<string, string>, other: Map<string, string>): string[] =>
-    [...places].filter(([place]) => !other.has(place)).map(([, unknown]) => unknown);
-  return [...after.choicesIn(onlyIn(later, earlier)), ...before.choicesIn(onlyIn(earlier, later))];
+function editedChoices<T>(before: Reading<T>, after: Reading<T>, scenariosLeft: number): Choice[] {
+  const [earlier, later] = [new UnknownPlaces(before.properties), new UnknownPlaces(after.properties)];
+  const choicesOf = (kind: 'ofValues' | 'ofItems'): Choice[] => [
+    ...after.choicesIn(onlyIn(later[kind], earlier[kind])),
+    ...before.choicesIn(onlyIn(earlier[kind], later[kind])),
+  ];
+  const edited = choicesOf('ofValues');
+  if (edited.length > 0) return edited;
+  // An unchanged Fn::If in an edited list might hold the entry that seems to have come or gone.
+  const beside = choicesOf('ofItems');
+  const combinations = 2 ** unique(beside.map(({ subject }) => subject)).length;
+  return 2 * (combinations - 1) <= scenariosLeft ? beside : [];
 }
 
 /** A change, and the words of the assumptions under which it happens. */
@@ -85,7 +108,7 @@ export function diffByBranch<T>(
 
   function changesIn(scenario: Scenario): Conditional[] {
     const [earlier, later] = [before.read(scenario, 'comparison'), after.read(scenario, 'comparison')];
-    const branches = branchesOf(scenario, editedChoices(earlier, later));
+    const branches = branchesOf(scenario, editedChoices(earlier, later, scenariosLeft));
     if (branches.length > 0) {
       return joinBranches(branches.map((one) => ({ words: one.words.slice(-1), changes: changesIn(one) })));
     }

@@ -154,6 +154,25 @@ describe('an edit', () => {
     ]);
   });
 
+  test('beside a conditional entry is known', async () => {
+    const withNames = (...names) => {
+      const Environment = [
+        If('Live', { Name: 'DEBUG', Value: '0' }, NOTHING),
+        ...names.map((Name) => ({ Name, Value: '1' })),
+      ];
+      return withTask(256, 512, { Environment });
+    };
+    expect(await changesOf(withNames('A'), withNames('A', 'B'))).toEqual(['containerDefinitions[app].environment[B]']);
+  });
+
+  test('to more branches than the limit is still a change', async () => {
+    const withValue = (value) =>
+      withTask(256, 512, { Command: times(30, (index) => If(`Flag${index}`, value, 'off')) });
+    expect((await compared(withValue('on'), withValue('yes'))).comparisons).toMatchObject([
+      { verdict: 'changed', unknown: ['containerDefinitions[app].command'] },
+    ]);
+  });
+
   test('that adds a row, or changes a condition, is a change', async () => {
     expect(await changesOf(template(rows), template({ ...rows, demo: SMALL }))).toEqual([
       'cpu  256 when Stage is demo',
