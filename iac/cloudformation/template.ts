@@ -154,8 +154,9 @@ export class Stack implements Deployment, Surroundings {
     for (const id of ids.filter((one) => !this.nested.has(one))) {
       const resource = this.resource(id);
       const descriptor = DESCRIPTORS_BY_TYPE.get(resource.Type);
-      if (descriptor)
+      if (descriptor) {
         launchers.push(...markUpdatedByStack(reader.of(id, resource, descriptor), resource, this.template));
+      }
       const reason = whyUnjudged(id, resource, this);
       if (reason !== undefined) unread.push({ resource: this.prefix + id, file: this.file, reason });
     }

@@ -94,8 +94,9 @@ function containerPrivileges(settings: JsonObject, hostPaths: ReadonlyMap<string
     const hostPath = hostPaths.get(label(mount.sourceVolume));
     if (hostPath === undefined) continue;
     privileges.push({ kind: 'host-read', container, hostPath });
-    if (mount.readOnly !== true && !isUnknown(mount.readOnly))
+    if (mount.readOnly !== true && !isUnknown(mount.readOnly)) {
       privileges.push({ kind: 'host-write', container, hostPath });
+    }
   }
   return privileges;
 }
