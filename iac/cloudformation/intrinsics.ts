@@ -195,12 +195,14 @@ export class Resolver {
     const isAsGiven = !isSecret && text !== undefined && !text.includes('{{resolve:');
     if (isAsGiven && isScalar) {
       const origin = this.origins.of(text);
-      if (isWhollyUnknown(text) && !hasNoRow(text))
+      if (isWhollyUnknown(text) && !hasNoRow(text)) {
         this.origins.set(text, { ...origin, allowed: allowed ?? origin.allowed });
+      }
       return text;
     }
-    if (isAsGiven && Type === 'CommaDelimitedList' && !isUnknown(text))
+    if (isAsGiven && Type === 'CommaDelimitedList' && !isUnknown(text)) {
       return text.split(',').map((item) => item.trim());
+    }
     const origin = this.origins.behind(given);
     return this.origins.unknown(['Ref', Type, given], { ...origin, name, isSecret: isSecret || origin.isSecret });
   }

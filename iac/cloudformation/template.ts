@@ -46,16 +46,18 @@ function whyUnjudged(id: string, resource: JsonObject, { resolver, start: outer 
   if (id === MACRO || (Type === undefined && MACRO in resource)) {
     return 'a macro adds resources here that the file does not show; check the processed template';
   }
-  if (STACK_TYPES.includes(Type))
+  if (STACK_TYPES.includes(Type)) {
     return 'it is a nested stack whose template was not found among the files; check the two together';
+  }
   const descriptor = DESCRIPTORS_BY_TYPE.get(Type);
   if (!descriptor && Type !== DEFINITION_TYPE) return whyKindIsUnread(Type);
   if (hasMacro(resource)) return 'a macro writes part of it; check the processed template';
 
   const start = resolver.scenarioOf(resource, outer);
   const branches = branchScenarios(resolver.origins.choicesIn(resolver.resolve(Properties, start)), start);
-  if (branches.length > MAX_SCENARIOS)
+  if (branches.length > MAX_SCENARIOS) {
     return `only the first ${MAX_SCENARIOS} branches of its conditions and mappings were judged`;
+  }
   for (const scenario of [start, ...branches]) {
     // Each branch has its own turn, so a choice that is open here hides nothing.
     const resolved = resolver.resolve(Properties, scenario.takingFirst());
