@@ -17,7 +17,7 @@ const ORDER = {
   cli: 'format shared commands',
   lambda: 'runtime state notify paging dispatch watch on-demand handlers',
   'lambda/notify': 'alert shared channels',
-  'iac/terraform': 'shared hcl',
+  'iac/terraform': 'shared hcl source',
   'lambda/watch': 'lifecycle shared plan launcher family references alerts scope run hints',
 };
 

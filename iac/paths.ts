@@ -6,7 +6,7 @@ import { linkTemplates } from './cloudformation/links';
 import { readContents, readNamedFile } from './file';
 import { type Contents, holdsEcs, joinContents } from './model/contents';
 import { readTemplateFile } from './templates';
-import type { TerraformSource } from './terraform/hcl/source';
+import type { TerraformSource } from './terraform/source/source';
 import { FileError } from './text/file-error';
 import { readText, STDIN, toFileError, UndecodableFile } from './text/text';
 import { mayBeUnreadForm, unjudgedFiles, type UnreadFile, unreadFormOf } from './unread-files';

@@ -11,7 +11,7 @@ import { plural } from '../../core/util/words';
 import { type FileChange, joinContents, type LauncherUpdate } from '../../iac/model/contents';
 import { readPaths, type ReadResult } from '../../iac/paths';
 import { plannedLauncher } from '../../iac/resources/planned';
-import type { TerraformSource } from '../../iac/terraform/hcl/source';
+import type { TerraformSource } from '../../iac/terraform/source/source';
 import { type Base, type Declared, declaredIn, filesOf, readBase } from './base';
 import { compareWithBase } from './base-changes';
 import { diffLauncherByBranch, withFamily } from './branch-changes';
@@ -150,7 +150,7 @@ export function reportOnChange(
 
 /** The HCL parser is loaded only when it is needed. */
 async function readSource(folder: string): Promise<TerraformSource> {
-  const { TerraformSource } = await import('../../iac/terraform/hcl/source.js');
+  const { TerraformSource } = await import('../../iac/terraform/source/source.js');
   return TerraformSource.read(folder);
 }
 

@@ -107,3 +107,12 @@ export function mayBeEqual(first: string, second: string): boolean {
   if (!b.some(isUnknown)) return holdsInOrder(b.join(''), literalRuns(a));
   return true;
 }
+
+const AFTER_APPLY = unknownFrom('apply:');
+
+/** What only applying Terraform source would show. `identity` is the same for values that are made in the same way. */
+export const unknownUntilApply = (identity: string): string => AFTER_APPLY + identity;
+
+/** As against a placeholder or a template's parameter, which the user fills in. */
+export const awaitsApply = (value: unknown): boolean =>
+  typeof value === 'string' && partsOf(value).some((part) => part === UNKNOWN || part.startsWith(AFTER_APPLY));

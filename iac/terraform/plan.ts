@@ -17,10 +17,10 @@ import type { Action, Resource } from '../model/resource';
 import { plannedContentsOf } from '../resources/contents';
 import { FileError } from '../text/file-error';
 import { DefinitionFinder, inSnakeCase, sourceTypes } from './definition-finder';
-import type { TerraformSource } from './hcl/source';
-import type { WrittenResource } from './hcl/written';
 import { type Site, sitesOf, typeOf } from './shared/configuration';
 import { fillUnknown, sensitiveValues } from './shared/marks';
+import type { TerraformSource } from './source/source';
+import type { WrittenResource } from './source/written';
 import { isConstant, unsetTest } from './unset';
 
 /** The types that set a cluster's default, each with the attribute that names the cluster. */

@@ -7,7 +7,7 @@ import { makeConfig } from '../../core/settings/config';
 import { entriesOf } from '../../core/wording/entry';
 import { listName } from '../../core/wording/subject';
 import { readPaths } from '../../iac/paths';
-import { TerraformSource } from '../../iac/terraform/hcl/source';
+import { TerraformSource } from '../../iac/terraform/source/source';
 import { definition, pipe, SIZES, times, ZEROS } from '../support/builders';
 import { useScratch } from '../support/checking';
 import { Timeline } from '../support/timeline';

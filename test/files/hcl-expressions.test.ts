@@ -1,8 +1,8 @@
 import { UNKNOWN } from '../../core/util/unknown';
-import { variableValue } from '../../iac/terraform/hcl/instance';
 import { expressionValue } from '../../iac/terraform/hcl/interpreter';
 import { parseHcl } from '../../iac/terraform/hcl/parser';
 import { Unknown, valueToJson } from '../../iac/terraform/hcl/value';
+import { variableValue } from '../../iac/terraform/source/instance';
 
 /** Every reference, such as `var.later`, is known only after apply. */
 async function valueOf(expression) {

@@ -3,8 +3,8 @@ import type { Finding, Location } from '../../../core/findings/finding';
 import type { Unjudged } from '../../../core/findings/report';
 import type { RuleId } from '../../../core/rules';
 import { TASK } from '../../../core/rules/shared/launchers';
+import { type Block, generatedType, literalIn } from '../hcl/syntax';
 import type { DownloadedBy, SourceLookup } from './modules';
-import { type Block, generatedType, literalIn } from './syntax';
 
 const OVERRIDE_ATTRIBUTES = ['input', 'input_template', 'target_parameters', 'targets', 'definition'];
 

@@ -3,8 +3,8 @@ import { readdirSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import { FileError } from '../../text/file-error';
 import { readText, toFileError } from '../../text/text';
-import { parseHcl } from './parser';
-import { type Attribute, type Block, generatedType } from './syntax';
+import { parseHcl } from '../hcl/parser';
+import { type Attribute, type Block, generatedType } from '../hcl/syntax';
 
 export interface Folder {
   /** By the name that refers to each: `TYPE.name`, `data.TYPE.name`, `module.name`, `var.name` or `output.name`. */

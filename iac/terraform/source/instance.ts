@@ -1,11 +1,8 @@
 // One instance of a module: what its variables, locals, resources and child modules are in a plan.
 import { remember } from '../../../core/util/collections';
 import type { Json } from '../../../core/util/json';
-import { isOverrideFile } from './folder';
-import { blockValue, expressionValue, type HclScope, withNames } from './interpreter';
-import type { Module } from './modules';
-import type { PlannedInstance } from './planned';
-import { type Block, type Expression, literalIn } from './syntax';
+import { blockValue, expressionValue, type HclScope, withNames } from '../hcl/interpreter';
+import { type Block, type Expression, literalIn } from '../hcl/syntax';
 import {
   HclObject,
   isPrimitive,
@@ -17,7 +14,10 @@ import {
   toSet,
   Unknown,
   type Value,
-} from './value';
+} from '../hcl/value';
+import { isOverrideFile } from './folder';
+import type { Module } from './modules';
+import type { PlannedInstance } from './planned';
 
 const NO_SCOPE: HclScope = { names: new Map(), member: () => NOT_KNOWN };
 

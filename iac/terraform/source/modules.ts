@@ -6,9 +6,9 @@ import { asObject, asObjects, asText } from '../../../core/util/json';
 import { FileError } from '../../text/file-error';
 import { parseJson } from '../../text/json';
 import { readText } from '../../text/text';
+import { type Block, literalIn } from '../hcl/syntax';
 import { moduleSteps } from '../shared/configuration';
 import { type Folder, readFolder, shownPath } from './folder';
-import { type Block, literalIn } from './syntax';
 
 export interface Module extends Folder {
   /** It is not the user's to edit, and not in their repository. */

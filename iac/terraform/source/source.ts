@@ -3,10 +3,10 @@ import type { Report } from '../../../core/findings/report';
 import { unique } from '../../../core/util/collections';
 import { asObject, asText, type JsonObject } from '../../../core/util/json';
 import { FileError } from '../../text/file-error';
+import { type Block, literalIn } from '../hcl/syntax';
 import { type Site, typeOf } from '../shared/configuration';
 import { locateFinding, locateUnjudged } from './locate';
 import { declarationOf, type Module, readModules, type SourceLookup } from './modules';
-import { type Block, literalIn } from './syntax';
 import { type WrittenResource, writtenResources } from './written';
 
 /** A plan's configuration shows each constant, and each argument outside a `dynamic` block. */

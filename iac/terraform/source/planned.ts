@@ -11,9 +11,9 @@ import {
   mapValues,
 } from '../../../core/util/json';
 import { UNKNOWN } from '../../../core/util/unknown';
+import { fromJson, Unknown, type Value } from '../hcl/value';
 import { blockNameOf } from '../shared/configuration';
 import { fillUnknown } from '../shared/marks';
-import { fromJson, Unknown, type Value } from './value';
 
 export interface PlannedInstance {
   /** The address of its module instance, then its block's name. */

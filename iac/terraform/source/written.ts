@@ -2,11 +2,11 @@
 import { dig, type Path } from '../../../core/launcher/loose';
 import { asObject, asText, type Json, type JsonObject, tryParse } from '../../../core/util/json';
 import { isUnknown, UNKNOWN } from '../../../core/util/unknown';
+import { fromJson, HclObject, itemsOf, NOT_KNOWN, originsOf, Unknown, type Value, valueToJson } from '../hcl/value';
 import { blockNameOf, moduleSteps } from '../shared/configuration';
 import { ModuleInstance } from './instance';
 import type { Module } from './modules';
 import { plannedInstances } from './planned';
-import { fromJson, HclObject, itemsOf, NOT_KNOWN, originsOf, Unknown, type Value, valueToJson } from './value';
 
 /** The attributes that say what a resource runs. Others would lack the provider's defaults, and so look changed. */
 const FILLED_FROM_SOURCE = new Set<unknown>([
