@@ -52,7 +52,26 @@ async function readBytes(path: string): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
-/** Takes UTF-8, or UTF-16 with a byte-order mark, as PowerShell writes it. */
+/** Reads UTF-8, or UTF-16 with a byte-order mark, as PowerShell writes it. */
+export async function readText(path: string): Promise<string> {
+  const bytes = await readBytes(path).catch((error: unknown) => {
+    throw toFileError(path, error);
+  });
+  return decode(bytes, nameOf(path));
+}
+
+/** The text of a file that another one names. Undefined if it is not there, as when a build makes it. */
+export function readLinkedText(path: string): string | undefined {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (!stats?.isFile()) return undefined;
+    if (stats.size > MAX_BYTES) throw new FileError(path, TOO_LARGE);
+    return decode(readFileSync(path), path);
+  } catch (error) {
+    throw toFileError(path, error);
+  }
+}
+
 function decode(bytes: Buffer, file: string): string {
   const text = legacyHookDecode(bytes);
 
@@ -72,24 +91,4 @@ function decode(bytes: Buffer, file: string): string {
   }
   // Joining files that each start with a byte-order mark leaves one at the start of a line.
   return text.replace(/^\uFEFF+/gm, '');
-}
-
-export async function readText(path: string): Promise<string> {
-  try {
-    return decode(await readBytes(path), nameOf(path));
-  } catch (error) {
-    throw toFileError(path, error);
-  }
-}
-
-/** For a file that another one names. */
-export function readTextSync(path: string): string {
-  try {
-    const stats = statSync(path);
-    if (!stats.isFile()) throw new FileError(path, 'not a regular file; replace it with one');
-    if (stats.size > MAX_BYTES) throw new FileError(path, TOO_LARGE);
-    return decode(readFileSync(path), path);
-  } catch (error) {
-    throw toFileError(path, error);
-  }
 }
