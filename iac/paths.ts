@@ -1,11 +1,15 @@
 // Reads files and folders. One bad file does not stop the others.
-import { readdirSync, realpathSync, statSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
 import type { Unjudged } from '../core/findings/report';
+import { remember } from '../core/util/collections';
 import { linkTemplates } from './cloudformation/links';
 import { readContents, readNamedFile } from './file';
+import { filesNamedBy, linkFiles } from './linked-files';
 import { type Contents, holdsEcs, joinContents } from './model/contents';
 import { readTemplateFile } from './templates';
+import { isTerraformSource } from './terraform/shared/configuration';
 import type { TerraformSource } from './terraform/source/source';
 import { FileError } from './text/file-error';
 import { readText, STDIN, toFileError, UndecodableFile } from './text/text';
@@ -21,6 +25,8 @@ export interface ReadResult {
   readonly errors: readonly FileError[];
   /** Those that were found in a folder, and so come in no order that anyone chose. */
   readonly foundFiles: ReadonlySet<string>;
+  /** Present if there is any Terraform source. */
+  readonly source?: TerraformSource;
 }
 
 /** Other people's code, and the CDK's copies of it. */
@@ -30,7 +36,7 @@ const DATA_FILE = /\.(jsonc?|ya?ml|tfstate|template)$/i;
 const TEXT_TEMPLATE =
   /\.(tpl|tftpl|tmpl|gotmpl|j2|jinja2?|erb|ejs|hbs|mustache|liquid|envsubst)$|\.(json|ya?ml)[._-](in|dist|tmp|templ|template)$/i;
 const MAYBE_DATA_FILE = /\.(txt|out)$|^[^.]+$/i;
-const TERRAFORM_SOURCE = /^[^.].*\.(tf|tofu)$/;
+
 const SIGN_OF_ECS =
   /container_?definitions|"taskDefinition|"Ecs(Task)?Parameters"|"terraform_version"|urn:pulumi:|:ecs:runTask|AWS::(ECS|Pipes)::|"(portMappings|essential|logConfiguration|schedulingStrategy|awsvpcConfiguration)"/i;
 
@@ -59,7 +65,7 @@ function mayBeRelated(path: string, text: string | undefined, error: FileError):
   const isDataFile = DATA_FILE.test(name);
   if (isDataFile && RELATED_NAME.test(name)) return true;
   // Nobody knows what is in a file that is too large, or that may not be read.
-  if (text === undefined) return isDataFile || TERRAFORM_SOURCE.test(name);
+  if (text === undefined) return isDataFile;
   if (!(error instanceof UndecodableFile)) return isDataFile && SIGN_OF_ECS.test(text);
 
   const mayBeData = isDataFile || (MAYBE_DATA_FILE.test(name) && !START_OF_PROGRAM.test(error.garbledText));
@@ -94,17 +100,52 @@ const inNaturalOrder = (a: string, b: string): number => a.localeCompare(b, 'en'
 /** `named` is a path that the user gave; `found` is one inside a folder. */
 type PathOrigin = 'named' | 'found';
 
+const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
+
+export interface ReadOptions {
+  /** The folder of Terraform source that the plans were made from. */
+  readonly source?: string;
+  /** With it, only those CloudFormation templates are read together. */
+  readonly isLinked?: (file: string) => boolean;
+}
+
 class PathReader {
   /** By path. */
   readonly parts = new Map<string, Contents>();
   readonly unreadFiles: UnreadFile[] = [];
-  readonly errors: FileError[] = [];
+  /** By path. */
+  readonly errors = new Map<string, FileError>();
+  /** Each folder with Terraform source, by its real path. */
+  readonly terraformFolders = new Map<string, string>();
+  terraformFileCount = 0;
+  source?: TerraformSource;
   readonly foundFiles = new Set<string>();
   filesSkipped = 0;
   /** Links can lead in a circle, and a file may be named beside its folder. */
   private readonly seen = new Set<string>();
 
-  constructor(private readonly source?: TerraformSource) {}
+  private readonly searchedForSource = new Set<string>();
+
+  constructor(
+    private readonly paths: readonly string[],
+    private readonly sourceFolder: string | undefined,
+  ) {}
+
+  /** The HCL parser is loaded only when there is something for it. */
+  async loadSource(): Promise<void> {
+    const { TerraformSource } = await import('./terraform/source/source.js');
+    this.source ??= await TerraformSource.load(this.sourceFolder, ['.', ...this.paths.filter(isFolder)]);
+  }
+
+  /** A plan is read with the source in its own folder, or in the current one. */
+  private async loadSourceBeside(path: string): Promise<void> {
+    for (const folder of [dirname(path), '.']) {
+      if (this.source || this.searchedForSource.has(folder)) continue;
+      this.searchedForSource.add(folder);
+      const names = await readdir(folder).catch(() => []);
+      if (names.some(isTerraformSource)) await this.loadSource();
+    }
+  }
 
   async read(path: string, origin: PathOrigin): Promise<void> {
     try {
@@ -112,21 +153,28 @@ class PathReader {
     } catch (error) {
       const isSystemError = (error as NodeJS.ErrnoException).syscall !== undefined;
       if (!(error instanceof FileError) && !isSystemError) throw error;
-      this.errors.push(toFileError(path, error));
+      this.errors.set(path, toFileError(path, error));
     }
   }
 
   private async visit(path: string, origin: PathOrigin): Promise<void> {
     const stats = path === STDIN ? undefined : statSync(path, { throwIfNoEntry: origin === 'named' });
     const isFile = stats?.isFile() === true;
-    const isFolder = stats?.isDirectory() === true;
-    const realPath = isFile || isFolder ? realpathSync(path) : path;
+    const realPath = isFile || stats?.isDirectory() ? realpathSync(path) : path;
     if (this.seen.has(realPath)) return;
 
-    if (isFolder) {
+    if (stats?.isDirectory()) {
       this.seen.add(realPath);
       const names = readdirSync(path).filter((name) => !SKIPPED_FOLDER.test(name));
       for (const name of names.sort(inNaturalOrder)) await this.read(join(path, name), 'found');
+      return;
+    }
+
+    await this.loadSourceBeside(path);
+    // Terraform reads a folder as a whole.
+    if (isFile && isTerraformSource(basename(path))) {
+      remember(this.terraformFolders, realpathSync(dirname(path)), () => dirname(path));
+      this.terraformFileCount++;
       return;
     }
 
@@ -144,20 +192,33 @@ class PathReader {
     }
     this.parts.set(path, contents);
     if (origin === 'found') this.foundFiles.add(path);
+    for (const named of filesNamedBy(contents)) await this.read(named, 'found');
   }
 }
 
-/** With `isLinked`, only those templates are read together. */
-export async function readPaths(
-  paths: readonly string[],
-  source?: TerraformSource,
-  isLinked?: (file: string) => boolean,
-): Promise<ReadResult> {
-  const reader = new PathReader(source);
+export async function readPaths(paths: readonly string[], options: ReadOptions = {}): Promise<ReadResult> {
+  const reader = new PathReader(paths, options.source);
+  if (options.source !== undefined) await reader.loadSource();
   for (const path of paths) await reader.read(path, 'named');
-  const { parts, filesSkipped, foundFiles } = reader;
-  const errors = [...reader.errors, ...linkTemplates(parts, isLinked), ...(source?.errors ?? [])];
-  const contents = joinContents([...parts.values()]);
-  const unreadFiles = unjudgedFiles(reader.unreadFiles, parts, source?.folder);
-  return { contents, filesRead: parts.size, filesSkipped, unreadFiles, errors, foundFiles };
+  const { source, foundFiles, terraformFolders, terraformFileCount } = reader;
+  const { byRoot = [], fileCount = 0 } = source?.readRoots([...terraformFolders.values()]) ?? {};
+  const roots = [...byRoot];
+
+  // A file that Terraform has filled in is checked there, with its values.
+  const standsAlone = (path: string): boolean =>
+    !source || paths.includes(path) || !existsSync(path) || !source.usedFiles.has(realpathSync(path));
+  const parts = linkFiles(new Map([...reader.parts].filter(([path]) => standsAlone(path))));
+  const ownErrors = [...reader.errors].flatMap(([path, error]) => (standsAlone(path) ? [error] : []));
+  const errors = [...ownErrors, ...linkTemplates(parts, options.isLinked), ...(source?.errors ?? [])];
+  const unread = reader.unreadFiles.filter(({ file }) => standsAlone(file));
+  const all = new Map([...parts, ...roots.map(([folder, { contents }]) => [folder, contents] as const)]);
+  return {
+    contents: joinContents([...all.values()]),
+    filesRead: parts.size + fileCount,
+    filesSkipped: reader.filesSkipped + Math.max(0, terraformFileCount - fileCount),
+    unreadFiles: [...unjudgedFiles(unread, all, options.source), ...roots.flatMap(([, root]) => root.unread)],
+    errors,
+    foundFiles,
+    source,
+  };
 }

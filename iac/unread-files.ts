@@ -4,7 +4,7 @@ import type { Unjudged } from '../core/findings/report';
 import { type Contents, holdsEcs } from './model/contents';
 
 /** What a form is turned into. One of these, with ECS in it, stands for the unread files of its project. */
-export type Output = 'terraform' | 'pulumi' | 'cdk' | 'serverless';
+export type Output = 'terraform' | 'pulumi' | 'cdk' | 'cdktf' | 'serverless';
 
 export interface UnreadForm {
   readonly fileName: RegExp;
@@ -33,24 +33,14 @@ const ECS_IN_HCL = anyOf(
   RUN_TASK,
 );
 
-const ECS_IN_TERRAFORM_JSON = anyOf(
-  new RegExp(`"(${TERRAFORM_TYPE}|${TERRAFORM_LAUNCH})"\\s*:`),
-  new RegExp(`"source"\\s*:\\s*"${MODULE_FOR_ECS}`),
-  RUN_TASK,
-);
-
 const PROGRAM = /(?<!\.d)\.([cm]?[jt]s|py|go|java|kt|scala|cs|fs)$/;
 const DATA_OR_TEMPLATE = /\.(jsonc?|json5|ya?ml|template|tpl|tftpl|tmpl|j2|jinja2?|erb|ejs|hbs|mustache|cue|in|sh)$/i;
 
-const PLAN = 'terraform init && terraform plan -out=tfplan && terraform show -json tfplan > plan.json';
-const TERRAFORM_REASON = `Terraform source is not read; run  ${PLAN}  and check the plan`;
 const PULUMI_REASON =
   'a Pulumi program is not read; run  pulumi preview --json --show-sames > preview.json  and check the preview';
 
 /** The first that fits a file is its form. */
 const UNREAD_FORMS: readonly UnreadForm[] = [
-  { fileName: /\.(tf|tofu)$/, signs: [ECS_IN_HCL], reason: TERRAFORM_REASON, outputs: ['terraform'] },
-  { fileName: /\.(tf|tofu)\.json$/, signs: [ECS_IN_TERRAFORM_JSON], reason: TERRAFORM_REASON, outputs: ['terraform'] },
   {
     fileName: /(?<!\.lock)\.hcl$/,
     signs: [/^[ \t]*(terraform|include|inputs)\b/m, ECS_IN_HCL],
@@ -85,8 +75,8 @@ const UNREAD_FORMS: readonly UnreadForm[] = [
   {
     fileName: PROGRAM,
     signs: [/cdktf/i, /\b(New)?Ecs(TaskDefinition|Service)\s*[(.]/],
-    reason: `a CDKTF program is not read; run  cdktf synth  and then, in the stack's folder,  ${PLAN}`,
-    outputs: ['terraform'],
+    reason: 'a CDKTF program is not read; run  cdktf synth  and check cdktf.out',
+    outputs: ['terraform', 'cdktf'],
   },
   {
     fileName: PROGRAM,
@@ -176,6 +166,7 @@ interface Project {
 
 const OUTPUT_FOLDERS: readonly (readonly [string, Output])[] = [
   ['cdk.out', 'cdk'],
+  ['cdktf.out', 'cdktf'],
   ['.serverless', 'serverless'],
 ];
 
@@ -199,8 +190,8 @@ function projectOf(file: string, contents: Contents, sourceFolder: string | unde
 function standsFor({ output, folder }: Project, { file, form }: UnreadFile): boolean {
   const [first, ...rest] = relative(folder, dirname(file)).split(sep);
   if (!form.outputs.includes(output) || first === '..') return false;
-  // A folder of Terraform source below a root may be another root, with a plan of its own.
-  const isTerraformSource = form.outputs.every((one) => one === 'terraform');
+  // A folder of Terragrunt source below a root may be another root, with a plan of its own.
+  const isTerraformSource = form.outputs.join() === 'terraform';
   return !isTerraformSource || first === '' || [first, ...rest].includes('modules');
 }
 

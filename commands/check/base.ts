@@ -112,7 +112,7 @@ export async function readBase(basePath: string, paths: readonly string[], check
   }
   const counterpartOf = counterparts(basePath, paths, filesOf(checked));
   // A template that is checked without its parent is compared with one that is read without it too.
-  const read = await readPaths([basePath], undefined, (file) => counterpartOf(file) !== undefined);
+  const read = await readPaths([basePath], { isLinked: (file) => counterpartOf(file) !== undefined });
   requireUsable(basePath, read);
 
   const declared = declaredIn(read.contents);

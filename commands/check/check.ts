@@ -11,7 +11,6 @@ import { plural } from '../../core/util/words';
 import { type FileChange, joinContents, type LauncherUpdate } from '../../iac/model/contents';
 import { readPaths, type ReadResult } from '../../iac/paths';
 import { plannedLauncher } from '../../iac/resources/planned';
-import type { TerraformSource } from '../../iac/terraform/source/source';
 import { type Base, type Declared, declaredIn, filesOf, readBase } from './base';
 import { compareWithBase } from './base-changes';
 import { diffLauncherByBranch, withFamily } from './branch-changes';
@@ -148,12 +147,6 @@ export function reportOnChange(
   return { ...report, notes: [...report.notes, ...list.notes], planned: list.planned };
 }
 
-/** The HCL parser is loaded only when it is needed. */
-async function readSource(folder: string): Promise<TerraformSource> {
-  const { TerraformSource } = await import('../../iac/terraform/source/source.js');
-  return TerraformSource.read(folder);
-}
-
 export interface CheckFlags {
   /** The folder of Terraform source that the plans were made from. */
   readonly source?: string;
@@ -168,8 +161,7 @@ export async function checkPaths(
   config: Config,
   now: number,
 ): Promise<{ report?: Report; problems: string[] }> {
-  const source = flags.source === undefined ? undefined : await readSource(flags.source);
-  const read = await readPaths(paths, source);
+  const read = await readPaths(paths, { source: flags.source });
   const problems = read.errors.map(({ message }) => message);
   const unread = whyNothingIsChecked(read);
   if (unread.length > 0) {
@@ -183,5 +175,5 @@ export async function checkPaths(
   }
   const base = flags.base === undefined ? undefined : await readBase(flags.base, paths, read.contents);
   const report = reportOnChange(read, { base, onlyNew: flags.onlyNew }, config, now);
-  return { report: source?.locate(report) ?? report, problems };
+  return { report: read.source?.locate(report) ?? report, problems };
 }

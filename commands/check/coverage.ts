@@ -2,19 +2,14 @@
 import type { Unjudged } from '../../core/findings/report';
 import { hasEnded, type Launch } from '../../core/launcher/launcher';
 import { groupBy, unique } from '../../core/util/collections';
-import { isUnknown } from '../../core/util/unknown';
 import { plural, shortList } from '../../core/util/words';
-import { type Contents, type FileDefinition, holdsEcs } from '../../iac/model/contents';
+import { type Contents, hasUnknownContainers, holdsEcs } from '../../iac/model/contents';
 import { isOfUnreadKind } from '../../iac/model/resource';
 import type { ReadResult } from '../../iac/paths';
 import { notReadNote } from '../../iac/text/file-error';
 import type { CheckResult } from './result';
 
 const MAX_UNREAD_FILES_NAMED = 20;
-
-/** Containers that depend on a template's condition are judged in its branches. */
-const hasUnknownContainers = ({ body, branches = [] }: FileDefinition): boolean =>
-  isUnknown(body.containerDefinitions) && branches.length === 0;
 
 /** A replaced definition is left out, since its comparison says the same. */
 function unknownContainers({ definitions, replacements }: Contents): Unjudged[] {

@@ -6,7 +6,7 @@ import { dig } from '../../core/launcher/loose';
 import type { Revision } from '../../core/revision/revision';
 import type { Step } from '../../core/revision/step';
 import { asObject, asObjects, asText, type Json, type JsonObject, leaves, own } from '../../core/util/json';
-import { fillGaps, shownText, UNKNOWN } from '../../core/util/unknown';
+import { awaitsApply, fillGaps, shownText } from '../../core/util/unknown';
 
 /** `${x}`, `#{x}`, `$(x)` and `{{ x }}`, which may stand inside a longer text. */
 const INNER_PLACEHOLDER = /[$#]\{[^{}]+\}|\$\([\w.]+\)|\{\{[^{}]+\}\}/g;
@@ -19,8 +19,8 @@ const GAP = '\u0000';
 const WRITTEN_PASSWORD = /:\/\/[^/@:]*:[\w%!$&*+.~-]+@|(password|pwd|secret|token|key)=\w/i;
 
 function isPlaceholder(value: Json | undefined, revision: Revision): boolean {
-  // What a plan leaves wholly unknown is often a password that the apply makes, or a sensitive variable.
-  if (typeof value !== 'string' || value === UNKNOWN || isSensitive(value, revision)) return false;
+  // What only an apply would show is often a password that the apply makes, or a sensitive variable.
+  if (typeof value !== 'string' || awaitsApply(value) || isSensitive(value, revision)) return false;
   if (SECRET_LOOKUP.test(shownText(value))) return false;
   if (WHOLE_PLACEHOLDER.test(value)) return true;
   const withGaps = fillGaps(value, () => GAP).replace(INNER_PLACEHOLDER, GAP);

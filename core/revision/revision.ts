@@ -3,7 +3,7 @@ import { imagesOf } from '../definition/diff/plain-deploy';
 import { canonicalize, fingerprint } from '../definition/schema/canonical';
 import { toInteger } from '../definition/schema/quirks';
 import { isPerson, parseReference, roleOf, type Scope, scopeOfArn } from '../util/arn';
-import { asNumber, asText, digest, type JsonObject } from '../util/json';
+import { asNumber, asText, digest, type Json, type JsonObject } from '../util/json';
 import { parseTime } from '../util/time';
 
 /** A task definition, registered or about to be. */
@@ -30,6 +30,8 @@ export interface Revision {
   readonly editable?: boolean;
   /** A plan or template declares it, so it is no step in its family's history. */
   readonly declared?: boolean;
+  /** Its containers as Terraform source has them, with the keys that the provider drops. */
+  readonly writtenContainers?: Json;
   /** The file gave only its containers. */
   readonly containersOnly?: boolean;
   /** The file gave one container, outside any list, so the task may have others. */

@@ -70,6 +70,9 @@ const faultOf = (stray: StrayKey): Fault => ({
   describe: () => ({ says: says(stray), signature: [], evidence: EVIDENCE, fix: fixFor(stray) }),
 });
 
+const inContainers = (revision: Revision): Draft[] =>
+  checkContainers(revision, (container) => strayKeys(CONTAINERS.item, container).map(faultOf));
+
 function outsideContainers(revision: Revision): Draft[] {
   const strays = strayKeys(TASK_DEFINITION, { ...revision.body, containerDefinitions: null });
   // Deployment tools keep settings of their own beside the task's.
@@ -88,12 +91,12 @@ export const definitionUnknownField: Rule<'definition-unknown-field'> = {
   kind: 'files only',
   severity: 'warning',
   meaning:
-    'The input for RegisterTaskDefinition, or a list of container definitions, has a key that ECS does not know.',
+    'The input for RegisterTaskDefinition, or a list of container definitions in a file or in Terraform source, has a key that ECS does not know.',
   why: "Terraform's provider drops it before the plan is made, so the setting never takes effect.",
   howToFix: 'Rename or move the key, as the finding says.',
   check: eachDefinition(({ revision }) => {
-    if (!revision.pending || revision.declared) return [];
-    const inContainers = checkContainers(revision, (container) => strayKeys(CONTAINERS.item, container).map(faultOf));
-    return [...inContainers, ...outsideContainers(revision)];
+    const { writtenContainers, pending, declared } = revision;
+    if (writtenContainers) return inContainers({ ...revision, body: { containerDefinitions: writtenContainers } });
+    return pending && !declared ? [...inContainers(revision), ...outsideContainers(revision)] : [];
   }),
 };

@@ -5,7 +5,8 @@ import type { Launcher } from '../../core/launcher/launcher';
 import type { Revision } from '../../core/revision/revision';
 import type { StoppedTask } from '../../core/task/stopped-task';
 import type { Scope } from '../../core/util/arn';
-import type { Json, JsonObject } from '../../core/util/json';
+import { asList, type Json, type JsonObject } from '../../core/util/json';
+import { isUnknown } from '../../core/util/unknown';
 import type { Scenario, Varying } from './branches';
 import type { State, Tool } from './resource';
 
@@ -150,4 +151,9 @@ export function joinRecognised(
   if (known.length === 0) return undefined;
   if (known.length < parts.length) throw errorAt(parts.indexOf(undefined) + 1);
   return joinContents(known);
+}
+
+/** Containers that depend on a template's condition are judged in its branches. */
+export function hasUnknownContainers({ body: { containerDefinitions }, branches = [] }: FileDefinition): boolean {
+  return branches.length === 0 && [containerDefinitions, ...asList(containerDefinitions)].some(isUnknown);
 }

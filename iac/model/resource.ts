@@ -117,6 +117,8 @@ export interface Resource {
   readonly values: JsonObject;
   /** What the program gave, where `values` are what AWS made of it. Only Pulumi keeps both. */
   readonly inputs?: JsonObject;
+  /** A definition's containers as Terraform source has them. The provider drops the keys that it does not know. */
+  readonly writtenContainers?: Json;
   readonly sensitive: ReadonlySet<string>;
   /** A state's `values` with an unknown value at each sensitive place. Such a place may be empty, or change in AWS. */
   readonly masked?: JsonObject;

@@ -64,7 +64,7 @@ function bodyOf(values: JsonObject, provider: Provider, place: string): JsonObje
 }
 
 export function definitionOf(resource: Resource, file: string): FileDefinition {
-  const { address, values, inputs, type, sensitive, masked, action } = resource;
+  const { address, values, inputs, type, sensitive, masked, action, writtenContainers } = resource;
   const place = `${file}, at ${address}`;
   const body = bodyOf(values, type.provider, place);
   const arn = knownText(pick(values, 'arn', 'taskDefinitionArn'));
@@ -76,6 +76,7 @@ export function definitionOf(resource: Resource, file: string): FileDefinition {
     terraform: type.provider === 'classic',
     sensitive,
     pending: arn === undefined && (action === 'create' || action === 'replace'),
+    writtenContainers: writtenContainers && respell(CONTAINERS, writtenContainers, 'json'),
     inputBody: inputs && placeholderIn(inputs) ? bodyOf(inputs, type.provider, place) : undefined,
     maskedBody: masked && holdsUnknown(masked) ? bodyOf(masked, type.provider, place) : undefined,
   });

@@ -2,7 +2,7 @@
 import { aimsAtEcs, type ResourceTarget } from '../../core/launcher/descriptor';
 import { dig, isPresent, knownText, listItems, pick } from '../../core/launcher/loose';
 import type { Json } from '../../core/util/json';
-import { isUnknown, UNKNOWN } from '../../core/util/unknown';
+import { awaitsApply, isUnknown } from '../../core/util/unknown';
 import { toApiShape } from '../model/api-shape';
 import type { Resource } from '../model/resource';
 
@@ -22,9 +22,6 @@ function mayBeEcs({ arnPath, parameters }: ResourceTarget, { values, sourceTypes
   const types = (sourceTypes?.(arnPath) ?? []).filter((type) => !ROLE.test(type));
   return types.length === 0 || !types.every((type) => OTHER_TARGET.test(type));
 }
-
-/** A template's `<variable>`, and an input that is not JSON, are unknown in another way. */
-const awaitsApply = (value: Json | undefined): boolean => value === UNKNOWN;
 
 function isOverrideUnknown(override: Json | undefined): boolean {
   const containers = listItems(pick(override, 'containerOverrides', 'containerOverride'));

@@ -135,6 +135,7 @@ function plannedResource(
       action,
       address: asText(resource.address) ?? '',
       values: asObject(values),
+      writtenContainers: type.role === 'definition' ? written?.containers() : undefined,
       before: change.before ? asObject(change.before) : undefined,
       sensitive: sensitiveValues(change),
       forcedBy: asList(change.replace_paths).flatMap((path) => asText(asList(path)[0]) ?? []),

@@ -1,5 +1,4 @@
 // No code reads a sentence: whatever the rules' words, findings are grouped, muted, excused and located alike.
-import { join } from 'node:path';
 import { reportOnChange } from '../../commands/check/check';
 import { aboutLauncher, observe } from '../../core/findings/draft';
 import { RULES } from '../../core/rules';
@@ -7,7 +6,6 @@ import { makeConfig } from '../../core/settings/config';
 import { entriesOf } from '../../core/wording/entry';
 import { listName } from '../../core/wording/subject';
 import { readPaths } from '../../iac/paths';
-import { TerraformSource } from '../../iac/terraform/source/source';
 import { definition, pipe, SIZES, times, ZEROS } from '../support/builders';
 import { useScratch } from '../support/checking';
 import { Timeline } from '../support/timeline';
@@ -137,9 +135,9 @@ async function checkPlan(rules, settings = {}) {
       change('aws_pipes_pipe', 'jobs', null, zeroPipe('(job a)')),
     ],
   });
-  const source = await TerraformSource.read(join(plan, '..'));
-  const report = reportOnChange(await readPaths([plan], source), { onlyNew: true }, makeConfig(settings, rules), 0);
-  return source.locate(report).findings;
+  const read = await readPaths([plan]);
+  const report = reportOnChange(read, { onlyNew: true }, makeConfig(settings, rules), 0);
+  return read.source.locate(report).findings;
 }
 
 test.each([['their own', RULES], ...WORDINGS])(

@@ -1,43 +1,16 @@
 // From tree-sitter's nodes to an expression.
 import type { Node } from 'web-tree-sitter';
-import type { Conditional, Expression } from './syntax';
+import { type Conditional, type Expression, literal, unsupported } from './syntax';
+import { fromHeredoc, fromQuoted } from './template';
 
-const UNSUPPORTED: Expression = { kind: 'unsupported' };
-const ESCAPE = /\\(?:u([\da-fA-F]{4})|U([\da-fA-F]{8})|(.))|\$\$\{|%%\{/g;
-const ESCAPED_LETTERS: Readonly<Record<string, string>> = { n: '\n', r: '\r', t: '\t' };
+const UNSUPPORTED: Expression = unsupported();
 
-const literal = (value: string | number | boolean | null): Expression => ({ kind: 'literal', value });
 const childrenOf = (node: Node): Node[] => node.children.filter(({ type }) => type !== 'comment');
 export const childrenOfType = (node: Node | undefined, wanted: string): Node[] =>
   node?.children.filter(({ type }) => type === wanted) ?? [];
 const expressionsIn = (node: Node | undefined): Expression[] => childrenOfType(node, 'expression').map(toExpression);
 
-function unescape(text: string): string {
-  return text.replace(ESCAPE, (whole, short?: string, long?: string, letter?: string) => {
-    const code = short ?? long;
-    if (code !== undefined) return String.fromCodePoint(parseInt(code, 16));
-    if (letter !== undefined) return ESCAPED_LETTERS[letter] ?? letter;
-    return whole.slice(1);
-  });
-}
-
 export const unquote = (node: Node): string => unescape(node.text.trim().slice(1, -1));
-
-/** The grammar leaves spaces out of a template's literal parts, so those are cut from the text between the others. */
-function toTemplate(node: Node): Expression {
-  if (node.descendantsOfType(['template_directive', 'strip_marker']).length > 0) return UNSUPPORTED;
-  const { text, startIndex } = node;
-  const parts: Expression[] = [];
-  let position = text.indexOf('"') + 1;
-  for (const interpolation of childrenOfType(node, 'template_interpolation')) {
-    const start = text.indexOf('${', interpolation.startIndex - startIndex);
-    if (start > position) parts.push(literal(unescape(text.slice(position, start))));
-    parts.push(expressionsIn(interpolation)[0] ?? UNSUPPORTED);
-    position = interpolation.endIndex - startIndex;
-  }
-  if (position < text.length - 1) parts.push(literal(unescape(text.slice(position, -1))));
-  return { kind: 'template', parts };
-}
 
 function toEntry(element: Node): [Expression, Expression] {
   const [key = UNSUPPORTED, value = UNSUPPORTED] = expressionsIn(element);
@@ -53,7 +26,6 @@ function toCall(node: Node): Expression {
 }
 
 function toFor(node: Node): Expression {
-  if (childrenOfType(node, 'ellipsis').length > 0) return UNSUPPORTED;
   const [intro] = childrenOfType(node, 'for_intro');
   const names = childrenOfType(intro, 'identifier').map(({ text }) => text);
   const results = expressionsIn(node);
@@ -65,6 +37,7 @@ function toFor(node: Node): Expression {
     key: results.at(-2),
     value: results.at(-1) ?? UNSUPPORTED,
     condition: expressionsIn(childrenOfType(node, 'for_cond')[0])[0],
+    isGrouped: childrenOfType(node, 'ellipsis').length > 0,
   };
 }
 
@@ -131,7 +104,9 @@ export function toExpression(node: Node): Expression {
     case 'variable_expr':
       return { kind: 'name', name: node.text };
     case 'quoted_template':
-      return toTemplate(node);
+      return fromQuoted(node, toExpression);
+    case 'heredoc_template':
+      return fromHeredoc(node, toExpression);
     case 'tuple':
       return { kind: 'list', items: expressionsIn(node) };
     case 'object':
@@ -147,6 +122,6 @@ export function toExpression(node: Node): Expression {
     case 'binary_operation':
       return toOperation(node);
     default:
-      return UNSUPPORTED;
+      return unsupported(node.text);
   }
 }

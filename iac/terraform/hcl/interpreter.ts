@@ -1,26 +1,40 @@
-// A block's value, in the shape that a plan gives it: each type of nested block is a list.
+// Evaluates expressions and blocks. What cannot be known is a hole in the result, and is never guessed.
 import { groupBy } from '../../../core/util/collections';
-import { FUNCTIONS, operate } from './functions';
+import type { Budget } from './budget';
+import { COLLECTION_FUNCTIONS } from './collection-functions';
+import { anyOf, either, joinPieces, openList, optionalField, turnsOf } from './holes';
+import { operate } from './operators';
 import { type Block, type Expression, type ForExpression, generatedType } from './syntax';
+import { TEXT_FUNCTIONS } from './text-functions';
 import {
+  childrenOf,
+  cluesOf,
   ExpressionError,
+  type HclFunction,
   HclObject,
   isPrimitive,
   itemsOf,
   NOT_KNOWN,
-  originsOf,
-  pairsOf,
   toBoolean,
   toNumber,
   Unknown,
   type Value,
 } from './value';
 
-/** `names` are those like `each` and the variables of a `for`. `member` gives `local.x`, `var.x`, `TYPE.x` and the like. */
+const FUNCTIONS = new Map(Object.entries({ ...COLLECTION_FUNCTIONS, ...TEXT_FUNCTIONS }));
+
 export interface HclScope {
+  /** Those of a `for`, a `dynamic` block or a template file. */
   readonly names: ReadonlyMap<string, Value>;
+  /** Gives `local.x`, `var.x`, `TYPE.x` and the like. */
   readonly member: (name: string, member: string) => Value;
+  /** The functions that read files. */
+  readonly functions?: ReadonlyMap<string, HclFunction>;
+  readonly budget: Budget;
 }
+
+/** For an expression that may refer to nothing, such as a variable's default. */
+export const emptyScope = (budget: Budget): HclScope => ({ names: new Map(), member: () => NOT_KNOWN, budget });
 
 export function withNames(scope: HclScope, names: Readonly<Record<string, Value>>): HclScope {
   return { ...scope, names: new Map([...scope.names, ...Object.entries(names)]) };
@@ -35,22 +49,63 @@ function prefixOf(holder: Expression, { names }: HclScope): string | undefined {
   return holder.holder.name === 'data' && !names.has('data') ? `data.${String(holder.key.value)}` : undefined;
 }
 
-class Evaluator {
-  /** Steps so far that may fail at apply, for all that is known. `try` cannot choose an expression that has one. */
-  private uncertainSteps = 0;
+/** What one turn of a `for` gives. `doubt` is set if it may not be there. */
+interface Row {
+  readonly key: Value;
+  readonly value: Value;
+  readonly doubt?: Value;
+}
 
+function listOfRows(rows: readonly Row[]): Value {
+  const items = rows.map(({ value, doubt }) => (doubt === undefined ? value : new Unknown([doubt, value])));
+  return rows.some(({ doubt }) => doubt !== undefined) ? openList(items) : items;
+}
+
+function objectOfRows(rows: readonly Row[], isGrouped = false): Value {
+  if (!rows.every(({ key }) => isPrimitive(key))) {
+    const all = rows.flatMap(({ key, value, doubt = null }) => [key, value, doubt]);
+    return new Unknown(all, { isPresent: true });
+  }
+  const fields = [...groupBy(rows, ({ key }) => (isPrimitive(key) ? String(key) : ''))].map(
+    ([name, alike]): [string, Value] => {
+      const { value, doubt } = alike.at(-1) ?? alike[0];
+      const isSure = alike.some((row) => row.doubt === undefined);
+      if (isGrouped) return [name, isSure ? listOfRows(alike) : optionalField(listOfRows(alike))];
+      return [name, doubt === undefined ? value : optionalField(doubt, value)];
+    },
+  );
+  return new HclObject(fields);
+}
+
+class Evaluator {
+  /** Steps so far that may fail at apply, for all that is known. `try` may or may not choose an expression that has one. */
+  private uncertainSteps = 0;
+  /** How many `try` and `can` calls are waiting for an error. */
+  private attempts = 0;
+
+  /** Outside `try`, a failure is a hole. It may be in a branch that is not taken, or come of a default that is not used. */
   of(expression: Expression, scope: HclScope): Value {
+    scope.budget.spend(1);
+    try {
+      return this.valueOf(expression, scope);
+    } catch (error) {
+      if (!(error instanceof ExpressionError) || this.attempts > 0) throw error;
+      return new Unknown(['failure', JSON.stringify(expression)]);
+    }
+  }
+
+  private valueOf(expression: Expression, scope: HclScope): Value {
     switch (expression.kind) {
       case 'literal':
         return expression.value;
       case 'name':
-        return scope.names.has(expression.name) ? (scope.names.get(expression.name) ?? null) : this.uncertain();
+        return this.name(expression.name, scope);
       case 'template':
-        return this.template(this.each(expression.parts, scope));
+        return this.template(expression, scope);
       case 'list':
         return this.each(expression.items, scope);
       case 'object':
-        return this.object(expression.entries.map((entry) => this.each(entry, scope)));
+        return objectOfRows(expression.entries.map(([key, value]) => this.row(key, value, scope)));
       case 'index':
         return this.index(expression, scope);
       case 'splat':
@@ -64,7 +119,7 @@ class Evaluator {
       case 'for':
         return this.loop(expression, scope);
       case 'unsupported':
-        return this.uncertain();
+        return this.uncertain(expression.text);
     }
   }
 
@@ -72,145 +127,188 @@ class Evaluator {
     return expressions.map((expression) => this.of(expression, scope));
   }
 
-  private uncertain(origins?: readonly string[]): Unknown {
+  private row(key: Expression | undefined, value: Expression, scope: HclScope): Row {
+    return { key: key ? this.of(key, scope) : null, value: this.of(value, scope) };
+  }
+
+  private uncertain(...from: Value[]): Unknown {
     this.uncertainSteps++;
-    return new Unknown(origins);
+    return new Unknown(from);
   }
 
-  private template(parts: readonly Value[]): Value {
-    if (parts.length === 1) return parts[0] ?? null;
-    if (parts.includes(null)) throw new ExpressionError();
-    return parts.every(isPrimitive) ? parts.join('') : new Unknown(originsOf([...parts]));
+  private name(name: string, { names }: HclScope): Value {
+    return names.has(name) ? (names.get(name) ?? null) : this.uncertain('name', name);
   }
 
-  private object(entries: readonly (readonly Value[])[]): Value {
-    const fields: [string, Value][] = [];
-    for (const [key, value = null] of entries) {
-      if (!isPrimitive(key)) return this.uncertain();
-      fields.push([String(key), value]);
+  private template({ parts }: ExpressionOf<'template'>, scope: HclScope): Value {
+    const values = this.each(parts, scope);
+    if (values.length === 1) return values[0] ?? null;
+    // A null that is a variable's default spoils only its own place.
+    const pieces = this.attempts > 0 ? values : values.map((value) => value ?? new Unknown([null]));
+    return joinPieces(scope.budget.spendOn(pieces));
+  }
+
+  private step(holder: Value, key: Value, scope: HclScope): Value {
+    const { member, mayBeAbsent } = cluesOf(holder);
+    if (member && !mayBeAbsent) return member(key);
+    if (holder instanceof Unknown || key instanceof Unknown) {
+      const hole = this.uncertain('step', holder, key);
+      if (holder instanceof Unknown) return member?.(key) ?? hole;
+      return anyOf(key, childrenOf(scope.budget.spendOn(holder)));
     }
-    return new HclObject(fields);
-  }
 
-  private step(holder: Value, key: Value): Value {
-    if (holder instanceof Unknown || key instanceof Unknown) return this.uncertain();
     let found: Value | undefined;
     if (holder instanceof HclObject && isPrimitive(key)) found = holder.get(String(key));
     if (Array.isArray(holder)) found = holder[toNumber(key) ?? -1];
     if (found === undefined) throw new ExpressionError();
-    return found;
+    return cluesOf(found).mayBeAbsent && !cluesOf(found).member ? this.uncertain(found) : found;
   }
 
   private index({ holder, key }: ExpressionOf<'index'>, scope: HclScope): Value {
     const prefix = prefixOf(holder, scope);
     if (prefix !== undefined && key.kind === 'literal') return scope.member(prefix, String(key.value));
-    return this.step(this.of(holder, scope), this.of(key, scope));
+    return this.step(this.of(holder, scope), this.of(key, scope), scope);
   }
 
   private splat({ holder, keys }: ExpressionOf<'splat'>, scope: HclScope): Value {
     const value = this.of(holder, scope);
-    if (value instanceof Unknown) return this.uncertain();
     if (value === null) return [];
     const steps = this.each(keys, scope);
-    const items = itemsOf(value) ?? [value];
-    return items.map((item) => steps.reduce<Value>((inner, key) => this.step(inner, key), item));
+    const { member, mayBeAbsent } = cluesOf(value);
+    const isOneItem = value instanceof Unknown ? member && !mayBeAbsent : !itemsOf(value);
+    const rows = turnsOf(isOneItem ? [value] : value).map(({ key, value: item, isSure }) => ({
+      key,
+      value: steps.reduce((inner, step) => this.step(inner, step, scope), item),
+      doubt: isSure ? undefined : key,
+    }));
+    scope.budget.spend(rows.length);
+    return listOfRows(rows);
   }
 
   private operation({ operator, operands }: ExpressionOf<'operation'>, scope: HclScope): Value {
-    return operate(operator, this.each(operands, scope)) ?? this.uncertain();
+    const values = this.each(operands, scope);
+    if (!values.includes(null)) scope.budget.spendOn(values);
+    return operate(operator, values) ?? this.uncertain(operator, ...values);
   }
 
   private conditional({ condition, whenTrue, whenFalse }: ExpressionOf<'conditional'>, scope: HclScope): Value {
-    const isTrue = toBoolean(this.of(condition, scope));
-    if (isTrue === undefined) return this.uncertain();
-    return this.of(isTrue ? whenTrue : whenFalse, scope);
+    const decision = this.of(condition, scope);
+    const isTrue = toBoolean(decision);
+    if (isTrue !== undefined) return this.of(isTrue ? whenTrue : whenFalse, scope);
+    const first = scope.budget.spendOn(this.perhaps(() => this.of(whenTrue, scope)));
+    const second = scope.budget.spendOn(this.perhaps(() => this.of(whenFalse, scope)));
+    return either(decision, first, second);
   }
 
-  private attempt(expression: Expression, scope: HclScope): { readonly value: Value } | 'fails' | 'may fail' {
+  /** For what may never be evaluated, so that its failure is not a sure one. */
+  private perhaps(evaluate: () => Value): Value {
+    try {
+      return evaluate();
+    } catch (error) {
+      if (error instanceof ExpressionError) return this.uncertain('failure');
+      throw error;
+    }
+  }
+
+  /** Undefined if it fails. */
+  private attempt(expression: Expression, scope: HclScope): { value: Value; mayFail: boolean } | undefined {
     const uncertainBefore = this.uncertainSteps;
+    this.attempts++;
     try {
       const value = this.of(expression, scope);
-      return this.uncertainSteps === uncertainBefore ? { value } : 'may fail';
+      return { value, mayFail: this.uncertainSteps > uncertainBefore };
     } catch (error) {
-      if (!(error instanceof ExpressionError)) throw error;
+      if (error instanceof ExpressionError) return undefined;
+      throw error;
+    } finally {
+      this.attempts--;
       this.uncertainSteps = uncertainBefore;
-      return 'fails';
     }
   }
 
   private firstThatWorks(choices: readonly Expression[], scope: HclScope): Value {
+    const possible: Value[] = [];
     for (const choice of choices) {
       const outcome = this.attempt(choice, scope);
-      if (outcome === 'may fail') return NOT_KNOWN;
-      if (outcome !== 'fails') return outcome.value;
+      if (outcome) possible.push(outcome.value);
+      if (outcome && !outcome.mayFail) return possible.length === 1 ? outcome.value : this.anyTry(possible, scope);
     }
-    throw new ExpressionError();
+    this.uncertainSteps++;
+    return this.anyTry(possible, scope);
+  }
+
+  private anyTry(possible: Value[], { budget }: HclScope): Value {
+    return anyOf('try', budget.spendOn(possible));
   }
 
   private call({ name, inputs, expands }: ExpressionOf<'call'>, scope: HclScope): Value {
-    if (name === 'try') return expands ? this.uncertain() : this.firstThatWorks(inputs, scope);
+    if (name === 'try' && !expands) return this.firstThatWorks(inputs, scope);
     if (name === 'can' && inputs[0]) {
       const outcome = this.attempt(inputs[0], scope);
-      return outcome === 'may fail' ? NOT_KNOWN : outcome !== 'fails';
+      return outcome?.mayFail ? new Unknown([name, outcome.value]) : outcome !== undefined;
     }
-    const values = this.each(inputs, scope);
-    const expanded = expands ? itemsOf(values.pop()) : [];
-    if (!expanded) return this.uncertain();
-    const result = FUNCTIONS.get(name)?.(...values, ...expanded);
-    if (result !== undefined) return result;
-    // Text that is made from a resource's attribute, as by format(), still comes from that resource.
-    return this.uncertain(originsOf(values.filter((value) => value instanceof Unknown)));
+
+    const written = this.each(inputs, scope);
+    const expanded = expands ? itemsOf(written.at(-1)) : [];
+    if (!expanded) return this.uncertain(name, ...written);
+    const values = expands ? [...written.slice(0, -1), ...expanded] : written;
+    // A lookup with a known key does not go through the rest of its object.
+    if (name !== 'lookup' || !isPrimitive(values[1])) scope.budget.spendOn(values);
+
+    const compute = scope.functions?.get(name) ?? FUNCTIONS.get(name);
+    const result = compute && values.length >= compute.length ? compute(...values) : undefined;
+    return result === undefined ? this.uncertain(name, ...values) : result;
   }
 
-  private loop({ keyName, valueName, collection, key, value, condition }: ForExpression, scope: HclScope): Value {
-    const pairs = pairsOf(this.of(collection, scope));
-    if (!pairs) return this.uncertain();
-    const kept: HclScope[] = [];
-    for (const [itemKey, item] of pairs) {
-      const names = keyName === undefined ? { [valueName]: item } : { [keyName]: itemKey, [valueName]: item };
-      const inner = withNames(scope, names);
-      const isKept = condition ? toBoolean(this.of(condition, inner)) : true;
-      if (isKept === undefined) return this.uncertain();
-      if (isKept) kept.push(inner);
+  private loop(expression: ForExpression, scope: HclScope): Value {
+    const { keyName, valueName, collection, key, value, condition, isGrouped } = expression;
+    const rows: Row[] = [];
+    for (const turn of turnsOf(this.of(collection, scope))) {
+      const names = keyName === undefined ? {} : { [keyName]: turn.key };
+      const inner = withNames(scope, { ...names, [valueName]: turn.value });
+      const decision = condition ? this.of(condition, inner) : true;
+      const isKept = toBoolean(decision);
+      if (isKept === false) continue;
+      if (isKept && turn.isSure) {
+        rows.push(this.row(key, value, inner));
+        continue;
+      }
+      rows.push({
+        key: key ? this.perhaps(() => this.of(key, inner)) : null,
+        value: this.perhaps(() => this.of(value, inner)),
+        doubt: [turn.key, decision],
+      });
     }
-    if (!key) return kept.map((inner) => this.of(value, inner));
-    return this.object(kept.map((inner) => this.each([key, value], inner)));
+    return key ? objectOfRows(rows, isGrouped) : listOfRows(rows);
   }
 }
 
-/** Terraform has made a plan of it, so a failure here is in a branch that it does not take, or is this code's own. */
-export function expressionValue(expression: Expression, scope: HclScope): Value {
-  try {
-    return new Evaluator().of(expression, scope);
-  } catch (error) {
-    if (error instanceof ExpressionError) return NOT_KNOWN;
-    throw error;
-  }
-}
+export const expressionValue = (expression: Expression, scope: HclScope): Value =>
+  new Evaluator().of(expression, scope);
 
-/** The blocks that a nested block stands for, or undefined if their number is not known. */
-function expand(block: Block, scope: HclScope): Value[] | undefined {
-  if (block.type !== 'dynamic') return [blockValue(block, scope)];
+/** The blocks that a nested block stands for. */
+function expand(block: Block, scope: HclScope): Row[] {
+  if (block.type !== 'dynamic') return [{ key: null, value: blockValue(block, scope) }];
   const collection = block.attributes.get('for_each');
   const content = block.blocks.find(({ type }) => type === 'content');
-  if (!collection || !content) return undefined;
+  const values = collection ? expressionValue(collection.expression, scope) : null;
+  if (!content || values === null || isPrimitive(values)) return [{ key: null, value: NOT_KNOWN, doubt: null }];
+
   const iterator = block.attributes.get('iterator')?.expression;
   const name = iterator?.kind === 'name' ? iterator.name : generatedType(block);
-  return pairsOf(expressionValue(collection.expression, scope))?.map(([key, value]) => {
-    const item = new HclObject(Object.entries({ key, value }));
-    return blockValue(content, withNames(scope, { [name]: item }));
+  return turnsOf(values).map(({ key, value, isSure }) => {
+    scope.budget.spend(1);
+    const inner = withNames(scope, { [name]: new HclObject(Object.entries({ key, value })) });
+    return { key, value: blockValue(content, inner), doubt: isSure ? undefined : key };
   });
-}
-
-function listOf(blocks: readonly Block[], scope: HclScope): Value {
-  const expanded = blocks.map((block) => expand(block, scope));
-  return expanded.every((values) => values !== undefined) ? expanded.flat() : NOT_KNOWN;
 }
 
 /** In the shape that a plan gives it: each type of nested block is a list. */
 export function blockValue({ attributes, blocks }: Block, scope: HclScope): HclObject {
   const fields = new Map<string, () => Value>();
   for (const [name, { expression }] of attributes) fields.set(name, () => expressionValue(expression, scope));
-  for (const [type, ofType] of groupBy(blocks, generatedType)) fields.set(type, () => listOf(ofType, scope));
+  for (const [type, ofType] of groupBy(blocks, generatedType)) {
+    fields.set(type, () => listOfRows(ofType.flatMap((block) => expand(block, scope))));
+  }
   return new HclObject(fields);
 }

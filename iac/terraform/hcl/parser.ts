@@ -1,23 +1,28 @@
-// From the text of a .tf file to its blocks, with tree-sitter.
+// From the text of a .tf file, a .tfvars file or a template to what it holds, with tree-sitter.
 import { readFileSync } from 'node:fs';
 import { Language, type Node, Parser, type Tree } from 'web-tree-sitter';
 import type { Location } from '../../../core/findings/finding';
+import { lazy } from '../../../core/util/collections';
 import { FileError } from '../../text/file-error';
 import { TOO_DEEP } from '../../text/json';
 import { childrenOfType, toExpression, unquote } from './expression';
-import type { Attribute, Block } from './syntax';
+import { type Attribute, type Block, type Expression, literal, unsupported } from './syntax';
+import { fromHeredoc } from './template';
 
 /** Valid HCL that the grammar takes for a function call: a name, and on the next line a `(computed) = key`. */
 const BEFORE_COMPUTED_KEY = /^([ \t]*[^\s#/=][^\n=]*=[^\n]*\w[ \t\r]*\n\s*)(?=\(.*\)[ \t]*=[^=>])/gm;
 
-let loading: Promise<Parser> | undefined;
+/** It ends the heredoc that a template is parsed as. */
+const END_OF_TEMPLATE = 'END_OF_THE_WHOLE_TEMPLATE';
 
-/** The build copies both WASM files beside the command, and points these two names at them. */
-async function loadParser(): Promise<Parser> {
+let loaded: Parser | undefined;
+
+/** To be awaited before anything is parsed. The build copies both WASM files beside the command, and points these two names at them. */
+export const loadParser = lazy(async (): Promise<void> => {
   await Parser.init({ locateFile: () => require.resolve('web-tree-sitter/web-tree-sitter.wasm') });
   const grammar = readFileSync(require.resolve('@tree-sitter-grammars/tree-sitter-hcl/tree-sitter-hcl.wasm'));
-  return new Parser().setLanguage(await Language.load(grammar));
-}
+  loaded = new Parser().setLanguage(await Language.load(grammar));
+});
 
 const locationOf = (node: Node, file: string): Location => ({ file, line: node.startPosition.row + 1 });
 
@@ -47,30 +52,43 @@ function syntaxError(root: Node, file: string): FileError {
   // The innermost node with an error is the nearest to the mistake.
   for (let inner = childWithError(root); inner; inner = childWithError(inner)) node = inner;
   const { row, column } = node.startPosition;
-  const fix = 'run terraform validate to learn why, or leave out --source';
+  const fix = 'run terraform validate to learn why';
   return new FileError(`${file}:${row + 1}:${column + 1}`, `the HCL that starts here could not be parsed; ${fix}`);
 }
 
-function parseTree(parser: Parser, text: string): Tree {
-  const tree = parser.parse(text);
-  if (!tree) throw new Error('The HCL parser has no grammar.');
+function parseTree(text: string): Tree {
+  const tree = loaded?.parse(text);
+  if (!tree) throw new Error('The HCL parser is not loaded.');
   return tree;
 }
 
-export async function parseHcl(text: string, file: string): Promise<Block[]> {
-  loading ??= loadParser();
-  const parser = await loading;
-  let tree = parseTree(parser, text);
+/** The whole file, as a block with no type. */
+export function parseHcl(written: string, file: string): Block {
+  const text = written.replaceAll('\r\n', '\n');
+  let tree = parseTree(text);
   if (tree.rootNode.hasError) {
     tree.delete();
-    tree = parseTree(parser, text.replace(BEFORE_COMPUTED_KEY, '$1,'));
+    tree = parseTree(text.replace(BEFORE_COMPUTED_KEY, '$1,'));
   }
   try {
     if (tree.rootNode.hasError) throw syntaxError(tree.rootNode, file);
-    const [body] = childrenOfType(tree.rootNode, 'body');
-    return childrenOfType(body, 'block').map((block) => toBlock(block, file));
+    return toBlock(tree.rootNode, file);
   } catch (error) {
     throw error instanceof RangeError ? new FileError(file, TOO_DEEP) : error;
+  } finally {
+    tree.delete();
+  }
+}
+
+/** One that cannot be parsed has an unknown value. */
+export function parseTemplate(written: string): Expression {
+  const text = written.replaceAll('\r\n', '\n');
+  if (!/[$%]\{/.test(text)) return literal(text);
+  const tree = parseTree(`template = <<${END_OF_TEMPLATE}\n${text}\n${END_OF_TEMPLATE}\n`);
+  try {
+    const [heredoc] = tree.rootNode.hasError ? [] : tree.rootNode.descendantsOfType('heredoc_template');
+    const template = heredoc ? fromHeredoc(heredoc, toExpression, true) : unsupported(text);
+    return template.kind === 'template' && template.parts.length === 1 ? (template.parts[0] ?? template) : template;
   } finally {
     tree.delete();
   }

@@ -10,6 +10,8 @@ export interface ForExpression {
   readonly key?: Expression;
   readonly value: Expression;
   readonly condition?: Expression;
+  /** The `...` that gathers the values of each key. */
+  readonly isGrouped?: boolean;
 }
 
 export interface Conditional {
@@ -31,9 +33,13 @@ export type Expression =
   /** `expands` is the `...` after the last argument. */
   | { readonly kind: 'call'; readonly name: string; readonly inputs: readonly Expression[]; readonly expands: boolean }
   | { readonly kind: 'operation'; readonly operator: string; readonly operands: readonly Expression[] }
-  | { readonly kind: 'unsupported' }
+  | { readonly kind: 'unsupported'; readonly text: string }
   | Conditional
   | ForExpression;
+
+export const literal = (value: string | number | boolean | null): Expression => ({ kind: 'literal', value });
+
+export const unsupported = (text = ''): Expression => ({ kind: 'unsupported', text });
 
 export interface Attribute {
   readonly expression: Expression;

@@ -1,25 +1,47 @@
 // The values that HCL expressions have.
-import { unique } from '../../../core/util/collections';
-import { byText, isObject, type Json, type JsonObject } from '../../../core/util/json';
-import { UNKNOWN } from '../../../core/util/unknown';
+import { byText } from '../../../core/util/json';
 
 type Scalar = string | number | boolean;
+
 export type Value = Scalar | null | Value[] | Set<Value> | HclObject | Unknown;
+
+export type TextPart = string | Unknown;
+
+/** What is known of an unknown value. */
+export interface Clues {
+  /** The address of the resource whose attribute it is. */
+  readonly origin?: string;
+  /** It is neither null nor an empty text. */
+  readonly isPresent?: boolean;
+  /** It is a text with these literal and unknown parts. */
+  readonly parts?: readonly TextPart[];
+  /** It is one of these two texts. */
+  readonly choices?: readonly [TextPart, TextPart];
+  /** It is a list with these items. One that is wholly unknown may stand for any number of them. */
+  readonly items?: readonly Value[];
+  /** It is an object, or a list of instances, and this gives what it has under a key. */
+  readonly member?: (key: Value) => Value;
+  /** It may not be there at all, as an object's field or as the instances of a resource. */
+  readonly mayBeAbsent?: boolean;
+}
 
 /** A value that is known only after apply, is sensitive, or comes from something that is not evaluated. */
 export class Unknown {
   constructor(
-    /** The addresses of the resources that it is taken from. */
-    readonly origins: readonly string[] = [],
-    /** What it is the `jsonencode` of, where a part of that is known. */
-    readonly encodes?: Value,
+    /** All that it is made from. Two that are made from the same are equal. */
+    readonly from: readonly Value[],
+    readonly clues: Clues = {},
   ) {}
 }
 
-export const NOT_KNOWN = new Unknown();
+/** Nothing says where it comes from, so it is not even equal to itself. */
+export const NOT_KNOWN = new Unknown([]);
 
 /** An expression that Terraform too would fail on, which `try` and `can` catch. */
 export class ExpressionError extends Error {}
+
+/** Gives undefined when it cannot tell. */
+export type HclFunction = (...inputs: Value[]) => Value | undefined;
 
 /** An object or map. A field may be a function, which is called when it is first read. */
 export class HclObject {
@@ -52,59 +74,21 @@ export class HclObject {
 export const isPrimitive = (value: Value | undefined): value is Scalar =>
   value !== undefined && typeof value !== 'object';
 
+export const cluesOf = (value: Value | undefined): Clues => (value instanceof Unknown ? value.clues : {});
+
 /** The items of a list or set. */
 export function itemsOf(value: Value | undefined): Value[] | undefined {
   if (value instanceof Set) return [...value];
   return Array.isArray(value) ? value : undefined;
 }
 
-/** The keys and values that `for` and `for_each` go through. */
-export function pairsOf(value: Value): [Value, Value][] | undefined {
-  if (value instanceof HclObject) return value.entries();
-  if (value instanceof Set) return [...value].map((item) => [item, item]);
-  return Array.isArray(value) ? [...value.entries()] : undefined;
+/** The values directly inside a list, a set or an object. */
+export function childrenOf(value: Value): Value[] {
+  return value instanceof HclObject ? value.entries().map(([, inner]) => inner) : (itemsOf(value) ?? []);
 }
 
-export function unknownsIn(value: Value): Unknown[] {
-  if (value instanceof Unknown) return [value];
-  return (pairsOf(value) ?? []).flatMap(([, inner]) => unknownsIn(inner));
-}
-
-export const originsOf = (value: Value): string[] => unique(unknownsIn(value).flatMap(({ origins }) => origins));
-
-export function valueToJson(value: Value): Json {
-  if (value instanceof Unknown) {
-    return value.encodes === undefined ? UNKNOWN : JSON.stringify(valueToJson(value.encodes));
-  }
-  if (value instanceof HclObject) {
-    return Object.fromEntries(value.entries().map(([name, inner]) => [name, valueToJson(inner)]));
-  }
-  if (value instanceof Set || Array.isArray(value)) return [...value].map(valueToJson);
-  return value;
-}
-
-function fieldsFromJson(object: JsonObject, unknown: Unknown): HclObject {
-  return new HclObject(Object.entries(object).map(([name, inner]) => [name, fromJson(inner ?? null, unknown)]));
-}
-
-/** `unknown` takes the place of each unknown part. */
-export function fromJson(json: Json, unknown = NOT_KNOWN): Value {
-  if (json === UNKNOWN) return unknown;
-  if (Array.isArray(json)) return json.map((item) => fromJson(item, unknown));
-  return isObject(json) ? fieldsFromJson(json, unknown) : json;
-}
-
-/** Unknown items may turn out to be equal, so a set of several has no known size. */
-export function toSet(items: readonly Value[]): Value {
-  if (items.length > 1 && items.some((item) => unknownsIn(item).length > 0)) return NOT_KNOWN;
-  const byJson = new Map(
-    items.map((item) => [isPrimitive(item) ? String(item) : JSON.stringify(valueToJson(item)), item]),
-  );
-  const sorted = [...byJson].sort(([a, first], [b, second]) =>
-    typeof first === 'number' && typeof second === 'number' ? first - second : byText(a, b),
-  );
-  return new Set(sorted.map(([, item]) => item));
-}
+export const isWhollyKnown = (value: Value): boolean =>
+  !(value instanceof Unknown) && childrenOf(value).every(isWhollyKnown);
 
 export function toNumber(value: Value | undefined): number | undefined {
   if (typeof value === 'string' && /^-?\d+(\.\d+)?$/.test(value)) return Number(value);

@@ -10,8 +10,8 @@ export const typeNamed = resourceTypesOf('terraform');
 export const typeOf = (resource: JsonObject): ResourceType | undefined =>
   resource.mode === 'data' ? undefined : typeNamed(resource.type);
 
-/** The pattern of an instance's key. */
-export const KEY = String.raw`\[(?:"(?:[^"\\]|\\.)*"|\d+)\]`;
+/** The pattern of an instance's key. In source, `[*]` stands for instances whose keys are not known. */
+export const KEY = String.raw`\[(?:"(?:[^"\\]|\\.)*"|\d+|\*)\]`;
 const MODULE_STEP = new RegExp(String.raw`module\.([^.[]+)(${KEY})?(?:\.|$)`, 'gy');
 
 interface ModuleStep {
@@ -178,3 +178,5 @@ export function sourcesOf(
   const onPath = new Set([...seen, expression]);
   return references.flatMap((reference) => follow(reference, site, ownKey, onPath));
 }
+
+export const isTerraformSource = (name: string): boolean => /^[^.].*\.(tf|tofu)(\.json)?$/.test(name);

@@ -2,26 +2,27 @@
 import { readdirSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import { FileError } from '../../text/file-error';
-import { readText, toFileError } from '../../text/text';
+import { readLinkedText, toFileError } from '../../text/text';
+import { parseJsonConfiguration } from '../hcl/json-syntax';
 import { parseHcl } from '../hcl/parser';
 import { type Attribute, type Block, generatedType } from '../hcl/syntax';
+import { isTerraformSource } from '../shared/configuration';
 
 export interface Folder {
+  /** Absolute, with links resolved. */
+  readonly path: string;
+  readonly files: readonly string[];
   /** By the name that refers to each: `TYPE.name`, `data.TYPE.name`, `module.name`, `var.name` or `output.name`. */
   readonly blocks: ReadonlyMap<string, Block>;
   readonly locals: ReadonlyMap<string, Attribute>;
-  /** Files in the JSON syntax, which are not read. They may declare whatever the others lack. */
-  readonly jsonFiles: readonly string[];
 }
 
-const HCL_FILE = /^[^.].*\.(tf|tofu)$/;
-const JSON_FILE = /^[^.].*\.(tf|tofu)\.json$/;
-export const isOverrideFile = (path: string): boolean => /(^|[_/])override\.(tf|tofu)(\.json)?$/.test(path);
+const isOverrideFile = (name: string): boolean => /(^|_)override\.(tf|tofu)(\.json)?$/.test(name);
 
 /** From the working directory, with the slashes that a CI system expects. */
 export const shownPath = (path: string): string => relative('.', path).replaceAll(sep, '/') || '.';
 
-function namesIn(path: string): string[] {
+export function namesIn(path: string): string[] {
   try {
     return readdirSync(path).sort();
   } catch (error) {
@@ -32,10 +33,14 @@ function namesIn(path: string): string[] {
 }
 
 /** OpenTofu reads `x.tofu` in place of `x.tf`. Override files are read last. */
-function hclFilesAmong(names: readonly string[]): string[] {
-  const isShadowed = (name: string): boolean => name.endsWith('.tf') && names.includes(name.replace(/tf$/, 'tofu'));
-  const files = names.filter((name) => HCL_FILE.test(name) && !isShadowed(name));
-  return files.toSorted((a, b) => Number(isOverrideFile(a)) - Number(isOverrideFile(b)));
+export function sourceFilesIn(folder: string): string[] {
+  const names = new Set(namesIn(folder).filter(isTerraformSource));
+  const isShadowed = (name: string): boolean =>
+    /\.tf(\.json)?$/.test(name) && names.has(name.replace(/\.tf(?=(\.json)?$)/, '.tofu'));
+  const inOrder = [...names]
+    .filter((name) => !isShadowed(name))
+    .sort((a, b) => Number(isOverrideFile(a)) - Number(isOverrideFile(b)));
+  return inOrder.map((name) => shownPath(join(folder, name)));
 }
 
 function referenceTo({ type, labels }: Block): string {
@@ -51,18 +56,19 @@ function overridden(original: Block, override: Block): Block {
   return { ...original, attributes, blocks: [...kept, ...override.blocks] };
 }
 
-export async function readFolder(path: string): Promise<Folder> {
-  const names = namesIn(path);
+function blocksIn(file: string): readonly Block[] {
+  const text = readLinkedText(file) ?? '';
+  return file.endsWith('.json') ? parseJsonConfiguration(text, file) : parseHcl(text, file).blocks;
+}
+
+export function readFolder(path: string): Folder {
+  const files = sourceFilesIn(path);
   const blocks = new Map<string, Block>();
   const locals = new Map<string, Attribute>();
-  for (const name of hclFilesAmong(names)) {
-    const file = shownPath(join(path, name));
-    for (const block of await parseHcl(await readText(file), file)) {
-      if (block.type === 'locals') for (const [local, attribute] of block.attributes) locals.set(local, attribute);
-      const original = blocks.get(referenceTo(block));
-      blocks.set(referenceTo(block), original ? overridden(original, block) : block);
-    }
+  for (const block of files.flatMap(blocksIn)) {
+    if (block.type === 'locals') for (const [local, attribute] of block.attributes) locals.set(local, attribute);
+    const original = blocks.get(referenceTo(block));
+    blocks.set(referenceTo(block), original ? overridden(original, block) : block);
   }
-  const jsonFiles = names.filter((name) => JSON_FILE.test(name)).map((name) => shownPath(join(path, name)));
-  return { blocks, locals, jsonFiles };
+  return { path, files, blocks, locals };
 }

@@ -1,29 +1,37 @@
 // A Terraform configuration on disk: the root folder, and the modules that it calls.
-import { existsSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { remember } from '../../../core/util/collections';
 import { asObject, asObjects, asText } from '../../../core/util/json';
 import { FileError } from '../../text/file-error';
 import { parseJson } from '../../text/json';
-import { readText } from '../../text/text';
+import { readLinkedText } from '../../text/text';
 import { type Block, literalIn } from '../hcl/syntax';
 import { moduleSteps } from '../shared/configuration';
-import { type Folder, readFolder, shownPath } from './folder';
+import { type Folder, shownPath, sourceFilesIn } from './folder';
 
 export interface Module extends Folder {
   /** It is not the user's to edit, and not in their repository. */
   readonly isDownloaded: boolean;
   /** The modules that it calls, by name, less those that could not be read. */
   readonly children: ReadonlyMap<string, Module>;
+  /** Why each of the others could not be. */
+  readonly failures: ReadonlyMap<string, FileError>;
 }
 
-const LOCAL_SOURCE = /^\.\.?([/\\]|$)/;
+export class NotDownloaded extends FileError {}
+
+export const isLocalSource = (source: string): boolean => /^\.\.?([/\\]|$)/.test(source);
+
+export const isSourceForEcs = (source: string): boolean => /(?<![a-z])(ecs|fargate)(?![a-z])/.test(source);
+
+export const manifestOf = (root: string): string =>
+  shownPath(resolve(root, process.env.TF_DATA_DIR ?? '.terraform', 'modules/modules.json'));
 
 /** The folder of each module that `terraform init` installed, by its key, such as `service.container`. */
-async function readManifest(root: string): Promise<Map<string | undefined, string>> {
-  const file = shownPath(resolve(root, process.env.TF_DATA_DIR ?? '.terraform', 'modules/modules.json'));
-  if (!existsSync(file)) return new Map();
-  const [manifest] = parseJson(await readText(file), file);
+function readManifest(root: string): Map<string | undefined, string> {
+  const file = manifestOf(root);
+  const [manifest] = parseJson(readLinkedText(file) ?? '{}', file);
   const entries = asObjects(asObject(manifest).Modules);
   return new Map(entries.map(({ Key, Dir }) => [asText(Key), resolve(root, asText(Dir) ?? '')]));
 }
@@ -36,55 +44,73 @@ interface Call {
   readonly isDownloaded: boolean;
 }
 
+/** A folder is read once, however often it is called, so that calls that branch cost no more than the folders. */
 class ModuleReader {
-  /** A set, since a folder that is called twice fails twice with the same error. */
-  readonly errors = new Set<FileError>();
-  private readonly folders = new Map<string, Promise<Folder>>();
+  private readonly modules = new Map<string, Module>();
 
-  constructor(private readonly installed: ReadonlyMap<string | undefined, string>) {}
+  constructor(
+    private readonly installed: ReadonlyMap<string | undefined, string>,
+    private readonly folderAt: (path: string) => Folder,
+  ) {}
 
   /** A module that cannot be read does not stop the others. */
-  async read(call: Call): Promise<Module> {
-    const folder = await remember(this.folders, call.path, () => readFolder(shownPath(call.path)));
-    const children = new Map<string, Module>();
-    for (const block of folder.blocks.values()) {
-      if (block.type !== 'module') continue;
-      try {
-        children.set(block.labels.join(), await this.read(this.callOf(block, call)));
-      } catch (error) {
-        if (!(error instanceof FileError)) throw error;
-        this.errors.add(error);
+  read(call: Call): Module {
+    return remember(this.modules, call.path, () => {
+      const folder = this.folderAt(call.path);
+      const children = new Map<string, Module>();
+      const failures = new Map<string, FileError>();
+      for (const block of [...folder.blocks.values()].filter(({ type }) => type === 'module')) {
+        try {
+          children.set(block.labels.join(), this.read(this.callOf(block, call)));
+        } catch (error) {
+          if (!(error instanceof FileError)) throw error;
+          failures.set(block.labels.join(), error);
+        }
       }
-    }
-    return { ...folder, isDownloaded: call.isDownloaded, children };
+      return { ...folder, isDownloaded: call.isDownloaded, children, failures };
+    });
   }
 
   private callOf(block: Block, caller: Call): Call {
     const name = block.labels.join();
     const names = [...caller.names, name];
     const source = literalIn(block, 'source');
-    const isLocal = typeof source === 'string' && LOCAL_SOURCE.test(source);
-    const path = isLocal ? resolve(caller.path, source) : this.installed.get(names.join('.'));
+    const isLocal = typeof source === 'string' && isLocalSource(source);
+    const written = isLocal ? resolve(caller.path, source) : this.installed.get(names.join('.'));
     const place = `${block.location.file}:${block.location.line}`;
-    if (path === undefined || (!isLocal && !existsSync(path))) {
-      throw new FileError(place, `module.${name} is not downloaded; run terraform init or terraform get first`);
+    if (written === undefined || !existsSync(written)) {
+      if (isLocal)
+        throw new FileError(
+          place,
+          `the folder of module.${name} is missing, or its links lead in a circle; correct its source`,
+        );
+      throw new NotDownloaded(place, `module.${name} is not downloaded; run terraform init or terraform get first`);
     }
+    const path = realpathSync(written);
     const callerPaths = [...caller.callerPaths, caller.path];
     if (callerPaths.includes(path)) throw new FileError(place, `module.${name} calls itself; correct its source`);
     return { path, names, callerPaths, isDownloaded: caller.isDownloaded || !isLocal };
   }
 }
 
-/** `errors` are those of the modules that the root calls. One in the root itself is thrown. */
-export async function readModules(folder: string): Promise<{ root: Module; errors: FileError[] }> {
-  const reader = new ModuleReader(await readManifest(folder));
-  const root = await reader.read({ path: resolve(folder), names: [], callerPaths: [], isDownloaded: false });
-  if (root.blocks.size > 0) return { root, errors: [...reader.errors] };
-  if (root.jsonFiles.length > 0) {
-    throw new FileError(folder, 'it has only .tf.json files, which are not read; leave out --source');
+/** An error in the root itself is thrown. `folderAt` reads a folder, or remembers it. */
+export function readModules(folder: string, folderAt: (path: string) => Folder): Module {
+  if (sourceFilesIn(folder).length === 0) {
+    throw new FileError(folder, 'there is no .tf file in it; give --source the folder where terraform plan ran');
   }
-  throw new FileError(folder, 'no .tf file in it declares anything; give --source the folder where terraform plan ran');
+  const path = realpathSync(folder);
+  return new ModuleReader(readManifest(path), folderAt).read({ path, names: [], callerPaths: [], isDownloaded: false });
 }
+
+/** The root and all that it calls, each once. */
+export function modulesWithin(root: Module): Module[] {
+  const modules = new Set([root]);
+  for (const { children } of modules) for (const child of children.values()) modules.add(child);
+  return [...modules];
+}
+
+export const failuresWithin = (root: Module): FileError[] =>
+  modulesWithin(root).flatMap(({ failures }) => [...failures.values()]);
 
 /** The `module` block in the user's own files that leads into a downloaded module. */
 export interface DownloadedBy {
@@ -94,14 +120,9 @@ export interface DownloadedBy {
 
 export type SourceLookup =
   | { readonly state: 'found'; readonly block: Block; readonly downloadedBy?: DownloadedBy }
-  /** It is in, or may be in, something that was not read. `caller` is the nearest block of the user's own. */
-  | { readonly state: 'unread'; readonly note?: string; readonly caller?: Block }
+  /** It is in a module that was not read. `caller` is the nearest block of the user's own. */
+  | { readonly state: 'unread'; readonly caller?: Block }
   | { readonly state: 'missing' };
-
-function notIn({ jsonFiles: [jsonFile] }: Module, caller: Block | undefined): SourceLookup {
-  if (jsonFile === undefined) return { state: 'missing' };
-  return { state: 'unread', note: `${jsonFile} was not read: --source reads only Terraform's native syntax.`, caller };
-}
 
 /** Finds the block that declares an address. */
 export function declarationOf(address: string, root: Module): SourceLookup {
@@ -111,13 +132,14 @@ export function declarationOf(address: string, root: Module): SourceLookup {
   for (const { text, name } of moduleSteps(address)) {
     const block = module.blocks.get(`module.${name}`);
     const child = module.children.get(name);
-    if (!block) return notIn(module, ownCall?.block);
+    if (!block) return { state: 'missing' };
     if (!module.isDownloaded) ownCall = { block, name: `module.${name}` };
     if (!child) return { state: 'unread', caller: ownCall?.block };
     module = child;
     rest = rest.slice(text.length + 1);
   }
+  if (rest === '' && ownCall) return { state: 'unread', caller: ownCall.block };
   const block = module.blocks.get(rest.replace(/\[.*/s, ''));
-  if (!block) return notIn(module, ownCall?.block);
+  if (!block) return { state: 'missing' };
   return { state: 'found', block, downloadedBy: module.isDownloaded ? ownCall : undefined };
 }

@@ -1,4 +1,5 @@
 // What a plan knows of each resource and data source, as expressions see it.
+import type { Path } from '../../../core/launcher/loose';
 import { groupBy } from '../../../core/util/collections';
 import {
   asObject,
@@ -11,7 +12,9 @@ import {
   mapValues,
 } from '../../../core/util/json';
 import { UNKNOWN } from '../../../core/util/unknown';
-import { fromJson, Unknown, type Value } from '../hcl/value';
+import { fromJson } from '../hcl/json';
+import type { Block } from '../hcl/syntax';
+import { HclObject, NOT_KNOWN, Unknown, type Value } from '../hcl/value';
 import { blockNameOf } from '../shared/configuration';
 import { fillUnknown } from '../shared/marks';
 
@@ -29,11 +32,19 @@ function withoutMarkedValues(value: Json, marks: Json | undefined): Json {
   return isObject(value) ? mapValues(value, (inner, key) => withoutMarkedValues(inner, childOf(marks, key))) : value;
 }
 
+/** Only a resource's identity says that an attribute is there. */
+const IDENTITY = /(^|_)(arn|id|name|url|family|revision)$/;
+
+/** An attribute that is known only after apply. `from` is whatever else decides its value. */
+export function attributeAfterApply(address: string, path: Path, ...from: Value[]): Unknown {
+  return new Unknown([address, ...path, ...from], { origin: address, isPresent: IDENTITY.test(String(path.at(-1))) });
+}
+
 function instanceOf(resource: JsonObject, module: Json | undefined, values: () => Json): PlannedInstance {
   return {
     block: `${asText(module) ?? ''} ${blockNameOf(resource)}`,
     key: resource.index,
-    value: () => fromJson(values(), new Unknown([asText(resource.address) ?? ''])),
+    value: () => fromJson(values(), (_, path) => attributeAfterApply(asText(resource.address) ?? '', path)),
   };
 }
 
@@ -58,4 +69,13 @@ function dataSourcesIn(module: JsonObject): PlannedInstance[] {
 export function plannedInstances(plan: JsonObject, changes: readonly JsonObject[]): Map<string, PlannedInstance[]> {
   const priorRoot = asObject(asObject(asObject(plan.prior_state).values).root_module);
   return groupBy([...dataSourcesIn(priorRoot), ...changes.flatMap(changed)], ({ block }) => block);
+}
+
+/** What a reference to the block gives. */
+export function plannedValue({ attributes }: Block, instances: readonly PlannedInstance[]): Value {
+  const byKey = new Map(instances.map(({ key, value }) => [key, value]));
+  if (attributes.has('for_each')) return new HclObject([...byKey].map(([key, value]) => [key as string, value]));
+  const valueAt = (key: Json | undefined): Value => byKey.get(key)?.() ?? NOT_KNOWN;
+  if (attributes.has('count')) return Array.from({ length: byKey.size }, (_, index) => valueAt(index));
+  return valueAt(undefined);
 }

@@ -1,0 +1,152 @@
+// The ECS resources that a root declares, with no plan. They are read as if a first plan would create them.
+import type { Unjudged } from '../../../core/findings/report';
+import type { Path } from '../../../core/launcher/loose';
+import { remember } from '../../../core/util/collections';
+import { asObject, asText, tryParse } from '../../../core/util/json';
+import { UNKNOWN } from '../../../core/util/unknown';
+import { type Contents, hasUnknownContainers } from '../../model/contents';
+import type { Resource, ResourceType } from '../../model/resource';
+import { snakeCase } from '../../model/respell';
+import { contentsOf } from '../../resources/contents';
+import { definitionOf } from '../../resources/definition';
+import { FileError } from '../../text/file-error';
+import { Budget } from '../hcl/budget';
+import { originsOf } from '../hcl/holes';
+import { argumentToJson } from '../hcl/json';
+import { type Block, literalIn } from '../hcl/syntax';
+import { HclObject, itemsOf, type Value } from '../hcl/value';
+import { KEY, typeNamed } from '../shared/configuration';
+import type { ProjectFiles } from './file-functions';
+import { ModuleInstance } from './instance';
+import { isSourceForEcs, type Module, NotDownloaded } from './modules';
+import { rootInputs } from './variables';
+
+const ADVICE = 'check a plan, which may know them';
+
+const NOT_DOWNLOADED = 'it may declare ECS, and is not downloaded; run  terraform init  or  terraform get  in its root';
+
+const UNKNOWN_CONTAINERS = 'the source does not show all of its containers; check a plan, which may know them';
+
+const INPUT_FOR_ECS =
+  /"(container_definition|task_definition|ecs_cluster|ecs_target|ecs_(task_)?parameters)\w*"|:ecs:runTask/;
+
+/** A module that is not downloaded shows only its address and its inputs. */
+function mayDeclareEcs(call: Block): boolean {
+  const inputs = [...call.attributes].map(([name, { expression }]) => [name, expression]);
+  return isSourceForEcs(String(literalIn(call, 'source'))) || INPUT_FOR_ECS.test(JSON.stringify(inputs));
+}
+
+/** A stack's template is checked where it is kept, unless it is written into the block. */
+export function ecsTypeOf(block: Block): ResourceType | undefined {
+  const type = block.type === 'resource' ? typeNamed(block.labels[0]) : undefined;
+  const isStackWithoutEcs = type?.role === 'stack' && !JSON.stringify([...block.attributes]).includes('AWS::ECS::');
+  return isStackWithoutEcs ? undefined : type;
+}
+
+/** The value at a path of the API's shape. Any of a list's blocks may be the one. */
+function valuesAt(value: Value, path: Path): Value[] {
+  const items = itemsOf(value);
+  if (items) return items.flatMap((item) => valuesAt(item, path));
+  const [name, ...rest] = path.filter((step) => typeof step === 'string');
+  if (name === undefined || !(value instanceof HclObject)) return [value];
+  return valuesAt(value.get(snakeCase(name)) ?? null, rest);
+}
+
+const typeInAddress = (address: string): string => address.replaceAll(new RegExp(KEY, 'g'), '').split('.').at(-2) ?? '';
+
+function toResource(type: ResourceType, address: string, written: HclObject): Resource {
+  const sourcesAt = (path: Path): string[] => originsOf(valuesAt(written, path));
+  const values = asObject(argumentToJson(undefined, written));
+  return {
+    type,
+    address,
+    values,
+    action: 'create',
+    sensitive: new Set(),
+    writtenContainers: tryParse(asText(values.container_definitions) ?? ''),
+    definitionSources: sourcesAt,
+    sourceTypes: (path) => sourcesAt(path).map(typeInAddress),
+    advice: ADVICE,
+  };
+}
+
+class DeclarationReader {
+  readonly resources: Resource[] = [];
+  readonly notDownloaded: string[] = [];
+  private readonly relevant = new Map<Module, boolean>();
+
+  constructor(private readonly budget: Budget) {}
+
+  /** Other modules are evaluated only as far as their outputs are used. */
+  private isRelevant(module: Module): boolean {
+    return remember(this.relevant, module, () =>
+      [...module.blocks.values()].some((block) =>
+        block.type === 'module' ? this.mayHoldEcs(block, module) : ecsTypeOf(block),
+      ),
+    );
+  }
+
+  private mayHoldEcs(call: Block, { children, failures }: Module): boolean {
+    const child = children.get(call.labels.join());
+    return child
+      ? this.isRelevant(child)
+      : failures.get(call.labels.join()) instanceof NotDownloaded && mayDeclareEcs(call);
+  }
+
+  read(instance: ModuleInstance): void {
+    for (const [blockName, block] of instance.module.blocks) {
+      const type = ecsTypeOf(block);
+      if (!type && !(block.type === 'module' && this.mayHoldEcs(block, instance.module))) continue;
+      for (const key of instance.keysOf(block)) {
+        const address = instance.addressOf(blockName, key);
+        const written = type && instance.argumentsOf(blockName, key);
+        const child = type ? undefined : instance.child(block.labels.join(), key);
+        if (written) this.resources.push(toResource(type, address, this.budget.spendOn(written)));
+        else if (child) this.read(child);
+        else this.notDownloaded.push(address);
+      }
+    }
+  }
+}
+
+/** One definition whose containers are not JSON does not stop the others. */
+function withReadableContainers(resource: Resource, file: string, errors: FileError[]): Resource {
+  try {
+    if (resource.type.role === 'definition') definitionOf(resource, file);
+    return resource;
+  } catch (error) {
+    if (!(error instanceof FileError)) throw error;
+    errors.push(error);
+    return { ...resource, values: { ...resource.values, container_definitions: UNKNOWN } };
+  }
+}
+
+export interface Declarations {
+  readonly contents: Contents;
+  /** The modules that may hold ECS, and are not there to be read. */
+  readonly unread: readonly Unjudged[];
+  readonly errors: readonly FileError[];
+}
+
+/** `file` is the root's folder, which stands where a plan's name would. */
+export function readDeclarations(root: Module, files: ProjectFiles, file: string): Declarations {
+  const budget = new Budget();
+  const reader = new DeclarationReader(budget);
+  reader.read(
+    new ModuleInstance(root, '', rootInputs(root, budget), { root, budget, functions: files.functions(budget) }),
+  );
+
+  const errors: FileError[] = [];
+  const resources = reader.resources.map((resource) => withReadableContainers(resource, file, errors));
+  const contents = contentsOf(resources, file, 'terraform');
+  const hidden = contents.definitions.filter(hasUnknownContainers);
+  const unread = [
+    ...contents.unread,
+    ...hidden.map(({ resource }) => ({ resource, file, reason: UNKNOWN_CONTAINERS })),
+  ];
+  return {
+    contents: { ...contents, unread, toolFiles: [] },
+    unread: reader.notDownloaded.map((resource) => ({ resource, file, reason: NOT_DOWNLOADED })),
+    errors,
+  };
+}
