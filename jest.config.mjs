@@ -48,7 +48,7 @@ const project = (displayName, names) => ({
     '/node_modules/(?!p-map/|@exodus/bytes/|@smithy/node-http-handler/|@aws-sdk/credential-provider-node/)',
   ],
   // An import() names the file that the build makes.
-  moduleNameMapper: { '^(\\..*/sdk/\\w+)\\.js$': '$1' },
+  moduleNameMapper: { '^(\\..*/(?:sdk|source)/\\w+)\\.js$': '$1' },
   setupFiles: ['<rootDir>/test/support/setup.ts'],
 });
 

@@ -14,11 +14,13 @@ import { outages } from './outages';
 import { plans } from './plans';
 import { reads } from './reads';
 import { references } from './references';
+import { repository } from './repository';
 import { scaling } from './scaling';
 
 const PARTS = {
   comparisons,
   plans,
+  repository,
   scaling,
   load,
   memory,

@@ -23,14 +23,14 @@ export function addCheck(program: Command, setExitStatus: SetExitStatus): void {
   const command = program
     .command('check')
     .description(
-      'apply the rules to saved AWS output and to Terraform, Pulumi and CloudFormation files; needs no AWS access',
+      'apply the rules to saved AWS output, to Terraform source and plans, and to Pulumi and CloudFormation files; needs no AWS access',
     )
     .argument('<path...>', 'files, folders, or - for standard input')
     .option('--base <path>', 'the template, definition or folder from before the change, to compare with')
     .option('--only-new', 'do not fail for findings that were there before the change')
     .option(
       '--source <dir>',
-      'the folder where terraform plan ran; resolves values that the plan leaves unknown, and adds line numbers',
+      "the folder where terraform plan ran, if it is neither the plan's own nor the current one",
     )
     .option('--fail-on-unknown', 'also exit with 1 if anything could not be judged');
   withReportOptions(command).action(async (paths: string[], options: CheckOptions) =>

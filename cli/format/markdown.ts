@@ -5,7 +5,7 @@ import type { Report } from '../../core/findings/report';
 import type { History } from '../../core/journal/history';
 import { scopeName } from '../../core/util/arn';
 import { largestFit } from '../../core/util/collections';
-import { clip, printable } from '../../core/util/words';
+import { clip, firstLines, printable } from '../../core/util/words';
 import { changeLines } from '../../core/wording/changes';
 import { entriesOf, type Entry } from '../../core/wording/entry';
 import {
@@ -53,11 +53,8 @@ function block(lines: readonly string[]): string[] {
   return lines.length > 0 ? [`${fenceFor(text, 3)}text\n${text}\n${fenceFor(text, 3)}`] : [];
 }
 
-function shortened(lines: readonly string[]): string[] {
-  const shown = lines.slice(0, MAX_LINES).map((line) => clip(line, MAX_LINE_LENGTH));
-  const more = lines.length - shown.length;
-  return more > 0 ? [...shown, `and ${more} more`] : shown;
-}
+const shortened = (lines: readonly string[]): string[] =>
+  firstLines(lines, MAX_LINES).map((line) => clip(line, MAX_LINE_LENGTH));
 
 function entrySection(entry: Entry): string {
   const { rules, places, link } = entry;

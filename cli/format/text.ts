@@ -6,10 +6,10 @@ import type { Report } from '../../core/findings/report';
 import type { History } from '../../core/journal/history';
 import { scopeName } from '../../core/util/arn';
 import { unique } from '../../core/util/collections';
-import { printable } from '../../core/util/words';
+import { firstLines, printable } from '../../core/util/words';
 import { changeLines, columns } from '../../core/wording/changes';
 import { entriesOf, type Entry } from '../../core/wording/entry';
-import { attribution, entryText, type Paint, scopeText } from '../../core/wording/finding';
+import { attribution, entryText, MAX_PLACES, type Paint, scopeText } from '../../core/wording/finding';
 import { healthHeadline, healthLines } from './shared/family-health';
 import { changeRemarks, differenceRows, ignoredRows, remarkLines, rowLines, unjudgedRemarks } from './shared/remarks';
 import { diffHeadline, entryKind, entryName, entryUse, noteLines, verdictLine } from './shared/summary';
@@ -40,9 +40,13 @@ export function entryLines(entry: Entry, { colour, now }: Terminal, spansScopes:
 export function reportText(report: Report, terminal: Terminal): string {
   const { bold, dim, cyan } = createColors(terminal.colour);
   const spansScopes = unique(report.findings.map(scopeText).filter(Boolean)).length > 1;
+  const unjudged = unjudgedRemarks(report).map((remark) => ({
+    ...remark,
+    lines: firstLines(remark.lines, MAX_PLACES),
+  }));
   return joinParagraphs(
     ...entriesOf(report.findings).map((entry) => entryLines(entry, terminal, spansScopes)),
-    ...[...changeRemarks(report), ...unjudgedRemarks(report)].map((remark) => [
+    ...[...changeRemarks(report), ...unjudged].map((remark) => [
       `${cyan(remark.label.toUpperCase().padEnd(8))}  ${bold(remark.title)}`,
       ...indent(remarkLines(remark), 10),
     ]),

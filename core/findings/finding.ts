@@ -16,6 +16,8 @@ export interface Location {
   readonly file: string;
   /** The first is 1. */
   readonly line: number;
+  /** The folder of the Terraform root, if the file is in a module that it calls. */
+  readonly root?: string;
 }
 
 /** What a finding is about. A revision's `name` is its family, and any other resource's is its address. */

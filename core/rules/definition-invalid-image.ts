@@ -1,6 +1,8 @@
 import { literalText } from '../definition/schema/placeholders';
 import { eachDefinition } from '../engine/checks';
 import type { Rule } from '../engine/rule';
+import { asText, type Json } from '../util/json';
+import { partsOf } from '../util/unknown';
 import { checkContainers, type Fault } from './shared/faults';
 
 const EMPTY_TAG: Fault = {
@@ -12,6 +14,9 @@ const EMPTY_TAG: Fault = {
   }),
 };
 
+/** The registry's address before it may be unknown. */
+const endOf = (image: Json | undefined): string | undefined => literalText(partsOf(asText(image) ?? '').at(-1));
+
 export const definitionInvalidImage: Rule<'definition-invalid-image'> = {
   id: 'definition-invalid-image',
   kind: 'condition',
@@ -20,6 +25,6 @@ export const definitionInvalidImage: Rule<'definition-invalid-image'> = {
   why: 'No task starts. The usual cause is an empty variable for the tag.',
   howToFix: 'Give the image its tag.',
   check: eachDefinition(({ revision }) =>
-    checkContainers(revision, ({ image }) => (literalText(image)?.endsWith(':') ? [EMPTY_TAG] : [])),
+    checkContainers(revision, ({ image }) => (endOf(image)?.endsWith(':') ? [EMPTY_TAG] : [])),
   ),
 };

@@ -6,7 +6,8 @@ import { eachDefinition } from '../engine/checks';
 import type { Rule } from '../engine/rule';
 import type { Draft } from '../findings/draft';
 import { type Revision, revisionName } from '../revision/revision';
-import { asList, isObject, type Json, someLeaf } from '../util/json';
+import { asList, equal, isObject, type Json, type JsonObject, someLeaf } from '../util/json';
+import { holdsUnknown } from '../util/unknown';
 import { checkContainers, type Fault, nearestName, partFor, quoted } from './shared/faults';
 
 const MAX_TYPO_DISTANCE = 3;
@@ -14,8 +15,8 @@ const MAX_TASK_FINDINGS = 10;
 const EVIDENCE = [
   "ECS has no such key there. Terraform's provider drops it without a word, and the AWS CLI refuses it.",
 ];
-/** JSON has no comments, so people write keys such as `_comment`, `//` and `$schema`. */
-const COMMENT = /^([^a-z]|comments?$)/i;
+/** JSON has no comments, so people write keys such as `_comment`, `//` and `$schema`. `expanded` is no setting, and is in many old files. */
+const COMMENT = /^([^a-z]|comments?$|expanded$)/i;
 
 interface StrayKey {
   readonly key: string;
@@ -70,8 +71,18 @@ const faultOf = (stray: StrayKey): Fault => ({
   describe: () => ({ says: says(stray), signature: [], evidence: EVIDENCE, fix: fixFor(stray) }),
 });
 
-const inContainers = (revision: Revision): Draft[] =>
-  checkContainers(revision, (container) => strayKeys(CONTAINERS.item, container).map(faultOf));
+/** A task's setting that a container only repeats is dropped, and takes effect all the same. */
+function repeatsTask({ key, path }: StrayKey, container: JsonObject, { body }: Revision): boolean {
+  const ofTask = path === '' && TASK_DEFINITION.fields.has(key) ? body[key] : undefined;
+  return ofTask !== undefined && (holdsUnknown(ofTask) || equal(ofTask, container[key]));
+}
+
+function inContainers(revision: Revision): Draft[] {
+  return checkContainers(revision, (container) => {
+    const strays = strayKeys(CONTAINERS.item, container);
+    return strays.filter((stray) => !repeatsTask(stray, container, revision)).map(faultOf);
+  });
+}
 
 function outsideContainers(revision: Revision): Draft[] {
   const strays = strayKeys(TASK_DEFINITION, { ...revision.body, containerDefinitions: null });
@@ -96,7 +107,8 @@ export const definitionUnknownField: Rule<'definition-unknown-field'> = {
   howToFix: 'Rename or move the key, as the finding says.',
   check: eachDefinition(({ revision }) => {
     const { writtenContainers, pending, declared } = revision;
-    if (writtenContainers) return inContainers({ ...revision, body: { containerDefinitions: writtenContainers } });
+    if (writtenContainers)
+      return inContainers({ ...revision, body: { ...revision.body, containerDefinitions: writtenContainers } });
     return pending && !declared ? [...inContainers(revision), ...outsideContainers(revision)] : [];
   }),
 };

@@ -62,3 +62,7 @@ export function nearest(word: string, candidates: readonly string[]): string | u
   );
   return (containing.length > 0 ? containing : candidates).toSorted((a, b) => gap(a) - gap(b))[0];
 }
+
+export function firstLines(lines: readonly string[], max: number): string[] {
+  return lines.length > max ? [...lines.slice(0, max), `and ${lines.length - max} more`] : [...lines];
+}

@@ -14,7 +14,7 @@ import {
   scopeName,
 } from '../util/arn';
 import { ago, timestamp } from '../util/time';
-import { joinInLines, printable, shortDigests, shortList } from '../util/words';
+import { firstLines, joinInLines, printable, shortDigests, shortList } from '../util/words';
 import { changeLines } from './changes';
 import type { Entry } from './entry';
 import { type Differences, MAX_MEMBERS_IN_MESSAGE, memberLines } from './members';
@@ -141,16 +141,21 @@ export function fixLines({ fix, ownFixes = [] }: Worded, maxMembers = MAX_MEMBER
 export const nameLines = (entry: Entry, maxNames?: number): string[] =>
   joinInLines(nameList(entry, maxNames), NAMES_WIDTH);
 
-export const locationText = ({ file, line }: Location): string => `${file}:${line}`;
+export function placeInSource({ file, line, root }: Location, resource: string): string {
+  return printable(`${file}:${line}: ${resource}${root === undefined ? '' : ` in ${root}`}`);
+}
 
 /** The file, and the address in it unless that is the subject's name. */
 export function placeInFile({ file, resource, subject, location }: Finding): string | undefined {
-  if (location) return printable(`${locationText(location)}: ${resource}`);
+  if (location) return placeInSource(location, resource);
   if (!file) return undefined;
   const isAddress = !resource.startsWith('arn:') && !resource.startsWith(file);
   if (isAddress && subject.name !== resource) return printable(`${file}: ${resource}`);
   return printable(file);
 }
+
+/** JSON lists them all. */
+export const MAX_PLACES = 10;
 
 /** Colours for the parts of a finding. */
 export interface Paint {
@@ -187,7 +192,7 @@ export function entryText(entry: Entry, options: TextOptions): string {
   const { paint = PLAIN, maxNames, maxMembers, lastLine, isBrief } = options;
   const body = [...nameLines(entry, maxNames), ...detailLines(entry, maxMembers)];
   if (!isBrief) {
-    body.push(...fixLines(entry, maxMembers), ...entry.places.map(paint.faint));
+    body.push(...fixLines(entry, maxMembers), ...firstLines(entry.places, MAX_PLACES).map(paint.faint));
     if (entry.link) body.push(paint.faint(printable(entry.link)));
     if (lastLine !== undefined) body.push(...lastLine.split('\n'));
   }

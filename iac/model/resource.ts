@@ -140,6 +140,8 @@ export interface Resource {
   readonly cause?: NoopPlan['cause'];
   /** The addresses of the resources that the task definition named at this path is taken from. */
   readonly definitionSources?: (path: Path) => readonly string[];
+  /** The same for one unknown text among its values. Only Terraform source can tell. */
+  readonly sourcesOfText?: (text: string) => readonly string[];
   /** The types of the resources that the value at this path is taken from. `""` is one that the file does not show. */
   readonly sourceTypes?: (path: Path) => readonly string[];
   /** How to show more of what is known only after apply, as the end of a sentence. */

@@ -8,12 +8,13 @@ import {
   readDeclared,
   type ResourceContext,
 } from '../../core/launcher/descriptor';
+import { DEFINITION_SETTING } from '../../core/launcher/fields';
 import type { Launcher, PipeLauncher } from '../../core/launcher/launcher';
 import { knownText, pick } from '../../core/launcher/loose';
 import { containerNamed } from '../../core/launcher/merge';
 import { scopeOfArn } from '../../core/util/arn';
 import { groupBy, unique } from '../../core/util/collections';
-import type { JsonObject } from '../../core/util/json';
+import { asText, type JsonObject } from '../../core/util/json';
 import { marksOf, toApiShape } from '../model/api-shape';
 import type { FileDefinition, FileLauncher } from '../model/contents';
 import type { Resource } from '../model/resource';
@@ -223,7 +224,11 @@ export class LauncherReader {
     siblings: readonly DeclaredLauncher[],
     resource: Resource,
   ): FileDefinition | undefined {
-    if (launcher.reference || !definitionPath) return undefined;
+    if (launcher.reference) return undefined;
+    const written = asText(launcher.values?.get(DEFINITION_SETTING)?.written) ?? '';
+    const exact = (resource.sourcesOfText?.(written) ?? []).flatMap((address) => this.definitions.get(address) ?? []);
+    if (exact.length === 1) return exact[0];
+    if (!definitionPath) return undefined;
     // The tools give one list of sources for all of a resource's launchers, and do not say which is whose.
     const families = siblings.map((sibling) => sibling.launcher.reference?.family);
     const waiting = families.filter((family) => family === undefined).length;

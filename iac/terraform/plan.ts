@@ -143,6 +143,7 @@ function plannedResource(
       mayBeRetained: (name) => unset.has(name) || (action === 'update' && !isConstant(site, name)),
       cause: CAUSES.get(resource.action_reason),
       definitionSources,
+      sourcesOfText: written?.originsOfText,
       sourceTypes: (path) => sourceTypes(path, site),
       advice: written ? undefined : SOURCE_ADVICE,
     },

@@ -138,7 +138,7 @@ test.each([
   expect(report.unjudged.map(({ resource }) => resource)).toContain('module.jobs.aws_pipes_pipe.this["jobs"]');
 });
 
-test('the command needs no WASM file without --source', async () => {
+test('the command needs no WASM file where there is no Terraform source', async () => {
   const alone = join(scratch.path, 'alone');
   cpSync(join(ROOT, 'dist/bin'), alone, { recursive: true, filter: (path) => !path.endsWith('.wasm') });
   const args = [join(alone, 'drift-watch.js'), 'check', scratch.save('plan.json', PLAN)];

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { definition } from '../support/builders';
 import { check, useScratch } from '../support/checking';
-import { keptDefinition, plan, resourceChange } from '../support/plans';
+import { plan, resourceChange } from '../support/plans';
 
 const scratch = useScratch();
 let folderCount = 0;
@@ -30,12 +30,6 @@ const CDK = "import * as ecs from 'aws-cdk-lib/aws-ecs';\nnew ecs.FargateTaskDef
 const EMPTY_PLAN = plan([resourceChange('aws_s3_bucket.logs', ['create'], null, {})]);
 
 test.each([
-  ['ecs.tf', HCL, 'terraform plan'],
-  ['ecs.tofu', `\uFEFF${HCL.replaceAll('\n', '\r\n')}`, 'terraform plan'],
-  ['cron.tf', 'resource "aws_cloudwatch_event_target" "a" {\n  ecs_target {}\n}', 'terraform plan'],
-  ['main.tf', 'module "a" {\n  source = "terraform-aws-modules/ecs/aws"\n}', 'terraform init'],
-  ['main.tf', 'module "a" {\n  source = "acme/app/aws"\n  container_definitions = []\n}', 'terraform init'],
-  ['main.tf.json', { resource: { aws_ecs_service: { web: {} } } }, 'terraform plan'],
   ['terragrunt.hcl', 'terraform {\n  source = "git::ssh://example/modules//ecs-service"\n}', 'terragrunt plan'],
   ['copilot/web/manifest.yml', 'name: web\ntype: Load Balanced Web Service\n', 'copilot svc package'],
   ['copilot/job/manifest.yml', 'name: job\ntype: "Scheduled Job"\n', 'copilot job package'],
@@ -75,10 +69,10 @@ test.each([
 });
 
 describe('source whose output was read', () => {
-  test('is not named beside its plan, unlike another root', async () => {
-    const source = { 'main.tf': HCL, 'modules/app/main.tf': HCL, 'staging/main.tf': HCL };
-    const unjudged = await unjudgedIn({ ...source, 'plan.json': plan([keptDefinition()]) });
-    expect(Object.keys(unjudged)).toEqual(['staging/main.tf']);
+  test('is not named beside its cdktf.out', async () => {
+    const program = "import { App } from 'cdktf';\nnew EcsTaskDefinition(this, 'a', {});";
+    const stack = { resource: { aws_ecs_task_definition: { a: { family: 'a', container_definitions: '[]' } } } };
+    expect(await unjudgedIn({ 'main.ts': program, 'cdktf.out/stacks/a/cdk.tf.json': stack })).toEqual({});
   });
 
   test('is not named beside its cdk.out, unlike another app', async () => {
@@ -94,9 +88,9 @@ describe('the command', () => {
     ['beside a template with no ECS', { 'bucket.json': BUCKET }],
     ['beside a plan with no ECS', { 'plan.json': EMPTY_PLAN }],
   ])('exits with 2 for such a file %s', async (_, others) => {
-    const { status, out, err } = await command({ 'ecs.tf': HCL, ...others });
+    const { status, out, err } = await command({ 'stack.ts': CDK, ...others });
     expect({ status, out }).toEqual({ status: 2, out: '' });
-    expect(err).toMatch(/ecs\.tf: .*terraform show -json/);
+    expect(err).toMatch(/stack\.ts: .*cdk synth/);
   });
 
   test('exits with 2 for a template that holds only a kind that is not read', async () => {
@@ -112,10 +106,10 @@ describe('the command', () => {
   });
 
   test('names it beside what was judged, and fails only with --fail-on-unknown', async () => {
-    const files = { 'ecs.tf': HCL, 'web.json': definition({}, { family: 'web' }) };
+    const files = { 'stack.ts': CDK, 'web.json': definition({}, { family: 'web' }) };
     const { status, out } = await command(files);
     expect(status).toBe(0);
-    expect(out).toMatch(/ecs\.tf[^]*No findings in what could be judged/);
+    expect(out).toMatch(/stack\.ts[^]*No findings in what could be judged/);
     expect(await command(files, '--fail-on-unknown')).toMatchObject({ status: 1 });
   });
 });

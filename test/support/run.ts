@@ -53,9 +53,12 @@ export class Scratch {
   }
 
   /** Runs the built command here. */
-  command(args: readonly string[], { endpoint, env, input }: RunOptions & { endpoint?: string } = {}): Promise<Ran> {
+  command(
+    args: readonly string[],
+    { endpoint, env, input, cwd = this.path }: RunOptions & { endpoint?: string } = {},
+  ): Promise<Ran> {
     return run(process.execPath, [join(ROOT, 'dist/bin/drift-watch.js'), ...args], {
-      cwd: this.path,
+      cwd,
       env: { ...childEnvironment(endpoint), ...env },
       input,
     });

@@ -8,7 +8,7 @@ import { groupBy } from '../../../core/util/collections';
 import type { Json } from '../../../core/util/json';
 import { clip, plural, printable } from '../../../core/util/words';
 import { changeText, columns, noiseLine, type TextRow } from '../../../core/wording/changes';
-import { locationText } from '../../../core/wording/finding';
+import { placeInSource } from '../../../core/wording/finding';
 
 /** Its title and lines are printable. */
 export interface Remark {
@@ -101,7 +101,7 @@ export function changeRemarks({ comparisons, findings, planned = [] }: Report): 
 export function unjudgedRemarks({ unjudged }: Report): Remark[] {
   function lineOf({ file, resource, location }: Unjudged): string {
     if (resource === file) return printable(file);
-    return printable(`${location ? locationText(location) : file}: ${resource}`);
+    return location ? placeInSource(location, resource) : printable(`${file}: ${resource}`);
   }
   return [...groupBy(unjudged, ({ reason }) => reason)].map(([reason, alike]) => {
     const noun = alike.every(({ file, resource }) => resource === file) ? 'file' : 'resource';

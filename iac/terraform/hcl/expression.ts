@@ -1,7 +1,7 @@
 // From tree-sitter's nodes to an expression.
 import type { Node } from 'web-tree-sitter';
 import { type Conditional, type Expression, literal, unsupported } from './syntax';
-import { fromHeredoc, fromQuoted } from './template';
+import { fromHeredoc, fromQuoted, withoutEscapes } from './template';
 
 const UNSUPPORTED: Expression = unsupported();
 
@@ -10,7 +10,7 @@ export const childrenOfType = (node: Node | undefined, wanted: string): Node[] =
   node?.children.filter(({ type }) => type === wanted) ?? [];
 const expressionsIn = (node: Node | undefined): Expression[] => childrenOfType(node, 'expression').map(toExpression);
 
-export const unquote = (node: Node): string => unescape(node.text.trim().slice(1, -1));
+export const unquote = (node: Node): string => withoutEscapes(node.text.trim().slice(1, -1));
 
 function toEntry(element: Node): [Expression, Expression] {
   const [key = UNSUPPORTED, value = UNSUPPORTED] = expressionsIn(element);

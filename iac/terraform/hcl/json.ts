@@ -1,5 +1,6 @@
 // Between HCL's values and JSON, with the holes in their places.
 import type { Path } from '../../../core/launcher/loose';
+import { lazy } from '../../../core/util/collections';
 import { isObject, type Json, mapTexts, tryParse } from '../../../core/util/json';
 import {
   isPartlyKnown,
@@ -13,8 +14,8 @@ import {
 import { FileError } from '../../text/file-error';
 import { parseWithGaps } from '../../text/json-with-gaps';
 import { parseYaml } from '../../text/yaml';
-import { either, identityOf, isGap, joinPieces, openList } from './holes';
-import { cluesOf, HclObject, itemsOf, NOT_KNOWN, type TextPart, Unknown, type Value } from './value';
+import { either, identityOf, isGap, joinPieces, openList, originsOf } from './holes';
+import { childrenOf, cluesOf, HclObject, itemsOf, NOT_KNOWN, type TextPart, Unknown, type Value } from './value';
 
 /** Each hole becomes one of the unknown values that the rules know. */
 export function valueToJson(value: Value): Json {
@@ -179,4 +180,15 @@ function withVariablesAsHoles(template: Unknown): Value {
     return part.split(/(<[^<>\s"]+>)/).map((piece, index) => (index % 2 === 0 ? piece : new Unknown([piece])));
   });
   return joinPieces(pieces);
+}
+
+/** Gives the resources that the holes of a text are taken from, for any text that `argumentToJson` makes of the value. */
+export function originsOfTexts(value: Value): (text: string) => string[] {
+  const holesIn = (inner: Value): Unknown[] => {
+    const { parts, items, choices } = cluesOf(inner);
+    const within = (parts ?? items ?? choices ?? childrenOf(inner)).flatMap(holesIn);
+    return inner instanceof Unknown ? [inner, ...within] : within;
+  };
+  const byMarker = lazy(() => new Map(holesIn(value).map((hole) => [markerOf(hole), hole])));
+  return (text) => originsOf(partsOf(text).flatMap((part) => byMarker().get(part) ?? []));
 }

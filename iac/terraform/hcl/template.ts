@@ -14,7 +14,7 @@ type Token = string | Node;
 
 type ToExpression = (node: Node) => Expression;
 
-export function unescape(text: string): string {
+export function withoutEscapes(text: string): string {
   return text.replace(ESCAPE, (whole, short?: string, long?: string, letter?: string) => {
     const code = short ?? long;
     if (code !== undefined) return String.fromCodePoint(parseInt(code, 16));
@@ -126,7 +126,7 @@ function toTemplate(tokens: readonly Token[], toExpression: ToExpression): Expre
 
 export function fromQuoted(node: Node, toExpression: ToExpression): Expression {
   const { text } = node;
-  const tokens = tokensOf(node, text.indexOf('"') + 1, text.length - 1, (literalText) => [unescape(literalText)]);
+  const tokens = tokensOf(node, text.indexOf('"') + 1, text.length - 1, (literalText) => [withoutEscapes(literalText)]);
   return toTemplate(tokens, toExpression);
 }
 

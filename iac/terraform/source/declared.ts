@@ -2,8 +2,9 @@
 import type { Unjudged } from '../../../core/findings/report';
 import type { Path } from '../../../core/launcher/loose';
 import { remember } from '../../../core/util/collections';
-import { asObject, asText, tryParse } from '../../../core/util/json';
-import { UNKNOWN } from '../../../core/util/unknown';
+import { asObject, asText, leaves, tryParse } from '../../../core/util/json';
+import { isUnknown, UNKNOWN } from '../../../core/util/unknown';
+import { plural } from '../../../core/util/words';
 import { type Contents, hasUnknownContainers } from '../../model/contents';
 import type { Resource, ResourceType } from '../../model/resource';
 import { snakeCase } from '../../model/respell';
@@ -12,18 +13,18 @@ import { definitionOf } from '../../resources/definition';
 import { FileError } from '../../text/file-error';
 import { Budget } from '../hcl/budget';
 import { originsOf } from '../hcl/holes';
-import { argumentToJson } from '../hcl/json';
+import { argumentToJson, originsOfTexts } from '../hcl/json';
 import { type Block, literalIn } from '../hcl/syntax';
 import { HclObject, itemsOf, type Value } from '../hcl/value';
 import { KEY, typeNamed } from '../shared/configuration';
 import type { ProjectFiles } from './file-functions';
 import { ModuleInstance } from './instance';
-import { isSourceForEcs, type Module, NotDownloaded } from './modules';
+import { AbsentModule, isSourceForEcs, type Module } from './modules';
 import { rootInputs } from './variables';
 
 const ADVICE = 'check a plan, which may know them';
 
-const NOT_DOWNLOADED = 'it may declare ECS, and is not downloaded; run  terraform init  or  terraform get  in its root';
+const NO_INSTANCE = 'with the default values it has no instance; check a plan, or put the values in terraform.tfvars';
 
 const UNKNOWN_CONTAINERS = 'the source does not show all of its containers; check a plan, which may know them';
 
@@ -65,6 +66,7 @@ function toResource(type: ResourceType, address: string, written: HclObject): Re
     sensitive: new Set(),
     writtenContainers: tryParse(asText(values.container_definitions) ?? ''),
     definitionSources: sourcesAt,
+    sourcesOfText: originsOfTexts(written),
     sourceTypes: (path) => sourcesAt(path).map(typeInAddress),
     advice: ADVICE,
   };
@@ -72,7 +74,9 @@ function toResource(type: ResourceType, address: string, written: HclObject): Re
 
 class DeclarationReader {
   readonly resources: Resource[] = [];
-  readonly notDownloaded: string[] = [];
+  readonly absent: Omit<Unjudged, 'file'>[] = [];
+  readonly unused = new Map<Block, string>();
+  readonly used = new Set<Block>();
   private readonly relevant = new Map<Module, boolean>();
 
   constructor(private readonly budget: Budget) {}
@@ -90,22 +94,37 @@ class DeclarationReader {
     const child = children.get(call.labels.join());
     return child
       ? this.isRelevant(child)
-      : failures.get(call.labels.join()) instanceof NotDownloaded && mayDeclareEcs(call);
+      : failures.get(call.labels.join()) instanceof AbsentModule && mayDeclareEcs(call);
   }
 
   read(instance: ModuleInstance): void {
-    for (const [blockName, block] of instance.module.blocks) {
+    const { module } = instance;
+    for (const [blockName, block] of module.blocks) {
       const type = ecsTypeOf(block);
-      if (!type && !(block.type === 'module' && this.mayHoldEcs(block, instance.module))) continue;
-      for (const key of instance.keysOf(block)) {
+      const isCall = block.type === 'module' && this.mayHoldEcs(block, module);
+      if (!type && !isCall) continue;
+
+      const keys = instance.keysOf(block);
+      // A downloaded module has many parts that are meant to be off.
+      const isOwn = !module.isDownloaded && (isCall || type?.role === 'definition');
+      if (keys.length > 0) this.used.add(block);
+      else if (isOwn) this.unused.set(block, instance.addressOf(blockName));
+      for (const key of keys) {
         const address = instance.addressOf(blockName, key);
         const written = type && instance.argumentsOf(blockName, key);
-        const child = type ? undefined : instance.child(block.labels.join(), key);
         if (written) this.resources.push(toResource(type, address, this.budget.spendOn(written)));
-        else if (child) this.read(child);
-        else this.notDownloaded.push(address);
+        else this.readCall(instance, block.labels.join(), key);
       }
     }
+  }
+
+  private readCall(instance: ModuleInstance, name: string, key: string): void {
+    const child = instance.child(name, key);
+    if (child) return this.read(child);
+    const failure = instance.module.failures.get(name);
+    if (!(failure instanceof AbsentModule)) return;
+    const reason = `a module that may declare ECS ${failure.problem}`;
+    this.absent.push({ resource: instance.addressOf(`module.${name}`, key), reason });
   }
 }
 
@@ -126,6 +145,9 @@ export interface Declarations {
   /** The modules that may hold ECS, and are not there to be read. */
   readonly unread: readonly Unjudged[];
   readonly errors: readonly FileError[];
+  /** The ECS blocks that have an instance, and the addresses of those that have none. */
+  readonly used: ReadonlySet<Block>;
+  readonly unused: ReadonlyMap<Block, string>;
 }
 
 /** `file` is the root's folder, which stands where a plan's name would. */
@@ -146,7 +168,32 @@ export function readDeclarations(root: Module, files: ProjectFiles, file: string
   ];
   return {
     contents: { ...contents, unread, toolFiles: [] },
-    unread: reader.notDownloaded.map((resource) => ({ resource, file, reason: NOT_DOWNLOADED })),
+    unread: reader.absent.map((entry) => ({ ...entry, file })),
     errors,
+    used: reader.used,
+    unused: reader.unused,
   };
+}
+
+export function unknownValueNotes(all: readonly Declarations[]): string[] {
+  const bodies = all.flatMap(({ contents }) => contents.definitions.map(({ body }) => body));
+  const count = leaves(bodies).filter(isUnknown).length;
+  if (count === 0) return [];
+  return [
+    `Terraform source leaves ${plural(count, 'value')} of its definitions wholly or partly unknown, such as ARNs.`,
+  ];
+}
+
+/** A block that no root makes an instance of was not checked at all, and is named. */
+export function withUnusedNamed(byRoot: ReadonlyMap<string, Declarations>): Map<string, Declarations> {
+  const used = new Set([...byRoot.values()].flatMap((declared) => [...declared.used]));
+  const named = [...byRoot].map(([file, declared]): [string, Declarations] => {
+    const unused = [...declared.unused].filter(([block]) => !used.has(block));
+    const unread = [
+      ...declared.contents.unread,
+      ...unused.map(([, resource]) => ({ resource, file, reason: NO_INSTANCE })),
+    ];
+    return [file, { ...declared, contents: { ...declared.contents, unread } }];
+  });
+  return new Map(named);
 }

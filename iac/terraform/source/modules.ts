@@ -1,11 +1,11 @@
 // A Terraform configuration on disk: the root folder, and the modules that it calls.
-import { existsSync, realpathSync } from 'node:fs';
+import { realpathSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { remember } from '../../../core/util/collections';
 import { asObject, asObjects, asText } from '../../../core/util/json';
 import { FileError } from '../../text/file-error';
 import { parseJson } from '../../text/json';
-import { readLinkedText } from '../../text/text';
+import { readLinkedText, toFileError } from '../../text/text';
 import { type Block, literalIn } from '../hcl/syntax';
 import { moduleSteps } from '../shared/configuration';
 import { type Folder, shownPath, sourceFilesIn } from './folder';
@@ -19,7 +19,20 @@ export interface Module extends Folder {
   readonly failures: ReadonlyMap<string, FileError>;
 }
 
-export class NotDownloaded extends FileError {}
+/** It is not there to be read, which matters only if it may declare ECS. */
+export class AbsentModule extends FileError {
+  constructor(
+    place: string,
+    name: string,
+    /** It follows the module's name. */
+    readonly problem: string,
+  ) {
+    super(place, `module.${name} ${problem}`);
+  }
+}
+
+const MISSING = 'is in a folder that is missing; check it out, or correct its source';
+const NOT_DOWNLOADED = 'is not downloaded; run  terraform init  or  terraform get  in its root';
 
 export const isLocalSource = (source: string): boolean => /^\.\.?([/\\]|$)/.test(source);
 
@@ -44,6 +57,8 @@ interface Call {
   readonly isDownloaded: boolean;
 }
 
+const placeOf = ({ location: { file, line } }: Block): string => `${file}:${line}`;
+
 /** A folder is read once, however often it is called, so that calls that branch cost no more than the folders. */
 class ModuleReader {
   private readonly modules = new Map<string, Module>();
@@ -63,8 +78,9 @@ class ModuleReader {
         try {
           children.set(block.labels.join(), this.read(this.callOf(block, call)));
         } catch (error) {
-          if (!(error instanceof FileError)) throw error;
-          failures.set(block.labels.join(), error);
+          const isSystemError = (error as NodeJS.ErrnoException).syscall !== undefined;
+          if (!(error instanceof FileError) && !isSystemError) throw error;
+          failures.set(block.labels.join(), toFileError(placeOf(block), error));
         }
       }
       return { ...folder, isDownloaded: call.isDownloaded, children, failures };
@@ -77,14 +93,10 @@ class ModuleReader {
     const source = literalIn(block, 'source');
     const isLocal = typeof source === 'string' && isLocalSource(source);
     const written = isLocal ? resolve(caller.path, source) : this.installed.get(names.join('.'));
-    const place = `${block.location.file}:${block.location.line}`;
-    if (written === undefined || !existsSync(written)) {
-      if (isLocal)
-        throw new FileError(
-          place,
-          `the folder of module.${name} is missing, or its links lead in a circle; correct its source`,
-        );
-      throw new NotDownloaded(place, `module.${name} is not downloaded; run terraform init or terraform get first`);
+    const place = placeOf(block);
+    // This throws for links that lead in a circle.
+    if (written === undefined || !statSync(written, { throwIfNoEntry: false })) {
+      throw new AbsentModule(place, name, isLocal ? MISSING : NOT_DOWNLOADED);
     }
     const path = realpathSync(written);
     const callerPaths = [...caller.callerPaths, caller.path];

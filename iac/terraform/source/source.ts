@@ -1,6 +1,7 @@
 // The Terraform source of one check: that of its plans and states, and the roots that have no plan.
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname } from 'node:path';
+import type { Finding } from '../../../core/findings/finding';
 import type { Report } from '../../../core/findings/report';
 import { remember, unique } from '../../../core/util/collections';
 import { asObject, asObjects, asText, type Json, type JsonObject, own } from '../../../core/util/json';
@@ -9,16 +10,16 @@ import { TooMuchWork } from '../hcl/budget';
 import { loadParser } from '../hcl/parser';
 import { type Block, literalIn } from '../hcl/syntax';
 import { type Site, typeOf } from '../shared/configuration';
-import { type Declarations, ecsTypeOf, readDeclarations } from './declared';
+import { type Declarations, ecsTypeOf, readDeclarations, unknownValueNotes, withUnusedNamed } from './declared';
 import { ProjectFiles } from './file-functions';
 import { type Folder, readFolder, shownPath } from './folder';
 import { locateFinding, locateUnjudged } from './locate';
 import {
+  AbsentModule,
   declarationOf,
   failuresWithin,
   type Module,
   modulesWithin,
-  NotDownloaded,
   readModules,
   type SourceLookup,
 } from './modules';
@@ -71,6 +72,8 @@ export class TerraformSource {
   private readonly roots = new Map<string | undefined, Module>();
   /** The paths of the roots that a plan stands for. */
   private readonly plannedRoots = new Set<string>();
+  /** The folders of those that were read with no plan. */
+  private readonly sourceRoots = new Set<string>();
   private hasToolFile = false;
 
   /** `named` is the folder of --source. `checkedFolders` are those that the source may read files from. */
@@ -160,17 +163,26 @@ export class TerraformSource {
     for (const [folder, root] of rootsAmong(modules)) {
       if (this.plannedRoots.has(root.path)) continue;
       const declared = orError(folder, () => readDeclarations(root, this.filesOf(root), folder));
-      const failures = failuresWithin(root).filter((error) => !(error instanceof NotDownloaded));
+      const failures = failuresWithin(root).filter((error) => !(error instanceof AbsentModule));
       const own = declared instanceof FileError ? [declared] : declared.errors;
       for (const error of [...failures, ...own]) this.errors.add(error);
       if (declared instanceof FileError) continue;
 
       byRoot.set(folder, declared);
+      this.sourceRoots.add(folder);
       this.roots.set(folder, root);
       for (const file of modulesWithin(root).flatMap((module) => module.files)) files.add(file);
       for (const file of variableFilesIn(root.path).filter(existsSync)) this.usedFiles.add(realpathSync(file));
     }
-    return { byRoot, fileCount: files.size };
+    this.notes.push(...unknownValueNotes([...byRoot.values()]));
+    return { byRoot: withUnusedNamed(byRoot), fileCount: files.size };
+  }
+
+  /** Several roots may call one module, and so have one address on one line. */
+  private withRoot<T extends Pick<Finding, 'file' | 'location'>>(entry: T): T {
+    const { file = '', location } = entry;
+    const isInModule = location && this.sourceRoots.has(file) && dirname(location.file) !== shownPath(file);
+    return isInModule && this.sourceRoots.size > 1 ? { ...entry, location: { ...location, root: file } } : entry;
   }
 
   /** The report with the location of each finding and unjudged resource. */
@@ -179,8 +191,8 @@ export class TerraformSource {
       const root = this.roots.get(file);
       return root ? declarationOf(resource, root) : { state: 'missing' };
     };
-    const findings = report.findings.map((finding) => locateFinding(finding, find(finding)));
-    const unjudged = report.unjudged.map((entry) => locateUnjudged(entry, find(entry)));
+    const findings = report.findings.map((finding) => this.withRoot(locateFinding(finding, find(finding))));
+    const unjudged = report.unjudged.map((entry) => this.withRoot(locateUnjudged(entry, find(entry))));
     const isUnused = this.named !== undefined && !this.hasToolFile;
     const unused = isUnused ? ['--source was not used: none of the files is a Terraform plan or state.'] : [];
     return { ...report, findings, unjudged, notes: [...report.notes, ...this.notes, ...unused] };

@@ -1,4 +1,5 @@
 // The values of a module's variables: what is given, or the default, converted to the variable's type.
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { readLinkedText } from '../../text/text';
 import type { Budget } from '../hcl/budget';
@@ -6,7 +7,7 @@ import { openList, someItemsOf, toSet } from '../hcl/holes';
 import { emptyScope, expressionValue } from '../hcl/interpreter';
 import { parseJsonVariables } from '../hcl/json-syntax';
 import { parseHcl } from '../hcl/parser';
-import { type Block, type Expression, literalIn } from '../hcl/syntax';
+import { type Attribute, type Block, type Expression, literalIn } from '../hcl/syntax';
 import { HclObject, isPrimitive, NOT_KNOWN, toBoolean, toNumber, Unknown, type Value } from '../hcl/value';
 import { type Folder, namesIn, shownPath } from './folder';
 
@@ -81,17 +82,30 @@ export function variableFilesIn(folder: string): string[] {
   return [...fixed, ...names.filter((name) => AUTOMATIC_FILE.test(name))].map((name) => shownPath(join(folder, name)));
 }
 
+function valuesIn(file: string): ReadonlyMap<string, Attribute> {
+  const text = readLinkedText(file) ?? '';
+  return file.endsWith('.json') ? parseJsonVariables(text, file) : parseHcl(text, file).attributes;
+}
+
+/** Whether something that is not read gives the root its values: a file for -var-file, or the caller of a shared module. */
+function hasValuesFromElsewhere({ path }: Folder): boolean {
+  if (shownPath(path).split('/').includes('modules')) return true;
+  const inner = readdirSync(path, { withFileTypes: true }).filter((entry) => entry.isDirectory());
+  const folders = [path, ...inner.map(({ name }) => join(path, name))];
+  const files = folders.flatMap(namesIn).filter((name) => /\.tfvars(\.json)?$/.test(name));
+  return files.length > variableFilesIn(path).length;
+}
+
 /** What a root is given with no plan. An empty default stands for a value that a deploy passes in, such as an image's tag. */
 export function rootInputs(root: Folder, budget: Budget): HclObject {
+  const emptyDefaults: unknown[] = hasValuesFromElsewhere(root) ? ['', null] : [''];
   const inputs = new Map<string, Value | (() => Value)>();
   for (const variable of variablesOf(root)) {
-    if (literalIn(variable, 'default') === '') inputs.set(variable.labels.join(), unknownVariable(variable));
+    if (emptyDefaults.includes(literalIn(variable, 'default')))
+      inputs.set(variable.labels.join(), unknownVariable(variable));
   }
-  for (const file of variableFilesIn(root.path)) {
-    const text = readLinkedText(file) ?? '';
-    const attributes = file.endsWith('.json') ? parseJsonVariables(text, file) : parseHcl(text, file).attributes;
-    for (const [name, { expression }] of attributes)
-      inputs.set(name, () => expressionValue(expression, emptyScope(budget)));
+  for (const [name, { expression }] of variableFilesIn(root.path).flatMap((file) => [...valuesIn(file)])) {
+    inputs.set(name, () => expressionValue(expression, emptyScope(budget)));
   }
   return new HclObject(inputs);
 }

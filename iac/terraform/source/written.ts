@@ -4,7 +4,7 @@ import { asObject, asText, type Json, type JsonObject, tryParse } from '../../..
 import { UNKNOWN } from '../../../core/util/unknown';
 import { Budget } from '../hcl/budget';
 import { originsOf } from '../hcl/holes';
-import { argumentToJson, fromJson } from '../hcl/json';
+import { argumentToJson, fromJson, originsOfTexts } from '../hcl/json';
 import { HclObject, itemsOf, NOT_KNOWN, Unknown, type Value } from '../hcl/value';
 import { blockNameOf, moduleSteps } from '../shared/configuration';
 import type { ProjectFiles } from './file-functions';
@@ -40,7 +40,11 @@ function step(holder: Value, key: string | number): Value {
 
 /** The arguments of one instance of a resource. Paths are in Terraform's spelling. */
 export class WrittenResource {
-  constructor(private readonly values: Value) {}
+  readonly originsOfText: (text: string) => string[];
+
+  constructor(private readonly values: Value) {
+    this.originsOfText = originsOfTexts(values);
+  }
 
   /** Null if the source leaves it out, and unknown if the source does not show it either. */
   valueAt(path: Path): Json {
