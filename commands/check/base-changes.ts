@@ -21,7 +21,7 @@ import { type Base, type Declared, declaredIn } from './base';
 import { diffByBranch } from './branch-changes';
 import { gainsIn } from './plan';
 import { type CheckResult, inBranch, joinResults } from './result';
-import { findCodeDeployMovesInStacks } from './service-moves';
+import { findCodeDeployMovesInStacks, servicesThatIgnore } from './service-moves';
 
 export interface Paired<T> {
   readonly pairs: readonly { readonly before: T; readonly after: T }[];
@@ -126,7 +126,7 @@ function compareDefinitions(before: FileDefinition, after: FileDefinition, confi
   // A template may add a privileged container in one branch only.
   const inBranches = steps.filter(({ step }) => step.gains.length > general.gains.length);
   return {
-    comparisons: [comparison],
+    comparisons: [{ ...comparison, file: after.file }],
     snapshots: [
       ...inBranches.flatMap((branch) => gainsOf(branch.step).map((snapshot) => inBranch(branch, snapshot))),
       ...gainsOf(general),
@@ -168,11 +168,13 @@ export function compareWithBase(read: ReadResult, base: Base, config: Config): B
     ...definitions.removed.map((definition) => plannedDefinition('delete', definition)),
     ...launchers.removed.map((launcher) => plannedLauncher('delete', launcher)),
   ];
+  const notesOn = servicesThatIgnore(current.launchers);
+  const comparisons = definitions.pairs.map(({ before, after }) => {
+    const result = compareDefinitions(before, after, config);
+    return result.comparisons?.some(({ kind }) => kind !== 'noop') ? { ...result, notes: notesOn(after) } : result;
+  });
   return {
-    ...joinResults([
-      ...definitions.pairs.map(({ before, after }) => compareDefinitions(before, after, config)),
-      { snapshots: findCodeDeployMovesInStacks(launchers.pairs, config) },
-    ]),
+    ...joinResults([...comparisons, { snapshots: findCodeDeployMovesInStacks(launchers.pairs, config) }]),
     planned: [
       ...definitions.added.map((definition) => plannedDefinition('create', definition)),
       ...launchers.added.map((launcher) => plannedLauncher('create', launcher)),

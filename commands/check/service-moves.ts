@@ -11,7 +11,14 @@ import type { Config } from '../../core/settings/config';
 import { type Reference, referenceName, sameScope } from '../../core/util/arn';
 import { groupBy } from '../../core/util/collections';
 import { equal } from '../../core/util/json';
-import type { Contents, FileLauncher, LauncherUpdate, Replacement, ServiceChange } from '../../iac/model/contents';
+import type {
+  Contents,
+  FileDefinition,
+  FileLauncher,
+  LauncherUpdate,
+  Replacement,
+  ServiceChange,
+} from '../../iac/model/contents';
 
 /** A service whose revision rose outside Terraform or Pulumi, and that the plan lowers. */
 export function findPlannedRollback({ launcher, recorded, before, stored = before, isHcl }: ServiceChange): Snapshot[] {
@@ -65,6 +72,10 @@ export function findCodeDeployMovesInStacks(
   });
 }
 
+function leftBehindNote(service: Launcher, running: string, { resource }: FileDefinition): string {
+  return `${launcherLabel(service)} stays on ${running}, so the change to ${resource} will not reach it until something deploys the new revision.`;
+}
+
 /** Gives a note for each service that runs the family of a changed definition, and will not get its new revision. */
 export function servicesLeftBehind({ launchers, definitions }: Contents): (replacement: Replacement) => string[] {
   const services = launchers.map(({ launcher }) => launcher).filter(({ kind }) => kind === 'service');
@@ -80,6 +91,16 @@ export function servicesLeftBehind({ launchers, definitions }: Contents): (repla
       // An update may resolve a bare family anew, and a pin may be to another definition of the same family.
       if (isPinned ? kept.has(`${file} ${referenceName(reference)}`) : pending) return [];
       const running = isPinned ? referenceName(reference) : 'the revision that it runs';
-      return `${launcherLabel(service)} stays on ${running}, so the change to ${after.resource} will not reach it until something deploys the new revision.`;
+      return leftBehindNote(service, running, after);
     });
+}
+
+/** The same for Terraform source, in which a service says that it ignores its definition. */
+export function servicesThatIgnore(launchers: readonly FileLauncher[]): (changed: FileDefinition) => string[] {
+  const services = launchers.filter(({ ignoresDefinition }) => ignoresDefinition);
+  const byFamily = groupBy(services, ({ launcher, definition }) => definition?.family ?? launcher.reference?.family);
+  return (changed) =>
+    (byFamily.get(changed.family) ?? [])
+      .filter(({ launcher }) => launcher.file === changed.file)
+      .map(({ launcher }) => leftBehindNote(launcher, 'the revision that it runs', changed));
 }

@@ -24,6 +24,8 @@ export interface Comparison extends Diff {
   readonly kind: ComparisonKind;
   /** The later definition's ARN, or its address in a file. */
   readonly resource: string;
+  /** With `--base`: the file or Terraform root that declares it. */
+  readonly file?: string;
   readonly by?: string;
   readonly at?: string;
 }

@@ -41,6 +41,8 @@ export interface FileLauncher {
   readonly describedAt?: number;
   /** CloudFormation sends each change of its task definition to ECS itself. */
   readonly isUpdatedByStack?: boolean;
+  /** It is a service whose Terraform source has its task definition under `ignore_changes`. */
+  readonly ignoresDefinition?: boolean;
 }
 
 /** An entry of saved `describe-tasks` output. */

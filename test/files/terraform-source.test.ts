@@ -298,6 +298,24 @@ describe('against a base', () => {
     expect(JSON.stringify(report)).not.toContain(SECRET);
   });
 
+  test.each([
+    ['[desired_count, task_definition]', 1],
+    ['[desired_count]', 0],
+  ])('a service that ignores %s is said to stay behind, or not', async (ignored, count) => {
+    const service = `resource "aws_ecs_service" "web" {
+  task_definition = aws_ecs_task_definition.web.arn
+  network_configuration {
+    subnets = var.subnets
+  }
+  lifecycle {
+    ignore_changes = ${ignored}
+  }
+}`;
+    const base = folderOf({ 'main.tf': task() + service });
+    const { notes } = await reportOn({ 'main.tf': task({ memory: '1024' }) + service }, { base });
+    expect(notes.filter((note) => note.includes('will not reach it'))).toHaveLength(count);
+  });
+
   test('a fault from before is not new', async () => {
     const { findings } = await compare('image = "a:"', 'image = "a:", user = "1"');
     expect(findings).toMatchObject([{ rule: 'definition-invalid-image', preexisting: true }]);

@@ -71,12 +71,13 @@ function plannedRemarks(planned: readonly PlannedChange[]): Remark[] {
 }
 
 function comparisonRemarks(comparison: Comparison, hasFinding: boolean): Remark[] {
-  const { kind, family, to, resource } = comparison;
+  const { kind, family, to, resource, file } = comparison;
   const name = printable(to === null ? resource : revisionName({ family, number: to }));
   const remarks: Remark[] = [];
   const isPlanned = to === null && !hasFinding;
   if (isPlanned && kind !== 'noop' && kind !== 'ignored') {
-    const details = { rows: differenceRows(comparison), lines: noiseLine(comparison), family };
+    const place = file === undefined || resource.startsWith(file) ? [] : [printable(`in ${file}`)];
+    const details = { rows: differenceRows(comparison), lines: [...noiseLine(comparison), ...place], family };
     if (kind === 'unknown') {
       remarks.push({ label: 'unknown', title: `Cannot tell whether ${name} changes`, ...details });
     } else remarks.push({ label: 'planned', title: `${name} would change`, ...details });

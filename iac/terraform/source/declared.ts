@@ -44,6 +44,11 @@ export function ecsTypeOf(block: Block): ResourceType | undefined {
   return isStackWithoutEcs ? undefined : type;
 }
 
+function ignoresDefinition({ labels: [type], blocks }: Block): boolean {
+  const ignored = blocks.find((block) => block.type === 'lifecycle')?.attributes.get('ignore_changes')?.expression;
+  return type === 'aws_ecs_service' && /"(task_definition|all)"/.test(JSON.stringify(ignored ?? null));
+}
+
 /** The value at a path of the API's shape. Any of a list's blocks may be the one. */
 function valuesAt(value: Value, path: Path): Value[] {
   const items = itemsOf(value);
@@ -77,6 +82,8 @@ class DeclarationReader {
   readonly absent: Omit<Unjudged, 'file'>[] = [];
   readonly unused = new Map<Block, string>();
   readonly used = new Set<Block>();
+  /** The addresses of the services that keep their revision. */
+  readonly ignoring = new Set<string>();
   private readonly relevant = new Map<Module, boolean>();
 
   constructor(private readonly budget: Budget) {}
@@ -112,6 +119,7 @@ class DeclarationReader {
       for (const key of keys) {
         const address = instance.addressOf(blockName, key);
         const written = type && instance.argumentsOf(blockName, key);
+        if (ignoresDefinition(block)) this.ignoring.add(address);
         if (written) this.resources.push(toResource(type, address, this.budget.spendOn(written)));
         else this.readCall(instance, block.labels.join(), key);
       }
@@ -161,13 +169,17 @@ export function readDeclarations(root: Module, files: ProjectFiles, file: string
   const errors: FileError[] = [];
   const resources = reader.resources.map((resource) => withReadableContainers(resource, file, errors));
   const contents = contentsOf(resources, file, 'terraform');
+  const launchers = contents.launchers.map((one) => ({
+    ...one,
+    ignoresDefinition: reader.ignoring.has(one.launcher.resource),
+  }));
   const hidden = contents.definitions.filter(hasUnknownContainers);
   const unread = [
     ...contents.unread,
     ...hidden.map(({ resource }) => ({ resource, file, reason: UNKNOWN_CONTAINERS })),
   ];
   return {
-    contents: { ...contents, unread, toolFiles: [] },
+    contents: { ...contents, launchers, unread, toolFiles: [] },
     unread: reader.absent.map((entry) => ({ ...entry, file })),
     errors,
     used: reader.used,
