@@ -107,7 +107,10 @@ function compareDefinitions(before: FileDefinition, after: FileDefinition, confi
   const general = compare(before, after);
   if (!before.varying || !after.varying) {
     const inBranches = gainsInBranches(before, after, compare);
-    return { comparisons: [general.comparison], snapshots: [...gainsIn(general), ...inBranches] };
+    return {
+      comparisons: [{ ...general.comparison, file: after.file }],
+      snapshots: [...gainsIn(general), ...inBranches],
+    };
   }
 
   const steps: (Branch & { step: Step })[] = [];

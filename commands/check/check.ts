@@ -138,8 +138,8 @@ export function reportOnChange(
     parts.push({ notes: prior.notes });
   }
   if (againstBase) {
-    const { comparisons, snapshots } = againstBase;
-    parts.push({ comparisons, findings: onePerFault(occurrencesIn(snapshots, config, now)) });
+    const { comparisons, snapshots, notes } = againstBase;
+    parts.push({ comparisons, notes, findings: onePerFault(occurrencesIn(snapshots, config, now)) });
   }
 
   const report = makeReport([current, ...parts]);

@@ -107,8 +107,9 @@ export const definitionUnknownField: Rule<'definition-unknown-field'> = {
   howToFix: 'Rename or move the key, as the finding says.',
   check: eachDefinition(({ revision }) => {
     const { writtenContainers, pending, declared } = revision;
-    if (writtenContainers)
+    if (writtenContainers) {
       return inContainers({ ...revision, body: { ...revision.body, containerDefinitions: writtenContainers } });
+    }
     return pending && !declared ? [...inContainers(revision), ...outsideContainers(revision)] : [];
   }),
 };

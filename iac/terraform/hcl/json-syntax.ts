@@ -83,8 +83,9 @@ export function parseJsonConfiguration(text: string, file: string): Block[] {
   const lines = new LineFinder(text);
   function blocksIn(type: string, labels: readonly string[], json: Json): Block[] {
     const location = { file, line: lines.lineOf(labels.at(-1) ?? type) };
-    if (labels.length === LABEL_COUNTS.get(type))
+    if (labels.length === LABEL_COUNTS.get(type)) {
       return objectsOf(json).map((body) => toBlock(type, labels, body, location));
+    }
     return objectsOf(json)
       .flatMap(membersOf)
       .flatMap(([label, inner]) => blocksIn(type, [...labels, label], inner));

@@ -68,8 +68,9 @@ function piecesOf(value: Value): Value[] {
   const items = itemsOf(value) ?? cluesOf(value).items;
   if (items) return ['[', ...withCommas(items.map(piecesOf)), ']'];
   const parts = typeof value === 'string' ? [value] : cluesOf(value).parts;
-  if (parts)
+  if (parts) {
     return ['"', ...parts.map((part) => (typeof part === 'string' ? escaped(part) : withoutChoices(part))), '"'];
+  }
   return [value instanceof Unknown ? withoutChoices(value) : JSON.stringify(value)];
 }
 

@@ -168,8 +168,9 @@ export class ModuleInstance {
       const given = written.get(name) ?? null;
       if (given === null) return attributeAfterApply(address, [name], deciding);
       if (MAY_BE_SECRET.test(name)) return attributeAfterApply(address, [name], given);
-      if (given instanceof Unknown && !given.clues.items)
+      if (given instanceof Unknown && !given.clues.items) {
         return new Unknown([given], { ...given.clues, origin: address });
+      }
       // Nested blocks would lack the provider's defaults.
       return isPrimitive(given) ? given : attributeAfterApply(address, [name], given);
     };

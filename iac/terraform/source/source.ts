@@ -208,8 +208,9 @@ function orError<T>(folder: string, read: () => T): T | FileError {
     if (error instanceof FileError) return error;
     const fix = 'look for a value or a module that is made from itself, or doubles at each step';
     if (error instanceof TooMuchWork) return new FileError(folder, `not evaluated, since ${error.message}; ${fix}`);
-    if (error instanceof RangeError)
+    if (error instanceof RangeError) {
       return new FileError(folder, `not evaluated, since it is nested too deeply; ${fix}`);
+    }
     throw error;
   }
 }

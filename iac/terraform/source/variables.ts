@@ -101,8 +101,9 @@ export function rootInputs(root: Folder, budget: Budget): HclObject {
   const emptyDefaults: unknown[] = hasValuesFromElsewhere(root) ? ['', null] : [''];
   const inputs = new Map<string, Value | (() => Value)>();
   for (const variable of variablesOf(root)) {
-    if (emptyDefaults.includes(literalIn(variable, 'default')))
+    if (emptyDefaults.includes(literalIn(variable, 'default'))) {
       inputs.set(variable.labels.join(), unknownVariable(variable));
+    }
   }
   for (const [name, { expression }] of variableFilesIn(root.path).flatMap((file) => [...valuesIn(file)])) {
     inputs.set(name, () => expressionValue(expression, emptyScope(budget)));
