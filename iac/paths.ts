@@ -134,7 +134,7 @@ class PathReader {
   /** The HCL parser is loaded only when there is something for it. */
   async loadSource(): Promise<void> {
     const { TerraformSource } = await import('./terraform/source/source.js');
-    this.source ??= await TerraformSource.load(this.sourceFolder, ['.', ...this.paths.filter(isFolder)]);
+    this.source ??= await TerraformSource.load(this.sourceFolder, this.paths.filter(isFolder));
   }
 
   /** A plan is read with the source in its own folder, or in the current one. */

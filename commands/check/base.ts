@@ -79,7 +79,8 @@ function counterparts(
   return (baseFile) => {
     if (!isBaseFolder && paths.length === 1 && namedFiles.length === 1) return namedFiles[0];
     const place = isBaseFolder ? relative(basePath, baseFile) : basename(baseFile);
-    const inFolders = folders.map((folder) => join(folder, place));
+    // A Terraform root is a folder, and the dot takes a last slash off its name.
+    const inFolders = folders.map((folder) => join(folder, place, '.'));
     const named = namedFiles.find((file) => (sep + normalize(file)).endsWith(sep + place));
     const present = inFolders.find((file) => checked.has(file)) ?? named;
     return present ?? (isBaseFolder ? inFolders[0] : undefined);

@@ -316,6 +316,12 @@ describe('against a base', () => {
     expect(notes.filter((note) => note.includes('will not reach it'))).toHaveLength(count);
   });
 
+  test('a root is paired with its base however their folders are written', async () => {
+    const files = { 'main.tf': task({ memory: '4096' }) };
+    const { report } = await run([`${folderOf(files)}/`], { base: `${folderOf(files)}/./`, onlyNew: true });
+    expect(report).toMatchObject({ findings: [{ preexisting: true }], planned: [] });
+  });
+
   test('a fault from before is not new', async () => {
     const { findings } = await compare('image = "a:"', 'image = "a:", user = "1"');
     expect(findings).toMatchObject([{ rule: 'definition-invalid-image', preexisting: true }]);

@@ -1,16 +1,14 @@
 // The Terraform source of one check: that of its plans and states, and the roots that have no plan.
-import { existsSync, realpathSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import type { Finding } from '../../../core/findings/finding';
 import type { Report } from '../../../core/findings/report';
 import { remember, unique } from '../../../core/util/collections';
-import { asObject, asObjects, asText, type Json, type JsonObject, own } from '../../../core/util/json';
+import { asObject, type JsonObject } from '../../../core/util/json';
 import { FileError } from '../../text/file-error';
 import { TooMuchWork } from '../hcl/budget';
 import { loadParser } from '../hcl/parser';
-import { type Block, literalIn } from '../hcl/syntax';
 import { type Site, typeOf } from '../shared/configuration';
-import { type Declarations, ecsTypeOf, readDeclarations, unknownValueNotes, withUnusedNamed } from './declared';
+import { type Declarations, readDeclarations, unknownValueNotes, withUnusedNamed } from './declared';
 import { ProjectFiles } from './file-functions';
 import { type Folder, readFolder, shownPath } from './folder';
 import { locateFinding, locateUnjudged } from './locate';
@@ -23,42 +21,10 @@ import {
   readModules,
   type SourceLookup,
 } from './modules';
+import { hasEveryBlock, mismatchOf } from './plan-match';
 import { foldersWithEcs, rootsAmong } from './roots';
 import { variableFilesIn } from './variables';
 import { type WrittenResource, writtenResources } from './written';
-
-/** A plan's configuration shows each constant, and each argument outside a `dynamic` block. */
-function differingArgument(block: Block, { block: planned }: Site): string | undefined {
-  const differing = Object.entries(asObject(planned.expressions)).find(([name, expression]) => {
-    if (Array.isArray(expression)) return false;
-    if (!block.attributes.has(name)) return !block.blocks.some(({ type }) => type === name);
-    const written = literalIn(block, name);
-    const constant = asObject(expression).constant_value;
-    return written !== undefined && constant !== undefined && written !== constant;
-  });
-  return differing?.[0];
-}
-
-/** The first sign that the source is not that of the planned change. Values from another source would give wrong findings. */
-function mismatchOf(change: JsonObject, site: Site | undefined, root: Module): string | undefined {
-  const address = asText(change.address) ?? '';
-  const declaration = declarationOf(address, root);
-  if (declaration.state === 'missing') return `it does not declare ${address}`;
-  if (declaration.state === 'unread' || !site) return undefined;
-  const argument = differingArgument(declaration.block, site);
-  return argument === undefined ? undefined : `it has a different ${argument} for ${address}`;
-}
-
-/** Whether a plan's configuration has every ECS block of the module. A plan from before one was added does not. */
-function hasEveryBlock(configuration: Json | undefined, module: Module): boolean {
-  const { resources, module_calls: calls } = asObject(configuration);
-  const planned = new Set(asObjects(resources).map(({ address }) => address));
-  if ([...module.blocks].some(([name, block]) => ecsTypeOf(block) && !planned.has(name))) return false;
-  return [...module.children].every(([name, child]) => {
-    const call = own(asObject(calls), name);
-    return call !== undefined && hasEveryBlock(asObject(call).module, child);
-  });
-}
 
 /** Source that is wrong does not stop the check: the files are checked without it, and `errors` says why. */
 export class TerraformSource {
@@ -119,12 +85,13 @@ export class TerraformSource {
   ): Map<JsonObject, WrittenResource> | undefined {
     this.hasToolFile = true;
     const ecsChanges = changes.filter((change) => typeOf(change) && asObject(change.change).after);
+    const mismatches = new Map<string, string>();
     for (const folder of this.named === undefined ? unique([dirname(file), '.']) : [this.named]) {
       const root = this.rootAt(folder);
       if (root instanceof FileError) continue;
       const [mismatch] = ecsChanges.flatMap((change) => mismatchOf(change, sites.get(change), root) ?? []);
       if (mismatch !== undefined) {
-        this.reportMismatch(folder, file, mismatch);
+        mismatches.set(folder, mismatch);
         continue;
       }
 
@@ -139,6 +106,7 @@ export class TerraformSource {
       this.roots.set(file, root);
       return written;
     }
+    for (const [folder, mismatch] of mismatches) this.reportMismatch(folder, file, mismatch);
     return undefined;
   }
 
@@ -172,7 +140,7 @@ export class TerraformSource {
       this.sourceRoots.add(folder);
       this.roots.set(folder, root);
       for (const file of modulesWithin(root).flatMap((module) => module.files)) files.add(file);
-      for (const file of variableFilesIn(root.path).filter(existsSync)) this.usedFiles.add(realpathSync(file));
+      for (const file of variableFilesIn(root.path)) this.usedFiles.add(resolve(file));
     }
     this.notes.push(...unknownValueNotes([...byRoot.values()]));
     return { byRoot: withUnusedNamed(byRoot), fileCount: files.size };
