@@ -2,6 +2,7 @@ import { groupFindings } from '../../core/findings/group';
 import { exactResourceOf } from '../../core/settings/mute';
 import { entriesOf } from '../../core/wording/entry';
 import { readChanges } from '../../lambda/on-demand/changes';
+import { Ledger } from '../../lambda/paging/ledger';
 import { loadAccountList } from '../../lambda/state/account-list';
 import { decode } from '../../lambda/state/codec';
 import { dynamoTable } from '../../lambda/state/dynamo-table';
@@ -9,23 +10,37 @@ import { Inbox } from '../../lambda/state/hints';
 import { loadMutes } from '../../lambda/state/mute-rows';
 import items from '../fixtures/state-v1.json';
 import itemsOfVersion2 from '../fixtures/state-v2.json';
+import itemsOfVersion3 from '../fixtures/state-v3.json';
 import { Cloud } from '../stand-in/cloud';
 import { HOME } from '../stand-in/scope';
 import { memoryTable } from '../stand-in/table';
 import { definition, pipe, SIZES } from '../support/builders';
 import { denied, Timeline } from '../support/timeline';
-import { addService, playAccount, SETTINGS_OF_VERSION_2 } from './stored-account';
+import {
+  addService,
+  playAccount,
+  playAccountOfVersion3,
+  SETTINGS_OF_VERSION_2,
+  SETTINGS_OF_VERSION_3,
+} from './stored-account';
 
-/** A watch whose table holds these DynamoDB items, at the moment that they were written. */
-async function watchOver(Items, settings = {}) {
+/** A watch whose table holds these DynamoDB items. */
+async function watchWith(Items, settings) {
   const cloud = await new Cloud().start();
   cloud.others = () => ({ Items });
   process.env.AWS_ENDPOINT_URL = cloud.url;
   const rows = await dynamoTable('state')
     .query('any')
     .finally(() => cloud.stop());
-  const watch = new Timeline(settings, new Map(rows.map((row) => [`${row.partition} ${row.key}`, row])));
-  await playAccount(watch, async () => watch.clock.advance(5 * 60_000 + 1));
+  return new Timeline(settings, new Map(rows.map((row) => [`${row.partition} ${row.key}`, row])));
+}
+
+const skipScan = (watch) => async () => watch.clock.advance(5 * 60_000 + 1);
+
+/** The same, at the moment that they were written. */
+async function watchOver(Items, settings = {}) {
+  const watch = await watchWith(Items, settings);
+  await playAccount(watch, skipScan(watch));
   return watch;
 }
 
@@ -106,6 +121,49 @@ describe('state of version 2', () => {
     expect((await Inbox.load(table, HOME, clock.now())).hints).toMatchObject([{ subject: { family: 'api' } }]);
     expect(await loadMutes(table, true)).toMatchObject([{ resource: 'legacy-*', reason: 'retired in January' }]);
     expect((await loadAccountList(table)).list.listing.accounts).toMatchObject([{ name: 'production' }]);
+  });
+});
+
+describe('state of version 3', () => {
+  let watch, account;
+  beforeEach(async () => {
+    watch = await watchWith(itemsOfVersion3, SETTINGS_OF_VERSION_3);
+    account = await playAccountOfVersion3(watch, skipScan(watch));
+  });
+
+  test('opens whole, sends its unsent alert, and repeats no other', async () => {
+    const { findings, undelivered } = (await watch.status()).scopes[0];
+    expect(findings.map(({ rule }) => rule)).toEqual(expect.arrayContaining(['revision-failing', 'reference-missing']));
+    expect(undelivered).toBe(true);
+    const stored = JSON.parse(itemsOfVersion3.find(({ sk }) => sk.S === 'family#web').body.S);
+    expect(await watch.tick()).toMatchObject([{ id: stored.outbox[0].finding.id }]);
+  });
+
+  test('resolves its outage and its missing secret when they end', async () => {
+    await watch.tick();
+    account.orders.finish();
+    account.secret.deletedAt = undefined;
+    expect(await watch.sentOver(14)).toEqual(
+      expect.arrayContaining(['revision-failing resolved', 'reference-missing resolved']),
+    );
+  });
+
+  test('keeps its journal, hints, mutes, accounts and incidents', async () => {
+    const { clock, settings } = watch;
+    const table = memoryTable(watch.rows);
+    const { entries } = await readChanges(
+      { since: '1h' },
+      { table, scopes: [HOME], settings, clock, deadline: Infinity },
+    );
+    expect(entries.map(({ title }) => title)).toEqual(
+      expect.arrayContaining(['api:2 changes nothing', 'web:2 changed']),
+    );
+    expect((await Inbox.load(table, HOME, clock.now())).hints).toMatchObject([{ subject: { family: 'api' } }]);
+    expect(await loadMutes(table, true)).toMatchObject([{ resource: 'legacy-*', maxSeverity: 'warning' }]);
+    expect((await loadAccountList(table)).list.listing.accounts).toMatchObject([{ name: 'production' }]);
+    const ledger = new Ledger(table, 'on-call', clock);
+    await ledger.load();
+    expect(ledger.incidents).toMatchObject([{ kind: 'condition' }]);
   });
 });
 
