@@ -12,6 +12,8 @@ import type { Origins } from './origins';
 
 export const DEFINITION_TYPE = 'AWS::ECS::TaskDefinition';
 
+const LAUNCHER_FACTS = ['containerDefinitions', 'networkMode', 'requiresCompatibilities', 'volumes', 'cpu', 'memory'];
+
 /** A template as it is deployed once: by itself, or as one nested stack. */
 export interface Deployment {
   readonly file: string;
@@ -25,8 +27,9 @@ export interface Deployment {
 export function readDefinition(id: string, resource: JsonObject, deployment: Deployment): FileDefinition {
   const { file, resolver, start, prefix } = deployment;
   const varying = resolver.varying(resource, start, (resolved) => {
-    // Where all the properties are unknown, so are the containers.
-    const properties = isUnknown(resolved) ? { containerDefinitions: resolved } : asObject(resolved);
+    // Where all the properties are unknown, so is each that a launcher is held against.
+    const allUnknown = Object.fromEntries(LAUNCHER_FACTS.map((name) => [name, resolved]));
+    const properties = isUnknown(resolved) ? allUnknown : asObject(resolved);
     const body = respellObject(TASK_DEFINITION, properties, 'json');
     return { body, sensitive: new Set(resolver.origins.secretsIn(body)) };
   });

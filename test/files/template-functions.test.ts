@@ -268,3 +268,14 @@ describe('comparing two templates', () => {
     }
   });
 });
+
+test('a service is not held against a definition whose properties are all unknown', async () => {
+  const network = { AwsvpcConfiguration: { Subnets: ['subnet-1'] } };
+  const service = { TaskDefinition: { Ref: 'Task' }, LaunchType: 'FARGATE', NetworkConfiguration: network };
+  const Resources = {
+    Task: { Type: 'AWS::ECS::TaskDefinition', Properties: { Ref: 'Settings' } },
+    Service: { Type: 'AWS::ECS::Service', Properties: service },
+  };
+  const report = await check([scratch.save('unknown-properties.json', { Resources })]);
+  expect(report).toMatchObject({ findings: [], unjudged: [{ resource: 'Task' }] });
+});

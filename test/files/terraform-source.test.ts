@@ -401,6 +401,13 @@ describe('source that would never end is refused, with the cause', () => {
   });
 });
 
+test('a large map that each of its instances looks through is within the limits', async () => {
+  const entries = times(600, (n) => `s${n} = { note = "${'x'.repeat(1000)}" }`).join('\n');
+  const memory = 'contains(keys(local.all), each.key) && each.key == "s7" ? 4096 : 512';
+  const text = `locals {\nall = {\n${entries}\n}\n}\n${task({ memory, more: 'for_each = local.all' })}`;
+  expect(await rulesIn({ 'main.tf': text })).toEqual(TOO_LARGE);
+});
+
 test('hundreds of unjudged resources are counted, and not listed', async () => {
   const { out } = await scratch.command([
     'check',

@@ -10,6 +10,8 @@ const MAX_SIZE = 2_000_000;
 /** Copying a text or a list is this much quicker than evaluating as many expressions. */
 const SIZE_PER_STEP = 20;
 
+const ITEMS_PER_STEP = 4;
+
 const STEPS_PER_INSTANCE = 200;
 
 /** Its message says which limit was passed. */
@@ -45,6 +47,12 @@ export class Budget {
 
   spendOnInstances(count: number): void {
     this.spend(count * STEPS_PER_INSTANCE);
+  }
+
+  /** For the inputs of a function that goes through their items, and not into those. */
+  spendOnItems(inputs: readonly Value[]): void {
+    requireSize(sizeOf([...inputs]));
+    this.spend(sum(inputs.map((input) => (cluesOf(input).items ?? childrenOf(input)).length)) / ITEMS_PER_STEP);
   }
 
   /** For a value that has just been made, or is about to be gone through. */

@@ -23,6 +23,8 @@ import {
 
 const FUNCTIONS = new Map(Object.entries({ ...COLLECTION_FUNCTIONS, ...TEXT_FUNCTIONS }));
 
+const SHALLOW_FUNCTIONS = new Set(['concat', 'contains', 'element', 'keys', 'merge', 'values']);
+
 export interface HclScope {
   /** Those of a `for`, a `dynamic` block or a template file. */
   readonly names: ReadonlyMap<string, Value>;
@@ -253,7 +255,9 @@ class Evaluator {
     if (!expanded) return this.uncertain(name, ...written);
     const values = expands ? [...written.slice(0, -1), ...expanded] : written;
     // A lookup with a known key does not go through the rest of its object.
-    if (name !== 'lookup' || !isPrimitive(values[1])) scope.budget.spendOn(values);
+    const isPlainLookup = name === 'lookup' && isPrimitive(values[1]);
+    if (SHALLOW_FUNCTIONS.has(name)) scope.budget.spendOnItems(values);
+    else if (!isPlainLookup) scope.budget.spendOn(values);
 
     const compute = scope.functions?.get(name) ?? FUNCTIONS.get(name);
     const result = compute && values.length >= compute.length ? compute(...values) : undefined;
