@@ -1,7 +1,7 @@
 // Between a table's items and validated rows.
 import { randomUUID } from 'node:crypto';
 import { UserError } from '../../core/util/errors';
-import { asObject, tryParse } from '../../core/util/json';
+import { asObject, isObject, own, tryParse } from '../../core/util/json';
 import { isOpen } from './conditions';
 import { rowSchema, type StateRow } from './rows';
 import type { ItemKey, TableItem } from './table';
@@ -14,6 +14,18 @@ export const SCHEMA_VERSION = 3;
 export function encode(address: ItemKey, row: StateRow): TableItem {
   const open = row.conditions.some(isOpen);
   return { ...address, schemaVersion: SCHEMA_VERSION, token: randomUUID(), open, data: JSON.stringify(row) };
+}
+
+/** Whether two rows, or two parts of rows, would be stored alike. It stops at the first difference. */
+export function isStoredAlike(a: unknown, b: unknown): boolean {
+  if (a === b) return true;
+  if (Array.isArray(a) && Array.isArray(b)) {
+    return a.length === b.length && a.every((item, index) => isStoredAlike(item ?? null, b[index] ?? null));
+  }
+  if (!isObject(a) || !isObject(b)) return JSON.stringify(a) === JSON.stringify(b);
+  return [...Object.keys(a), ...Object.keys(b).filter((key) => !Object.hasOwn(a, key))].every((key) =>
+    isStoredAlike(own(a, key), own(b, key)),
+  );
 }
 
 /** Undefined for a row that is damaged, or that a newer release wrote. */

@@ -1,7 +1,6 @@
 // The scope's own row. It is also the scope's lock, so its writes go one after another.
 import type { Scope } from '../../core/util/arn';
-import { stableJson } from '../../core/util/json';
-import { decode, encode } from './codec';
+import { decode, encode, isStoredAlike } from './codec';
 import { itemKeyOf, SCOPE_KEY } from './keys';
 import { type AlertState, NO_ALERTS, type ScopeRow } from './rows';
 import type { scopeSubjects } from './scope-subjects';
@@ -65,7 +64,7 @@ export class ScopeRowStore {
   }
 
   async #write(row: ScopeRow): Promise<void> {
-    if (stableJson(row) === stableJson(this.current)) return;
+    if (isStoredAlike(row, this.current)) return;
     const item = encode(itemKeyOf(this.scope, SCOPE_KEY), row);
     requireWritten(await this.table.put(item, this.token), this.scope);
     this.current = row;

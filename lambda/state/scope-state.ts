@@ -5,9 +5,8 @@
 import type { Clock } from '../../aws/client/timing';
 import { SCAN_TIMEOUT_MINUTES } from '../../core/contract/function-contract';
 import { type Scope, scopeName } from '../../core/util/arn';
-import { stableJson } from '../../core/util/json';
 import { MINUTE } from '../../core/util/time';
-import { decode, encode } from './codec';
+import { decode, encode, isStoredAlike } from './codec';
 import { itemKeyOf } from './keys';
 import type { SubjectRow } from './rows';
 import { ScopeIndex } from './scope-index';
@@ -84,7 +83,7 @@ export class ScopeState {
   /** Writes only if something changed, and only over what was loaded. */
   async save(key: string, row: SubjectRow): Promise<void> {
     const before = await this.#load(key);
-    if (before && stableJson(before.row) === stableJson(row)) return;
+    if (before && isStoredAlike(before.row, row)) return;
     await this.#takeLock();
     const item = encode(itemKeyOf(this.scope, key), row);
     requireWritten(await this.table.put(item, before?.token), this.scope);
