@@ -292,6 +292,14 @@ describe('it is looked for at once', () => {
     expect(await watch.sentRules()).toEqual(['reference-missing']);
   });
 
+  test('when a launcher can first be read after the round has ended', async () => {
+    await start({ more: () => (watch.fault = (action) => action === 'ecs:ListServices' && failed(action)) });
+    resources.gone.add('sg-1');
+    await over(10);
+    watch.fault = () => false;
+    expect(linesOf(await over(10))).toContain(missing('Security group sg-1 does not exist'));
+  });
+
   test('when a launcher is given another security group', async () => {
     await start({ more: () => watch.scope.putService('site', 'auth:1') });
     resources.gone.add('sg-1x');

@@ -77,6 +77,13 @@ function joinRetries(...all: readonly Retries[]): Retries {
   return { retries, expiryRetries: retries.filter((mark) => withExpiry.has(mark)) };
 }
 
+/** A launcher that could not be read until the round had passed it does not wait for the next one. */
+function withLatecomers({ references }: WatchContext, round: Round): Round {
+  const passed = [...references.newlySeen].filter((key) => round.after === undefined || key <= round.after);
+  const marks = passed.map(markOfKey);
+  return { ...round, ...joinRetries(round, { retries: marks, expiryRetries: marks }) };
+}
+
 /** Checks what launchers have just begun to need, and the things whose rows are due. */
 async function checkChanges(context: WatchContext, isScheduled: boolean): Promise<Retries> {
   const { added } = context.references;
@@ -90,11 +97,12 @@ async function checkChanges(context: WatchContext, isScheduled: boolean): Promis
 /** For a scan of hints. */
 export async function watchChangedReferences(context: WatchContext): Promise<void> {
   const { state, references } = context;
-  if (references.added.size + references.dropped.size === 0) return;
+  if (references.added.size + references.dropped.size + references.newlySeen.size === 0) return;
   const failed = await checkChanges(context, false);
 
-  const round = state.own.row.progress.references;
-  if (!round) return;
+  const stored = state.own.row.progress.references;
+  if (!stored) return;
+  const round = withLatecomers(context, stored);
   const denied = unique([...round.denied, ...references.check.deniedActions]);
   await state.own.update({ progress: { references: { ...round, denied, ...joinRetries(round, failed) } } });
 }
@@ -171,7 +179,7 @@ export async function watchReferences(
   const failed = [await checkChanges(context, true)];
   if (!isOn(context)) return undefined;
 
-  const round = currentRound(context);
+  const round = withLatecomers(context, currentRound(context));
   const batch = batchOf(context, round);
   const { next, postponed, isLast: isOver } = batch;
   if (batch.retries.length + next.length > 0) {

@@ -9,6 +9,8 @@ export class ChangedNeeds {
   readonly check: ReferenceCheck;
   /** By a launcher's key: the look keys of what it has begun to need, or has failed for want of. */
   readonly added = new Map<string, Set<string>>();
+  /** The keys of launchers that are not new, but whose needs were not known before. */
+  readonly newlySeen = new Set<string>();
   /** The ids of things that a launcher no longer needs. */
   readonly dropped = new Set<string>();
   /** The ids of things for want of which tasks have failed. */
@@ -20,7 +22,10 @@ export class ChangedNeeds {
 
   /** Without `before`, the launcher is not new but only newly seen, and is left to the round. */
   noteChange(key: string, before: readonly Needed[] | undefined, after: readonly Needed[]): void {
-    if (!before) return;
+    if (!before) {
+      if (after.length > 0) this.newlySeen.add(key);
+      return;
+    }
     const keysBefore = new Set(before.map(lookKey));
     const keysAfter = new Set(after.map(lookKey));
     for (const needed of before) if (!keysAfter.has(lookKey(needed))) this.dropped.add(needed.id);
