@@ -3,7 +3,7 @@ import type { Need } from '../engine/snapshot';
 import { type About, type Draft, type Line, revisionSubject, tagged } from '../findings/draft';
 import { launcherLabel } from '../kinds';
 import { type Launcher, launcherId } from '../launcher/launcher';
-import { countsSentence, runningInOthers } from '../launcher/service-state';
+import { countsSentence, runningInOthers, runsItsCount } from '../launcher/service-state';
 import { asAffected } from '../launcher/usage';
 import { causeOf, describeLack } from '../references';
 import type { RecentChange } from '../task/background';
@@ -53,6 +53,9 @@ const WORDINGS: Readonly<Record<FailureType, Wording>> = {
   start: { symptom: 'fails to start', happened: 'failed to start' },
   aws: { symptom: 'fails to start', happened: "failed to start for a fault or a lack of room on AWS's side" },
 };
+
+/** A service whose tasks fail in these ways often runs its count all the same. */
+const FAILURES_AFTER_START: readonly FailureType[] = ['exit', 'memory', 'load balancer check', 'health check'];
 
 /** `exited with code 1`, to follow a number of tasks. */
 export function failureInWords({ type, exitCode }: TaskFailure): string {
@@ -120,6 +123,14 @@ function willRollBack({ state }: Launcher): boolean {
   return state?.rollsBack === true && state.primary.rollout === 'IN_PROGRESS' && runningInOthers(state) >= state.wanted;
 }
 
+/** A deployment whose tasks could not start has got over that and runs its count. That is no reason to wake anyone now. */
+function startsAfterWarning({ launch: { launcher }, open }: Health, { type }: TaskFailure): boolean {
+  const wasWarning = open.some(({ rule, severity }) => rule === 'revision-failing' && severity === 'warning');
+  return (
+    wasWarning && launcher.kind === 'service' && !FAILURES_AFTER_START.includes(type) && runsItsCount(launcher.state)
+  );
+}
+
 function aboutFailing({ launch: { launcher }, runs }: Health, { revision }: Failing, source?: RecentChange): About {
   const { scope, file } = launcher;
   const { family = revision, revision: number } = parseReference(revision) ?? {};
@@ -161,7 +172,7 @@ function checkLauncher(health: Health, config: RuleConfig): Result[] {
   const isUndoneByEcs = willRollBack(launcher);
   const counts = isService ? serviceLines(health, failing, failure) : jobLines(health, failing, failure);
   const draft: Draft = {
-    severity: isUndoneByEcs ? 'warning' : 'critical',
+    severity: isUndoneByEcs || startsAfterWarning(health, failure) ? 'warning' : 'critical',
     title: `${failing.revision} ${lack ? 'cannot start' : symptomOf(failure, launcher)}${remark.text}`,
     phrasing: lack && {
       shortTitle: `${failing.revision} cannot start: its ${lack.needed.type} ${describeLack(lack).predicate}`,

@@ -350,3 +350,24 @@ describe('reading', () => {
     expect(watch.calls.filter((call) => call.endsWith('Tasks'))).toEqual([]);
   });
 });
+
+test.each([
+  ['could not start stays a warning', NO_SECRET, []],
+  ['crash becomes critical', CRASH, [expect.stringMatching(/^critical: web:2 keeps crashing/)]],
+])('when ECS completes it after all, a deployment whose tasks %s', async (_, ending, sent) => {
+  await start({ service: BREAKER });
+  web.roll(definition(NEW_IMAGE)).stop(3, ending);
+  expect(await scan()).toEqual([expect.stringMatching(/^warning: web:2/)]);
+  web.finish();
+  expect(await scan()).toEqual(sent);
+});
+
+test('a completed deployment whose tasks could not start becomes critical when it loses tasks', async () => {
+  await start({ service: BREAKER });
+  web.roll(definition(NEW_IMAGE)).stop(3, NO_SECRET);
+  await scan();
+  web.finish();
+  await scan();
+  web.run(1).stop(2, NO_SECRET);
+  expect(await scan()).toEqual([expect.stringMatching(/^critical: web:2 cannot/)]);
+});
