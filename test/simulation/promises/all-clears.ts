@@ -40,6 +40,15 @@ const READS_OF_PART = {
   references: REFERENCE_READS,
 };
 
+/** While a service was rolled back from the newest revision, an older pin is only info, and for a service no finding. */
+function pinsBeforeAbandoned(run: Run, condition: Condition, now: number): boolean {
+  const family = condition.pins(run, now)[0]?.replace(/:\d+$/, '');
+  if (family === undefined || !condition.name.startsWith('target-stale-revision')) return false;
+  const newest = newestActive(run.world.family(family).between(now, now)[0] ?? []);
+  const rollback = `rolled back from ${family}:${newest?.number ?? 0} `;
+  return run.journal.some(({ entry, at }) => at <= now && entry.title.includes(rollback));
+}
+
 function isStillTrue(run: Run, resolution: Message): boolean {
   const { finding, scan, at } = resolution;
   if (isReferenceFinding(finding)) return !referenceTruths(run, finding, scan.startedAt, at).includes(false);
@@ -47,10 +56,13 @@ function isStillTrue(run: Run, resolution: Message): boolean {
   if (isOutageFinding(finding) || isOfWorkload(finding)) return false;
   if (finding.rule === 'revision-noop') return isNoopRecent(run, resolution);
   if (finding.rule === 'scan-incomplete') {
+    // Skipping a kind is the way to do without it. Stopped tasks still need the list of clusters.
+    if (scan.setup !== 'removed' && scan.setup.skipLaunchers?.some(({ kind }) => kind === finding.part)) return false;
     return [...scan.failedActions].some((one) => READS_OF_PART[finding.part]?.test(one));
   }
   const condition = conditionOf(finding);
   if (!condition) throw new Error(`The simulation knows no truth about ${finding.key}.`);
+  if (finding.resource.includes(':service/') && pinsBeforeAbandoned(run, condition, at)) return false;
   return condition.truths(run, knowledgeStart(run, resolution), at).every((truth) => truth === true);
 }
 
@@ -62,20 +74,12 @@ export function noFalseAllClear(run: Run): string[] {
   return untrue.map(({ finding, at }) => `${finding.key} was resolved while true, at ${at}`);
 }
 
-/** A stale pin is only info while the newest revision is one that a service was rolled back from. */
-function pinsBeforeAbandoned(run: Run, condition: Condition, now: number): boolean {
-  const family = condition.pins(run, now)[0]?.replace(/:\d+$/, '');
-  if (family === undefined || !condition.name.startsWith('target-stale-revision')) return false;
-  const newest = newestActive(run.world.family(family).current);
-  return run.journal.some(({ entry }) => entry.title.includes(`rolled back from ${family}:${newest?.number ?? 0} `));
-}
-
 export function wrongIsLastWord(run: Run): string[] {
   const firing = firingConditions(run.sent.map(({ finding }) => finding));
   const now = run.scans.at(-1)?.startedAt ?? 0;
   const untold = CONDITIONS.filter((condition) => !firing.has(condition) && isOwed(run, condition, now));
   return untold
-    .filter((condition) => !pinsBeforeAbandoned(run, condition, now))
+    .filter((condition) => !pinsBeforeAbandoned(run, condition, run.world.now()))
     .map(({ name }) => `${name} is true, and that is not the last word on it`);
 }
 

@@ -131,7 +131,10 @@ function isRepeat(run: Run, workload: Workload, alert: Message, previous: Messag
 
 export function oneMessageAnOutage(run: Run): string[] {
   return run.workloads.flatMap((workload) => {
-    const alerts = messagesOf(run, workload).filter(({ finding }) => finding.status === 'firing');
+    // Alerts that have waited together are sent worst first, whichever was found first.
+    const alerts = messagesOf(run, workload)
+      .filter(({ finding }) => finding.status === 'firing')
+      .sort((a, b) => scanThatFound(run, a).startedAt - scanThatFound(run, b).startedAt);
     const repeats = alerts.filter((alert, index) => {
       const previous = alerts[index - 1];
       // Two findings that are both open are reminded of together.
