@@ -17,19 +17,14 @@ export interface UnreadForm {
 
 const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'), 'm');
 
-const TERRAFORM_TYPE = /aws(cc)?_ecs_(task_definition|service|task_set|express_gateway_service|daemon\w*)\b/.source;
-const TERRAFORM_LAUNCH = /(ecs_target|ecs_(task_)?parameters)\b/.source;
-const MODULE_FOR_ECS = /[^"\n]*(?<![a-z])(ecs|fargate)(?![a-z])/.source;
 const RUN_TASK = /:states:::(aws-sdk:)?ecs:runTask/;
 const TEMPLATE_TYPE = /\bType\\?["']?\s*:\s*\\?["']?AWS::ECS::(TaskDefinition|Service)\b/;
 const CONTAINERS_KEY = /(^|[\s{,])["']?[cC]ontainer_?[dD]efinitions["']?\s*:/;
 
-const ECS_IN_HCL = anyOf(
-  new RegExp(`^[ \\t]*resource\\s+"?${TERRAFORM_TYPE}`),
-  new RegExp(`^[ \\t]*(dynamic\\s+")?${TERRAFORM_LAUNCH}`),
-  // A module that is not downloaded shows only its address and its inputs.
-  new RegExp(`^[ \\t]*source\\s*=\\s*"${MODULE_FOR_ECS}`),
-  /^[ \t]*(container_definitions?|task_definition|ecs_cluster)\w*\s*=/,
+/** It shows only its module's address and its inputs. */
+const ECS_IN_TERRAGRUNT = anyOf(
+  /^[ \t]*source\s*=\s*"[^"\n]*(?<![a-z])(ecs|fargate)(?![a-z])/,
+  /^[ \t]*(container_definitions?|task_definition|ecs_cluster|ecs_target|ecs_(task_)?parameters)\w*\s*=/,
   RUN_TASK,
 );
 
@@ -43,7 +38,7 @@ const PULUMI_REASON =
 const UNREAD_FORMS: readonly UnreadForm[] = [
   {
     fileName: /(?<!\.lock)\.hcl$/,
-    signs: [/^[ \t]*(terraform|include|inputs)\b/m, ECS_IN_HCL],
+    signs: [/^[ \t]*(terraform|include|inputs)\b/m, ECS_IN_TERRAGRUNT],
     reason:
       'Terragrunt source is not read; run  terragrunt plan -out=tfplan && terragrunt show -json tfplan > plan.json  and check the plan',
     outputs: ['terraform'],

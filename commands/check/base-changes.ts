@@ -141,7 +141,11 @@ function compareDefinitions(before: FileDefinition, after: FileDefinition, confi
 function certainDeletions(deletions: readonly PlannedChange[], base: Base, read: ReadResult): PlannedChange[] {
   if (read.errors.length > 0) return [];
   const unread = new Set(read.contents.unread.map(({ file, resource }) => `${file} ${resource}`));
-  return deletions.filter(({ file, resource }) => base.covered.has(file) && !unread.has(`${file} ${resource}`));
+  const absentModules = groupBy(read.unreadFiles, ({ file }) => file);
+  const isUnread = ({ file, resource }: PlannedChange): boolean =>
+    unread.has(`${file} ${resource}`) ||
+    (absentModules.get(file) ?? []).some((module) => resource.startsWith(`${module.resource}.`));
+  return deletions.filter((deletion) => base.covered.has(deletion.file) && !isUnread(deletion));
 }
 
 /** What two templates leave open in the same words is taken to be the same. */
@@ -177,7 +181,11 @@ export function compareWithBase(read: ReadResult, base: Base, config: Config): B
     return result.comparisons?.some(({ kind }) => kind !== 'noop') ? { ...result, notes: notesOn(after) } : result;
   });
   return {
-    ...joinResults([...comparisons, { snapshots: findCodeDeployMovesInStacks(launchers.pairs, config) }]),
+    ...joinResults([
+      ...comparisons,
+      { notes: base.notes },
+      { snapshots: findCodeDeployMovesInStacks(launchers.pairs, config) },
+    ]),
     planned: [
       ...definitions.added.map((definition) => plannedDefinition('create', definition)),
       ...launchers.added.map((launcher) => plannedLauncher('create', launcher)),

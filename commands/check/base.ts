@@ -6,6 +6,7 @@ import { plural } from '../../core/util/words';
 import type { Contents, FileDefinition, FileLauncher } from '../../iac/model/contents';
 import { readPaths, type ReadResult } from '../../iac/paths';
 import { nameOf, STDIN } from '../../iac/text/text';
+import { fileList } from './result';
 
 /** The definitions and launchers of templates and saved files. Plans and states are not among them. */
 export type Declared = Pick<Contents, 'definitions' | 'launchers'>;
@@ -61,6 +62,7 @@ export interface Base extends Declared {
   /** The files that the check would have read, had they still been there. What they have lost is deleted. */
   readonly covered: ReadonlySet<string>;
   readonly foundFiles: ReadonlySet<string>;
+  readonly notes: readonly string[];
 }
 
 const isFolder = (path: string): boolean =>
@@ -123,6 +125,13 @@ export async function readBase(basePath: string, paths: readonly string[], check
     const counterpart = counterpartOf(file);
     if (counterpart !== undefined) names.set(file, counterpart);
   }
+  const modules = read.unreadFiles.filter(({ file, resource }) => resource !== file).map(({ resource }) => resource);
+  const notes =
+    modules.length > 0
+      ? [
+          `The base lacks the source of ${fileList(modules)}, so all that is in there counts as new; run  terraform get  in the base.`,
+        ]
+      : [];
   const foundFiles = new Set([...read.foundFiles].map((file) => names.get(file) ?? file));
-  return { ...renameFiles(declared, names), covered: new Set(names.values()), foundFiles };
+  return { ...renameFiles(declared, names), covered: new Set(names.values()), foundFiles, notes };
 }

@@ -322,6 +322,15 @@ describe('against a base', () => {
     expect(report).toMatchObject({ findings: [{ preexisting: true }], planned: [] });
   });
 
+  test('a module that is downloaded on one side only is not called deleted, and is named', async () => {
+    const without = { 'main.tf': task() + call('example/ecs/aws') };
+    const manifest = { Modules: [{ Key: 'web', Dir: '.terraform/web' }] };
+    const downloaded = { ...without, '.terraform/modules/modules.json': manifest, '.terraform/web/main.tf': task() };
+    expect((await reportOn(without, { base: folderOf(downloaded) })).planned).toEqual([]);
+    const { notes } = await reportOn(downloaded, { base: folderOf(without) });
+    expect(notes.join()).toContain('The base lacks the source of module.web');
+  });
+
   test('a fault from before is not new', async () => {
     const { findings } = await compare('image = "a:"', 'image = "a:", user = "1"');
     expect(findings).toMatchObject([{ rule: 'definition-invalid-image', preexisting: true }]);
