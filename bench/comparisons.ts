@@ -1,3 +1,4 @@
+// How fast two definitions are compared by meaning, against a JSON copy and a deep equality test.
 import { createRequire } from 'node:module';
 import { isDeepStrictEqual } from 'node:util';
 import type * as Core from '../core';

@@ -1,3 +1,4 @@
+// How long a fresh process takes to load each bundle, against the bare SDK clients. Those loaded on first use do not count.
 import { execFileSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';

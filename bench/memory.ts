@@ -1,3 +1,4 @@
+// The peak memory of the built scan handler, with no pacing, and with the heap that Lambda gives a 512 MB function.
 import { Cloud } from '../test/stand-in/cloud';
 import { deep, fill, type Shape, wide } from './accounts';
 import { Handlers, type Usage } from './handlers';

@@ -1,3 +1,4 @@
+// The bundled `check` on a plan in two sizes, against parsing that plan alone.
 import { spawnSync } from 'node:child_process';
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';

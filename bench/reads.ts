@@ -1,4 +1,5 @@
 // Reads and time for the scheduled scan, against ECS's bucket on a simulated clock.
+// The floor is the fewest reads that can find what is new. The baseline describes every revision, with the whole quota.
 import { DescribeTaskDefinitionCommand, ECSClient, paginateListTaskDefinitions } from '@aws-sdk/client-ecs';
 import { withClient } from '../aws/client/connect';
 import { addPacing } from '../aws/client/middleware';

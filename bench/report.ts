@@ -1,4 +1,4 @@
-// The benchmark prints Markdown, which docs/performance.md takes as it is.
+// The benchmark prints Markdown, from which docs/performance.md takes its figures.
 
 export function printTable(
   title: string,

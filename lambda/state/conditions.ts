@@ -1,4 +1,4 @@
-// The stored states of a condition. docs/alerts.md has a diagram.
+// The stored states of a condition. docs/alerts.md describes its life.
 import * as z from 'zod/mini';
 import { finding, severity, tags, text, time } from './parts';
 
