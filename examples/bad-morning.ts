@@ -1,29 +1,20 @@
-// Four things that go wrong in an account, and the alerts that the real watch sends about them.
+// What goes wrong in an account one morning, and the alerts that the real watch sends about it.
 import type { Alert } from '../core/findings/alert';
-import { asObject, type JsonObject } from '../core/util/json';
+import type { JsonObject } from '../core/util/json';
 import { DAY } from '../core/util/time';
-import { DeployedService } from '../test/support/deployments';
+import { logsTo, provide } from '../test/support/references';
+import { RunningService } from '../test/support/running-service';
+import { CRASH } from '../test/support/stopped-tasks';
 import { Timeline } from '../test/support/timeline';
-import { savedFile } from './saved-account';
 
 export interface Scene {
   readonly what: string;
   readonly alerts: readonly Alert[];
 }
 
-const SHOPS = ['cart', 'catalog', 'checkout', 'search', 'shipping'];
-
-const role = (name: string): string => `arn:aws:iam::111122223333:role/${name}`;
-
-function definition(family: string, { memory = 2048, agentMemory = 256, taskRole = family } = {}): JsonObject {
-  return {
-    networkMode: 'awsvpc',
-    taskRoleArn: role(taskRole),
-    containerDefinitions: [
-      { name: 'app', image: `example/${family}:1.0`, memory },
-      { name: 'agent', image: 'example/agent:7', memoryReservation: agentMemory },
-    ],
-  };
+function ordersDefinition(tag: string, environment: JsonObject[]): JsonObject {
+  const app = { name: 'app', image: `example/orders:${tag}`, memory: 2048, environment, ...logsTo('/ecs/orders') };
+  return { containerDefinitions: [app] };
 }
 
 export async function playBadMorning(): Promise<Scene[]> {
@@ -36,42 +27,31 @@ export async function playBadMorning(): Promise<Scene[]> {
     scenes.push({ what, alerts: watch.alerts.slice(first) });
   }
 
-  scope.restore(asObject(savedFile('worker-14.json').taskDefinition));
-  for (const family of ['web', ...SHOPS]) scope.register(family, definition(family));
-  for (const family of SHOPS) scope.putService(family, family);
-  const web = new DeployedService(scope, clock.now).deploy('web:1').finish();
+  scope.resources.logGroups.add('/ecs/orders');
+  const database = { name: 'DATABASE_URL', value: 'postgres://orders:hunter2@db/orders' };
+  const orders = new RunningService(watch, 'orders').deploy(ordersDefinition('1.4', [database]));
+  new RunningService(watch, 'auth').deploy(provide(scope, 'auth'));
   clock.advance(2 * DAY);
   await watch.tick();
 
-  await scene('Terraform creates a Pipe whose override leaves the sizes out', () => {
-    const { TargetParameters } = savedFile('pipe-jobs-to-worker.json');
-    scope.putPipe('jobs-to-worker', { TargetParameters });
-    return watch.tick(1);
-  });
-
-  await scene('One apply changes five families, and one of them in a second way', () => {
-    for (const family of SHOPS) {
-      const taskRole = family === 'checkout' ? 'Admin' : family;
-      scope.register(family, definition(family, { agentMemory: 384, taskRole }), { role: 'terraform' });
+  await scene('A deploy drops a variable, and the new tasks crash again and again', async () => {
+    orders.roll(ordersDefinition('1.5', []));
+    for (let crashes = 0; crashes < 4; crashes++) {
+      clock.advance(60_000);
+      orders.stop(1, CRASH);
     }
-    return watch.tick(1);
+    await watch.tick(0);
   });
 
-  await scene('A deploy cuts memory, and its tasks die', async () => {
-    scope.register('web', definition('web', { memory: 256 }), { keep: true });
-    web.deploy('web:2');
-    clock.advance(4 * 60_000);
-    const containers = [
-      { name: 'app', exitCode: 137, reason: 'OutOfMemoryError: Container killed due to memory usage' },
-    ];
-    const task = scope.stopTask('web', 2, { containers, group: 'service:web', startedBy: 'ecs-svc/1' });
-    const arns = { task: task.taskArn, cluster: task.clusterArn, definition: task.taskDefinitionArn };
-    await watch.hint({ type: 'task', ...(arns as Record<keyof typeof arns, string>) });
+  await scene('Someone pastes the command that goes back', () => {
+    orders.deploy(1);
+    return watch.tick();
   });
 
-  await scene('ECS rolls the service back', () => {
-    web.fail().rollBack().finish();
-    return watch.tick(1);
+  await scene('A clean-up schedules the deletion of a secret that a healthy service needs', async () => {
+    scope.resources.secrets.set('auth-key', { suffix: 'AbCdEf', deletedAt: clock.now() });
+    // References are checked every hour, and once more before an alert.
+    await watch.sentOver(13);
   });
   return scenes;
 }

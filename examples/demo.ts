@@ -18,16 +18,16 @@ async function showScan(): Promise<void> {
   const scope = new FakeScope(clock.now);
   restoreAccount(scope);
   const report = await scanOnce(memoryClient(scope, clock), makeConfig({}), DEFAULT_DEPTH);
-  console.log('=== drift-watch scan, on the account saved in examples/account ===\n');
+  console.log('\n=== What drift-watch scan prints for the account saved in examples/account ===\n');
   console.log(reportText(report, { colour: hasColour(), now: clock.now() }));
 }
 
 async function showAlerts(): Promise<void> {
-  console.log('\n=== What the deployed watch sends on a bad morning ===');
+  console.log('=== What the deployed watch sends on a bad morning ===');
   for (const { what, alerts } of await playBadMorning()) {
     console.log(`\n--- ${what} ---`);
     for (const alert of alerts) console.log(`\nSubject: ${subjectLine(alert)}\n\n${emailText(alert)}`);
   }
 }
 
-void showScan().then(showAlerts);
+void showAlerts().then(showScan);

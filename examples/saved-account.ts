@@ -6,8 +6,7 @@ import type { FakeScope } from '../test/stand-in/scope';
 
 const FOLDER = join(__dirname, 'account');
 
-export const savedFile = (name: string): JsonObject =>
-  JSON.parse(readFileSync(join(FOLDER, name), 'utf8')) as JsonObject;
+const savedFile = (name: string): JsonObject => JSON.parse(readFileSync(join(FOLDER, name), 'utf8')) as JsonObject;
 
 export function restoreAccount(scope: FakeScope): void {
   for (const answer of readdirSync(FOLDER).map(savedFile)) {

@@ -1,7 +1,10 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { App } from 'aws-cdk-lib';
+import { Match, Template } from 'aws-cdk-lib/assertions';
 import { parseSettings } from '../../core';
 import { READ_ACTIONS } from '../../core/kinds/read-actions';
+import { DriftWatchStack } from '../../dist/lib';
 import { playBadMorning } from '../../examples/bad-morning';
 import { parsePayload } from '../../lambda/on-demand/shared/payload';
 import { scripts } from '../../package.json';
@@ -46,7 +49,9 @@ test("every link and source path, and each alarm's runbook entry, leads somewher
   const entries = [...read('lib/monitoring.ts').matchAll(/runbook\('([\w-]+)'\)/g)].map(
     ([, entry]) => `docs/runbook.md#${entry}`,
   );
-  const sources = (read('docs/architecture.md') + read('CONTRIBUTING.md')).match(/(?<=`)\w+\/[\w/.-]+\.(ts|json|md)/g);
+  const sources = (read('docs/architecture.md') + read('CONTRIBUTING.md')).match(
+    /(?<=`)(\w+\/[\w/.-]+\.(ts|json|md)|(core|aws|iac|commands|lambda)\/[\w/-]+\/(?=`))/g,
+  );
   const anchorsIn = (path) =>
     [...read(path).matchAll(/^#+ (.*)$/gm)].map(([, heading]) =>
       heading
@@ -64,17 +69,41 @@ test("the README's alert is what the demo prints", async () => {
     cwd: ROOT,
   });
   for (const finding of snippets('text demo')[0].split('\n\n')) expect(out).toContain(finding);
-  const alerts = out.slice(out.indexOf('bad morning'));
-  expect(out).toContain('3 such revisions');
-  expect(alerts).toMatch(
-    /override-zero-memory[^]*5 families changed, and checkout got another role[^]*revision-failing[^]*service-rolled-back/,
+  expect(out).toMatch(
+    /orders keeps crashing[^]*RESOLVED production: orders has stopped failing[^]*Secret auth-key was scheduled for deletion/,
   );
+  expect(out).toContain('3 such revisions');
+  expect(out).not.toContain('hunter2');
 });
 
-test('the sample alert is one that the watch sends', async () => {
-  const { watch, ...sample } = JSON.parse(snippets('json alert')[0]);
-  const sent = (await playBadMorning()).flatMap(({ alerts }) => alerts);
-  expect(JSON.parse(JSON.stringify(sent))).toContainEqual(sample);
+test('the sample alert is part of one that the watch sends', async () => {
+  const [outage] = (await playBadMorning()).flatMap(({ alerts }) => alerts);
+  expect(outage).toMatchObject(JSON.parse(snippets('json alert')[0]));
+});
+
+test('getting started gives a stack with the outputs that it names, and a member role that the stack may assume', async () => {
+  const page = read('docs/getting-started.md');
+  const [settingsText] = snippets('json settings').filter((text) => page.includes(text));
+  const settings = JSON.parse(settingsText);
+  const [hub, member] = settings.accounts;
+  const app = new App({ outdir: join(scratch.path, 'started.out') });
+  const env = { account: hub, region: 'us-east-1' };
+  const template = Template.fromStack(new DriftWatchStack(app, 'DriftWatch', { settings, env }));
+  expect(page.match(/(?<=output `)\w+/g)).toEqual(['EventQueueArnPrefix', 'TestAlertCommand']);
+  template.hasOutput('EventQueueArnPrefix', {});
+  template.hasOutput('TestAlertCommand', {});
+  template.resourcePropertiesCountIs('AWS::SNS::Subscription', { Protocol: 'email' }, 2);
+  template.hasResourceProperties('AWS::CloudWatch::Alarm', {
+    AlarmDescription: Match.stringLikeRegexp('PagerDuty route'),
+  });
+
+  const cwd = dirname(scratch.save('started/drift-watch.config.json', settingsText));
+  const flags = /drift-watch (member-role .*) >/.exec(page)[1].split(' ');
+  const role = await mustRun(process.execPath, [join(ROOT, 'dist/bin/drift-watch.js'), ...flags], { cwd });
+  expect(role).toContain(hub);
+  expect(role).toContain('AWS::Events::Rule');
+  expect(role).toContain('"DriftWatchReader"');
+  expect(JSON.stringify(template.toJSON())).toContain(`:iam::${member}:role/DriftWatchReader`);
 });
 
 /** Terraform source that declares a plan's resources, with every argument taken from a variable. */

@@ -32,6 +32,12 @@ export class RunningService {
     return this.watch.clock.now() / 1000;
   }
 
+  get #primary(): Deployment {
+    const [primary] = this.deployments;
+    if (!primary) throw new Error(`Deploy the service ${this.name} first.`);
+    return primary;
+  }
+
   /** Starts to deploy a revision, or a new one with this body. The old tasks go on serving. */
   roll(revision: JsonObject | number): this {
     const number =
@@ -59,7 +65,7 @@ export class RunningService {
   }
 
   setPrimary(changes: Partial<Deployment>): this {
-    Object.assign(this.deployments[0], changes);
+    Object.assign(this.#primary, changes);
     return this.#store();
   }
 
@@ -73,7 +79,7 @@ export class RunningService {
   }
 
   /** Tasks of the primary deployment, or of another revision, stop. */
-  stop(count: number, ending: JsonObject, revision = this.deployments[0].revision): this {
+  stop(count: number, ending: JsonObject, revision = this.#primary.revision): this {
     times(count, () => this.watch.scope.stopTask(this.family, revision, { ...ending, ...byService(this.name) }));
     return this;
   }
@@ -87,7 +93,7 @@ export class RunningService {
     }));
     const runningCount = deployments.reduce((total, one) => total + one.runningCount, 0);
     const counts = { desiredCount: this.wanted, runningCount, pendingCount: 0 };
-    scope.putService(this.name, deployments[0].taskDefinition, {
+    scope.putService(this.name, scope.revisionArn(this.family, this.#primary.revision), {
       ...counts,
       deployments,
       events: [...this.#events],
