@@ -2,7 +2,6 @@
 import { RULES } from '../../../core/rules';
 import { DAY } from '../../../core/util/time';
 import { newestActive } from '../account/definitions';
-import { REFERENCE_READS } from '../account/references';
 import { type Message, type Run, scanThatFound } from '../watch/run';
 import { type Condition, conditionOf, CONDITIONS, firingConditions, isOwed, wasFamilyDropped } from './conditions';
 import { isOfWorkload, isOutageFinding, isOutageOver } from './outages';
@@ -37,7 +36,6 @@ const READS_OF_PART = {
   rule: /^events:/,
   schedule: /^scheduler:/,
   'state-machine': /^states:/,
-  references: REFERENCE_READS,
 };
 
 /** While a service was rolled back from the newest revision, an older pin is only info, and for a service no finding. */
@@ -56,6 +54,8 @@ function isStillTrue(run: Run, resolution: Message): boolean {
   if (isOutageFinding(finding) || isOfWorkload(finding)) return false;
   if (finding.rule === 'revision-noop') return isNoopRecent(run, resolution);
   if (finding.rule === 'scan-incomplete') {
+    // A denial of these optional reads has a warning of its own.
+    if (finding.part === 'references') return scan.hasFailedLook;
     // Skipping a kind is the way to do without it. Stopped tasks still need the list of clusters.
     if (scan.setup !== 'removed' && scan.setup.skipLaunchers?.some(({ kind }) => kind === finding.part)) return false;
     return [...scan.failedActions].some((one) => READS_OF_PART[finding.part]?.test(one));

@@ -100,6 +100,7 @@ export class Harness implements Run {
       setup: this.setups.current,
       ...request,
       failedActions: new Set(),
+      hasFailedLook: false,
       faults: 0,
       wasInterrupted: false,
       hasFinished: false,

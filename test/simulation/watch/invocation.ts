@@ -104,6 +104,7 @@ export class Invocation {
 
   #fail(action: string, cause: ReadError['failure']['cause']): never {
     this.scan.failedActions.add(action);
+    if (cause !== 'denied' && REFERENCE_READS.test(action)) this.scan.hasFailedLook = true;
     const Failed = cause === 'denied' && REFERENCE_READS.test(action) ? OptionalReadError : ReadError;
     throw new Failed({ action, cause, code: 'Injected' }, { cause: new Error(SECRET) });
   }

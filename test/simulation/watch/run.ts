@@ -20,6 +20,8 @@ export interface Scan {
   readonly hasTwin: boolean;
   /** The reads that were made to fail. */
   readonly failedActions: Set<string>;
+  /** A read of what launchers need failed, and not for a denial. */
+  hasFailedLook: boolean;
   faults: number;
   /** A call to DynamoDB or SNS failed, or the scan ended early. */
   wasInterrupted: boolean;
