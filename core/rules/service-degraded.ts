@@ -22,15 +22,17 @@ export const serviceDegraded: Rule<'service-degraded'> = {
   check: ({ health = [] }) => health.flatMap(checkService),
 };
 
+const isToldAsFailing = ({ open }: Health): boolean =>
+  open.some(({ rule, severity, muted }) => rule === 'revision-failing' && severity === 'critical' && !muted);
+
 function checkService(health: Health): Result[] {
   const { launcher } = health.launch;
   const degradation = degradationOf(health);
-  if (degradation && launcher.state) {
-    return [{ about: aboutLauncher(launcher), draft: degradedDraft(health, launcher.state, degradation) }];
-  }
-  // A service in a crash loop often runs its count.
   const isOpen = health.open.some(({ rule }) => rule === 'service-degraded');
-  return isOpen && failingRevision(health)?.isEnough ? ['cannot tell'] : [];
+  // A service in a crash loop often runs its count, which ends nothing. Nor does each dip need a reminder of its own.
+  if (isOpen && (!degradation || isToldAsFailing(health)) && failingRevision(health)?.isEnough) return ['cannot tell'];
+  if (!degradation || !launcher.state) return [];
+  return [{ about: aboutLauncher(launcher), draft: degradedDraft(health, launcher.state, degradation) }];
 }
 
 interface Wording {

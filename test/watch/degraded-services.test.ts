@@ -1,4 +1,4 @@
-import { MINUTE } from '../../core/util/time';
+import { DAY, MINUTE } from '../../core/util/time';
 import { definition, SECRET } from '../support/builders';
 import { outagesIn } from '../support/findings';
 import { RunningService, watchedService } from '../support/running-service';
@@ -136,4 +136,16 @@ test("the first scan goes by ECS's own dates", async () => {
   watch = new Timeline();
   new RunningService(watch).deploy(definition()).run(1).say(NO_ROOM);
   expect(await scan(20)).toEqual([expect.stringMatching(/^critical: Service web runs 1 of 3/)]);
+});
+
+test('a shortfall that turned out to be a crash loop has one reminder a day, and not two', async () => {
+  await start();
+  web.run(0);
+  await scans(4);
+  web.run(3).stop(3, CRASH);
+  expect(await scan()).toEqual(['critical: web:1 keeps crashing']);
+  watch.clock.advance(DAY);
+  expect(await scans(4, (index) => web.run(index % 2 === 0 ? 3 : 0).stop(3, CRASH))).toEqual([
+    '5: critical: web:1 keeps crashing',
+  ]);
 });
