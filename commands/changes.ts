@@ -6,6 +6,7 @@ import { surveyScope, unfinishedParts } from '../aws/inventory/survey';
 import { FamilyReader } from '../aws/revisions/family-reader';
 import { atOrBefore, isSettled, narrow, type SearchBounds } from '../aws/revisions/first-cursor';
 import { compareWithLookBack } from '../aws/revisions/look-back';
+import { TaskReading } from '../aws/tasks/task-reading';
 import type { ChangesPart, TimeWindow } from '../core/journal/changes';
 import type { JournalEntry } from '../core/journal/entry';
 import { datedLauncherEntries } from '../core/journal/launcher-entries';
@@ -15,6 +16,7 @@ import type { Revision } from '../core/revision/revision';
 import type { Config } from '../core/settings/config';
 import { type Scope, scopeName } from '../core/util/arn';
 import { joinNotes } from '../core/wording/subject';
+import { failedTasks, type FailurePeriod } from './failures';
 import type { ScanListeners } from './scan';
 
 const UNDATED_NOTE =
@@ -58,15 +60,21 @@ function failureNote(scope: Scope, failure: Failure): string {
   return `${scopeName(scope)}: ${problem}: ${fix}.`;
 }
 
+export interface ChangesOptions extends ScanListeners {
+  /** Also reads the stopped tasks. */
+  readonly readsFailures?: boolean;
+}
+
 export async function readRecentChanges(
   aws: ScopeClient,
   config: Config,
   window: TimeWindow,
-  { onListed, onProgress }: ScanListeners = {},
-): Promise<ChangesPart> {
+  { onListed, onProgress, readsFailures }: ChangesOptions = {},
+): Promise<ChangesPart & { failed: FailurePeriod[] }> {
   const failures = new Failures();
   const context = { aws, config, failures };
-  const survey = await surveyScope(context);
+  const tasks = readsFailures ? new TaskReading(context) : undefined;
+  const survey = await surveyScope(context, tasks);
   for (const part of survey ? unfinishedParts(survey) : []) failures.add(part, outOfTime());
   const families = survey?.listing?.families ?? [];
   onListed?.(families);
@@ -82,9 +90,11 @@ export async function readRecentChanges(
     onProgress?.(++done, families.length);
   });
 
+  const failed = await failedTasks(context, tasks?.tasks ?? [], survey?.reading.all ?? [], window);
   const gaps = failures.all.map((failure) => failureNote(aws.scope, failure));
   return {
     entries: found.flat(),
+    failed,
     gaps,
     notes: [UNDATED_NOTE, ...joinNotes([{ ...aws.scope, notes: failures.allNotes(config) }])],
   };

@@ -55,7 +55,7 @@ export async function readRevision(aws: ScopeClient, reference: Reference): Prom
   throw new UserError(`${what} in ${scopeName(aws.scope)}: check the name, the region and the account.`);
 }
 
-async function readEndings(
+export async function readEndings(
   { failures }: ScanContext,
   tasks: readonly StoppedTask[],
   cache: RevisionCache,

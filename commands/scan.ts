@@ -30,12 +30,18 @@ import { groupBy, unique } from '../core/util/collections';
 import { byText } from '../core/util/json';
 import { plural, shortList } from '../core/util/words';
 import { joinNotes } from '../core/wording/subject';
+import { ChurnCount } from './churn';
 
 export const DEFAULT_DEPTH = 3;
 
 export interface ScanListeners {
   readonly onProgress?: (done: number, total: number) => void;
   readonly onListed?: (families: readonly string[]) => void;
+}
+
+export interface ScanOptions extends ScanListeners {
+  /** Reads further back in the families that have no-ops, so that they can be ranked. */
+  readonly countsChurn?: boolean;
 }
 
 interface OneScan extends ScanContext {
@@ -51,6 +57,7 @@ interface OneScan extends ScanContext {
   /** By launcher id. */
   readonly tasksOf: ReadonlyMap<string, readonly AssignedTask[]>;
   readonly depth: number;
+  readonly churn?: ChurnCount;
   readonly comparisons: Comparison[];
   readonly findings: Finding[];
 }
@@ -174,6 +181,7 @@ async function scanFamily(scan: OneScan, family: string, launchers: readonly Lau
   const ofRevisions = { ...(await readNewest(scan, cache)), steps: explained, affected };
   reportWithUses(scan, await withProduction(scan, [ofRevisions, ...ofLaunchers], reader), cache);
   scan.comparisons.push(...steps.map((step) => step.comparison));
+  scan.churn?.add(reader, series?.[0], steps);
 }
 
 async function scanAll(scan: OneScan, launchers: readonly Launcher[], { onProgress }: ScanListeners): Promise<void> {
@@ -212,7 +220,7 @@ export async function scanOnce(
   client: ScopeClient,
   config: Config,
   depth: number,
-  listeners: ScanListeners = {},
+  { countsChurn, ...listeners }: ScanOptions = {},
 ): Promise<Report> {
   const failures = new Failures();
   // Tags that only routes name are of no use here.
@@ -238,11 +246,13 @@ export async function scanOnce(
     confirmed: new Set(),
     tasksOf: assignTasks(tasks.tasks, survey?.reading.all ?? []),
     depth,
+    churn: countsChurn ? new ChurnCount({ aws, config, failures }) : undefined,
     comparisons: [],
     findings: [],
   };
   await scanAll(scan, launchers, listeners);
   await scanReferences(scan);
+  const churn = await scan.churn?.finish();
 
   report(scan, [{ scope: aws.scope, failures: failures.all }]);
   const { findings } = scan;
@@ -255,6 +265,7 @@ export async function scanOnce(
       complete: failures.all.length === 0,
       comparisons,
       findings,
+      churn,
       notes: [summary, ...joinNotes([{ ...aws.scope, notes: failures.allNotes(config) }])],
     },
   ]);

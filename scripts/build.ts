@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { type BuildOptions, buildSync, transformSync } from 'esbuild';
+import { pageScript } from '../cli/format/html/script';
 import { thirdPartyNotices } from './notices';
 
 const NODE = { platform: 'node', target: 'node20', logLevel: 'warning' } as const;
@@ -48,6 +49,7 @@ function bundleCommand(): string[] {
       'web-tree-sitter': require.resolve('web-tree-sitter'),
     },
     external: ['*.wasm'],
+    define: { BUILT_PAGE_SCRIPT: JSON.stringify(pageScript()) },
   });
   for (const file of WASM_FILES) copyFileSync(require.resolve(file), `dist/bin/${basename(file)}`);
   chmodSync('dist/bin/drift-watch.js', 0o755);
@@ -55,9 +57,10 @@ function bundleCommand(): string[] {
 }
 
 rmSync('dist', { recursive: true, force: true });
-execFileSync(process.execPath, [require.resolve('typescript/bin/tsc'), '-p', 'tsconfig.build.json'], {
-  stdio: 'inherit',
-});
+// The pages' script has the browser's types, so plain `tsc` leaves it out. It is checked here.
+for (const project of ['tsconfig.build.json', 'cli/format/html/browser']) {
+  execFileSync(process.execPath, [require.resolve('typescript/bin/tsc'), '-p', project], { stdio: 'inherit' });
+}
 
 const shipped = [...readdirSync('lambda/handlers').flatMap(bundleHandler), ...bundleCommand()];
 writeFileSync('dist/THIRD-PARTY-NOTICES.txt', thirdPartyNotices(shipped));

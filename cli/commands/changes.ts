@@ -1,11 +1,14 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { readRecentChanges } from '../../commands/changes';
+import { openOutages } from '../../commands/failures';
+import { statusSchema } from '../../core/contract/schemas';
 import { type ChangeList, changeListSchema, makeChangeList, type TimeWindow } from '../../core/journal/changes';
 import { type GivenTimes, parseWindow } from '../../core/journal/window';
-import { changesWithNames } from '../../core/settings/scopes';
+import { changesWithNames, withAccountName } from '../../core/settings/scopes';
 import { UserError } from '../../core/util/errors';
+import { globs } from '../../core/util/glob';
 import { changeListText } from '../format/change-list';
-import { changesHtml } from '../format/html/changes';
+import { changesHtml, type ChangesPage } from '../format/html/changes';
 import { askWatch } from '../shared/deployed-watch';
 import { inEveryScope } from '../shared/every-scope';
 import {
@@ -38,21 +41,40 @@ function askJournal(options: Options): Promise<ChangeList> {
   return askWatch(options, () => payload, changeListSchema);
 }
 
-async function readAccounts(options: Options, window: TimeWindow): Promise<ChangeList> {
+/** Only the page shows failures, so they are read only for it. */
+async function readWatch(options: Options, window: TimeWindow): Promise<ChangesPage> {
+  const list = await askJournal(options);
+  if (options.format !== 'html') return { list, failures: [] };
+  const status = await askWatch(options, () => ({ action: 'status', account: options.account?.[0] }), statusSchema);
+  const isAskedFor = options.family ? globs(options.family) : () => true;
+  const failures = openOutages(status, window).filter(({ family = '' }) => isAskedFor(family));
+  return {
+    list,
+    failures,
+    failuresNote: 'Failures are the outages that are still open, from when the watch saw them.',
+  };
+}
+
+async function readAccounts(options: Options, window: TimeWindow): Promise<ChangesPage> {
   const { results, names, unmatched } = await inEveryScope(options, (aws, config, listeners) =>
-    readRecentChanges(aws, config, window, listeners),
+    readRecentChanges(aws, config, window, { ...listeners, readsFailures: options.format === 'html' }),
   );
   // A family may only seem to be missing, where something could not be read.
   const gaps = makeChangeList(window, results).complete ? unmatched : [];
-  return changesWithNames(makeChangeList(window, [...results, { gaps }]), names);
+  return {
+    list: changesWithNames(makeChangeList(window, [...results, { gaps }]), names),
+    failures: results.flatMap(({ failed }) => failed.map((one) => withAccountName(one, names))),
+    failuresNote: 'Failures come from the stopped tasks, which ECS keeps for about an hour.',
+  };
 }
 
 async function changes(options: Options): Promise<number> {
   const window = parseWindow(options, Date.now(), '--');
   const hasWatch = options.stack !== undefined || options.function !== undefined;
-  const list = hasWatch ? await askJournal(options) : await readAccounts(options, window);
+  const page = hasWatch ? await readWatch(options, window) : await readAccounts(options, window);
+  const { list } = page;
 
-  show(list, options.format, { text: changeListText, html: (value, { now }) => changesHtml(value, now) });
+  show(list, options.format, { text: changeListText, html: (_, { now }) => changesHtml(page, now) });
   if (list.complete) return STATUS.clean;
   warn(`the list is incomplete. ${list.notes[0] ?? ''}`);
   return STATUS.error;

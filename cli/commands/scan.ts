@@ -21,7 +21,7 @@ interface Options extends ReportOptions, AwsOptions {
 
 async function scan(options: Options): Promise<number> {
   const { results, config, names, unmatched } = await inEveryScope(options, (aws, config, listeners) =>
-    scanOnce(aws, config, options.depth, listeners),
+    scanOnce(aws, config, options.depth, { ...listeners, countsChurn: options.format === 'html' }),
   );
   const scanned = reportWithNames(makeReport(results), names);
   const problems = scanned.complete ? unmatched : [];

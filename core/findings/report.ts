@@ -31,6 +31,14 @@ export interface Unjudged {
   readonly location?: Location;
 }
 
+/** How many of a family's newest revisions are no-ops, counted further back than a report's comparisons go. */
+export interface Churn extends Pick<Comparison, 'account' | 'region' | 'family'> {
+  readonly noops: number;
+  readonly compared: number;
+  /** The count was stopped while it still found no-ops. */
+  readonly isCapped: boolean;
+}
+
 export interface Report {
   readonly schemaVersion: 1;
   /** False when something could not be read: an absent finding then proves nothing. */
@@ -40,6 +48,8 @@ export interface Report {
   readonly unjudged: readonly Unjudged[];
   /** Only `check` has it. It fails nothing. */
   readonly planned?: readonly PlannedChange[];
+  /** Only a scan for the HTML page has it. */
+  readonly churn?: readonly Churn[];
   /** What was read, and what was left out, for people. */
   readonly notes: readonly string[];
   /** Those of the notes that name a file which could not be read. Absent if there is none. */
@@ -48,6 +58,7 @@ export interface Report {
 
 export function makeReport(parts: readonly Partial<Omit<Report, 'schemaVersion'>>[]): Report {
   const unread = parts.flatMap((part) => part.unread ?? []);
+  const churn = parts.flatMap((part) => part.churn ?? []);
   return {
     schemaVersion: 1,
     complete: parts.every(({ complete = true }) => complete),
@@ -56,6 +67,7 @@ export function makeReport(parts: readonly Partial<Omit<Report, 'schemaVersion'>
     unjudged: parts.flatMap(({ unjudged = [] }) => unjudged),
     notes: parts.flatMap(({ notes = [] }) => notes),
     unread: unread.length > 0 ? unread : undefined,
+    churn: churn.length > 0 ? churn : undefined,
   };
 }
 

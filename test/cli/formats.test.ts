@@ -62,7 +62,9 @@ test('Markdown fits a pull-request comment, and counts what it leaves out', () =
 
 test('every format shows the odd one first, and the rest once with their names', () => {
   const many = { ...report, comparisons: [], findings: [...fleet(59), oddOne()] };
-  for (const output of [reportText(many, { colour: false, now: 0 }), reportMarkdown(many), reportHtml(many, 0)]) {
+  // The page also holds a hidden card for each family, which only a filter shows.
+  const page = reportHtml(many, 0).replace(/<article [^>]* hidden>[^]*?<\/article>/g, '');
+  for (const output of [reportText(many, { colour: false, now: 0 }), reportMarkdown(many), page]) {
     expect(output).toMatch(/role\/Admin[^]*59 families changed in the same way[^]*shop-58:60/);
     expect(output.match(/memoryReservation/g)).toHaveLength(2);
   }

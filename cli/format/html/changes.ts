@@ -1,14 +1,17 @@
-// `changes` as a page: a time axis with a lane for each family, and below it each change.
-import type { ChangeList, TimeWindow } from '../../../core/journal/changes';
+// `changes` as a page: a time axis with a lane for each family, and below it each change and failure.
+import type { FailurePeriod } from '../../../commands/failures';
+import type { ChangeList } from '../../../core/journal/changes';
 import type { JournalEntry } from '../../../core/journal/entry';
-import { parseReference } from '../../../core/util/arn';
+import { nameInArn, parseReference } from '../../../core/util/arn';
 import { groupBy, unique } from '../../../core/util/collections';
-import { exactTime } from '../../../core/util/time';
+import { byText } from '../../../core/util/json';
+import { duration, exactTime } from '../../../core/util/time';
 import { plural, printable } from '../../../core/util/words';
 import { changeRows } from '../../../core/wording/changes';
 import { authorName, scopeText } from '../../../core/wording/finding';
 import { changesHeadline, KIND_NAMES } from '../shared/summary';
 import {
+  type Content,
   expandableList,
   facts,
   filteredBy,
@@ -19,98 +22,117 @@ import {
   pageSection,
   rowList,
   tag,
+  tiles,
 } from './markup';
 import { pageHtml } from './page';
-import { positionOf, type Tick, ticksOf } from './time-axis';
+import { laneKey, type Marked, NO_FAMILY, timeChart } from './time-axis';
 
-const MAX_LANES_SHOWN = 40;
 const MAX_CARDS_SHOWN = 30;
-const NO_FAMILY = '(no family)';
-
-/** Those that matter least come first, so that the others are drawn over them. */
-const DRAWING_ORDER = ['noop', 'ignored', 'deploy', 'first', 'unknown', 'launcher', 'change', 'revert', 'rollback'];
 const KIND_LABELS = new Map(Object.entries(KIND_NAMES));
 
-interface Axis {
-  readonly window: TimeWindow;
-  readonly ticks: readonly Tick[];
+export interface ChangesPage {
+  readonly list: ChangeList;
+  readonly failures: readonly FailurePeriod[];
+  /** Which failures could be seen. */
+  readonly failuresNote?: string;
 }
 
-interface Item {
-  readonly entry: JournalEntry;
-  /** Of its card. */
-  readonly id: string;
-}
+type Change = JournalEntry & Marked;
+type Failure = FailurePeriod & Marked;
 
 const kindTag = (kind: string): Markup => tag(kind, KIND_LABELS.get(kind) ?? printable(kind));
 
-function filterKeysOf({ family = NO_FAMILY, account, resource }: JournalEntry): FilterKeys {
-  return { family, account, revision: parseReference(resource)?.revision };
+const revisionKey = (entry: JournalEntry, name: string): string => `${scopeText(entry)} ${name}`;
+
+/** A new image, or a service's move to a revision that has nothing else. `deploys` holds the keys of those revisions. */
+function isPlain(entry: JournalEntry, deploys: ReadonlySet<string>): boolean {
+  const { kind, changes } = entry;
+  if (kind !== 'launcher') return kind === 'deploy';
+  const movesToDeploy = ({ stamp, after }: JournalEntry['changes'][number]): boolean =>
+    stamp === true && typeof after === 'string' && deploys.has(revisionKey(entry, nameInArn(after)));
+  return changes.length > 0 && changes.every(movesToDeploy);
 }
 
-/** A launcher's change is a square, and a revision a circle, so that colour is not the only sign. */
-function mark({ entry, id }: Item, { window }: Axis): Markup {
-  const x = positionOf(Date.parse(entry.at), window);
-  const isOfLauncher = entry.kind === 'launcher' || entry.kind === 'rollback';
-  const shape = isOfLauncher
-    ? markup`<rect x="${x}" y="7" width="12" height="12" transform="translate(-6)"/>`
-    : markup`<circle cx="${x}" cy="13" r="6"/>`;
-  const title = printable(`${exactTime(entry.at)}: ${entry.title}`);
-  return markup`<a href="#${id}" class="mark ${entry.kind}"><title>${title}</title>${shape}</a>`;
-}
-
-function lane(items: readonly Item[], axis: Axis, showsScope: boolean): Markup {
-  const [first] = items;
-  const { family = NO_FAMILY, account, accountName = account, region } = first?.entry ?? {};
-  const scope = showsScope && markup` <span class="faint">${facts(accountName, region)}</span>`;
-  const lines = axis.ticks.map(({ time }) => {
-    const x = positionOf(time, axis.window);
-    return markup`<line x1="${x}" x2="${x}" y1="0" y2="100%"/>`;
-  });
-  const inDrawingOrder = items.toSorted(
-    (a, b) => DRAWING_ORDER.indexOf(a.entry.kind) - DRAWING_ORDER.indexOf(b.entry.kind),
-  );
-  return markup`<div class="lane" data-counts="families" ${filteredBy([{ family, account }])}><span>${printable(family)}${scope}</span>
-<svg>${lines}${inDrawingOrder.map((item) => mark(item, axis))}</svg></div>`;
-}
-
-/** The lanes come in the order of their latest changes, so the last one before an incident is at the top. */
-function chart(items: readonly Item[], window: TimeWindow, showsScope: boolean): Markup {
-  const axis = { window, ticks: ticksOf(window) };
-  const byFamily = groupBy(items, ({ entry }) => JSON.stringify([entry.family, entry.account, entry.region]));
-  const lanes = [...byFamily.values()].map((ofFamily) => lane(ofFamily, axis, showsScope));
-  const labels = axis.ticks.map(
-    ({ time, label }) => markup`<text x="${positionOf(time, window)}" y="17">${label}</text>`,
-  );
-  const legend = unique(items.map(({ entry }) => entry.kind)).map(kindTag);
-  return markup`<p>${legend}</p><p class="faint">A circle is a revision, and a square a launcher. Click one to see what changed.</p>
-<div class="lane axis"><span class="faint">UTC</span><svg>${labels}</svg></div>${expandableList(lanes, MAX_LANES_SHOWN)}`;
-}
-
-function card({ entry, id }: Item): Markup {
-  const { kind, title, at, by, changes, omitted } = entry;
+function changeCard(change: Change, deploys: ReadonlySet<string>): Markup {
+  const { id, kind, title, at, by, changes, omitted, family = NO_FAMILY, account, resource, services = [] } = change;
+  const reference = parseReference(resource);
+  const keys: FilterKeys = {
+    names: [family, ...(reference ? services : [resource]).map(nameInArn)],
+    account,
+    revision: reference?.revision,
+    time: Date.parse(at),
+    plain: isPlain(change, deploys) || undefined,
+    counts: ['changes'],
+  };
   const rest = omitted !== undefined && markup`<p>and ${plural(omitted, 'more change')}, left out for size</p>`;
-  return markup`<article id="${id}" class="card ${kind}" data-counts="changes" ${filteredBy([filterKeysOf(entry)])}>
-<h3>${kindTag(kind)} ${printable(title)}</h3><p class="faint">${facts(exactTime(at), by && authorName(by), scopeText(entry))}</p>
+  return markup`<article id="${id}" class="card ${kind}" ${filteredBy(keys)}>
+<h3>${kindTag(kind)} ${printable(title)}</h3><p class="faint">${facts(exactTime(at), by && authorName(by), scopeText(change))}</p>
 ${rowList(changeRows(changes))}${rest}</article>`;
 }
 
-function content({ entries, since, until }: ChangeList): Markup {
-  const items = entries.map((entry, index) => ({ entry, id: `change-${index + 1}` }));
-  const window = { since: Date.parse(since), until: Date.parse(until) };
-  const showsScope = unique(entries.map(scopeText)).length > 1;
-  return markup`${filters(entries)}<main>${pageSection('when', 'When', chart(items, window, showsScope))}
-${pageSection('changes', 'What changed, newest first', expandableList(items.map(card), MAX_CARDS_SHOWN))}</main>`;
+/** `ofFamily` is newest first. */
+function lastChangeBefore({ at }: Failure, ofFamily: readonly Change[]): Markup {
+  const last = ofFamily.find((change) => change.at <= at);
+  if (!last) return markup`<p>This page has no earlier change to its family.</p>`;
+  const gap = duration(Date.parse(at) - Date.parse(last.at));
+  return markup`<p>${gap} before it: <a href="#${last.id}">${printable(last.title)}</a></p>`;
 }
 
-export function changesHtml(list: ChangeList, now: number): string {
+function failureCard(failure: Failure, ofFamily: readonly Change[]): Markup {
+  const { id, family = NO_FAMILY, launchers, account, title, at, lastAt } = failure;
+  const keys = { names: [family, ...launchers], account, time: Date.parse(at), counts: ['failures'] };
+  const end = lastAt === undefined ? 'still open' : lastAt !== at && `the last at ${exactTime(lastAt)}`;
+  return markup`<article id="${id}" class="card failure" ${filteredBy(keys)}>
+<h3>${tag('failure')} ${printable(title)}</h3><p class="faint">${facts(exactTime(at), end, scopeText(failure))}</p>
+${lastChangeBefore(failure, ofFamily)}</article>`;
+}
+
+function controlsAndContent({ list, failures: periods }: ChangesPage): { controls: Content; content: Content } {
+  const window = { since: Date.parse(list.since), until: Date.parse(list.until) };
+  const newestFirst = (a: { at: string }, b: { at: string }): number => byText(b.at, a.at);
+  const changes = list.entries.map((entry, index): Change => ({ ...entry, id: `change-${index + 1}` }));
+  const failures = periods.toSorted(newestFirst).map((period, index): Failure => ({
+    ...period,
+    id: `failure-${index + 1}`,
+    kind: 'failure',
+    endsAt: period.lastAt ?? list.until,
+  }));
+  const items = [...failures, ...changes].sort(newestFirst);
+
+  const byLane = groupBy(changes, laneKey);
+  const deploys = new Set(
+    changes.filter(({ kind }) => kind === 'deploy').map((one) => revisionKey(one, nameInArn(one.resource))),
+  );
+  const cards = items.map((item) =>
+    'resource' in item ? changeCard(item, deploys) : failureCard(item, byLane.get(laneKey(item)) ?? []),
+  );
+  const legend = markup`<p>${unique(items.map(({ kind }) => kind)).map(kindTag)}</p>`;
+  const own = markup`<div><label for="time">Up to (UTC)</label><input id="time" type="search" data-end="${window.until}" placeholder="${list.until.slice(11, 16)}"></div>
+<label class="box"><input id="deploys" type="checkbox"> Hide plain deploys</label>`;
+  const contents = tiles([
+    { kind: 'failures', title: 'Failures', count: failures.length, section: 'changes' },
+    { kind: 'families', title: 'Families', count: unique(items.map(laneKey)).length },
+    { kind: 'changes', title: 'Changes', count: changes.length },
+  ]);
+  return {
+    controls: markup`${contents}${filters(items, own)}`,
+    content: [
+      pageSection('families', 'When', markup`${legend}${timeChart(items, window)}`),
+      pageSection('changes', 'What happened, newest first', expandableList(cards, MAX_CARDS_SHOWN)),
+    ],
+  };
+}
+
+export function changesHtml(page: ChangesPage, now: number): string {
+  const { list, failures, failuresNote } = page;
   const { complete, entries, notes } = list;
+  const failed = failures.length > 0 ? ` ${plural(failures.length, 'failure')} in that time.` : '';
   return pageHtml({
-    headline: changesHeadline(list),
+    headline: changesHeadline(list) + failed,
     tone: complete ? 'neutral' : 'critical',
     problems: complete ? [] : notes,
-    notes: complete ? notes : [],
-    content: entries.length > 0 && content(list),
+    notes: [...(complete ? notes : []), ...(failuresNote === undefined ? [] : [failuresNote])],
+    ...(entries.length + failures.length > 0 && controlsAndContent(page)),
     now,
   });
 }

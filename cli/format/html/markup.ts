@@ -1,5 +1,6 @@
 // HTML in which users' text stays text, and the small pieces that the pages share.
 import type { NamedScope } from '../../../core/util/arn';
+import { unique } from '../../../core/util/collections';
 import { printable } from '../../../core/util/words';
 import type { TextRow } from '../../../core/wording/changes';
 
@@ -22,16 +23,26 @@ export const markup = (strings: TemplateStringsArray, ...parts: Content[]): Mark
 
 /** What the filters go by. A key that is left out passes its filter. */
 export interface FilterKeys {
-  readonly family?: string;
+  /** Its family, and its launchers. */
+  readonly names: readonly (string | undefined)[];
   readonly account?: string;
   readonly revision?: number;
-  /** The severity of each of its findings. */
   readonly severities?: readonly string[];
+  /** In milliseconds since the epoch. */
+  readonly time?: number;
+  /** It is a plain deploy. */
+  readonly plain?: true;
+  /** What it adds to the tiles and to the line under the filters: a word for each thing. */
+  readonly counts?: readonly string[];
 }
 
-/** The attribute of an element that is shown while any of these subjects passes the filters. */
-export function filteredBy(subjects: readonly FilterKeys[]): Markup {
-  return markup`data-subjects="${printable(JSON.stringify(subjects))}"`;
+/** The attributes of an element that is shown while it passes the filters. browser/filter.ts reads them. */
+export function filteredBy({ names, ...others }: FilterKeys): Markup {
+  const keys = Object.entries({ names: unique(names.filter(Boolean)), ...others });
+  const attributes = keys.map(([key, value]: [string, FilterKeys[keyof FilterKeys]]) =>
+    value === undefined ? '' : markup`data-${key}="${printable([value].flat().join(' '))}"`.text,
+  );
+  return new Markup(attributes.filter(Boolean).join(' '));
 }
 
 export const tag = (style: string, text = style): Markup => markup`<span class="tag ${style}">${text}</span>`;
@@ -62,7 +73,26 @@ export function collapsible(title: string, content: Content): Markup {
   return markup`<details class="fold" data-group><summary>${title}</summary>${content}</details>`;
 }
 
-function select(name: string, label: string, options: ReadonlyMap<string, string>): Markup {
+/** It counts what the filters leave of one kind, and leads to it. */
+export interface Tile {
+  readonly kind: string;
+  readonly title: string;
+  readonly count: number;
+  /** The id of its section, if that is not its kind. */
+  readonly section?: string;
+}
+
+export function tiles(all: readonly Tile[]): Markup {
+  const links = all
+    .filter(({ count }) => count > 0)
+    .map(
+      ({ kind, title, count, section = kind }) =>
+        markup`<a href="#${section}" data-tile="${kind}"><b>${count}</b> ${title}</a>`,
+    );
+  return markup`<nav aria-label="Contents">${links}</nav>`;
+}
+
+export function select(name: string, label: string, options: ReadonlyMap<string, string>): Markup {
   const choices = [...options].map(([value, text]) => markup`<option value="${value}">${text}</option>`);
   return markup`<div><label for="${name}">${label}</label><select id="${name}"><option value="">all</option>${choices}</select></div>`;
 }
@@ -74,13 +104,13 @@ function accountSelect(scopes: readonly Partial<NamedScope>[]): Content {
     labels.set(account, accountName === undefined ? account : printable(`${accountName} (${account})`));
   }
   const sorted = [...labels].sort(([, a], [, b]) => a.localeCompare(b, 'en'));
-  return labels.size > 0 && select('account', 'Account', new Map(sorted));
+  return labels.size > 1 && select('account', 'Account', new Map(sorted));
 }
 
-export function filters(scopes: readonly Partial<NamedScope>[], severities: readonly string[] = []): Markup {
-  const severityOptions = new Map(severities.map((severity) => [severity, severity]));
+/** `own` holds the controls that only this page has. */
+export function filters(scopes: readonly Partial<NamedScope>[], own: Markup): Markup {
   return markup`<form id="filters" role="search" autocomplete="off" hidden>
-<div class="wide"><label for="family">Family</label><input id="family" type="search" autocapitalize="none" spellcheck="false" placeholder="a prefix, a glob, or web:42"></div>
-${severities.length > 0 && select('severity', 'Severity', severityOptions)}${accountSelect(scopes)}
+<div class="wide"><label for="name">Family or launcher</label><input id="name" type="search" autocapitalize="none" spellcheck="false" placeholder="pay-, *-api or web:42"></div>
+${accountSelect(scopes)}${own}
 <p id="count" role="status"></p></form>`;
 }

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { timestamp } from '../../../core/util/time';
 import { printable } from '../../../core/util/words';
 import { type Content, Markup, markup, paragraphs } from './markup';
-import { SCRIPT } from './script';
+import { pageScript } from './script';
 import { STYLE } from './style';
 
 /** The colour of the headline. Only a page that saw everything, and found nothing, is `clear`. */
@@ -15,7 +15,9 @@ export interface HtmlPage {
   /** Why it is incomplete. */
   readonly problems: readonly string[];
   readonly notes: readonly string[];
-  readonly content: Content;
+  /** The tiles and the filters. */
+  readonly controls?: Content;
+  readonly content?: Content;
   readonly now: number;
 }
 
@@ -30,21 +32,23 @@ function firstLines(lines: readonly string[]): Markup {
   return markup`${shown}${rest.length > 0 && markup`<details><summary>and ${rest.length} more</summary>${rest}</details>`}`;
 }
 
-export function pageHtml({ headline, tone, problems, notes, content, now }: HtmlPage): string {
+export function pageHtml({ headline, tone, problems, notes, controls, content, now }: HtmlPage): string {
+  const script = pageScript();
   return markup`<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src ${hashOf(STYLE)}; script-src ${hashOf(SCRIPT)}">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src ${hashOf(STYLE)}; script-src ${hashOf(script)}">
 <title>drift-watch: ${headline}</title><link rel="icon" href="data:,"><style>${new Markup(STYLE)}</style></head>
 <body><header><p class="faint">drift-watch, ${timestamp(new Date(now).toISOString())}</p>
 <h1 class="${tone}">${headline}</h1>
-${problems.length > 0 && markup`<div class="card critical" role="alert">${firstLines(problems)}</div>`}
-<div class="faint">${firstLines(notes)}</div></header>
-${content}
-<script>${new Markup(SCRIPT)}</script></body></html>`.text;
+${problems.length > 0 && markup`<div class="card critical" role="alert">${firstLines(problems)}</div>`}</header>
+${controls}
+${notes.length > 0 && markup`<details id="notes" class="faint" open><summary>Notes on the whole page</summary>${firstLines(notes)}</details>`}
+<main>${content}</main>
+<script>${new Markup(script)}</script></body></html>`.text;
 }
 
 /** For a command that has no result. Its output is usually sent to a file, which must not be left empty. */
 export function errorHtml(problems: readonly string[], now: number): string {
   const headline = 'INCOMPLETE: nothing could be checked.';
-  return pageHtml({ headline, tone: 'critical', problems, notes: [], content: undefined, now });
+  return pageHtml({ headline, tone: 'critical', problems, notes: [], now });
 }

@@ -1,47 +1,42 @@
-// A report as a page: a summary, what needs attention, and then each family.
+// A report as a page: what is broken now, what else needs attention, and then each family.
 import { type Finding, SEVERITIES } from '../../../core/findings/finding';
 import { countUndecided, type Report } from '../../../core/findings/report';
 import { unique } from '../../../core/util/collections';
 import { plural } from '../../../core/util/words';
-import { entriesOf } from '../../../core/wording/entry';
+import { entriesOf, type Entry } from '../../../core/wording/entry';
 import { labelOf, scopeText } from '../../../core/wording/finding';
-import { changeRemarks, type Remark, unjudgedRemarks } from '../shared/remarks';
 import { noteLines, verdictLine } from '../shared/summary';
-import { entryCard, remarkCard } from './cards';
-import { churnTable } from './churn';
-import { Families, needsAttention } from './families';
-import { type Content, expandableList, filters, type Markup, markup, pageSection } from './markup';
+import { entryCard, findingsOf, isBroken, tileOf } from './cards';
+import { churnTable, rankByNoops } from './churn';
+import { Families, isPlainDeploy, needsAttention } from './families';
+import { type Content, expandableList, filters, markup, pageSection, select, type Tile, tiles } from './markup';
 import { pageHtml, type Tone } from './page';
+import { changeCards, type RemarkCards, unjudgedCards } from './remark-cards';
 import { timelines } from './timelines';
 
 const MAX_CARDS_SHOWN = 15;
 const MAX_MINOR_CARDS_SHOWN = 5;
 
-interface ReportSection {
-  readonly id: string;
-  readonly title: string;
-  /** Of what is in it. A section with nothing is left out. */
-  readonly count: number;
-  readonly content: Content;
+/** A section of the page, and its tile. */
+interface Part extends Tile {
+  /** If it is not the tile's title. */
+  readonly heading?: string;
+  /** Absent if the section would be empty. */
+  readonly content?: Content;
 }
 
-/** They are most of a scan's findings, and are shown in the timelines only. */
-function isPlainDeploy({ rule, severity, changes = [] }: Finding): boolean {
-  return (
-    rule === 'revision-changed' && severity === 'info' && changes.length > 0 && changes.every(({ stamp }) => stamp)
-  );
-}
-
-function toneOf(report: Report, changes: readonly Remark[]): Tone {
+function toneOf(report: Report, changeCount: number): Tone {
   const serious = report.findings.filter(needsAttention);
   if (!report.complete || serious.some(({ severity }) => severity === 'critical')) return 'critical';
   if (serious.length + countUndecided(report) > 0) return 'warning';
-  return report.findings.length + changes.length > 0 ? 'neutral' : 'clear';
+  return report.findings.length + changeCount > 0 ? 'neutral' : 'clear';
 }
 
-function headlineOf(report: Report, changes: readonly Remark[], deployCount: number): string {
+function headlineOf(report: Report, changeCount: number, deployCount: number): string {
+  const outageCount = report.findings.filter(isBroken).length;
   const sentences = [verdictLine(report)];
-  if (changes.length > 0) sentences.push(`${plural(changes.length, 'change')} to review.`);
+  if (outageCount > 0) sentences.unshift(`${plural(outageCount, 'outage')} now.`);
+  if (changeCount > 0) sentences.push(`${plural(changeCount, 'change')} to review.`);
   if (deployCount > 0) sentences.push(`${plural(deployCount, 'plain deploy')}.`);
   return sentences.join(' ');
 }
@@ -52,64 +47,76 @@ function problemsOf({ complete, findings, unread = [] }: Report): string[] {
   return [...unread, ...failures];
 }
 
-function sectionsOf(report: Report, changes: readonly Remark[], families: Families): ReportSection[] {
-  const entries = entriesOf(report.findings);
-  function findingSection(
-    id: string,
-    title: string,
-    limit: number,
-    belongs: (entry: Finding) => boolean,
-  ): ReportSection {
-    const own = entries.filter(belongs);
-    const cards = own.map((entry) => entryCard(entry, (finding) => families.of(finding)?.id));
-    return {
-      id,
-      title,
-      count: own.flatMap(({ members }) => members.flat()).length,
-      content: expandableList(cards, limit),
-    };
-  }
-  function remarkSection(id: string, title: string, all: readonly Remark[], count: number): ReportSection {
-    return { id, title, count, content: expandableList(all.map(remarkCard), MAX_CARDS_SHOWN) };
-  }
+/** A card is in the section of its worst finding, unless it tells of an outage. */
+const sectionOf = (entry: Entry): string => (findingsOf(entry).some(isBroken) ? 'broken' : tileOf(entry));
 
-  const { all } = families;
-  const showsScope = unique(all.map(scopeText)).length > 1;
-  const churning = all.filter(({ steps }) => steps.some(({ kind }) => kind === 'noop'));
-  const isAt = (severity: string) => (entry: Finding) => needsAttention(entry) && entry.severity === severity;
-  return [
-    findingSection('critical', 'Critical', entries.length, isAt('critical')),
-    findingSection('warnings', 'Warnings', MAX_CARDS_SHOWN, isAt('warning')),
-    remarkSection('changes', 'Changes to review', changes, changes.length),
-    remarkSection('unjudged', 'Not judged', unjudgedRemarks(report), report.unjudged.length),
-    findingSection('other', 'Other findings', MAX_MINOR_CARDS_SHOWN, (entry) => !needsAttention(entry)),
-    { id: 'families', title: 'Families', count: all.length, content: timelines(all, showsScope) },
-    { id: 'churn', title: 'Families with no-ops', count: churning.length, content: churnTable(all, showsScope) },
-  ].filter(({ count }) => count > 0);
+function findingParts(
+  { findings }: Report,
+  families: Families,
+): Record<'broken' | 'critical' | 'warning' | 'other', Part> {
+  const entries = entriesOf(findings);
+  function part(kind: string, title: string, limit: number, isCounted = (one: Finding) => tileOf(one) === kind): Part {
+    const own = entries.filter((entry) => sectionOf(entry) === kind);
+    const cards = own.map((entry) => entryCard(entry, (finding) => families.of(finding)?.id));
+    const holder = own[0] ?? entries.find((entry) => findingsOf(entry).some(isCounted));
+    const content = cards.length > 0 ? expandableList(cards, limit) : undefined;
+    return { kind, title, count: findings.filter(isCounted).length, section: holder && sectionOf(holder), content };
+  }
+  const broken = part('broken', 'Broken now', Infinity, isBroken);
+  return {
+    broken,
+    critical: {
+      ...part('critical', 'Critical', Infinity),
+      heading: broken.count > 0 ? 'Other critical findings' : undefined,
+    },
+    warning: part('warning', 'Warnings', MAX_CARDS_SHOWN),
+    other: part('other', 'Other findings', MAX_MINOR_CARDS_SHOWN),
+  };
 }
 
-function contents(sections: readonly ReportSection[]): Markup {
-  const links = sections.map(
-    ({ id, title, count }) => markup`<a href="#${id}" class="to-${id}"><b>${count}</b> ${title}</a>`,
-  );
-  return markup`<nav aria-label="Contents">${links}</nav>`;
+function partsOf(report: Report, changes: RemarkCards, families: Families): Part[] {
+  const part = (kind: string, title: string, count: number, content: Content): Part => ({
+    kind,
+    title,
+    count,
+    content: count > 0 ? content : undefined,
+  });
+  const remarkPart = (kind: string, title: string, { cards, count }: RemarkCards): Part =>
+    part(kind, title, count, expandableList(cards, MAX_CARDS_SHOWN));
+
+  const { broken, critical, warning, other } = findingParts(report, families);
+  const { all } = families;
+  const showsScope = unique(all.map(scopeText)).length > 1;
+  const ranked = rankByNoops(families, report.churn);
+  return [
+    broken,
+    critical,
+    warning,
+    remarkPart('review', 'Changes to review', changes),
+    remarkPart('unjudged', 'Not judged', unjudgedCards(report)),
+    other,
+    part('families', 'Families', all.length, timelines(all, showsScope)),
+    part('churn', 'Families with no-ops', ranked.length, churnTable(ranked, showsScope)),
+  ];
 }
 
 export function reportHtml(whole: Report, now: number): string {
   const report = { ...whole, findings: whole.findings.filter((finding) => !isPlainDeploy(finding)) };
   const { findings, comparisons } = report;
-  const changes = changeRemarks(whole);
-  const sections = sectionsOf(report, changes, new Families(comparisons, findings));
+  const changes = changeCards(whole);
+  const parts = partsOf(report, changes, new Families(comparisons, whole.findings));
+  const sections = parts.flatMap(({ kind, title, heading = title, content }) =>
+    content === undefined ? [] : pageSection(kind, heading, content),
+  );
   const labels = unique([...SEVERITIES.toReversed(), ...findings.map(labelOf)]);
-  const body = sections.map(({ id, title, content }) => pageSection(id, title, content));
+  const severity = select('severity', 'Severity', new Map(labels.map((label) => [label, label])));
   return pageHtml({
-    headline: headlineOf(report, changes, whole.findings.length - findings.length),
-    tone: toneOf(report, changes),
+    headline: headlineOf(report, changes.count, whole.findings.length - findings.length),
+    tone: toneOf(report, changes.count),
     problems: problemsOf(report),
     notes: noteLines(report).filter((note) => !report.unread?.includes(note)),
-    content:
-      body.length > 0 &&
-      markup`${contents(sections)}${filters([...findings, ...comparisons], labels)}<main>${body}</main>`,
+    controls: sections.length > 0 && markup`${tiles(parts)}${filters([...findings, ...comparisons], severity)}`,
+    content: sections,
     now,
   });
 }

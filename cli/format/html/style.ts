@@ -12,9 +12,9 @@ export const STYLE = `
     --red: #ff7b7f; --amber: #f0b04d; --blue: #7cb2ff; --purple: #cb9bff; --green: #62d394; --teal: #5fd0d8;
   }
 }
-.critical, .rollback, .to-critical { --hue: var(--red); }
-.warning, .change, .unknown, .unjudged, .to-warnings, .to-unjudged { --hue: var(--amber); }
-.info, .deploy, .planned, .to-changes { --hue: var(--blue); }
+.critical, .rollback, .failure, [data-tile=broken], [data-tile=critical], [data-tile=failures] { --hue: var(--red); }
+.warning, .change, .unknown, .unjudged, [data-tile=warning], [data-tile=unjudged] { --hue: var(--amber); }
+.info, .deploy, .planned, [data-tile=review] { --hue: var(--blue); }
 .noop, .muted, .ignored { --hue: var(--faint); }
 .revert { --hue: var(--purple); }
 .launcher { --hue: var(--teal); }
@@ -22,7 +22,7 @@ export const STYLE = `
 
 * { box-sizing: border-box; }
 [hidden] { display: none !important; }
-html { scroll-padding-top: 7.5rem; }
+html { scroll-padding-top: calc(var(--filters, 6rem) + .75rem); }
 body {
   margin: 0 auto; padding: 1rem 1rem 3rem; max-width: 64rem;
   background: var(--page); color: var(--ink); font: 15px/1.45 system-ui, sans-serif; overflow-wrap: anywhere;
@@ -44,6 +44,7 @@ nav a, input, select, button {
   padding: .4rem .7rem; border: 1px solid var(--line); border-radius: 6px;
   background: var(--card); color: inherit; font: inherit; text-decoration: none;
 }
+nav a:not([href]) { --hue: var(--faint); background: none; color: var(--faint); }
 nav b { color: var(--hue, var(--ink)); font-size: 1.15rem; }
 form {
   position: sticky; top: 0; z-index: 2; display: flex; flex-wrap: wrap; gap: .2rem .6rem; padding: .4rem 0;
@@ -53,6 +54,9 @@ form div { flex: 1 1 8rem; min-width: 0; }
 form .wide { flex: 3 1 18rem; }
 label { display: block; color: var(--faint); font-size: 13px; }
 input, select { width: 100%; height: 2.3rem; font-size: 16px; }
+.box { display: flex; align-items: center; align-self: end; gap: .4rem; height: 2.3rem; color: inherit; font-size: inherit; }
+.box input { width: 1.1rem; margin: 0; }
+#notes { margin-top: .4rem; }
 #count { flex: 1 1 100%; font-size: 13px; }
 button { margin-top: .4rem; color: var(--blue); }
 
@@ -62,6 +66,7 @@ button { margin-top: .4rem; color: var(--blue); }
 }
 .card:target, .family:target { outline: 2px solid var(--blue); }
 .names { display: flex; flex-wrap: wrap; gap: 0 .8rem; margin: .2rem 0; padding: 0; list-style: none; font-size: 14px; }
+.users:has(li:not([hidden]))::before { content: 'Needed by:'; }
 dl, pre, code { font: 13px/1.5 ui-monospace, Menlo, Consolas, monospace; }
 dl { display: grid; grid-template-columns: fit-content(50%) 1fr; gap: 0 1.2rem; margin: .4rem 0; }
 dt { white-space: pre-wrap; }
@@ -76,8 +81,9 @@ th, td { padding: .3rem .6rem .3rem 0; border-bottom: 1px solid var(--line); tex
 td:first-child { overflow-wrap: anywhere; }
 
 .lane { display: grid; grid-template-columns: 17rem 1fr; align-items: center; gap: 0 1rem; padding: 0 1.2rem 0 .6rem; border-bottom: 1px solid var(--line); background: var(--card); }
-.axis { position: sticky; top: 5.6rem; z-index: 1; }
-.lane svg { width: 100%; height: 26px; overflow: visible; }
+.axis { position: sticky; top: var(--filters, 0); z-index: 1; }
+.lane > svg { width: 100%; }
+.lane svg { overflow: visible; }
 .lane line { stroke: var(--line); }
 .lane text { fill: var(--faint); font-size: 12px; text-anchor: middle; }
 .mark { fill: var(--hue, var(--faint)); stroke: var(--card); stroke-opacity: .3; }
@@ -100,6 +106,6 @@ td:first-child { overflow-wrap: anywhere; }
   form, .axis { position: static; }
   nav, button { display: none; }
   .card, .step, .lane { break-inside: avoid; }
-  details::details-content { content-visibility: visible; }
+  details:not(#notes)::details-content { content-visibility: visible; }
 }
 `;

@@ -2,7 +2,7 @@
 import { noise } from '../../../core/definition/diff/diff';
 import { SEVERITIES } from '../../../core/findings/finding';
 import type { Comparison } from '../../../core/revision/step';
-import { groupBy } from '../../../core/util/collections';
+import { groupBy, unique } from '../../../core/util/collections';
 import { plural, printable } from '../../../core/util/words';
 import { attribution, labelOf, scopeText } from '../../../core/wording/finding';
 import { differenceRows, ignoredRows } from '../shared/remarks';
@@ -49,9 +49,9 @@ function findingTags({ findings }: Family): Markup[] {
 }
 
 function timeline(family: Family, isOpen: boolean, showsScope: boolean): Markup {
-  const { id, name, account, steps, findings } = family;
-  const subject = { family: name, account, severities: findings.map(labelOf) };
-  return markup`<details id="${id}" class="family" data-counts="families" ${filteredBy([subject])} ${isOpen && 'open'}>
+  const { id, name, names, account, steps, findings } = family;
+  const keys = { names, account, severities: unique(findings.map(labelOf)), counts: ['families'] };
+  return markup`<details id="${id}" class="family" ${filteredBy(keys)} ${isOpen && 'open'}>
 <summary><b>${printable(name)}</b> ${findingTags(family)} <span class="faint">${facts(kindCounts(steps), showsScope && scopeText(family))}</span></summary>
 ${steps.map(step)}</details>`;
 }
@@ -62,6 +62,6 @@ export function timelines(families: readonly Family[], showsScope: boolean): Con
   const closed = (family: Family): Markup => timeline(family, false, showsScope);
   const needingAttention = families.filter((family) => worstRank(family) > 0).map(closed);
   const others = families.filter((family) => worstRank(family) === 0).map(closed);
-  const title = `${plural(others.length, 'family', 'families')} with no warning or critical finding`;
+  const title = 'Families with no warning or critical finding';
   return markup`${expandableList(needingAttention, MAX_NEEDING_ATTENTION_SHOWN)}${others.length > 0 && collapsible(title, others)}`;
 }
