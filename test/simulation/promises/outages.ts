@@ -50,9 +50,11 @@ function hasFailedEnough({ world, setups }: Run, workload: Workload, phase: Phas
 }
 
 /** Only its event shows a refusal, and the watch keeps an event for an hour. */
-function hasHeardOfRefusal({ arrived }: Run, { role }: Workload, phase: Phase, now: number): boolean {
+function hasHeardOfRefusal({ arrived, setups }: Run, { role, slot }: Workload, phase: Phase, now: number): boolean {
   const recent = arrived.filter(({ hint, at }) => at < now && hint.at > Math.max(phase.since, now - SURELY_LISTED));
-  return recent.some(({ hint: { subject } }) => subject.type === 'refusal' && subject.role === role);
+  // A refusal that came while its launcher was out of the settings is nobody's.
+  const watched = recent.filter(({ at }) => setups.between(at, now).every((one) => watches(one, slot.name, slot.kind)));
+  return watched.some(({ hint: { subject } }) => subject.type === 'refusal' && subject.role === role);
 }
 
 /** The scans that could read the outage, from the one at which it had become bad enough to be told. */
