@@ -300,6 +300,15 @@ describe('it is looked for at once', () => {
     expect(linesOf(await over(10))).toContain(missing('Security group sg-1 does not exist'));
   });
 
+  test('when a launcher can be read again, after a round that saw the loss without it', async () => {
+    await start();
+    resources.gone.add('sg-1');
+    watch.fault = (action) => action === 'ecs:ListServices' && failed(action);
+    await over(65);
+    watch.fault = () => false;
+    expect(linesOf(await over(10))).toContain(missing('Security group sg-1 does not exist'));
+  });
+
   test('when a launcher is given another security group', async () => {
     await start({ more: () => watch.scope.putService('site', 'auth:1') });
     resources.gone.add('sg-1x');

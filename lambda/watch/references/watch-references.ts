@@ -65,8 +65,11 @@ function dueIds({ state, references, now }: WatchContext, isScheduled: boolean):
   return unique([...due.map(([key]) => arnOfSharedKey(key)), ...dropped]);
 }
 
-function retriesOf({ references: { check } }: WatchContext, uses: readonly StoredUse[]): Retries {
-  const failed = uses.filter(({ needed }) => check.isWorthRetrying(needed));
+function retriesOf({ references: { check }, failures }: WatchContext, uses: readonly StoredUse[]): Retries {
+  // A loss is not believed for a launcher that could not be read, so it has to be seen again.
+  const wasSetAside = ({ needed, launcher }: StoredUse): boolean =>
+    failures.leftUnread(launcher.kind) && check.sightingOf(needed)?.loss !== undefined;
+  const failed = uses.filter((use) => check.isWorthRetrying(use.needed) || wasSetAside(use));
   const marksOf = (some: readonly StoredUse[]): string[] => unique(some.map(({ key }) => markOfKey(key)));
   return { retries: marksOf(failed), expiryRetries: marksOf(failed.filter(({ needed }) => check.lacksExpiry(needed))) };
 }
