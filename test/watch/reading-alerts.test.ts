@@ -13,7 +13,7 @@ import { pack } from '../../lambda/notify/alert/pack';
 import { blocksText } from '../../lambda/notify/channels/slack/blocks';
 import { slackMessages } from '../../lambda/notify/channels/slack/message';
 import { HOME } from '../stand-in/scope';
-import { definition, ecsTarget, pipe, SIZES, times, ZEROS } from '../support/builders';
+import { definition, ecsTarget, pipe, runTaskState, SIZES, times, workflow, ZEROS } from '../support/builders';
 import { check, useScratch } from '../support/checking';
 import { changed, found, modified, session, SIDECAR } from '../support/findings';
 import { playFortnight } from '../support/fortnight';
@@ -77,6 +77,7 @@ async function faultsInFiles() {
   const container = {
     image: 'app:',
     memry: 1,
+    healthCheck: { command: ['curl -f localhost'] },
     environment: [{ name: 'A', value: '[object Object]' }],
     dependsOn: [{ containerName: 'absent', condition: 'START' }],
     mountPoints: [{ sourceVolume: 'absent', containerPath: '/data' }],
@@ -84,7 +85,12 @@ async function faultsInFiles() {
     ...withSecret(`${SECRET_ARN}:key`),
   };
   const file = scratch.save('web.json', registerInput(container, { memory: '3000', executionRoleArn: null }));
-  const reports = [await check([file]), await check([`${__dirname}/../cases/plans/noop-replace-a.json`])];
+  const machine = scratch.save('machine.json', workflow({ Run: runTaskState('web', { Command: ['$.id'] }) }));
+  const reports = [
+    await check([file]),
+    await check([machine]),
+    await check([`${__dirname}/../cases/plans/noop-replace-a.json`]),
+  ];
   return reports.flatMap(({ findings }) => findings);
 }
 
