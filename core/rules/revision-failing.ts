@@ -22,7 +22,8 @@ export const revisionFailing: Rule<'revision-failing'> = {
   id: 'revision-failing',
   kind: 'condition',
   severity: 'critical',
-  exceptions: "warning while a service's old tasks serve in full and ECS will roll back by itself",
+  exceptions:
+    "warning while a service's old tasks serve in full and ECS will roll back by itself, and still when that deployment then starts all its tasks",
   meaning:
     "A launcher's tasks keep failing: they cannot start, crash, run out of memory or fail a health check. For a service, that is three tasks in 30 minutes, and at least half its count. For any other launcher, it is the last two runs, with no success in the 30 minutes before the last. One failure is enough if a change of the last 24 hours fits it, or if a job cannot get its image, a secret or its log group. The finding names the likeliest change since it last worked.",
   why: 'ECS replaces a failed task for ever, and tells nobody. A job that a Pipe or schedule started is lost silently.',

@@ -127,7 +127,7 @@ const OWN_VERB = /(?<=^ (?:no longer )?)[a-z]+s\b|(?<=(?:,| and) )(?:is|was|has|
 function pluralPredicate(predicate: string): string {
   return predicate.replace(/^[^;]*/, (clause) =>
     clause
-      .replace(OWN_VERB, (verb) => PLURAL_VERBS[verb] ?? verb.slice(0, -1))
+      .replace(OWN_VERB, (verb) => PLURAL_VERBS[verb] ?? verb.replace(/(?<=ss|ch|sh|x)es$|s$/, ''))
       .replaceAll(' its ', ' their ')
       .replace(' after it was ', ' after they were ')
       .replace(' after it ', ' after they '),
