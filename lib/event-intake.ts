@@ -10,7 +10,7 @@ import { unique } from '../core/util/collections';
 import { type CommonProps, WatchFunction } from './watch-function';
 
 /** The id of the stack's organisation. CloudFormation has no name for it, so a function asks for it during the deploy. */
-export function lookUpOrganizationId(scope: Construct, common: CommonProps): string {
+function lookUpOrganizationId(scope: Construct, common: CommonProps): string {
   const lookup = new WatchFunction(scope, 'OrganizationLookup', {
     ...common,
     encryptionKey: undefined,

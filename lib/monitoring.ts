@@ -65,7 +65,7 @@ function eventGraphs(watchName: string, { queues, rules }: EventIntake): GraphWi
   ];
 }
 
-export function createDashboard(scope: Construct, props: MonitoringProps): void {
+function createDashboard(scope: Construct, props: MonitoringProps): void {
   const { watchName, interval, scan } = props;
   const deadLetterQueues = [props.scanDeadLetters, ...props.routes.map(({ deadLetters }) => deadLetters)];
   const dashboard = new Dashboard(scope, 'Dashboard');

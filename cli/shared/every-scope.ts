@@ -26,7 +26,7 @@ interface Counts {
 const QUIET_MILLISECONDS = 1_000;
 
 /** A bar on standard error, if that is a terminal and the scan turns out to be long. */
-export function startProgress(): ProgressBar {
+function startProgress(): ProgressBar {
   const bar = new SingleBar({
     stream: process.stderr,
     clearOnComplete: true,

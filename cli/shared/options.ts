@@ -51,7 +51,7 @@ const parserFor =
   };
 
 export const parseAccount = parserFor(accountId, 'an account id of 12 digits');
-export const parseRegion = parserFor(regionName, 'a region such as us-east-1');
+const parseRegion = parserFor(regionName, 'a region such as us-east-1');
 
 export function parseCount(text: string): number {
   if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('Give a whole number of 1 or more.');

@@ -57,7 +57,7 @@ const launcherKey = ({ launcher }: FileLauncher): string =>
  * A template's resource is its logical id. Several definitions of one saved file may all be named after the file. One
  * that has a new id and a new family is still known by the launcher that runs it.
  */
-export function pairDefinitions(before: Declared, after: Declared): Paired<FileDefinition> {
+function pairDefinitions(before: Declared, after: Declared): Paired<FileDefinition> {
   const runBy = new Map([...before.launchers, ...after.launchers].map((one) => [one.definition, launcherKey(one)]));
   return pairBy(before.definitions, after.definitions, [
     ({ file, resource, family }) => JSON.stringify([file, resource, family]),
@@ -68,7 +68,7 @@ export function pairDefinitions(before: Declared, after: Declared): Paired<FileD
   ]);
 }
 
-export const pairLaunchers = (before: readonly FileLauncher[], after: readonly FileLauncher[]): Paired<FileLauncher> =>
+const pairLaunchers = (before: readonly FileLauncher[], after: readonly FileLauncher[]): Paired<FileLauncher> =>
   pairBy(before, after, [launcherKey]);
 
 interface BaseResult extends CheckResult {

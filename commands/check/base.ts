@@ -30,7 +30,7 @@ function renameIn(text: string, from: string, to: string): string {
 }
 
 /** `names` maps each file's old name to its new one. */
-export function renameFiles({ definitions, launchers }: Declared, names: ReadonlyMap<string, string>): Declared {
+function renameFiles({ definitions, launchers }: Declared, names: ReadonlyMap<string, string>): Declared {
   const moved = new Map<FileDefinition | undefined, FileDefinition>();
   for (const definition of definitions) {
     const { file: from = '', resource, family } = definition;

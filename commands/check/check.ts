@@ -63,7 +63,7 @@ function compareUpdate({ action, before, after, isTaskOpen }: LauncherUpdate, co
 }
 
 /** A service whose update is a no-op does not change. */
-export function listPlanned(changes: readonly FileChange[], findings: readonly Finding[], config: Config): PlannedList {
+function listPlanned(changes: readonly FileChange[], findings: readonly Finding[], config: Config): PlannedList {
   const lists = changes.map((change) =>
     'before' in change ? compareUpdate(change, config) : { planned: [change], notes: [] },
   );

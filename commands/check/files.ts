@@ -45,7 +45,7 @@ function latestOf(copies: readonly FileLauncher[]): FileLauncher[] {
   return [...groupBy(latest, ({ launcher }) => contentOf(launcher)).values()].flatMap((same) => same.slice(0, 1));
 }
 
-export function withoutCopies(launchers: readonly FileLauncher[]): FileLauncher[] {
+function withoutCopies(launchers: readonly FileLauncher[]): FileLauncher[] {
   const copies = groupBy(launchers.entries(), ([index, launcher]) => copyKey(launcher, index));
   return [...copies.values()].flatMap((entries) => latestOf(entries.map(([, launcher]) => launcher)));
 }

@@ -22,7 +22,7 @@ function imageDifferences(before: FileDefinition, after: FileDefinition, config:
 }
 
 /** Whether a container's image went from A to B outside Terraform, and the plan takes it back to A. */
-export function revertsImage({ recorded, before, after }: Replacement, config: Config): boolean {
+function revertsImage({ recorded, before, after }: Replacement, config: Config): boolean {
   if (!recorded) return false;
   const deployed = imageDifferences(recorded, before, config);
   if (deployed.length === 0) return false;
@@ -48,7 +48,7 @@ function runningServices({ launchers, serviceChanges }: Contents): RunningServic
 }
 
 /** Gives a sentence for each service of the plan that runs a later revision than the one that is replaced. */
-export function laterRevisions(contents: Contents): (replaced: FileDefinition) => Tagged[] {
+function laterRevisions(contents: Contents): (replaced: FileDefinition) => Tagged[] {
   const byFamily = groupBy(runningServices(contents), ({ reference }) => reference?.family);
   return ({ family, number, scope, file }) => {
     const replaced = { family, revision: number };

@@ -86,7 +86,7 @@ function dropsRevision({ before, after }: ServiceChange, definitionsOf: Definiti
   };
 }
 
-export function perpetualDiffs(change: ServiceChange, definitionsOf: DefinitionsOf): PerpetualDiff[] {
+function perpetualDiffs(change: ServiceChange, definitionsOf: DefinitionsOf): PerpetualDiff[] {
   const found = [removesDefaultStrategy(change), unpinsPlatform(change), dropsRevision(change, definitionsOf)];
   return found.filter((update) => update !== undefined);
 }

@@ -28,11 +28,7 @@ export interface LiveLocation {
 }
 
 /** `fallback` is where the flags say to look for a resource that names no account and region. */
-export function liveLocationOf(
-  kind: LauncherKind,
-  values: JsonObject,
-  fallback: Scope | undefined,
-): LiveLocation | undefined {
+function liveLocationOf(kind: LauncherKind, values: JsonObject, fallback: Scope | undefined): LiveLocation | undefined {
   const { address } = KINDS[kind];
   const given = address.arnAttributes.flatMap((key) => knownText(pick(values, key)) ?? []);
   const scope = given.map(scopeOfArn).find((found) => found?.region) ?? fallback;

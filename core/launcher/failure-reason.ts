@@ -16,7 +16,7 @@ function unescapeOnce(text: string): string {
 }
 
 /** Undoes layers of JSON and URL escaping, in text that may be neither as a whole. */
-export function unescapeText(text: string): string {
+function unescapeText(text: string): string {
   let plain = text;
   for (let layer = 0; layer < MAX_LAYERS; layer++) plain = unescapeOnce(plain);
   return plain;

@@ -78,7 +78,7 @@ class Mappings {
 }
 
 /** The value of a lookup that has no row in a scenario. The template cannot be deployed there. */
-export const NO_ROW = unknownFrom('no row');
+const NO_ROW = unknownFrom('no row');
 
 export const hasNoRow = (value: Json | undefined): boolean =>
   typeof value === 'string' && partsOf(value).includes(NO_ROW);

@@ -11,7 +11,7 @@ import { parsePartlyKnown } from './json-text';
  * The same resolved properties, with each unknown part of the definition moved into `DefinitionSubstitutions`. The
  * definition can then be parsed, and still says where each state's task definition comes from.
  */
-export function withPlainDefinition(properties: JsonObject): JsonObject {
+function withPlainDefinition(properties: JsonObject): JsonObject {
   const substitutions = { ...asObject(properties.DefinitionSubstitutions) };
 
   function toVariable(unknown: string): string {

@@ -36,7 +36,7 @@ function unmarkSecret(secret: JsonObject, sensitive: Set<string>): Json {
 }
 
 /** Removes Pulumi's own marks, and adds each secret to `sensitive`. */
-export function unmark(value: Json, sensitive: Set<string>): Json {
+function unmark(value: Json, sensitive: Set<string>): Json {
   if (value === UNKNOWN_MARK || value === '[secret]') return UNKNOWN;
   if (Array.isArray(value)) return value.map((item) => unmark(item, sensitive));
   if (!isObject(value)) return value;

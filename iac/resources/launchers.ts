@@ -53,7 +53,7 @@ function isShownAfter({ name }: ContainerSizes, planned: Launcher | undefined): 
 }
 
 /** `planned` is as much of the Pipe as the plan shows, and `after` its planned attributes. */
-export function standingZeros(
+function standingZeros(
   current: PipeLauncher,
   planned: FileLauncher | undefined,
   after: JsonObject,

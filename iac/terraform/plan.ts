@@ -34,7 +34,7 @@ const NAMED_BY = new Map<unknown, string>([
 const clusterName = (nameOrArn: Json | undefined): string | undefined => knownText(nameOrArn)?.split('/').at(-1);
 
 /** Gives the default that a service's cluster has after the plan, if the plan shows just one. */
-export function defaultStrategies(changes: readonly JsonObject[]): (service: JsonObject) => Json | undefined {
+function defaultStrategies(changes: readonly JsonObject[]): (service: JsonObject) => Json | undefined {
   const defaults = changes.flatMap(({ type, change }) => {
     const nameAttribute = NAMED_BY.get(type);
     if (nameAttribute === undefined) return [];
@@ -53,7 +53,7 @@ export function defaultStrategies(changes: readonly JsonObject[]): (service: Jso
 }
 
 /** The resources, each with the values that Terraform had recorded, where the refresh found others. */
-export function withRecordedValues(resources: readonly Resource[], plan: JsonObject): Resource[] {
+function withRecordedValues(resources: readonly Resource[], plan: JsonObject): Resource[] {
   const drift = asObjects(plan.resource_drift).filter(({ deposed }) => !deposed);
   const byAddress = new Map(drift.map(({ address, change }) => [address, asObject(change)]));
   return resources.map((resource) => {

@@ -45,7 +45,7 @@ function* tokensOf(text: string, from: number): Generator<Token> {
   }
 }
 
-export function hasMoreTokensThan(text: string, limit: number): boolean {
+function hasMoreTokensThan(text: string, limit: number): boolean {
   if (text.length <= limit) return false;
   let count = 0;
   for (const { type } of tokensOf(text, 0)) {
@@ -91,7 +91,7 @@ function isAtEndOfLine(text: string, offset: number): boolean {
  * CloudFormation lets pasted JSON, or a quoted string, go on at any indent. YAML wants those lines further in than
  * their key, so they are moved there. That changes no value, and no line's number.
  */
-export function withContinuationsIndented(text: string): string {
+function withContinuationsIndented(text: string): string {
   const parts: string[] = [];
   let from = 0;
   for (let start = nextCutOffValue(text, from); start !== undefined; start = nextCutOffValue(text, from)) {

@@ -53,7 +53,7 @@ export function withinLimit(report: Report, maxBytes = MAX_ANSWER_BYTES): Report
 }
 
 /** Sends a test alert to both topics, and gives their ARNs. */
-export async function sendTestAlert(scope: Scope, now: number): Promise<string[]> {
+async function sendTestAlert(scope: Scope, now: number): Promise<string[]> {
   const topics = [environment('ALERT_TOPIC_ARN'), environment('ALARM_TOPIC_ARN')];
   const alert = makeAlert('test', scope, [], now);
   const failures: string[] = [];

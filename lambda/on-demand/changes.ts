@@ -56,7 +56,7 @@ function freshnessNotes(scopes: readonly ScopeHealth[], window: TimeWindow): str
   return [`Changes after the scan at ${timeText(seenUntil)} may not be listed yet.`];
 }
 
-export function journalCoverage(scopes: readonly ScopeHealth[], window: TimeWindow, now: number): ChangesPart {
+function journalCoverage(scopes: readonly ScopeHealth[], window: TimeWindow, now: number): ChangesPart {
   const gaps: string[] = [];
   for (const [gap, affected] of groupBy(scopes, (scope) => gapOf(scope, window, now))) {
     if (gap !== undefined) gaps.push(`${scopeList(affected)}: ${gap}.`);
@@ -103,7 +103,7 @@ async function readPartition(table: Table, partition: string, query: JournalQuer
   return { entries: [...byId.values()], unreadable };
 }
 
-export async function readJournal(table: Table, query: JournalQuery): Promise<ChangesPart> {
+async function readJournal(table: Table, query: JournalQuery): Promise<ChangesPart> {
   const results = await Promise.all(JOURNAL_PARTITIONS.map((partition) => readPartition(table, partition, query)));
   const stoppedAt = Math.max(...results.map((result) => result.stoppedAt ?? -Infinity));
   const read = results.flatMap((result) => result.entries).sort(newestFirst);

@@ -14,7 +14,7 @@ import { queryItem, type Table, type TableItem } from './table';
 
 const HINT_VERSION = 1;
 /** By then the schedule has found any change, and ECS may have forgotten a stopped task. */
-export const HINT_LIFETIME = HOUR;
+const HINT_LIFETIME = HOUR;
 
 /** Nothing else shows a refusal, so its hint outlasts an outage of the watch. */
 const REFUSAL_LIFETIME = 2 * DAY;
@@ -68,14 +68,14 @@ const storedHint: z.ZodMiniType<StoredHint> = z.object({
   misses: z.number(),
 });
 
-export const hintPartition = (scope: Scope): string => HINT_PARTITION_PREFIX + scopeName(scope);
+const hintPartition = (scope: Scope): string => HINT_PARTITION_PREFIX + scopeName(scope);
 
 /** It sorts before every character of a digest, so failures are on the first page however many hints wait. */
 const FAILURE_PREFIX = '!';
 
 /** A task that failed, or a call that started none. */
 export const isFailure = ({ subject }: Hint): boolean => subject.type === 'task' || subject.type === 'refusal';
-export const isFailureKey = (key: string): boolean => key.startsWith(FAILURE_PREFIX);
+const isFailureKey = (key: string): boolean => key.startsWith(FAILURE_PREFIX);
 
 /** A repeated event has the same key. So have failures that are alike, which makes a crash loop one hint. */
 export function hintKey({ eventId, subject }: Hint): string {
@@ -98,7 +98,7 @@ export function encodeHint(hint: StoredHint): TableItem {
 }
 
 /** Undefined for a hint that is damaged, or that a newer release wrote. */
-export function decodeHint({ schemaVersion, data }: TableItem): StoredHint | undefined {
+function decodeHint({ schemaVersion, data }: TableItem): StoredHint | undefined {
   if (schemaVersion > HINT_VERSION) return undefined;
   return storedHint.safeParse(tryParse(data)).data;
 }

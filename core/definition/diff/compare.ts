@@ -19,7 +19,7 @@ import { findRenames } from './renames';
 import { mayBeEntryOf, mustDiffer } from './unknown-values';
 
 /** The name that `reveal` matches for a child: a variable's name, a map's key, or else the field's name. */
-export function childName(name: string, { field }: FieldNode, id: string): string {
+function childName(name: string, { field }: FieldNode, id: string): string {
   if (isNameValue(field) && id === 'value') return name;
   if (field.type === 'object') return id;
   const [key = id] = id.split(ID_SEPARATOR);
@@ -27,11 +27,7 @@ export function childName(name: string, { field }: FieldNode, id: string): strin
 }
 
 /** Whether two keys that conflict have changed places. Both lists hold the same keys. */
-export function conflictingKeysSwapped(
-  before: readonly string[],
-  after: readonly string[],
-  conflict: OrderConflict,
-): boolean {
+function conflictingKeysSwapped(before: readonly string[], after: readonly string[], conflict: OrderConflict): boolean {
   return !equal(canonicalOrder(before, String, conflict), canonicalOrder(after, String, conflict));
 }
 

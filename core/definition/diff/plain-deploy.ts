@@ -66,7 +66,7 @@ function inUpperSnakeCase(name: string): string {
 }
 
 /** `alsoStamps` matches the names of the `deployStamps` setting. */
-export function isDeployStamp(name: string, alsoStamps?: Matcher): boolean {
+function isDeployStamp(name: string, alsoStamps?: Matcher): boolean {
   const { isUsualName, isUsualLabel } = usual();
   if (isUsualLabel(name) || alsoStamps?.(name)) return true;
   const spelt = inUpperSnakeCase(name);

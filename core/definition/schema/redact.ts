@@ -29,7 +29,7 @@ export function maskImage(image: string): string {
 }
 
 /** Masks the images and names in the value of a field, whatever shape it was given. */
-export function maskWithin(value: Json, fieldName: string): Json {
+function maskWithin(value: Json, fieldName: string): Json {
   if (Array.isArray(value)) return value.map((item) => maskWithin(item, fieldName));
   if (isObject(value)) {
     const entries = Object.entries(value).map(

@@ -115,7 +115,7 @@ function chosen(text: TextPart, side: 0 | 1): TextPart {
 }
 
 /** A template's condition may add a field or an item. All that does not depend on it is the same on both of its sides. */
-export function decodeText(text: Value, parse: GapParser): Value | undefined {
+function decodeText(text: Value, parse: GapParser): Value | undefined {
   if (typeof text !== 'string' && !(text instanceof Unknown)) return undefined;
   const conditions = (cluesOf(text).parts ?? [text]).filter((part) => cluesOf(part).choices);
   if (conditions.length === 0) return decodeParts(text, parse);

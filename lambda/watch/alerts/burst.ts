@@ -23,12 +23,12 @@ export function isHolding(burst: Burst | undefined, now: number): boolean {
 const isCritical = ({ severity, status }: AlertFinding): boolean => severity === 'critical' && status === 'firing';
 
 /** A critical does not wait, unless it says of one more subject what this burst has said already. */
-export function cannotWait(finding: AlertFinding, burst: Burst): boolean {
+function cannotWait(finding: AlertFinding, burst: Burst): boolean {
   return isCritical(finding) && !burst.criticalGroups.includes(groupKeyOf(finding));
 }
 
 /** The burst after these findings were sent. */
-export function burstAfter(before: Burst | undefined, sent: readonly AlertFinding[], now: number): Burst | undefined {
+function burstAfter(before: Burst | undefined, sent: readonly AlertFinding[], now: number): Burst | undefined {
   if (sent.length === 0) return before;
   const groups = sent.filter(isCritical).map(groupKeyOf);
   const newestGroups = (earlier: readonly string[]): string[] =>

@@ -41,7 +41,7 @@ function highestSeenByLaunchers({ state }: WatchContext, { launchers, family }: 
 }
 
 /** Asks ECS itself when the newest revision seems to have gone, and a condition or a launcher depends on it. */
-export async function openReader(context: WatchContext, task: FamilyTask, row: FamilyRow): Promise<FamilyReader> {
+async function openReader(context: WatchContext, task: FamilyTask, row: FamilyRow): Promise<FamilyReader> {
   const { aws, failures } = context;
   const { family, active, pins } = task;
   const reader = new FamilyReader(aws, family, active);
@@ -59,11 +59,7 @@ export async function openReader(context: WatchContext, task: FamilyTask, row: F
  * A scan that died may have stored a launcher, and not that a revision was deregistered. A stale listing would then agree
  * with the family's cache. So where another listing could resolve a launcher's condition, its revisions are read again.
  */
-export function trustedCache(
-  { state }: WatchContext,
-  { due, active }: FamilyTask,
-  row: FamilyRow,
-): FamilyRow['cached'] {
+function trustedCache({ state }: WatchContext, { due, active }: FamilyTask, row: FamilyRow): FamilyRow['cached'] {
   const couldResolve = due.some(({ launcher }) => {
     const summary = state.summaries.get(launcherKey(launcher));
     return summary?.open && summary.checked?.listing !== listingMark(active, launcher.reference?.revision);

@@ -25,7 +25,7 @@ export interface Progress {
   readonly launchers: ReadonlyMap<string, string>;
 }
 
-export function progressOf({ summaries }: ScopeState): Progress {
+function progressOf({ summaries }: ScopeState): Progress {
   const cursors = new Map<string, number | undefined>();
   const launchers = new Map<string, string>();
   for (const [key, { cursor, launcher, checked }] of summaries) {
@@ -37,7 +37,7 @@ export function progressOf({ summaries }: ScopeState): Progress {
   return { cursors, launchers };
 }
 
-export function wasFound(
+function wasFound(
   state: ScopeState,
   subject: FamilySubject | LauncherSubject,
   before: Progress,

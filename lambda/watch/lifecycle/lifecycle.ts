@@ -23,7 +23,7 @@ export const roomForEvents = (outbox: readonly OutboxEntry[]): number =>
   Math.max(0, Math.floor((OUTBOX_BYTES - byteSize(outbox)) / MIN_FINDING_BYTES));
 
 /** The new entries share the room that is left. */
-export function addToOutbox(waiting: readonly OutboxEntry[], added: readonly OutboxEntry[]): OutboxEntry[] {
+function addToOutbox(waiting: readonly OutboxEntry[], added: readonly OutboxEntry[]): OutboxEntry[] {
   const share = Math.floor((OUTBOX_BYTES - byteSize(waiting)) / added.length);
   const bytes = Math.min(MAX_FINDING_BYTES, Math.max(MIN_FINDING_BYTES, share) - ENTRY_OVERHEAD_BYTES);
   return [...waiting, ...added.map((entry) => ({ ...entry, finding: shorten(entry.finding, bytes) }))];

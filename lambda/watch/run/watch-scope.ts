@@ -34,10 +34,7 @@ function isMutedOtherwise(condition: Condition, config: Config, now: number): bo
 }
 
 /** `mutesVersion` changes whenever those mutes do. */
-export async function recheckMuted(
-  { state, config, now }: WatchContext,
-  mutesVersion: string | undefined,
-): Promise<void> {
+async function recheckMuted({ state, config, now }: WatchContext, mutesVersion: string | undefined): Promise<void> {
   if (state.own.row.progress.mutesVersion === mutesVersion) return;
   await concurrently(openKeys(state.summaries), async (key) => {
     const row = await state.load(key);

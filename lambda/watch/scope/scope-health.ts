@@ -28,7 +28,7 @@ const MIN_PROGRESS = 0.02;
 /** The `about` of the wait for a failed read to fail again. */
 const FAILED_READ = 'failure';
 
-export const isShrinking = (backlog: number, smallest: number | undefined): boolean =>
+const isShrinking = (backlog: number, smallest: number | undefined): boolean =>
   backlog > 0 && smallest !== undefined && backlog <= smallest * (1 - MIN_PROGRESS);
 
 /** Optional reads are made only when there is a reason to. Once one was denied, this shows whether it still is. */
@@ -74,10 +74,10 @@ function withStoredKey({ finding }: Observation, stored: readonly Condition[]): 
 }
 
 /** Whether a failure may have kept the scan from trying the optional reads. */
-export const mayHideDenial = ({ failures }: WatchContext): boolean =>
+const mayHideDenial = ({ failures }: WatchContext): boolean =>
   (['definitions', 'service', 'tasks', 'references'] as const).some((part) => failures.leftUnread(part));
 
-export function evaluateFailures(context: WatchContext, isCatchingUp: boolean): RowEvaluation {
+function evaluateFailures(context: WatchContext, isCatchingUp: boolean): RowEvaluation {
   const { state, failures } = context;
   const stored = state.own.row.conditions;
 

@@ -25,7 +25,7 @@ function isAbout({ subject }: Hint, { key, rule, resource, family }: Finding): b
 }
 
 /** A change counts from its first event. An outage counts from its latest, which is the one that decided it. */
-export function eventTimeOf(finding: Finding, hints: readonly Hint[]): number | undefined {
+function eventTimeOf(finding: Finding, hints: readonly Hint[]): number | undefined {
   const times = hints.filter((hint) => isAbout(hint, finding)).map(({ at }) => at);
   return ['revision-failing', 'launch-refused'].includes(finding.rule) ? latest(times) : earliest(times);
 }
