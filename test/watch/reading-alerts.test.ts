@@ -162,7 +162,7 @@ test('a subject has the account, the thing and a whole symptom, whatever the nam
         const subject = subjectLine(alert);
         expect(subject).toMatch(/^[ -~]{1,99}$/);
         expect(subject).toMatch(
-          /^\[drift-watch\] [A-Z]+ qzq[qz.]*: .*(x0qz|\d+ (log |security )?[a-z]+s\b).* [^ ]*[^. ]$/,
+          /^\[drift-watch\] [A-Z]+ qzq[qz.]*: .*(x0qz|\d+ (log |security |state )?[a-z]+s\b).* [^ ]*[^. ]$/,
         );
         expect(slackMessages(alert, 0)[0].blocks[0].text.text).toContain(accountName.slice(0, 5));
       }
