@@ -30,6 +30,12 @@ function isClear(scan: Scan): boolean {
   return hasFinished && faults === 0 && !hasTwin && weather.latency === 0 && !weather.denied && !wasLiedTo(scan);
 }
 
+/** After a scan that ran out of time, the next one reads only the rest of a listing. */
+function mayContinueListing({ scans }: Run, scan: Scan): boolean {
+  const before = scans.findLast(({ hasFinished, startedAt }) => hasFinished && startedAt < scan.startedAt);
+  return before !== undefined && before.weather.latency > 0;
+}
+
 /** A denied read is not tried again before its turn comes round. */
 const lastRefusal = ({ scans }: Run): number =>
   scans.findLast(({ failedActions }) => [...failedActions].some((one) => REFERENCE_READS.test(one)))?.endedAt ?? 0;
@@ -39,8 +45,9 @@ export function lossesAreOpen(run: Run): string[] {
   return [...(run.references?.troubles ?? [])].flatMap(([name, { current: since }]) => {
     if (since === undefined || run.open.some(({ subject }) => subject.name === name)) return [];
     const dueAt = Math.max(since, lastRefusal(run)) + (name === IMAGE ? DAY + HOUR : HOUR);
-    const [first, ...later] = run.scans.filter((scan) => scan.startedAt >= dueAt && isClear(scan));
-    if (!first || !later.some(({ startedAt }) => startedAt >= first.endedAt + 4 * MINUTE)) return [];
+    const clear = run.scans.filter((scan) => scan.startedAt >= dueAt && isClear(scan));
+    const first = clear.find((scan) => !mayContinueListing(run, scan));
+    if (!first || !clear.some(({ startedAt }) => startedAt >= first.endedAt + 4 * MINUTE)) return [];
     if (!run.setups.between(first.startedAt).every(watchesBoth)) return [];
     return [`${name} has been in trouble since ${since}, and status lacks that at ${run.world.now()}`];
   });
