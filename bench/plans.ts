@@ -12,8 +12,9 @@ import { held, printTable, race } from './report';
 
 /** Each definition is replaced for nothing, and has a new Pipe that is tied to it by `each.key`. */
 function plan(count: number): JsonObject {
-  const { containerDefinitions, executionRoleArn: role } = typicalDefinition();
-  const stored = JSON.stringify(containerDefinitions);
+  const { containerDefinitions, executionRoleArn: role, memory } = typicalDefinition();
+  // ECS refuses a log router that no container uses.
+  const stored = JSON.stringify(containerDefinitions).replace('"logDriver":"awslogs"', '"logDriver":"awsfirelens"');
   const parameters = (inner: JsonObject): JsonObject => ({ target_parameters: [{ ecs_task_parameters: [inner] }] });
   const resource = (type: string, index: string, change: JsonObject): JsonObject => ({
     address: `${type}.all["${index}"]`,
@@ -26,8 +27,8 @@ function plan(count: number): JsonObject {
   const changes = Array.from({ length: count }, (_, index) => `family-${index}`).flatMap((family) => [
     resource('aws_ecs_task_definition', family, {
       actions: ['delete', 'create'],
-      before: { family, execution_role_arn: role, container_definitions: stored },
-      after: { family, execution_role_arn: role, container_definitions: stored.replace('"user":"0",', '') },
+      before: { family, memory, execution_role_arn: role, container_definitions: stored },
+      after: { family, memory, execution_role_arn: role, container_definitions: stored.replace('"user":"0",', '') },
       after_unknown: { arn: true },
     }),
     resource('aws_pipes_pipe', family, {
@@ -56,6 +57,8 @@ async function bundledChecker(scratch: Scratch): Promise<typeof Checker> {
     bundle: true,
     platform: 'node',
     mainFields: ['module', 'main'],
+    // A plan with no source beside it does not load them.
+    external: ['*.wasm'],
   });
   return (await import(outfile)) as typeof Checker;
 }
