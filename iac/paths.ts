@@ -11,8 +11,8 @@ import { filesNamedBy, linkFiles } from './linked-files';
 import { type Contents, joinContents } from './model/contents';
 import { isTerraformSource } from './terraform/shared/configuration';
 import type { TerraformSource } from './terraform/source/source';
-import { FileError } from './text/file-error';
-import { STDIN, toFileError } from './text/text';
+import type { FileError } from './text/file-error';
+import { isAboutFile, isFolder, STDIN, toFileError } from './text/text';
 import { unjudgedFiles, type UnreadFile } from './unread-files';
 
 export interface ReadResult {
@@ -37,8 +37,6 @@ const inNaturalOrder = (a: string, b: string): number => a.localeCompare(b, 'en'
 
 /** `named` is a path that the user gave; `found` is one inside a folder. */
 type PathOrigin = 'named' | 'found';
-
-const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
 
 export interface ReadOptions {
   /** The folder of Terraform source that the plans were made from. */
@@ -89,8 +87,7 @@ class PathReader {
     try {
       await this.visit(path, origin);
     } catch (error) {
-      const isSystemError = (error as NodeJS.ErrnoException).syscall !== undefined;
-      if (!(error instanceof FileError) && !isSystemError) throw error;
+      if (!isAboutFile(error)) throw error;
       this.errors.set(path, toFileError(path, error));
     }
   }

@@ -1,11 +1,10 @@
 // Reads the files that `--base` names, and pairs each with the file that it has become.
-import { statSync } from 'node:fs';
 import { basename, join, normalize, relative, sep } from 'node:path';
 import { UserError } from '../../core/util/errors';
 import { plural } from '../../core/util/words';
 import type { Contents, FileDefinition, FileLauncher } from '../../iac/model/contents';
 import { readPaths, type ReadResult } from '../../iac/paths';
-import { nameOf, STDIN } from '../../iac/text/text';
+import { isFolder, nameOf, STDIN } from '../../iac/text/text';
 import { fileList } from './result';
 
 /** The definitions and launchers of templates and saved files. Plans and states are not among them. */
@@ -64,9 +63,6 @@ export interface Base extends Declared {
   readonly foundFiles: ReadonlySet<string>;
   readonly notes: readonly string[];
 }
-
-const isFolder = (path: string): boolean =>
-  path !== STDIN && statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
 
 /** Gives the checked file that a file of the base stands for, or undefined if the check does not reach there. */
 function counterparts(

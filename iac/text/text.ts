@@ -32,6 +32,13 @@ export class UndecodableFile extends FileError {
   }
 }
 
+/** As against a fault of the program. */
+export const isAboutFile = (error: unknown): boolean =>
+  error instanceof FileError || (error as NodeJS.ErrnoException).syscall !== undefined;
+
+export const isFolder = (path: string): boolean =>
+  path !== STDIN && statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
+
 export function toFileError(path: string, error: unknown): FileError {
   if (error instanceof FileError) return error;
   const { code = 'an error' } = error as { code?: string };

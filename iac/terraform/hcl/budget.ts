@@ -1,6 +1,6 @@
 // Bounds the work on one configuration. A few lines of HCL can make a value, or a tree of modules, that doubles without end.
 import { sum } from '../../../core/util/collections';
-import { childrenOf, cluesOf, isPrimitive, type Value } from './value';
+import { childrenOf, cluesOf, isPrimitive, knownChildrenOf, type Value } from './value';
 
 const MAX_STEPS = 10_000_000;
 
@@ -26,8 +26,8 @@ export function sizeOf(value: Value): number {
   const known = sizes.get(value);
   if (known !== undefined) return known;
   sizes.set(value, 1);
-  const { parts, items, choices } = cluesOf(value);
-  const size = 1 + sum((parts ?? items ?? choices ?? childrenOf(value)).map(sizeOf));
+
+  const size = 1 + sum(knownChildrenOf(value).map(sizeOf));
   sizes.set(value, size);
   return size;
 }

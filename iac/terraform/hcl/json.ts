@@ -15,7 +15,7 @@ import { FileError } from '../../text/file-error';
 import { parseWithGaps } from '../../text/json-with-gaps';
 import { parseYaml } from '../../text/yaml';
 import { either, identityOf, isGap, joinPieces, openList, originsOf } from './holes';
-import { childrenOf, cluesOf, HclObject, itemsOf, NOT_KNOWN, type TextPart, Unknown, type Value } from './value';
+import { cluesOf, HclObject, itemsOf, knownChildrenOf, NOT_KNOWN, type TextPart, Unknown, type Value } from './value';
 
 /** Each hole becomes one of the unknown values that the rules know. */
 export function valueToJson(value: Value): Json {
@@ -186,8 +186,7 @@ function withVariablesAsHoles(template: Unknown): Value {
 /** Gives the resources that the holes of a text are taken from, for any text that `argumentToJson` makes of the value. */
 export function originsOfTexts(value: Value): (text: string) => string[] {
   const holesIn = (inner: Value): Unknown[] => {
-    const { parts, items, choices } = cluesOf(inner);
-    const within = (parts ?? items ?? choices ?? childrenOf(inner)).flatMap(holesIn);
+    const within = knownChildrenOf(inner).flatMap(holesIn);
     return inner instanceof Unknown ? [inner, ...within] : within;
   };
   const byMarker = lazy(() => new Map(holesIn(value).map((hole) => [markerOf(hole), hole])));

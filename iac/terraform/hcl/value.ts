@@ -87,6 +87,12 @@ export function childrenOf(value: Value): Value[] {
   return value instanceof HclObject ? value.entries().map(([, inner]) => inner) : (itemsOf(value) ?? []);
 }
 
+/** The same, or what is known to be inside an unknown value. */
+export function knownChildrenOf(value: Value): readonly Value[] {
+  const { parts, items, choices } = cluesOf(value);
+  return parts ?? items ?? choices ?? childrenOf(value);
+}
+
 export const isWhollyKnown = (value: Value): boolean =>
   !(value instanceof Unknown) && childrenOf(value).every(isWhollyKnown);
 

@@ -5,7 +5,7 @@ import { remember } from '../../../core/util/collections';
 import { asObject, asObjects, asText } from '../../../core/util/json';
 import { FileError } from '../../text/file-error';
 import { parseJson } from '../../text/json';
-import { readLinkedText, toFileError } from '../../text/text';
+import { isAboutFile, readLinkedText, toFileError } from '../../text/text';
 import { type Block, literalIn } from '../hcl/syntax';
 import { moduleSteps } from '../shared/configuration';
 import { type Folder, shownPath, sourceFilesIn } from './folder';
@@ -78,8 +78,7 @@ class ModuleReader {
         try {
           children.set(block.labels.join(), this.read(this.callOf(block, call)));
         } catch (error) {
-          const isSystemError = (error as NodeJS.ErrnoException).syscall !== undefined;
-          if (!(error instanceof FileError) && !isSystemError) throw error;
+          if (!isAboutFile(error)) throw error;
           failures.set(block.labels.join(), toFileError(placeOf(block), error));
         }
       }
