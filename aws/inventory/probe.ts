@@ -19,6 +19,7 @@ import { watchedKinds } from './survey';
 /** Where there is nothing to describe, this is asked for. AWS checks the permission first, so "not found" proves it. */
 const MADE_UP_NAME = 'drift-watch-doctor';
 const MADE_UP_TASK = '0'.repeat(32);
+const MADE_UP_ID = '0'.repeat(17);
 const DEFINITIONS_SAMPLED = 3;
 
 export interface Probe {
@@ -86,8 +87,6 @@ export async function probeTasks(context: ScanContext): Promise<void> {
     aws.read('ecs:DescribeTasks', { cluster: 'default', tasks: [MADE_UP_TASK] }),
   );
 }
-
-const MADE_UP_ID = '0'.repeat(17);
 
 /** An input for each read of references that asks for little or nothing. */
 function referenceProbes(scope: Scope): Partial<Record<ReadAction, JsonObject>> {

@@ -80,13 +80,8 @@ export class ReferenceCheck {
     for (const group of groupBy(fresh, ([, { type, region }]) => `${type} ${region}`).values()) {
       const [[, { type, region }]] = group;
       const lookup = this.#lookup(type, options, hasExpiry);
-      const done = lookup.each([group], () =>
-        RESOURCE_KINDS[type].look(
-          lookup,
-          group.map(([, one]) => one),
-          region,
-        ),
-      );
+      const needed = group.map(([, one]) => one);
+      const done = lookup.attempt(() => RESOURCE_KINDS[type].look(lookup, needed, region));
       for (const [key, one] of group) this.#looks.set(key, { done, hasExpiry: hasExpiry(one) });
     }
     await Promise.all(unique([...distinct.keys()].flatMap((key) => this.#looks.get(key)?.done ?? [])));
@@ -96,6 +91,8 @@ export class ReferenceCheck {
     const { aws } = this.context;
     const finishBy = finishByOf(type, options);
     const stopAt = finishBy ?? options.stopAt ?? Infinity;
+    const attempt = (work: () => Promise<void>): Promise<void> =>
+      work().catch((error: unknown) => this.#noteFailure(type, error, finishBy !== undefined));
     return {
       scope: aws.scope,
       now: aws.clock.now(),
@@ -104,17 +101,13 @@ export class ReferenceCheck {
         if (aws.clock.now() >= stopAt) throw outOfTime();
         return this.#read(action, input, region);
       },
-      each: (items, work) =>
-        concurrently(
-          items,
-          (item) => work(item).catch((error: unknown) => this.#noteFailure(type, error, finishBy !== undefined)),
-          aws.concurrency,
-        ),
+      attempt,
+      each: (items, work) => concurrently(items, (item) => attempt(() => work(item)), aws.concurrency),
       report: (needed, sighting) => void this.#sightings.set(lookKey(needed), sighting),
     };
   }
 
-  async #read(action: ReadAction, input: JsonObject, region: string): Promise<JsonObject | undefined> {
+  async #read(action: ReadAction, input: JsonObject, region?: string): Promise<JsonObject | undefined> {
     const before = this.#denials.get(action);
     const denial = before === 'works' ? undefined : before?.[MAX_DENIALS - 1];
     if (denial) throw denial;

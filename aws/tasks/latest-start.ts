@@ -1,6 +1,6 @@
 // Finds when ECS last made a task for any of some launchers.
 import type { LauncherSnapshot } from '../../core/launcher/change';
-import { PAGE_SIZE, readPage, readResource } from '../../core/reads/reader';
+import { readPages, readResource } from '../../core/reads/reader';
 import { launchCluster } from '../../core/task/refusal';
 import type { TaskCoverage } from '../../core/task/runs';
 import { fitsStarter } from '../../core/task/starter';
@@ -9,7 +9,7 @@ import { groupBy, unique } from '../../core/util/collections';
 import { asObjects, asTexts } from '../../core/util/json';
 import { latest } from '../../core/util/time';
 import type { ScanContext } from '../client/scope-client';
-import type { TaskQuery, TaskReading } from './task-reading';
+import { type TaskQuery, type TaskReading, tasksIn } from './task-reading';
 
 /** With more families in one cluster, it is cheaper to list all its tasks. */
 const MAX_FAMILY_QUERIES = 5;
@@ -43,23 +43,13 @@ export function latestStartIn(
 }
 
 /** A page at a time, with those that are still starting. */
-async function* runningTasks({ aws }: ScanContext, { cluster, family }: TaskQuery): AsyncIterable<StoppedTask[]> {
-  const input = { cluster, family, desiredStatus: 'RUNNING', maxResults: PAGE_SIZE };
-  const request = {
-    action: 'ecs:ListTasks',
-    input,
-    itemsKey: 'taskArns',
-    tokenKey: 'nextToken',
-    mayBeGone: true,
-  } as const;
-  let token: string | undefined;
-  do {
-    const page = await readPage(aws, request, token);
-    token = page.token;
-    if (page.items.length === 0) continue;
-    const answer = await readResource(aws, 'ecs:DescribeTasks', { cluster, tasks: asTexts(page.items) }, 'tasks');
+async function* runningTasks({ aws }: ScanContext, query: TaskQuery): AsyncIterable<StoppedTask[]> {
+  for await (const { items } of readPages(aws, tasksIn(query, 'RUNNING'))) {
+    if (items.length === 0) continue;
+    const input = { cluster: query.cluster, tasks: asTexts(items) };
+    const answer = await readResource(aws, 'ecs:DescribeTasks', input, 'tasks');
     yield asObjects(answer?.tasks).flatMap((task) => readStoppedTask(task, 0, aws.scope) ?? []);
-  } while (token !== undefined);
+  }
 }
 
 /**

@@ -49,6 +49,17 @@ const NOTHING_SEEN: SeenBefore = () => Promise.resolve(new Set());
 
 export const readsTasks = (config: Config): boolean => needsOf(config).includes(STOPPED_TASKS);
 
+export const tasksIn = (
+  { cluster, family }: TaskQuery,
+  desiredStatus: 'RUNNING' | 'STOPPED',
+): ListRequest<ReadAction> => ({
+  action: 'ecs:ListTasks',
+  input: { cluster, family, desiredStatus, maxResults: PAGE_SIZE },
+  itemsKey: 'taskArns',
+  tokenKey: 'nextToken',
+  mayBeGone: true,
+});
+
 export class TaskReading {
   /** The new ones, of the watched families. */
   readonly tasks: StoppedTask[] = [];
@@ -117,7 +128,7 @@ export class TaskReading {
     const listing = await this.#attempt(cluster, async () => {
       do {
         if (this.context.aws.clock.now() >= stopAt || reading.listed.size >= MAX_STOPPED_TASKS) throw outOfTime();
-        const page = await readPage(this.context.aws, stoppedIn(cluster, family), token);
+        const page = await readPage(this.context.aws, tasksIn(query, 'STOPPED'), token);
         const arns = asTexts(page.items);
         arns.forEach((arn) => unlisted.delete(nameInArn(arn)));
         await add(arns);
@@ -158,11 +169,3 @@ export class TaskReading {
     }
   }
 }
-
-const stoppedIn = (cluster: string, family: string | undefined): ListRequest<ReadAction> => ({
-  action: 'ecs:ListTasks',
-  input: { cluster, family, desiredStatus: 'STOPPED', maxResults: PAGE_SIZE },
-  itemsKey: 'taskArns',
-  tokenKey: 'nextToken',
-  mayBeGone: true,
-});

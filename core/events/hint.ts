@@ -2,7 +2,7 @@
 import type { LauncherKind } from '../launcher/launcher';
 import type { RefusalReason, RefusedCall } from '../task/refusal';
 import type { Starter } from '../task/starter';
-import type { Scope } from '../util/arn';
+import { parseReference, type Reference, type Scope } from '../util/arn';
 
 export interface FamilySubject {
   readonly type: 'family';
@@ -64,3 +64,10 @@ export interface Hint {
   /** Only for a refusal: the like one before it, whose hint this one has replaced. */
   readonly earlier?: RefusedCall;
 }
+
+export function revisionNamedBy(subject: HintSubject): Pick<Reference, 'family' | 'revision'> | undefined {
+  if (subject.type === 'task') return parseReference(subject.definition);
+  return subject.type === 'family' ? subject : undefined;
+}
+
+export const familyNamedBy = (subject: HintSubject): string | undefined => revisionNamedBy(subject)?.family;

@@ -31,35 +31,45 @@ export interface ListRequest<Action extends string> {
   readonly input: JsonObject;
   /** The key of the list in the answer. */
   readonly itemsKey: string;
-  readonly tokenKey: 'nextToken' | 'NextToken';
+  readonly tokenKey: 'nextToken' | 'NextToken' | 'Marker';
+  /** Default: the scope's own. */
+  readonly region?: string;
   /** It lists the contents of something that may have been deleted, and then has none. */
   readonly mayBeGone?: true;
 }
 
 export async function readPage<Action extends string>(
-  aws: Reader<Action>,
+  aws: Pick<Reader<Action>, 'read'>,
   request: ListRequest<NoInfer<Action>>,
   token?: string,
 ): Promise<Page<Json>> {
-  const { action, input, itemsKey, tokenKey, mayBeGone } = request;
-  const answer = await aws.read(action, { ...input, [tokenKey]: token });
+  const { action, input, itemsKey, tokenKey, region, mayBeGone } = request;
+  const answer = await aws.read(action, { ...input, [tokenKey]: token }, region);
   if (!answer && mayBeGone) return { items: [] };
   const items = answer?.[itemsKey];
   if (!Array.isArray(items)) throw malformedAnswer(action);
   return { items, token: asText(answer?.[tokenKey]) };
 }
 
-export async function readAllPages<Action extends string>(
-  aws: Reader<Action>,
+/** Reads each page only when it is asked for, so a loop that ends early saves the rest. */
+export async function* readPages<Action extends string>(
+  aws: Pick<Reader<Action>, 'read'>,
   request: ListRequest<NoInfer<Action>>,
-): Promise<Json[]> {
-  const items: Json[] = [];
+): AsyncIterable<Page<Json>> {
   let token: string | undefined;
   do {
     const page = await readPage(aws, request, token);
-    items.push(...page.items);
+    yield page;
     token = page.token;
   } while (token !== undefined);
+}
+
+export async function readAllPages<Action extends string>(
+  aws: Pick<Reader<Action>, 'read'>,
+  request: ListRequest<NoInfer<Action>>,
+): Promise<Json[]> {
+  const items: Json[] = [];
+  for await (const page of readPages(aws, request)) items.push(...page.items);
   return items;
 }
 

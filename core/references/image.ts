@@ -2,12 +2,13 @@
 import { literalName } from '../definition/analysis/facts';
 import { matching } from '../kinds/shared/event-rule';
 import { malformedAnswer } from '../reads/failure';
+import { readAllPages } from '../reads/reader';
 import type { Scope } from '../util/arn';
 import { chunks, groupBy, lazy, type NonEmpty, unique } from '../util/collections';
 import { asObjects, asText, type Json, type JsonObject, stableJson } from '../util/json';
 import { awsCommand } from '../util/shell';
 import { expiryForecast, readImage, type StoredImage } from './lifecycle';
-import { FOUND, listUpTo, type Lookup, type Needed, type ResourceKind } from './resource';
+import { FOUND, type Lookup, type Loss, type Needed, type ResourceKind } from './resource';
 
 const ECR_HOST = /^(\d{12})\.dkr[.-]ecr(?:-fips)?\.([a-z\d-]+)\.(?:amazonaws\.com(?:\.cn)?|on\.aws)$/;
 const IMAGE_NAME = /^[a-z\d._/-]{1,256}(:[\w.-]{1,300})?(@sha256:[\da-f]{64})?$/;
@@ -85,15 +86,14 @@ async function describeImages(lookup: Lookup, pulls: NonEmpty<Pull>, region: str
 
 /** A pull-through cache makes the repository and the image at the first pull, so neither has to be there. */
 async function readCachePrefixes(lookup: Lookup, region: string): Promise<string[]> {
-  const action = 'ecr:DescribePullThroughCacheRules';
-  const listing = {
-    action,
+  const rules = await readAllPages(lookup, {
+    action: 'ecr:DescribePullThroughCacheRules',
     input: { maxResults: 1000 },
     itemsKey: 'pullThroughCacheRules',
     tokenKey: 'nextToken',
-  } as const;
-  const { items } = await listUpTo(lookup, listing, region);
-  return items.map(({ ecrRepositoryPrefix: prefix }) =>
+    region,
+  });
+  return asObjects(rules).map(({ ecrRepositoryPrefix: prefix }) =>
     prefix === 'ROOT' ? '' : `${asText(prefix)?.replace(/\/$/, '') ?? ''}/`,
   );
 }
@@ -115,16 +115,14 @@ async function lookInRepository(
     // A restore takes up to 20 minutes.
     if (image?.status === 'ACTIVATING') continue;
     if (!image || image.status === 'ARCHIVED') {
-      lookup.report(
-        needed,
-        (await isCache()) ? FOUND : { loss: { how: image ? 'archived' : 'gone', digest: image?.digest ?? digest } },
-      );
+      const loss: Loss = { how: image ? 'archived' : 'gone', digest: image?.digest ?? digest };
+      lookup.report(needed, (await isCache()) ? FOUND : { loss });
       continue;
     }
 
     lookup.report(needed, FOUND);
     if (!lookup.wantsExpiry(needed)) continue;
-    await lookup.each([image], async () => {
+    await lookup.attempt(async () => {
       const expiry = await forecast(image);
       lookup.report(needed, { expiry: !expiry || (await isCache()) ? 'not soon' : expiry });
     });

@@ -1,10 +1,11 @@
 // When a repository's lifecycle rules will take an image. They pay no heed to whether it is in use.
 import { malformedAnswer } from '../reads/failure';
+import { readAllPages } from '../reads/reader';
 import { lazy } from '../util/collections';
 import { globs } from '../util/glob';
 import { asObject, asObjects, asText, asTexts, type JsonObject, tryParse } from '../util/json';
 import { DAY, parseTime } from '../util/time';
-import { listUpTo, type Lookup } from './resource';
+import type { Lookup } from './resource';
 
 const WARNING_PERIOD = 7 * DAY;
 const WARNING_PUSHES = 3;
@@ -130,13 +131,14 @@ export function expiryForecast(
     return readLifecycleRules(text ?? '');
   });
   const listAll = lazy(async () => {
-    const input = { repositoryName, maxResults: 1000 };
-    const { items } = await listUpTo(
-      lookup,
-      { action: 'ecr:DescribeImages', input, itemsKey: 'imageDetails', tokenKey: 'nextToken' },
+    const images = await readAllPages(lookup, {
+      action: 'ecr:DescribeImages',
+      input: { repositoryName, maxResults: 1000 },
+      itemsKey: 'imageDetails',
+      tokenKey: 'nextToken',
       region,
-    );
-    return items.map(readImage);
+    });
+    return asObjects(images).map(readImage);
   });
   return async (image) => expiryOf(image, await rules(), listAll, lookup.now);
 }

@@ -1,6 +1,6 @@
 // The log groups of the awslogs driver.
 import { matching } from '../kinds/shared/event-rule';
-import { malformedAnswer } from '../reads/failure';
+import { readPages } from '../reads/reader';
 import { arnIn, type Scope } from '../util/arn';
 import { chunks } from '../util/collections';
 import { asObject, asObjects, asText, type Json, type JsonObject } from '../util/json';
@@ -20,15 +20,17 @@ function groupOf(container: JsonObject, scope: Scope): Needed[] {
 }
 
 /** The names are in ASCII order, so the group comes first among those that start with its name. */
-async function exists({ read }: Lookup, { name, region }: Needed): Promise<boolean> {
-  let nextToken: string | undefined;
-  do {
-    const answer = await read('logs:DescribeLogGroups', { logGroupNamePrefix: name, nextToken }, region);
-    if (!Array.isArray(answer?.logGroups)) throw malformedAnswer('logs:DescribeLogGroups');
-    const groups = asObjects(answer.logGroups);
-    if (groups.length > 0) return groups.some(({ logGroupName }) => logGroupName === name);
-    nextToken = asText(answer.nextToken);
-  } while (nextToken !== undefined);
+async function exists(lookup: Lookup, { name, region }: Needed): Promise<boolean> {
+  const pages = readPages(lookup, {
+    action: 'logs:DescribeLogGroups',
+    input: { logGroupNamePrefix: name },
+    itemsKey: 'logGroups',
+    tokenKey: 'nextToken',
+    region,
+  });
+  for await (const { items } of pages) {
+    if (items.length > 0) return items.some((group) => asObject(group).logGroupName === name);
+  }
   return false;
 }
 
@@ -51,7 +53,8 @@ export const logGroupKind: ResourceKind = {
   async look(lookup, needed, region) {
     // AWS does not say what an unknown name does to a call for many, so only a call for that one shows that it is gone.
     const found = new Set<Json | undefined>();
-    await lookup.each(needed.length > 1 ? chunks(needed, MAX_NAMES_PER_CALL) : [], async (batch) => {
+    const batches = needed.length > 1 ? chunks(needed, MAX_NAMES_PER_CALL) : [];
+    await lookup.each(batches, async (batch) => {
       const answer = await lookup.read(
         'logs:DescribeLogGroups',
         { logGroupIdentifiers: batch.map(({ name }) => name) },

@@ -1,6 +1,8 @@
 // Parameters in Parameter Store. They are only described: GetParameter would give their values.
+import { readAllPages } from '../reads/reader';
 import { arnIn, type Scope } from '../util/arn';
-import { FOUND, GONE, listUpTo, type Needed, type ResourceKind, secretSources } from './resource';
+import { asObjects } from '../util/json';
+import { FOUND, GONE, type Needed, type ResourceKind, secretSources } from './resource';
 
 const PARAMETER_ARN = /^arn:[\w-]+:ssm:([a-z\d-]+):(\d{12}):parameter(\/.*)$/;
 
@@ -35,10 +37,14 @@ export const parameterKind: ResourceKind = {
     const ParameterFilters =
       Values.length <= MAX_NAMES_IN_FILTER ? [{ Key: 'Name', Option: 'Equals', Values }] : undefined;
     const input = { ParameterFilters, MaxResults: 50 };
-    const listing = { action: 'ssm:DescribeParameters', input, itemsKey: 'Parameters', tokenKey: 'NextToken' } as const;
-
-    const { items } = await listUpTo(lookup, listing, region);
-    const names = new Set(items.map(({ Name }) => Name));
+    const parameters = await readAllPages(lookup, {
+      action: 'ssm:DescribeParameters',
+      input,
+      itemsKey: 'Parameters',
+      tokenKey: 'NextToken',
+      region,
+    });
+    const names = new Set(asObjects(parameters).map(({ Name }) => Name));
     for (const parameter of needed) {
       lookup.report(parameter, spellingsOf(parameter).some((name) => names.has(name)) ? FOUND : GONE);
     }

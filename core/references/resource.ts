@@ -1,9 +1,9 @@
 // Something that a launcher needs in order to start a task, and what each kind of such thing supplies.
 import type { ReadAction } from '../kinds/read-actions';
 import type { Launcher } from '../launcher/launcher';
-import { malformedAnswer } from '../reads/failure';
-import { arnIn, parseArn, pointsInto, sameScope, type Scope, scopeOfArn } from '../util/arn';
-import { asObject, asObjects, asText, asTexts, type Json, type JsonObject } from '../util/json';
+import { type ListRequest, type Reader, readPages } from '../reads/reader';
+import { parseArn, pointsInto, sameScope, type Scope, scopeOfArn } from '../util/arn';
+import { asObject, asObjects, asTexts, type Json, type JsonObject } from '../util/json';
 import type { Expiry } from './lifecycle';
 
 export const RESOURCE_TYPES = [
@@ -54,9 +54,11 @@ export interface Sighting {
 export interface Lookup {
   readonly scope: Scope;
   readonly now: number;
-  /** Gives undefined if what it names does not exist. A read that fails ends the work of `each` on that item. */
-  readonly read: (action: ReadAction, input: JsonObject, region: string) => Promise<JsonObject | undefined>;
-  /** Works on the items side by side. What was not reported when a read failed stays unknown. */
+  /** Gives undefined if what it names does not exist. */
+  readonly read: Reader<ReadAction>['read'];
+  /** A read that fails ends this work and no other. What it had not reported stays unknown. */
+  attempt(work: () => Promise<void>): Promise<void>;
+  /** Attempts the work on each item, side by side. */
   each<T>(items: Iterable<T>, work: (item: T) => Promise<void>): Promise<void>;
   report(needed: Needed, sighting: Sighting): void;
   /** Whether the lifecycle rules of this image are to be read too. */
@@ -91,54 +93,34 @@ export const GONE: Sighting = { loss: { how: 'gone' } };
 /** A setting of a launcher, if it is plain text and the launcher runs its tasks in the scope. */
 export function ownSetting({ values, reference }: Launcher, path: string, scope: Scope): Json | undefined {
   const cluster = scopeOfArn(values?.get('cluster')?.value) ?? scope;
-  const assumed = parseArn(values?.get('credentials.role')?.value ?? arnIn(scope, 'iam', ''));
-  const runsHere = pointsInto(scope, reference) && sameScope(cluster, scope) && assumed?.account === scope.account;
+  const assumedRole = values?.get('credentials.role')?.value;
+  const account = assumedRole === undefined ? scope.account : parseArn(assumedRole)?.account;
+  const runsHere = pointsInto(scope, reference) && sameScope(cluster, scope) && account === scope.account;
   return runsHere ? values?.get(path)?.value : undefined;
 }
 
-interface Listing {
-  readonly action: ReadAction;
-  readonly input: JsonObject;
-  readonly itemsKey: string;
-  readonly tokenKey: string;
-}
-
-/** Reads at most `maxPages`. A page may be empty while a token remains, so only `isWhole` shows that something is absent. */
-export async function listUpTo(
-  lookup: Lookup,
-  listing: Listing,
-  region: string,
-  maxPages = Infinity,
-): Promise<{ items: JsonObject[]; isWhole: boolean }> {
-  const { action, input, itemsKey, tokenKey } = listing;
-  const items: JsonObject[] = [];
-  let token: string | undefined;
-  for (let pages = 0; pages < maxPages; pages++) {
-    const answer = await lookup.read(action, { ...input, [tokenKey]: token }, region);
-    const page = answer?.[itemsKey];
-    if (!Array.isArray(page)) throw malformedAnswer(action);
-    items.push(...asObjects(page));
-    token = asText(answer?.[tokenKey]);
-    if (token === undefined) return { items, isWhole: true };
-  }
-  return { items, isWhole: false };
-}
+/** For fewer things than this, a listing cannot save much. */
+const MIN_WORTH_LISTING = 4;
 
 /**
- * A listing that saves asking for each of `count` things. It stops before it costs more than that would, and gives nothing
- * if it fails. What it lacks has to be asked for by name.
+ * A listing that saves asking for each of `count` things. It stops before it costs more than that would, or when a read
+ * fails. What it lacks has to be asked for by name.
  */
 export async function listIfCheaper(
   lookup: Lookup,
-  listing: Listing,
-  region: string,
+  request: ListRequest<ReadAction>,
   count: number,
 ): Promise<JsonObject[]> {
-  let items: JsonObject[] = [];
-  await lookup.each(count > 3 ? [listing] : [], async () => {
-    ({ items } = await listUpTo(lookup, listing, region, Math.ceil(count / 2)));
+  if (count < MIN_WORTH_LISTING) return [];
+  const items: Json[] = [];
+  let pagesLeft = Math.ceil(count / 2);
+  await lookup.attempt(async () => {
+    for await (const page of readPages(lookup, request)) {
+      items.push(...page.items);
+      if (--pagesLeft === 0) break;
+    }
   });
-  return items;
+  return asObjects(items);
 }
 
 /** The `valueFrom` of every secret that a definition's containers get, and their registries' credentials. */

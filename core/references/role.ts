@@ -80,7 +80,7 @@ export const roleKind: ResourceKind = {
 
   async look(lookup, needed, region) {
     const byName = groupBy(needed, ({ name }) => name.toLowerCase());
-    const listed = await listIfCheaper(lookup, LISTING, region, byName.size);
+    const listed = await listIfCheaper(lookup, { ...LISTING, region }, byName.size);
     const roles = new Map(listed.map((role) => [asText(role.RoleName)?.toLowerCase(), role]));
 
     await lookup.each(byName, async ([name, uses]) => {

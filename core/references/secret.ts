@@ -55,7 +55,7 @@ export const secretKind: ResourceKind = {
     }),
 
   async look(lookup, needed, region) {
-    const listed = await listIfCheaper(lookup, LISTING, region, needed.length);
+    const listed = await listIfCheaper(lookup, { ...LISTING, region }, needed.length);
     const arns = asTexts(listed.filter(({ DeletedDate }) => !DeletedDate).map(({ ARN }) => ARN));
     // A partial ARN that ends like a whole one may not be found, although the secret is listed.
     const partial = arns.map((arn) => arn.replace(SUFFIX, '')).filter((arn) => !SUFFIX.test(arn));

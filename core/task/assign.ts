@@ -19,9 +19,10 @@ export interface AssignedTask {
   readonly countsFailure: boolean;
 }
 
-function usesCluster(launcher: Launcher, { cluster }: StoppedTask): boolean {
-  const own = literalName(launcher.values?.get('cluster')?.value);
-  return own === undefined || nameInArn(own) === cluster;
+/** Its name, if the launcher gives one. */
+export function clusterOf({ values }: Launcher): string | undefined {
+  const cluster = literalName(values?.get('cluster')?.value);
+  return cluster && nameInArn(cluster);
 }
 
 /** A launcher may have been edited since it started the task, so a difference only makes it less likely. */
@@ -43,7 +44,7 @@ function startersOf(task: StoppedTask, ofFamily: readonly ReadLauncher[]): Launc
   const fitting = ofFamily
     .filter(({ address, launcher }) => fitsStarter(starter, { kind: launcher.kind, address }))
     .map(({ launcher }) => launcher)
-    .filter((launcher) => usesCluster(launcher, task));
+    .filter((launcher) => (clusterOf(launcher) ?? task.cluster) === task.cluster);
   if (fitting.length <= 1) return fitting;
 
   const byLikeness = groupBy(fitting, (launcher) => likeness(launcher, task));

@@ -17,6 +17,8 @@ export const familyOfKey = (key: string): string => key.slice(FAMILY_PREFIX.leng
 export const isFamilyKey = (key: string): boolean => key.startsWith(FAMILY_PREFIX);
 export const launcherKey = (launcher: LauncherName): string => LAUNCHER_PREFIX + launcherId(launcher);
 export const launcherIdOfKey = (key: string): string => key.slice(LAUNCHER_PREFIX.length);
+/** Without the target or the cluster that may follow it. */
+export const launcherArnOfKey = (key: string): string => launcherIdOfKey(key).replace(/#.*/s, '');
 
 /** For a thing that several launchers may share, such as a role. Such a row is planned by whatever writes it. */
 export const sharedKey = (arn: string): string => SHARED_PREFIX + arn;

@@ -14,6 +14,8 @@ import { type ScopeRowChanges, ScopeRowStore } from './scope-row-store';
 import { summarize, type Summary } from './summary';
 import { requireWritten, Superseded, type Table } from './table';
 
+type RowOf<Type> = Extract<SubjectRow, { type: Type }>;
+
 interface Loaded {
   readonly row: SubjectRow;
   readonly token: string;
@@ -78,6 +80,12 @@ export class ScopeState {
 
   async load(key: string): Promise<SubjectRow | undefined> {
     return (await this.#load(key))?.row;
+  }
+
+  /** Undefined unless there is such a row, of this type. */
+  async loadAs<Type extends SubjectRow['type']>(type: Type, key: string): Promise<RowOf<Type> | undefined> {
+    const row = await this.load(key);
+    return row?.type === type ? (row as RowOf<Type>) : undefined;
   }
 
   /** Writes only if something changed, and only over what was loaded. */

@@ -1,10 +1,15 @@
 // Rows of schema version 2, as version 3. The result is validated like any other row.
+import type { Evaluation } from '../../core/engine/evaluate';
+import type { Finding } from '../../core/findings/finding';
 import { groupKey, signatureOf } from '../../core/findings/signature';
+import { RECENT_PERIOD } from '../../core/task/background';
 import { nameInArn, parseReference } from '../../core/util/arn';
 import { asObject, asObjects, asText, digest, type Json, type JsonObject } from '../../core/util/json';
 import { replaceLabel, subjectLabel } from '../../core/wording/subject';
+import type { Condition } from './conditions';
 import { familyOfKey, launcherIdOfKey } from './keys';
 import { findingOfVersion2 } from './parts';
+import type { AlertState } from './rows';
 
 /** What follows the subject in a finding's key, which is `ACCOUNT/REGION/RULE/SUBJECT/PART`. */
 function partIn(key: string, subjectId: string): string | undefined {
@@ -115,4 +120,32 @@ export function migrateVersion2(key: string, row: JsonObject): JsonObject {
     outbox: migrateHolders(row.outbox),
     recurrences: migrateHolders(row.recurrences),
   };
+}
+
+/**
+ * Version 2 sent a failing revision as an event, if it had changed within a day. If it still fails, its condition starts
+ * as one that has been sent.
+ */
+export function withSentFailures(
+  before: AlertState,
+  { conditions }: Evaluation,
+  sent: readonly number[],
+  now: number,
+): AlertState {
+  const wasSent = ({ rule, subject, at = '' }: Finding): boolean =>
+    rule === 'revision-failing' &&
+    subject.type === 'revision' &&
+    sent.includes(subject.revision ?? 0) &&
+    now - Date.parse(at) < RECENT_PERIOD;
+  const added = conditions
+    .filter(
+      ({ finding }) => wasSent(finding) && !before.conditions.some((stored) => stored.finding.key === finding.key),
+    )
+    .map(({ finding }): Condition => ({
+      state: 'firing',
+      finding,
+      openedAt: now,
+      lastAlert: { at: now, severity: 'critical' },
+    }));
+  return { conditions: [...before.conditions, ...added], outbox: before.outbox };
 }

@@ -19,8 +19,8 @@ const RETIREMENT_AGE = 2 * UNSEEN_PERIOD;
 
 /** If someone deleted the row, the index still has its cursor. */
 export async function loadFamily(state: ScopeState, key: string): Promise<FamilyRow> {
-  const row = await state.load(key);
-  if (row?.type === 'family') return row;
+  const row = await state.loadAs('family', key);
+  if (row) return row;
   const cursor = state.summaries.get(key)?.cursor;
   if (cursor === undefined) return EMPTY_FAMILY;
   return { ...EMPTY_FAMILY, position: { state: 'following', cursor, recent: [], retries: [] } };

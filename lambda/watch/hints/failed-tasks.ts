@@ -5,12 +5,12 @@ import type { LauncherReading } from '../../../aws/inventory/launcher-reading';
 import { readKind } from '../../../aws/inventory/launcher-round';
 import { familyRunBy, watchedKinds } from '../../../aws/inventory/survey';
 import type { TaskQuery } from '../../../aws/tasks/task-reading';
-import { literalName } from '../../../core/definition/analysis/facts';
-import type { HintSubject, TaskSubject } from '../../../core/events/hint';
+import { familyNamedBy, type HintSubject, type TaskSubject } from '../../../core/events/hint';
 import { KINDS } from '../../../core/kinds';
 import { pathOf } from '../../../core/kinds/shared/kind';
 import type { Launcher } from '../../../core/launcher/launcher';
 import { runsItsCount } from '../../../core/launcher/service-state';
+import { clusterOf } from '../../../core/task/assign';
 import { isOutage } from '../../../core/task/outage';
 import { FAILURE_WINDOW, failuresOf } from '../../../core/task/runs';
 import { mayHaveFailed } from '../../../core/task/stopped-task';
@@ -20,7 +20,6 @@ import { launcherKey } from '../../state/keys';
 import { PARKING_PERIOD } from '../../state/parked-hints';
 import type { LauncherRow } from '../../state/rows';
 import type { WatchContext } from '../shared/context';
-import { familyNamedBy } from './survey';
 
 /** A failed task does not wait while a thousand new Pipes are read. */
 const TIME_FOR_NEW_LAUNCHERS = 3_000;
@@ -75,11 +74,6 @@ export async function readTasksOfTroubled(context: WatchContext, reading: Launch
   await tasks.assign(reading, () => false);
 }
 
-function clusterOf({ values }: Launcher): string | undefined {
-  const cluster = literalName(values?.get('cluster')?.value);
-  return cluster && nameInArn(cluster);
-}
-
 /** ECS does not show its end yet, or the launcher or the definition of one of its family's tasks was not found. */
 export function isUncounted({ tasks }: WatchContext, subject: TaskSubject): boolean {
   const family = familyNamedBy(subject);
@@ -101,12 +95,12 @@ async function possibleStarters({ state }: WatchContext, subject: TaskSubject): 
   }
   if (keys.length > MAX_ROWS) return undefined;
 
-  const rows = await Promise.all(keys.map((key) => state.load(key)));
+  const rows = await Promise.all(keys.map((key) => state.loadAs('launcher', key)));
   // A task set may run another revision than its service names.
   const runsIt = (row: LauncherRow): boolean =>
     (row.revision ?? revision) === revision ||
     (row.runs !== undefined && failuresOf(row.runs, nameInArn(subject.definition)).length > 0);
-  return rows.filter((row) => row?.type === 'launcher').filter(runsIt);
+  return rows.filter((row) => row !== undefined).filter(runsIt);
 }
 
 function isOpenFor({ definition }: TaskSubject, { kind, conditions }: LauncherRow): boolean {

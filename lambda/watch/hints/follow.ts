@@ -9,12 +9,12 @@ import { familyKey, familyOfKey, isFamilyKey } from '../../state/keys';
 import { parkHints } from '../../state/parked-hints';
 import type { ScopeState } from '../../state/scope-state';
 import { heldResolutions, sendOrHold } from '../alerts/burst';
+import { awaitsNextRefusal, isNobodys, watchRoles } from '../launcher/watch-role';
 import { surveyMemory } from '../plan/bookmarks';
 import { planTasks } from '../plan/plan';
 import { watchChangedReferences } from '../references/watch-references';
 import { runTasks } from '../run/run-tasks';
 import type { WatchContext } from '../shared/context';
-import { awaitsNextRefusal, isNobodys, watchRoles } from '../shared/watch-role';
 import { isSettled, isUncounted, readHintedTasks, readTasksOfTroubled } from './failed-tasks';
 import { isWorthReading, surveySubjects } from './survey';
 

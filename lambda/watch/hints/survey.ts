@@ -5,10 +5,9 @@ import type { KindCoverage } from '../../../aws/inventory/launcher-round';
 import type { Listing } from '../../../aws/inventory/listing';
 import { familyRunBy, type Survey, watchedKinds } from '../../../aws/inventory/survey';
 import { listNewest } from '../../../aws/revisions/definitions';
-import type { HintSubject } from '../../../core/events/hint';
+import { familyNamedBy, type HintSubject } from '../../../core/events/hint';
 import { KINDS } from '../../../core/kinds';
 import { LAUNCHER_KINDS, type LauncherKind } from '../../../core/launcher/launcher';
-import { parseReference } from '../../../core/util/arn';
 import { groupBy, unique } from '../../../core/util/collections';
 import { listingMark, needsEvaluation } from '../shared/checked';
 import type { WatchContext } from '../shared/context';
@@ -38,12 +37,10 @@ async function readAddresses(
   );
 }
 
-export function familyNamedBy(subject: HintSubject): string | undefined {
-  if (subject.type === 'task') return parseReference(subject.definition)?.family;
-  return subject.type === 'family' ? subject.family : undefined;
-}
-
-/** False for a refusal, which names nothing to read, for what the settings leave out, and for a call on a resource that launches no task and cannot have begun to. */
+/**
+ * False for a refusal, which names nothing to read, and for what the settings leave out. Also false for a call on a
+ * resource that launches no task, if that call cannot make it launch one.
+ */
 export function isWorthReading(context: WatchContext, subject: HintSubject, known: ReadonlySet<string>): boolean {
   if (subject.type === 'refusal') return false;
   const family = familyNamedBy(subject);

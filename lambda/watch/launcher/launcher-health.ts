@@ -1,21 +1,16 @@
 // Runs the rules on a launcher as it is now: its settings, its counts, and the tasks that have stopped since the last scan.
-import { changedAtOf, checkedOf, neededBy } from '../../../aws/references/reference-check';
 import type { RevisionCache } from '../../../aws/revisions/revision-cache';
 import { type HealthReading, readLauncherHealth } from '../../../aws/tasks/read-health';
 import { evaluate, type Evaluation, NOTHING_FOUND } from '../../../core/engine/evaluate';
-import type { Finding } from '../../../core/findings/finding';
 import { hasEnded, type Launch } from '../../../core/launcher/launcher';
 import { isUnsettled } from '../../../core/launcher/service-state';
 import type { Trace } from '../../../core/revision/revision';
 import type { RuleId } from '../../../core/rules';
-import { RECENT_PERIOD } from '../../../core/task/background';
 import { isOutage } from '../../../core/task/outage';
 import type { Runs } from '../../../core/task/runs';
 import type { StoppedTask } from '../../../core/task/stopped-task';
-import type { Condition } from '../../state/conditions';
-import { launcherKey } from '../../state/keys';
 import type { LauncherMemory } from '../../state/launcher-memory';
-import type { AlertState, LauncherRow } from '../../state/rows';
+import type { LauncherRow } from '../../state/rows';
 import type { WatchContext } from '../shared/context';
 import type { FamilyAtHand } from '../shared/owners';
 import { pastEdits } from './launcher-edits';
@@ -37,34 +32,6 @@ function needsWatching({ health, uncounted, lacksBackground }: HealthReading): b
   if (lacksBackground || uncounted.length > 0 || isUnsettled(launch.launcher.state)) return true;
   if (launch.launcher.kind === 'service') return runs.failures.length > 0 || health.open.some(isOutage);
   return runs.failures.length > 0 && coverage !== 'listed' && coverage !== 'denied';
-}
-
-/**
- * Version 2 sent a failing revision as an event, if it had changed within a day. If it still fails, its condition starts
- * as one that has been sent.
- */
-export function withSentFailures(
-  before: AlertState,
-  { conditions }: Evaluation,
-  sent: readonly number[],
-  now: number,
-): AlertState {
-  const wasSent = ({ rule, subject, at = '' }: Finding): boolean =>
-    rule === 'revision-failing' &&
-    subject.type === 'revision' &&
-    sent.includes(subject.revision ?? 0) &&
-    now - Date.parse(at) < RECENT_PERIOD;
-  const added = conditions
-    .filter(
-      ({ finding }) => wasSent(finding) && !before.conditions.some((stored) => stored.finding.key === finding.key),
-    )
-    .map(({ finding }): Condition => ({
-      state: 'firing',
-      finding,
-      openedAt: now,
-      lastAlert: { at: now, severity: 'critical' },
-    }));
-  return { conditions: [...before.conditions, ...added], outbox: before.outbox };
 }
 
 export interface PresentState {
@@ -117,22 +84,4 @@ export async function evaluatePresent(
   const { health, uncounted } = reading;
   const evaluation = evaluate({ launches: [launch], health: [health], inProduction }, config);
   return { evaluation, runs: health.runs, needsWatching: needsWatching(reading), uncounted };
-}
-
-/** What it needs now, to be stored. The scan is told what of that is worth a look at once. */
-export function needsAfter(
-  { references, config, now }: WatchContext,
-  launch: Launch,
-  known: { readonly stored?: LauncherRow; readonly isNew: boolean; readonly runs?: Runs },
-  cache: RevisionCache | undefined,
-): LauncherRow['needs'] {
-  const { stored, isNew, runs } = known;
-  const key = launcherKey(launch.launcher);
-  const needed = neededBy(launch, cache, now);
-  if (!needed) return stored?.needs ?? (isNew ? { all: [] } : undefined);
-
-  const all = checkedOf(needed, config);
-  references.noteChange(key, stored?.needs?.all ?? (isNew ? [] : undefined), all);
-  if (runs?.lack) references.noteLack(key, runs.lack);
-  return { all, changedAt: changedAtOf(launch) };
 }

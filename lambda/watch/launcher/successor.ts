@@ -6,7 +6,7 @@ import type { Launcher } from '../../../core/launcher/launcher';
 import { nameInArn } from '../../../core/util/arn';
 import { unique } from '../../../core/util/collections';
 import { DAY, HOUR } from '../../../core/util/time';
-import { launcherIdOfKey, launcherKey } from '../../state/keys';
+import { launcherArnOfKey, launcherKey } from '../../state/keys';
 import type { LauncherRow } from '../../state/rows';
 import type { WatchContext } from '../shared/context';
 
@@ -43,7 +43,7 @@ function asCandidate(
 
 /** Whether the launcher with this key bears a name that a successor would. */
 function isNamedAlike(old: LauncherSnapshot, key: string): boolean {
-  const [resource = ''] = launcherIdOfKey(key).split('#');
+  const resource = launcherArnOfKey(key);
   return old.kind === 'service' ? nameInArn(resource) === old.name : resource === old.resource;
 }
 
@@ -67,8 +67,8 @@ export async function findSuccessor(
   );
 
   for (const key of keys) {
-    const row = await state.load(key);
-    const candidate = asCandidate(context, row?.type === 'launcher' ? row : undefined, liveByKey.get(key));
+    const row = await state.loadAs('launcher', key);
+    const candidate = asCandidate(context, row, liveByKey.get(key));
     if (!candidate?.isRunning) continue;
     const { launcher, cluster = '', createdAt = -Infinity } = candidate;
     if (launcher.kind !== kind || launcher.reference?.family !== reference.family) continue;

@@ -1,14 +1,18 @@
 // One launcher's part of a scan.
 import { outboxFull } from '../../../aws/client/failures';
 import { familyRunBy } from '../../../aws/inventory/survey';
+import { changedAtOf, checkedOf, neededBy } from '../../../aws/references/reference-check';
 import { launchOf } from '../../../aws/revisions/read-snapshot';
+import type { RevisionCache } from '../../../aws/revisions/revision-cache';
 import { NOTHING_FOUND } from '../../../core/engine/evaluate';
 import type { ReadLauncher } from '../../../core/kinds/shared/kind';
 import { isOneTime } from '../../../core/launcher/change';
 import { hasEnded, type Launch, type Launcher } from '../../../core/launcher/launcher';
+import type { Runs } from '../../../core/task/runs';
 import { launcherKey } from '../../state/keys';
 import type { LauncherMemory } from '../../state/launcher-memory';
 import { type AlertState, type LauncherRow, NO_ALERTS } from '../../state/rows';
+import { withSentFailures } from '../../state/version-2';
 import { roomForEvents, withinSizeLimit } from '../lifecycle/lifecycle';
 import { DELETED, launcherChecked } from '../plan/plan';
 import type { WatchContext } from '../shared/context';
@@ -24,7 +28,7 @@ import {
   successorOf,
   withCaller,
 } from './launcher-events';
-import { evaluatePresent, type InFamily, needsAfter, withSentFailures } from './launcher-health';
+import { evaluatePresent, type InFamily } from './launcher-health';
 import { isDoubtful, memoryAfter } from './launcher-memory';
 
 /** A change, a rollback and a hidden size. */
@@ -47,11 +51,6 @@ function recheckTime(launch: Launch, active: readonly number[] | undefined, now:
   return listingTellsAll(launch, active) ? launch.launcher.endsAt : 0;
 }
 
-async function loadLauncher({ state }: WatchContext, key: string): Promise<LauncherRow | undefined> {
-  const row = await state.load(key);
-  return row?.type === 'launcher' ? row : undefined;
-}
-
 /** While alerts cannot be sent, a change waits in the launcher itself rather than be lost. */
 function hasRoom({ failures }: WatchContext, row: LauncherRow | undefined): boolean {
   if (!row || roomForEvents(row.outbox) >= MAX_EVENTS_AT_ONCE) return true;
@@ -71,6 +70,24 @@ function heldMemory(
   return launcher.deletion === 'under way' || !hasRoom(context, row) ? memory : undefined;
 }
 
+/** What it needs now, to be stored. The scan is told what of that is worth a look at once. */
+function needsAfter(
+  { references, config, isBaseline, now }: WatchContext,
+  launch: Launch,
+  { stored, runs }: { readonly stored?: LauncherRow; readonly runs?: Runs },
+  cache: RevisionCache | undefined,
+): LauncherRow['needs'] {
+  const isNew = !isBaseline && !stored?.memory;
+  const key = launcherKey(launch.launcher);
+  const needed = neededBy(launch, cache, now);
+  if (!needed) return stored?.needs ?? (isNew ? { all: [] } : undefined);
+
+  const all = checkedOf(needed, config);
+  references.noteChange(key, stored?.needs?.all ?? (isNew ? [] : undefined), all);
+  if (runs?.lack) references.noteLack(key, runs.lack);
+  return { all, changedAt: changedAtOf(launch) };
+}
+
 export async function watchLauncher(
   context: WatchContext,
   { launcher, address }: ReadLauncher,
@@ -80,7 +97,7 @@ export async function watchLauncher(
   const { aws, state, config, tasks } = context;
   const key = launcherKey(launcher);
   const wasKnown = state.summaries.has(key) && state.summaries.get(key)?.checked?.launcher !== DELETED;
-  const stored = await loadLauncher(context, key);
+  const stored = await context.state.loadAs('launcher', key);
   const launch = await launchOf(context, launcher, cache);
   // Read after the target, so that a schedule whose target was not read for having ended counts as ended.
   const now = aws.clock.now();
@@ -120,12 +137,7 @@ export async function watchLauncher(
     revision: launcher.reference?.revision,
     memory,
     runs: present.runs,
-    needs: needsAfter(
-      context,
-      launch,
-      { stored, isNew: !context.isBaseline && !stored?.memory, runs: present.runs },
-      cache,
-    ),
+    needs: needsAfter(context, launch, { stored, runs: present.runs }, cache),
     tags,
     checked: launcherChecked(context, launcher, active),
     recheckAt: held || present.needsWatching ? 0 : recheckTime(launch, active, now),
@@ -182,7 +194,7 @@ export async function watchDeletedLauncher(
   key: string,
   siblings: readonly Launcher[],
 ): Promise<void> {
-  const row = await loadLauncher(context, key);
+  const row = await context.state.loadAs('launcher', key);
   if (!row) return context.state.remove(key);
   const memory = memoryIn(context, row);
   if (memory && !hasRoom(context, row)) return;
@@ -193,7 +205,7 @@ export async function watchDeletedLauncher(
 
 /** Reports a launcher that was pointed at a family that is not watched. Gives false if it is the settings that changed. */
 export async function watchDepartedLauncher(context: WatchContext, key: string, launcher: Launcher): Promise<boolean> {
-  const row = await loadLauncher(context, key);
+  const row = await context.state.loadAs('launcher', key);
   const memory = memoryIn(context, row);
   if (!row || !memory || !context.config.watchesLauncherOf(memory.seen.reference?.family)) return false;
   if (!hasRoom(context, row)) return true;

@@ -7,7 +7,7 @@ import { type Affected, affectedBy, type Usage } from '../../../core/launcher/us
 import { mayHaveFailed } from '../../../core/task/stopped-task';
 import { nameInArn } from '../../../core/util/arn';
 import { groupBy, interleave, lazy, unique } from '../../../core/util/collections';
-import { familyKey, familyOfKey, isFamilyKey, isSharedKey, launcherIdOfKey, launcherKey } from '../../state/keys';
+import { familyKey, familyOfKey, isFamilyKey, isSharedKey, launcherArnOfKey, launcherKey } from '../../state/keys';
 import type { Checked } from '../../state/rows';
 import { hasChanged, launcherHash, listingMark, needsEvaluation } from '../shared/checked';
 import type { WatchContext } from '../shared/context';
@@ -23,7 +23,7 @@ function unreadUsers({ state }: WatchContext, { reading }: Survey): StoredUser[]
   const users: StoredUser[] = [];
   for (const [key, { launcher }] of state.summaries) {
     if (launcher?.family === undefined || reading.resources.has(launcher.address)) continue;
-    const [resource = ''] = launcherIdOfKey(key).split('#');
+    const resource = launcherArnOfKey(key);
     const name = nameInArn(resource);
     const { kind, family, revision = 'newest' } = launcher;
     users.push({ family, user: { kind, name, resource, revision } });

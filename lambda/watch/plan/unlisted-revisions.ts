@@ -3,8 +3,7 @@
 import type { ScopeClient } from '../../../aws/client/scope-client';
 import { listNewest } from '../../../aws/revisions/definitions';
 import type { FamilyReader } from '../../../aws/revisions/family-reader';
-import type { Hint } from '../../../core/events/hint';
-import { parseReference, type Reference } from '../../../core/util/arn';
+import { revisionNamedBy } from '../../../core/events/hint';
 import { groupBy, unique } from '../../../core/util/collections';
 import { cursorOf } from '../../state/position';
 import type { FamilyRow } from '../../state/rows';
@@ -12,14 +11,11 @@ import { listingMark } from '../shared/checked';
 import type { WatchContext } from '../shared/context';
 import type { FamilyTask } from './plan';
 
-function referenceIn({ subject }: Hint): Pick<Reference, 'family' | 'revision'> | undefined {
-  if (subject.type === 'task') return parseReference(subject.definition);
-  return subject.type === 'family' ? subject : undefined;
-}
-
 /** The revisions that the followed hints name, by family. A whole scan follows none: a scan of the hints comes after it. */
 export function hintedRevisions({ followed, config }: WatchContext): Map<string, (number | undefined)[]> {
-  const references = followed.flatMap((hint) => referenceIn(hint) ?? []).filter(({ family }) => config.watches(family));
+  const references = followed
+    .flatMap(({ subject }) => revisionNamedBy(subject) ?? [])
+    .filter(({ family }) => config.watches(family));
   const byFamily = groupBy(references, ({ family }) => family);
   return new Map([...byFamily].map(([family, named]) => [family, named.map(({ revision }) => revision)]));
 }

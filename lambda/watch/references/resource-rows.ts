@@ -30,9 +30,9 @@ export interface StoredUse extends Use {
 export async function loadUses({ state }: WatchContext, keys: readonly string[]): Promise<StoredUse[]> {
   const uses = new Map<string, StoredUse[]>();
   await concurrently(keys, async (key) => {
-    const row = await state.load(key);
+    const row = await state.loadAs('launcher', key);
     state.release(key);
-    if (row?.type !== 'launcher' || !row.memory || !row.needs) return;
+    if (!row?.memory || !row.needs) return;
     const { memory, needs, tags } = row;
     uses.set(
       key,
@@ -48,18 +48,13 @@ export const launcherKeys = ({ state }: WatchContext): string[] =>
 const isNews = (sighting: Sighting | undefined): boolean =>
   sighting?.loss !== undefined || (sighting?.expiry ?? 'not soon') !== 'not soon';
 
-async function loadRow({ state }: WatchContext, id: string): Promise<ResourceRow | undefined> {
-  const row = await state.load(resourceKey(id));
-  return row?.type === 'resource' ? row : undefined;
-}
-
 /** Every use of each thing. Only for one that has no row yet must all the launchers be gone through. */
 async function usesOf(
   context: WatchContext,
   ids: readonly string[],
   atHand: readonly StoredUse[],
 ): Promise<Map<string, StoredUse[]>> {
-  const rows = await Promise.all(ids.map((id) => loadRow(context, id)));
+  const rows = await Promise.all(ids.map((id) => context.state.loadAs('resource', resourceKey(id))));
   const wanted = new Set(ids);
   const marks = new Set(rows.flatMap((row) => row?.users ?? []));
   for (const { key } of atHand.filter(({ needed }) => wanted.has(needed.id))) marks.add(markOfKey(key));
@@ -83,7 +78,7 @@ function hasLeftTheWatch(context: WatchContext, { users }: ResourceRow): boolean
 async function evaluateResource(context: WatchContext, id: string, stored: readonly StoredUse[]): Promise<void> {
   const { state, config, references, now } = context;
   const key = resourceKey(id);
-  const row = await loadRow(context, id);
+  const row = await state.loadAs('resource', key);
   const uses = stored.map((use) => ({ ...use, sighting: sightingFor(context, use) }));
 
   const isMissing = uses.some(({ sighting }) => sighting?.loss);

@@ -14,6 +14,7 @@ import { isHolding } from '../alerts/burst';
 import { sendFleetAlerts } from '../alerts/fleet-alerts';
 import { noteSubscribers, serveLateSubscribers } from '../alerts/late-subscribers';
 import { sendAll, sendWaiting } from '../alerts/outbox';
+import { watchRoles } from '../launcher/watch-role';
 import { recordVersions, settleRounds, surveyMemory, withoutSkippedKinds } from '../plan/bookmarks';
 import { planTasks } from '../plan/plan';
 import { rereadLaunchers } from '../plan/reread';
@@ -23,7 +24,6 @@ import type { Watch, WatchContext, WatchResult } from '../shared/context';
 import { periodsNow } from '../shared/history-start';
 import { journalNow } from '../shared/journal';
 import { giveWayTime } from '../shared/rounds';
-import { watchRoles } from '../shared/watch-role';
 import { runTasks } from './run-tasks';
 import { makeContext, resultOf } from './start';
 

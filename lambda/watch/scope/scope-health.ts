@@ -1,4 +1,4 @@
-// What a scan writes to the scope's own row: its scan-incomplete conditions, and whether the alarm counts it as healthy.
+// What a scan writes to the scope's own row: its scan-incomplete conditions, its baseline, and whether it counts as healthy.
 import { probeTasks } from '../../../aws/inventory/probe';
 import { evaluate, findingsIn, NOTHING_FOUND } from '../../../core/engine/evaluate';
 import type { GracePeriod, Observation } from '../../../core/findings/draft';

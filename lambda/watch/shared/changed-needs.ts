@@ -29,13 +29,13 @@ export class ChangedNeeds {
     const keysBefore = new Set(before.map(lookKey));
     const keysAfter = new Set(after.map(lookKey));
     for (const needed of before) if (!keysAfter.has(lookKey(needed))) this.dropped.add(needed.id);
-    this.noteSuspects(
+    this.#noteSuspects(
       key,
       after.filter((needed) => !keysBefore.has(lookKey(needed))),
     );
   }
 
-  noteSuspects(key: string, suspects: readonly Needed[]): void {
+  #noteSuspects(key: string, suspects: readonly Needed[]): void {
     for (const needed of suspects) remember(this.added, key, () => new Set()).add(lookKey(needed));
   }
 
@@ -43,6 +43,6 @@ export class ChangedNeeds {
     // The lack may be from an earlier scan, and over.
     if (!this.check.sightingOf(needed)?.loss) return;
     this.confirmed.add(needed.id);
-    this.noteSuspects(key, [needed]);
+    this.#noteSuspects(key, [needed]);
   }
 }

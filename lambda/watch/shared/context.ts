@@ -95,7 +95,7 @@ export interface Watch {
   readonly accountName?: string;
   /** Alerts give the command that asks this function for a mute. */
   readonly muteFunction?: string;
-  /** A hash of the mutes that the policy has beside those of its settings. */
+  /** A hash of the mutes that were added with no deploy. */
   readonly mutesVersion?: string;
   /** Only for an account that was found in the organisation. */
   readonly membership?: Membership;

@@ -6,7 +6,7 @@ import type { Ownership } from '../../../core/settings/production';
 import { groupBy } from '../../../core/util/collections';
 import { mergeTags, ownerTags, type Tags } from '../../../core/util/tags';
 import type { Condition } from '../../state/conditions';
-import { familyKey, isSharedKey, launcherIdOfKey, launcherKey, SCOPE_KEY } from '../../state/keys';
+import { familyKey, isSharedKey, launcherArnOfKey, launcherKey, SCOPE_KEY } from '../../state/keys';
 import type { Summary } from '../../state/summary';
 import type { WatchContext } from './context';
 
@@ -65,7 +65,7 @@ export class Owners {
     if (family !== undefined || !isSharedKey(rowKey)) return this.#ofFamily(family, rowKey);
     const resources = new Set(affected.map(({ resource }) => resource));
     const named = [...this.context.state.summaries].filter(
-      ([key, { launcher }]) => launcher && resources.has(launcherIdOfKey(key).split('#')[0] ?? ''),
+      ([key, { launcher }]) => launcher && resources.has(launcherArnOfKey(key)),
     );
     const known = named
       .map(([key, { launcher }]) => this.#ofFamily(launcher?.family, key))

@@ -24,8 +24,8 @@ import { latest, MINUTE } from '../../../core/util/time';
 import { callsIn } from '../../state/hints';
 import { arnOfSharedKey, isSharedKey, markOfKey, sharedKey } from '../../state/keys';
 import { NO_ALERTS, type RoleRow, type StoredRefusal } from '../../state/rows';
-import { alertStateAfter, type WatchContext } from './context';
-import { isLauncherInProduction } from './owners';
+import { alertStateAfter, type WatchContext } from '../shared/context';
+import { isLauncherInProduction } from '../shared/owners';
 
 /** So that the row fits one item. Further refusals join the last. */
 const MAX_REFUSALS = 20;
@@ -46,10 +46,10 @@ async function loadCallers({ state, now }: WatchContext, keys: readonly string[]
   await concurrently(keys, (key) => state.load(key));
   const callers: Caller[] = [];
   for (const key of keys) {
-    const row = await state.load(key);
-    const launcher = row?.type === 'launcher' ? row.memory?.seen : undefined;
-    if (row?.type !== 'launcher' || !launcher?.enabled || hasEnded(launcher, now)) continue;
-    callers.push({ mark: markOfKey(key), launcher, lastStartAt: row.runs?.lastStartAt });
+    const row = await state.loadAs('launcher', key);
+    const launcher = row?.memory?.seen;
+    if (!launcher?.enabled || hasEnded(launcher, now)) continue;
+    callers.push({ mark: markOfKey(key), launcher, lastStartAt: row?.runs?.lastStartAt });
   }
   return callers;
 }
@@ -121,8 +121,8 @@ async function checkStarts(
 async function withoutUnwatched({ state }: WatchContext, row: RoleRow): Promise<RoleRow> {
   const keysByMark = new Map([...state.summaries.keys()].map((key) => [markOfKey(key), key]));
   async function isWatched(mark: string): Promise<boolean> {
-    const launcher = await state.load(keysByMark.get(mark) ?? '');
-    return launcher?.type === 'launcher' && (launcher.memory ?? launcher.deleted) !== undefined;
+    const launcher = await state.loadAs('launcher', keysByMark.get(mark) ?? '');
+    return (launcher?.memory ?? launcher?.deleted) !== undefined;
   }
 
   const dropped: StoredRefusal[] = [];
@@ -137,8 +137,8 @@ async function withoutUnwatched({ state }: WatchContext, row: RoleRow): Promise<
 async function watchRole(context: WatchContext, role: string): Promise<void> {
   const { state, config, hints } = context;
   const key = sharedKey(role);
-  const stored = await state.load(key);
-  const row = stored?.type === 'role' ? await withoutUnwatched(context, stored) : EMPTY_ROLE;
+  const stored = await state.loadAs('role', key);
+  const row = stored ? await withoutUnwatched(context, stored) : EMPTY_ROLE;
 
   let all = row.refusals;
   for (const hint of hints) {
@@ -195,9 +195,8 @@ export async function awaitsNextRefusal(
   hint: Hint,
   { role }: RefusalSubject,
 ): Promise<boolean> {
-  const row = await state.load(sharedKey(role));
-  const refusals = row?.type === 'role' ? row.refusals : [];
-  const refusal = refusals.find(({ calls }) => calls.some(({ eventId }) => eventId === hint.eventId));
+  const row = await state.loadAs('role', sharedKey(role));
+  const refusal = row?.refusals.find(({ calls }) => calls.some(({ eventId }) => eventId === hint.eventId));
   if (!refusal || isEnoughRefused(refusal, false)) return false;
   return hint.at - (refusal.calls[1]?.at ?? -Infinity) > FLOOD_GAP;
 }
