@@ -107,11 +107,13 @@ function jobLines({ launch, runs }: Health, { failures }: Failing, failure: Task
   return lines;
 }
 
-function errorLines({ type, error, containers, exitCode }: TaskFailure): Line[] {
+function errorLines({ type, error, containers, exitCode }: TaskFailure, { runs }: Health): Line[] {
   const names = containers.map((name) => `"${name}"`).join(', ');
   const which = `${containers.length === 1 ? 'container' : 'containers'} ${names}`;
   if (error === undefined) {
     if (names === '' || exitCode === undefined) return [];
+    const isOnlyContainer = runs.background?.facts.containers.length === 1;
+    if (type === 'exit' && isOnlyContainer) return [];
     const line =
       type === 'exit' ? `It was ${which} that exited.` : `Before that, ${which} exited with code ${exitCode}.`;
     return [tagged(line, containers, exitCode)];
@@ -185,7 +187,7 @@ function checkLauncher(health: Health, config: RuleConfig): Result[] {
     evidence: [
       ...counts,
       ...(isUndoneByEcs ? ['ECS will roll it back by itself.'] : []),
-      ...errorLines(failure),
+      ...errorLines(failure, health),
       ...evidence,
     ],
     fix,

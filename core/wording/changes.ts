@@ -55,7 +55,8 @@ function valuesText({ path, kind, before, after, hidden }: Change, width: number
 /** `2048 -> 512`, `added 30` or `changed (value hidden)`. `width` bounds each value. */
 export function changeText(change: Change, width: number): string {
   const text = valuesText(change, width);
-  return change.note === undefined ? text : `${text} (${change.note})`;
+  if (change.note === undefined) return text;
+  return change.hidden ? text.replace(/\)$/, () => `; ${change.note})`) : `${text} (${change.note})`;
 }
 
 /** A name, and what is said of it. */

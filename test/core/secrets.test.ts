@@ -146,3 +146,13 @@ describe("a failure's reason", () => {
     );
   });
 });
+
+test('a note on a hidden value shares its brackets', () => {
+  const change = {
+    path: 'containerDefinitions[app].environment[KEY]',
+    kind: 'removed',
+    hidden: true,
+    note: 'now undone',
+  };
+  expect(changeLines([change])).toEqual(['app  env KEY  removed (value hidden; now undone)']);
+});

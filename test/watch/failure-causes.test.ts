@@ -49,6 +49,11 @@ async function failAfter([body, ...later], ending, count = 1) {
   return finding();
 }
 
+test('the container that exited is named where the task has several', async () => {
+  const { evidence } = await failAfter([withSidecar()], CRASH, 3);
+  expect(evidence).toContain('It was container "app" that exited.');
+});
+
 test('the alert gives the symptom with its counts, the change with its author, and the commands', async () => {
   const logConfiguration = { logDriver: 'awslogs', options: { 'awslogs-group': '/ecs/web#1' } };
   await start({ body: definition({ logConfiguration }) });
@@ -59,13 +64,12 @@ test('the alert gives the symptom with its counts, the change with its author, a
 
   const alert = watch.alerts.at(-1);
   expect(subjectLine(alert)).toContain('web keeps crashing since a deploy removed DB_PASSWORD');
-  expect(emailText(alert).replace(/^ +/gm, '').split('\n').slice(0, 10)).toEqual([
+  expect(emailText(alert).replace(/^ +/gm, '').split('\n').slice(0, 9)).toEqual([
     'CRITICAL  web:2 keeps crashing since a deploy removed DB_PASSWORD  (deployer, 7 minutes ago)  [revision-failing]',
     'app  env DB_PASSWORD  removed (value hidden)',
     'app  image            app:1.0.0 -> app:2.0.0',
     '9 tasks exited with code 1 in the last 6 minutes.',
     '0 of 3 new tasks run; 3 old ones still serve.',
-    'It was container "app" that exited.',
 
     'Fix: undo that change at its source',
     'Go back:  aws ecs update-service --cluster main --service web --task-definition web:1 --region us-east-1',
