@@ -1,4 +1,5 @@
 // Builds a rule's check from a function on one thing: a definition, a step, or a launcher.
+// Every rule sees every snapshot, so these are loops: `flatMap` is several times slower.
 import type { Facts } from '../definition/analysis/facts';
 import { type About, aboutLauncher, aboutRevision, type Draft, tagged } from '../findings/draft';
 import type { LauncherChange } from '../launcher/change';
@@ -15,7 +16,6 @@ import type { Step } from '../revision/step';
 import type { Scope } from '../util/arn';
 import { iso } from '../util/time';
 import type { Check, Result, RuleConfig } from './rule';
-import type { Snapshot } from './snapshot';
 
 /** Findings on one thing. */
 export type Verdict = readonly Draft[] | 'cannot tell';
@@ -33,41 +33,40 @@ export interface StepInput {
   readonly inProduction?: boolean;
 }
 
-/** `about` is worked out only if there is a finding, which is seldom. */
-export function resultsOf(verdict: Verdict, about: () => About): Result[] {
-  return verdict === 'cannot tell' ? [verdict] : verdict.map((draft) => ({ about: about(), draft }));
-}
-
 export function allOf(...checks: Check[]): Check {
-  return (snapshot, config, rule) => checks.flatMap((check) => check(snapshot, config, rule));
-}
-
-function onDefinition(
-  { definition, isDefinitionInDoubt, affected }: Snapshot,
-  check: (revision: Revision) => Verdict,
-): Result[] {
-  const doubt: Result[] = isDefinitionInDoubt ? ['cannot tell'] : [];
-  if (!definition) return doubt;
-  // A plan or template may declare several definitions of one family.
-  const id = definition.declared ? definition.resource : definition.family;
-  return [...doubt, ...resultsOf(check(definition), () => aboutRevision(definition, id, affected))];
+  return (snapshot, config, rule) => {
+    let results: readonly Result[] = [];
+    for (const check of checks) results = results.concat(check(snapshot, config, rule));
+    return results;
+  };
 }
 
 /** The check may depend on nothing but the definition: the watch does not repeat it on one that has passed. */
 export function eachDefinition(check: (input: DefinitionRuleInput) => readonly Draft[]): Check {
-  return (snapshot) => onDefinition(snapshot, (revision) => check({ revision, facts: factsOfRevision(revision) }));
+  return ({ definition: revision, isDefinitionInDoubt, affected }) => {
+    const results: Result[] = isDefinitionInDoubt ? ['cannot tell'] : [];
+    if (!revision) return results;
+    // A plan or template may declare several definitions of one family.
+    const id = revision.declared ? revision.resource : revision.family;
+    for (const draft of check({ revision, facts: factsOfRevision(revision) })) {
+      results.push({ about: aboutRevision(revision, id, affected), draft });
+    }
+    return results;
+  };
 }
 
 export function eachNewFamily(check: (input: { readonly revision: Revision }) => readonly Draft[]): Check {
   return ({ firstRevision: revision, affected }) => {
     if (!revision) return [];
-    return resultsOf(check({ revision }), () => aboutRevision(revision, revisionName(revision), affected));
+    const about = aboutRevision(revision, revisionName(revision), affected);
+    return check({ revision }).map((draft) => ({ about, draft }));
   };
 }
 
 /** An event is about its revision. A condition is about the family, and only the latest step that raises it counts. */
 export function eachStep(check: (input: StepInput) => readonly Draft[]): Check {
-  return ({ steps = [], affected, earlierCounts, inProduction }, config, { id, kind }) => {
+  return ({ steps, affected, earlierCounts, inProduction }, config, { id, kind }) => {
+    if (!steps) return [];
     let count = earlierCounts?.get(id) ?? 0;
     const results = new Map<string, Result>();
     for (const step of steps) {
@@ -88,7 +87,8 @@ export function eachStep(check: (input: StepInput) => readonly Draft[]): Check {
 /** A definition has at most 10 containers, so this only bounds what is stored of an absurd override. */
 const MAX_FINDINGS_PER_RULE = 20;
 
-function onePerPart(drafts: readonly Draft[]): Draft[] {
+function onePerPart(drafts: readonly Draft[]): readonly Draft[] {
+  if (drafts.length <= 1) return drafts;
   const byPart = new Map(drafts.map((draft) => [draft.part, draft]));
   return [...byPart.values()].slice(0, MAX_FINDINGS_PER_RULE);
 }
@@ -105,15 +105,25 @@ interface LauncherCheckOptions {
 }
 
 export function eachLauncher(check: (launch: Launch) => Verdict, { failsDeploy }: LauncherCheckOptions = {}): Check {
-  return ({ launches = [] }) =>
-    launches.flatMap((launch) => {
+  return ({ launches = [] }) => {
+    const results: Result[] = [];
+    for (const launch of launches) {
       const { launcher, by } = launch;
       const verdict = check(launch);
-      if (verdict === 'cannot tell' || verdict.length === 0) return resultsOf(verdict, () => aboutLauncher(launcher));
+      if (verdict === 'cannot tell') {
+        results.push(verdict);
+        continue;
+      }
       const keepsSeverity = failsDeploy && launcher.pending;
-      const drafts = onePerPart(verdict).map((draft) => (keepsSeverity ? draft : loweredIfDisabled(draft, launcher)));
-      return resultsOf(drafts, () => aboutLauncher(launcher, by));
-    });
+      for (const draft of onePerPart(verdict)) {
+        results.push({
+          about: aboutLauncher(launcher, by),
+          draft: keepsSeverity ? draft : loweredIfDisabled(draft, launcher),
+        });
+      }
+    }
+    return results;
+  };
 }
 
 /** Runs a check that needs the launcher's definition, if that was found. */
@@ -136,6 +146,11 @@ function aboutChange({ launcher, edit, occurrence, by, at }: LauncherChange, sco
 }
 
 export function eachLauncherChange(check: (change: LauncherChange, inProduction?: boolean) => readonly Draft[]): Check {
-  return ({ launcherChanges = [], scope, inProduction }) =>
-    launcherChanges.flatMap((change) => resultsOf(check(change, inProduction), () => aboutChange(change, scope)));
+  return ({ launcherChanges = [], scope, inProduction }) => {
+    const results: Result[] = [];
+    for (const change of launcherChanges) {
+      for (const draft of check(change, inProduction)) results.push({ about: aboutChange(change, scope), draft });
+    }
+    return results;
+  };
 }

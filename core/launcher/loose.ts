@@ -25,7 +25,7 @@ function mayStartAlike(a: string, b: string): boolean {
   return (a.charCodeAt(0) | LOWER_CASE_BIT) === (b.charCodeAt(0) | LOWER_CASE_BIT) || a.startsWith('_');
 }
 
-function isSpellingOf(key: string, names: readonly string[]): boolean {
+export function isSpellingOf(key: string, names: readonly string[]): boolean {
   for (const name of names) {
     if (key === name || (mayStartAlike(key, name) && fold(name) === fold(key))) return true;
   }

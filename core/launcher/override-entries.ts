@@ -2,7 +2,7 @@
 import { isObject, type Json } from '../util/json';
 import { clip } from '../util/words';
 import { CONTAINER_SIZES, LAUNCHER_FIELDS, mayHoldSecret } from './fields';
-import { fold, isPresent, listItems, pick } from './loose';
+import { isPresent, isSpellingOf, listItems, pick } from './loose';
 import { nameInPath } from './overrides';
 import { anySpelling, size } from './values';
 
@@ -21,8 +21,7 @@ const CONTAINER_KEYS = ['name', 'command', 'commands', 'environment', 'environme
 /** Whatever else the holder has, or all of it if it is chosen for each event. Even its keys may be free text. */
 function otherSettings(path: string, holder: Json, knownKeys: readonly string[]): SettingEntry {
   if (!isObject(holder)) return { path, value: holder };
-  const known = knownKeys.map(fold);
-  const others = Object.entries(holder).filter(([key]) => !known.includes(fold(key)));
+  const others = Object.entries(holder).filter(([key]) => !isSpellingOf(key, knownKeys));
   return { path: `${path} (other settings)`, value: anySpelling(Object.fromEntries(others)) };
 }
 

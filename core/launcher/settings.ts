@@ -9,7 +9,6 @@ import {
   ENABLED_SETTING,
   isRevealed,
   LAUNCHER_FIELDS,
-  type LauncherField,
   mayHoldSecret,
   type SettingsSource,
 } from './fields';
@@ -48,12 +47,17 @@ function clusterName(cluster: Json | undefined, scope: Scope | undefined): Json 
   return cluster.replace(/^[^/]*:cluster\//, '');
 }
 
-function fieldEntries(field: LauncherField, source: SettingsSource): SettingEntry[] {
-  const { path, from, form = values.anySpelling } = field;
-  const written = dig(source[from[0]], ...from.slice(1));
-  if (written === undefined || written === null) return [];
-  const value = form(written);
-  return [{ path, written, value: equal(value, field.default) ? undefined : value }];
+function listedEntries(source: SettingsSource): SettingEntry[] {
+  const entries: SettingEntry[] = [];
+  for (const { path, from, form = values.anySpelling, default: byDefault } of LAUNCHER_FIELDS) {
+    const holder = source[from[0]];
+    if (holder === undefined) continue;
+    const written = dig(holder, ...from.slice(1));
+    if (written === undefined || written === null) continue;
+    const value = form(written);
+    entries.push({ path, written, value: equal(value, byDefault) ? undefined : value });
+  }
+  return entries;
 }
 
 function toSetting(entries: NonEmpty<SettingEntry>): Setting {
@@ -66,8 +70,7 @@ function toSetting(entries: NonEmpty<SettingEntry>): Setting {
 export function readSettings(source: SettingsSource, scope: Scope | undefined): SettingValues {
   // An override that cannot be parsed is compared as a whole.
   const override = isUnknown(source.override) ? undefined : source.override;
-  const named = { ...source, override, cluster: clusterName(source.cluster, scope) };
-  const listed = LAUNCHER_FIELDS.flatMap((field) => fieldEntries(field, named));
+  const listed = listedEntries({ ...source, override, cluster: clusterName(source.cluster, scope) });
   const unlisted = overrideEntries(source.override).filter(({ value }) => value !== undefined);
   unlisted.sort((a, b) => byText(a.path, b.path));
 

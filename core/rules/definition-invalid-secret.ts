@@ -30,9 +30,9 @@ function nameClashes({ secrets, environment }: JsonObject): Fault[] {
   if (asObjects(secrets).length === 0) return [];
   // ECS drops a variable that has no value.
   const variables = asObjects(environment).filter(({ value }) => value !== undefined && value !== null);
-  const variableNames = new Set(variables.map(({ name }) => literalText(name)));
-  const secretNames = asObjects(secrets).flatMap(({ name }) => literalText(name) ?? []);
-  const names = secretNames.filter((name) => variableNames.has(name)).map((name) => quoted(name));
+  const variableNames = new Set(variables.map(({ name }) => name));
+  const clashing = asObjects(secrets).filter(({ name }) => variableNames.has(name));
+  const names = clashing.flatMap(({ name }) => literalText(name) ?? []).map((name) => quoted(name));
   if (names.length === 0) return [];
   const describe: Fault['describe'] = () => ({
     says: `has ${listed(names)} both as a variable and as a secret`,

@@ -1,4 +1,3 @@
-import { resultsOf } from '../engine/checks';
 import { needsOf } from '../engine/evaluate';
 import type { Rule, RuleConfig } from '../engine/rule';
 import { aboutScope, type Draft, tagged } from '../findings/draft';
@@ -22,7 +21,7 @@ export const scanIncomplete: Rule<'scan-incomplete'> = {
     if (!scope) return [];
     const drafts = [...groupBy(failures, findingPartOf).values()].map((ofPart) => failedPartDraft(scope, ofPart));
     if (deniedActions.length > 0) drafts.push(deniedDraft(scope, deniedActions, config));
-    return resultsOf(drafts, () => aboutScope(scope));
+    return drafts.map((draft) => ({ about: aboutScope(scope), draft }));
   },
 };
 

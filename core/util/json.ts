@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 
 export type Json = null | boolean | number | string | Json[] | JsonObject;
 export interface JsonObject {
@@ -93,20 +93,29 @@ export function leaves(value: Json | undefined): string[] {
 /** Code-unit order: unlike `localeCompare`, the same on every machine. */
 export const byText = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
 
+const areSorted = (keys: readonly string[]): boolean =>
+  keys.every((key, index) => index === 0 || (keys[index - 1] ?? '') < key);
+
+function hasSortedKeysThroughout(value: unknown): boolean {
+  if (Array.isArray(value)) return value.every(hasSortedKeysThroughout);
+  if (!isObject(value)) return true;
+  return areSorted(Object.keys(value)) && Object.values(value).every(hasSortedKeysThroughout);
+}
+
 function withSortedKeys(value: unknown): unknown {
   if (!isObject(value)) return value;
   const keys = Object.keys(value);
-  const isSorted = keys.every((key, index) => index === 0 || (keys[index - 1] ?? '') < key);
-  return isSorted ? value : Object.fromEntries(keys.sort(byText).map((key) => [key, value[key]]));
+  return areSorted(keys) ? value : Object.fromEntries(keys.sort(byText).map((key) => [key, value[key]]));
 }
 
 /** JSON that is the same for equal values, whatever the order of their keys. */
 export function stableJson(value: unknown): string {
-  return JSON.stringify(value ?? null, (_key, inner: unknown) => withSortedKeys(inner));
+  // A replacer makes JSON.stringify several times slower.
+  if (hasSortedKeysThroughout(value)) return JSON.stringify(value ?? null);
+  return JSON.stringify(value, (_key, inner: unknown) => withSortedKeys(inner));
 }
 
-export const digestText = (text: string, length: number): string =>
-  createHash('sha256').update(text).digest('base64url').slice(0, length);
+export const digestText = (text: string, length: number): string => hash('sha256', text, 'base64url').slice(0, length);
 
 export const digest = (value: unknown, length = 22): string => digestText(stableJson(value), length);
 

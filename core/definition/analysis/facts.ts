@@ -77,7 +77,8 @@ function launchVolumesOf(definition: JsonObject): string[] | undefined {
 }
 
 function storable<T>(list: T[] | undefined): T[] | undefined {
-  if (!list || byteSize(list) > MAX_LIST_BYTES) return undefined;
+  if (!list || list.length === 0) return list;
+  if (byteSize(list) > MAX_LIST_BYTES) return undefined;
   return list.some((item) => typeof item === 'string' && isSecretName(item)) ? undefined : list;
 }
 

@@ -1,12 +1,12 @@
 import { type ArnLocation, parseArn } from '../../util/arn';
 import { lazy } from '../../util/collections';
 import { globs, type Matcher } from '../../util/glob';
-import { asObject, type Json, type JsonObject } from '../../util/json';
-import { comparableText } from '../../util/unknown';
+import { asList, asObject, asText, equal, type Json, type JsonObject } from '../../util/json';
+import { comparableText, holdsUnknown, isUnknown } from '../../util/unknown';
 import { contextOf, type DefinitionInput, readTree, toJson } from '../schema/canonical';
 import type { IgnoreCause, IgnoreReason } from '../schema/field';
 import { credentialsIn, HIDDEN, type Redaction, redactNode } from '../schema/redact';
-import { compareTrees, type Difference, type IgnoredDifference, withoutUnchangedFields } from './compare';
+import { compareTrees, type Difference, type IgnoredDifference } from './compare';
 import { findStamps } from './plain-deploy';
 
 export interface Change {
@@ -140,12 +140,50 @@ function locationOf(before: JsonObject, after: JsonObject): ArnLocation | undefi
   return undefined;
 }
 
+/** A container's fields whose meaning depends on no other field, and on which no other field's meaning depends. */
+const SELF_CONTAINED_FIELDS = ['environment', 'secrets', 'dockerLabels', 'logConfiguration'];
+
+/** Whether each container is certain to be compared with the one in the same place. */
+function haveSameNames(before: readonly Json[], after: readonly Json[]): boolean {
+  const names = before.map((container) => asText(asObject(container).name));
+  if (before.length !== after.length || new Set(names).size < names.length) return false;
+  return names.every((name, index) => name !== undefined && !isUnknown(name) && name === asObject(after[index]).name);
+}
+
+const isUnchanged = (before: Json | undefined, after: Json | undefined): boolean =>
+  equal(before, after) && !holdsUnknown(before);
+
+function withoutUnchangedFields(before: JsonObject, after: JsonObject): [JsonObject, JsonObject] {
+  if (isUnchanged(before, after)) return [{ name: before.name }, { name: after.name }];
+  const [earlier, later] = [{ ...before }, { ...after }];
+  for (const name of SELF_CONTAINED_FIELDS) {
+    if (before[name] === undefined || !isUnchanged(before[name], after[name])) continue;
+    earlier[name] = undefined;
+    later[name] = undefined;
+  }
+  return [earlier, later];
+}
+
+/** Both definitions, without the parts of their containers that cannot differ. Those are the bulk of the work. */
+function withoutUnchangedParts(before: JsonObject, after: JsonObject): [JsonObject, JsonObject] {
+  const containersBefore = asList(before.containerDefinitions);
+  const containersAfter = asList(after.containerDefinitions);
+  if (containersBefore.length === 0 || !haveSameNames(containersBefore, containersAfter)) return [before, after];
+  const pairs = containersBefore.map((container, index) =>
+    withoutUnchangedFields(asObject(container), asObject(containersAfter[index])),
+  );
+  return [
+    { ...before, containerDefinitions: pairs.map(([earlier]) => earlier) },
+    { ...after, containerDefinitions: pairs.map(([, later]) => later) },
+  ];
+}
+
 export function analyse(before: JsonObject, after: JsonObject, filters: DiffFilters): Analysis {
   const readOptions = { terraform: filters.terraform, location: locationOf(before, after) };
   const beforeContext = contextOf(before, readOptions);
   const afterContext = contextOf(after, readOptions);
   const isSameContext = JSON.stringify(beforeContext) === JSON.stringify(afterContext);
-  const [slimBefore, slimAfter] = isSameContext ? withoutUnchangedFields(before, after) : [before, after];
+  const [slimBefore, slimAfter] = isSameContext ? withoutUnchangedParts(before, after) : [before, after];
   const beforeTree = readTree(slimBefore, beforeContext);
   const afterTree = readTree(slimAfter, afterContext, isSameContext ? beforeTree : undefined);
   const { changes, ignored, unknown } = compareTrees(beforeTree, afterTree, {

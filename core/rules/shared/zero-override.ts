@@ -132,24 +132,18 @@ function taskDraft({ launcher, target }: Launch, field: SizeField): Draft {
 
 const sizeIn = (sizes: Sizes | undefined, field: SizeField): number | undefined => positive(sizes?.[field]);
 
-const isZero = (sizes: Sizes, field: SizeField): boolean => sizes[field] === 0;
-
-/** Every zero in `field`. */
-export function findZeros(launch: Launch, field: SizeField): Draft[] {
+/** The zeros in `field`. Given the `facts` of a definition, only those that replace one of its sizes. */
+export function findZeros(launch: Launch, field: SizeField, facts?: Facts): Draft[] {
   const { overrides } = launch.launcher;
-  const zeroed = overrides.containers.filter((override) => isZero(override, field));
+  const counts = (override: Sizes, defined: Sizes | undefined): boolean =>
+    override[field] === 0 && (!facts || sizeIn(defined, field) !== undefined);
+  const zeroed = overrides.containers.filter((override) => counts(override, containerNamed(facts, override.name)));
   const drafts = zeroed.map((override) => containerDraft(launch, override, field));
-  return isZero(overrides, field) ? [taskDraft(launch, field), ...drafts] : drafts;
+  return counts(overrides, facts) ? [taskDraft(launch, field), ...drafts] : drafts;
 }
 
-/** Only the zeros that replace a size in the definition. */
 export function findZerosOverSizes(launch: Launch, field: SizeField): Verdict {
-  const zeros = findZeros(launch, field);
-  if (zeros.length === 0) return [];
-  return withDefinition(launch.target, ({ facts }) =>
-    zeros.filter(({ part }) => {
-      const defined = part === TASK ? facts : containerNamed(facts, part);
-      return sizeIn(defined, field) !== undefined;
-    }),
-  );
+  const { overrides } = launch.launcher;
+  const hasZero = [overrides, ...overrides.containers].some((sizes: Sizes) => sizes[field] === 0);
+  return hasZero ? withDefinition(launch.target, ({ facts }) => findZeros(launch, field, facts)) : [];
 }
