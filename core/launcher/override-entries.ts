@@ -43,9 +43,9 @@ function containerEntries(container: Json): SettingEntry[] {
   const rest = otherSettings(path, container, CONTAINER_KEYS);
   if (!isObject(container)) return [rest];
 
-  const sizes = CONTAINER_SIZES.flatMap((name) => {
+  const sizes = CONTAINER_SIZES.map((name) => {
     const value = pick(container, name);
-    return value === undefined ? [] : [{ path: `${path}.${name}`, value: size(value) }];
+    return { path: `${path}.${name}`, value: value === undefined ? undefined : size(value) };
   });
   const command = pick(container, 'command', 'commands');
   return [

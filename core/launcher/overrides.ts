@@ -47,6 +47,7 @@ function containerPlaceholders(container: Json): Placeholder[] {
 }
 
 function placeholdersOf(override: Json | undefined): Placeholder[] {
+  if (!placeholderIn(override)) return [];
   const containers = containersOf(override).filter((container) => !isUnknown(container));
   const found = containers.flatMap(containerPlaceholders);
   return found.length > 0 ? limitPlaceholders(found) : placeholderAt('overrides', override);

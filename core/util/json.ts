@@ -14,22 +14,28 @@ export const asObjects = (value: Json | undefined): JsonObject[] => asList(value
 export const asText = (value: unknown): string | undefined =>
   typeof value === 'string' && value !== '' ? value : undefined;
 export const asTexts = (value: unknown): string[] =>
-  Array.isArray(value) ? value.flatMap((item) => asText(item) ?? []) : [];
+  Array.isArray(value) ? value.map(asText).filter((text) => text !== undefined) : [];
 export const asNumber = (value: unknown): number | undefined => (typeof value === 'number' ? value : undefined);
 
 /** Reads an own property only, so that a key such as `constructor` in a user's map is just a key. */
 export const own = (object: JsonObject, key: string): Json | undefined =>
   Object.hasOwn(object, key) ? object[key] : undefined;
 
+/** Plain assignment would swallow a key named `__proto__`. */
+export function setOwn(object: JsonObject, key: string, value: Json): void {
+  if (key !== '__proto__') object[key] = value;
+  else Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true });
+}
+
 /** Leaves out the keys for which `change` gives undefined. */
 export function mapValues(object: JsonObject, change: (value: Json, key: string) => Json | undefined): JsonObject {
-  const entries: [string, Json][] = [];
-  for (const [key, value] of Object.entries(object)) {
-    if (value === undefined) continue;
-    const changed = change(value, key);
-    if (changed !== undefined) entries.push([key, changed]);
+  const result: JsonObject = {};
+  for (const key of Object.keys(object)) {
+    const value = object[key];
+    const changed = value === undefined ? undefined : change(value, key);
+    if (changed !== undefined) setOwn(result, key, changed);
   }
-  return Object.fromEntries(entries);
+  return result;
 }
 
 export function tryParse(text: string): Json | undefined {
@@ -126,7 +132,9 @@ export function mapTexts(value: Json, change: (text: string) => Json): Json {
   if (typeof value === 'string') return change(value);
   if (Array.isArray(value)) return value.map((item) => mapTexts(item, change));
   if (!isObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, inner = null]) => [key, mapTexts(inner, change)]));
+  const result: JsonObject = {};
+  for (const key of Object.keys(value)) setOwn(result, key, mapTexts(value[key] ?? null, change));
+  return result;
 }
 
 export const childOf = (value: Json | undefined, step: string | number): Json | undefined =>

@@ -4,7 +4,7 @@ import type { SensitiveValues } from '../../core/definition/schema/redact';
 import type { Marks } from '../../core/launcher/descriptor';
 import { fold, type Path } from '../../core/launcher/loose';
 import { remember } from '../../core/util/collections';
-import { asObject, isObject, type Json, type JsonObject, someLeaf } from '../../core/util/json';
+import { asObject, isObject, type Json, type JsonObject, setOwn, someLeaf } from '../../core/util/json';
 import { isUnknown } from '../../core/util/unknown';
 import type { Resource } from './resource';
 
@@ -100,11 +100,12 @@ function apiValue(name: string, written: Json): Json {
 }
 
 function apiObject(attributes: JsonObject): JsonObject {
-  const entries = Object.entries(attributes).map(([key, value = null]): [string, Json] => {
+  const object: JsonObject = {};
+  for (const key of Object.keys(attributes)) {
     const name = apiName(key);
-    return [name, apiValue(name, value)];
-  });
-  return Object.fromEntries(entries);
+    setOwn(object, name, apiValue(name, attributes[key] ?? null));
+  }
+  return object;
 }
 
 function withDeploymentConfiguration(service: JsonObject): JsonObject {
@@ -143,11 +144,16 @@ export function toApiPath(path: Path): Path {
 
 type LeafTest = (leaf: string | number | boolean) => boolean;
 
-function pathsOfLeaves(value: Json | undefined, test: LeafTest, path: Path = []): Path[] {
-  if (!someLeaf(value, test)) return [];
-  if (Array.isArray(value)) return value.flatMap((item) => pathsOfLeaves(item, test, path));
-  if (!isObject(value)) return [toApiPath(path)];
-  return Object.entries(value).flatMap(([key, inner]) => pathsOfLeaves(inner, test, [...path, key]));
+function pathsOfLeaves(whole: Json | undefined, test: LeafTest): Path[] {
+  const paths: Path[] = [];
+  function visit(value: Json | undefined, path: Path): void {
+    if (!someLeaf(value, test)) return;
+    if (Array.isArray(value)) for (const item of value) visit(item, path);
+    else if (isObject(value)) for (const key in value) visit(value[key], [...path, key]);
+    else paths.push(toApiPath(path));
+  }
+  visit(whole, []);
+  return paths;
 }
 
 /** The marks of a resource, with those of its parent if it has one. */

@@ -1,5 +1,5 @@
 // Reads a definition along the field table, keeping what was written beside what it means.
-import { equal, isObject, type Json, type JsonObject, mapValues, stableJson } from '../../util/json';
+import { equal, isObject, type Json, type JsonObject, mapValues, setOwn, stableJson } from '../../util/json';
 import { isUnknown } from '../../util/unknown';
 import { canonicalOrder, ID_SEPARATOR, indexEntries, keyText } from './entries';
 import {
@@ -151,9 +151,7 @@ function readObject(
     if (child.meaning === undefined) continue;
     if (child.field === OPAQUE) hasUnlistedField = true;
     meaning ??= {};
-    // Plain assignment would swallow a label named __proto__.
-    if (name === '__proto__') meaning = { ...meaning, [name]: child.meaning };
-    else meaning[name] = child.meaning;
+    setOwn(meaning, name, child.meaning);
   }
 
   // A field that the table does not know may give the block an effect after all.

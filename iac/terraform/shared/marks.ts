@@ -27,10 +27,8 @@ export function fillUnknown(
 ): Json | undefined {
   if (marks === true) return fill(path);
   if (Array.isArray(marks) && Array.isArray(value)) {
-    return Array.from(
-      { length: Math.max(value.length, marks.length) },
-      (_, index) => fillUnknown(value[index], marks[index], fill, [...path, index]) ?? null,
-    );
+    const longer = marks.length > value.length ? marks : value;
+    return longer.map((_, index) => fillUnknown(value[index], marks[index], fill, [...path, index]) ?? null);
   }
   if (!isObject(marks) || !isObject(value)) return value;
   if (Object.keys(marks).length === 0) return value;
