@@ -28,9 +28,9 @@ export function addMemberRole(program: Command): void {
     )
     .option(
       '--event-queues <prefix>',
-      "the watch's stack output EventQueueArnPrefix, to forward events to it (default: forward none)",
+      "the watch's stack output EventQueueArnPrefix, to forward events to it (default: asked for when the template is deployed)",
       parseEventQueues,
     )
-    .option('--config <file>', 'settings file, for memberRoleName, launcherKeyArns and rules')
+    .option('--config <file>', 'settings file, for memberRoleName, launcherKeyArns, rules and events')
     .action(memberRole);
 }

@@ -1,7 +1,7 @@
 // The CloudFormation template of the role that the watch assumes in another account.
 // What is known when it is printed is written into it, never made a parameter's default: on an update, a stack keeps the
 // value that a parameter had, whatever the new default is.
-import { forwardingResources } from '../events/forwarding';
+import { EVENT_QUEUES_PATTERN, forwardingResources } from '../events/forwarding';
 import { LAUNCHER_DECRYPT_CONDITION } from '../kinds/read-actions';
 import { TAGS_ACTION } from '../reads/tags';
 import { grantedReadActions } from '../settings/config';
@@ -12,14 +12,18 @@ import type { Json, JsonObject } from '../util/json';
 /** The IAM path of the hub's roles that scan. Member roles trust it, so a recreated hub role is still trusted. */
 export const SCANNER_ROLE_PATH = '/drift-watch/';
 
+/** The template asks for whatever is not given. */
 export interface Hub {
-  /** Without it, the template asks for it. */
   readonly hubAccount?: string;
-  /** The start of the ARNs of its event queues. Without it, no event is forwarded. */
+  /** The start of the ARNs of its event queues. */
   readonly eventQueues?: string;
 }
 
-function parameters({ memberRoleName }: Settings, { hubAccount }: Hub): JsonObject {
+function asksForQueues({ events = DEFAULTS.events }: Settings, { eventQueues }: Hub): boolean {
+  return events && eventQueues === undefined;
+}
+
+function parameters(settings: Settings, hub: Hub): JsonObject {
   const asked: JsonObject = {
     HubRolePattern: {
       Type: 'String',
@@ -28,18 +32,26 @@ function parameters({ memberRoleName }: Settings, { hubAccount }: Hub): JsonObje
       Description: "Path and name of the hub's roles that may assume this one.",
     },
   };
-  if (hubAccount === undefined) {
+  if (hub.hubAccount === undefined) {
     asked.HubAccountId = {
       Type: 'String',
       AllowedPattern: '\\d{12}',
       Description: 'The account that the watch runs in.',
     };
   }
-  if (memberRoleName === undefined) {
+  if (settings.memberRoleName === undefined) {
     asked.RoleName = {
       Type: 'String',
       Default: DEFAULTS.memberRoleName,
       Description: 'Must equal the memberRoleName setting.',
+    };
+  }
+  if (asksForQueues(settings, hub)) {
+    // With a default, a deploy over a stack that forwards events would remove its rules without a word.
+    asked.EventQueueArnPrefix = {
+      Type: 'String',
+      AllowedPattern: `(${EVENT_QUEUES_PATTERN})?`,
+      Description: "The watch's stack output of this name. Leave it empty to forward no events.",
     };
   }
   return asked;
@@ -77,6 +89,16 @@ function decryptPolicy(keyArns: string[]): JsonObject {
   };
 }
 
+function forwardsEvents({ hubAccount, eventQueues }: Hub): Json {
+  // A StackSet may reach the hub too, whose own stack has the rules already.
+  const isMember = {
+    'Fn::Not': [{ 'Fn::Equals': [hubAccount ?? { Ref: 'HubAccountId' }, { Ref: 'AWS::AccountId' }] }],
+  };
+  if (eventQueues !== undefined) return isMember;
+  const hasQueues = { 'Fn::Not': [{ 'Fn::Equals': [{ Ref: 'EventQueueArnPrefix' }, ''] }] };
+  return { 'Fn::And': [isMember, hasQueues] };
+}
+
 /** It is plain CloudFormation, fit for StackSets. */
 export function memberRoleTemplate(settings: Settings, hub: Hub): JsonObject {
   const { launcherKeyArns = [] } = settings;
@@ -88,13 +110,10 @@ export function memberRoleTemplate(settings: Settings, hub: Hub): JsonObject {
       "Lets ecs-drift-watch in the hub account read task definitions and their launchers. Deploy it in the watch's region only.",
     Parameters: parameters(settings, hub),
   };
-  if (hub.eventQueues === undefined) return { ...template, Resources: resources };
-
-  // A StackSet may reach the hub too, whose own stack has the rules already.
-  const isHub = { 'Fn::Equals': [hub.hubAccount ?? { Ref: 'HubAccountId' }, { Ref: 'AWS::AccountId' }] };
+  if (hub.eventQueues === undefined && !asksForQueues(settings, hub)) return { ...template, Resources: resources };
   return {
     ...template,
-    Conditions: { ForwardsEvents: { 'Fn::Not': [isHub] } },
+    Conditions: { ForwardsEvents: forwardsEvents(hub) },
     Resources: { ...resources, ...forwardingResources(hub.eventQueues) },
   };
 }

@@ -1,7 +1,7 @@
 // The part of the member template that sends an account's events to the hub's queues.
 // The target is a queue, not the hub's bus: a rule that targets a bus takes no transformer, and would send the secrets.
 import { EVENT_QUEUES, type EventQueueName, type EventRule } from '../kinds/shared/event-rule';
-import type { JsonObject } from '../util/json';
+import type { Json, JsonObject } from '../util/json';
 import { eventRules } from './rules';
 
 /** The IAM path of the members' roles that the hub's queues admit. */
@@ -10,9 +10,11 @@ export const FORWARDER_ROLE_PATH = '/drift-watch-events/';
 /** The start that the ARNs of the hub's queues share. The whole ARN of one of them is refused. */
 export const EVENT_QUEUES_PATTERN = 'arn:[\\w-]+:sqs:[\\w-]+:\\d{12}:[\\w-]{1,64}(?<!-changes)(?<!-failures)';
 
-const queueArn = (prefix: string, queue: EventQueueName): string => `${prefix}-${queue}`;
+function queueArn(prefix: string | undefined, queue: EventQueueName): Json {
+  return prefix === undefined ? { 'Fn::Sub': `\${EventQueueArnPrefix}-${queue}` } : `${prefix}-${queue}`;
+}
 
-function forwarderRole(prefix: string): JsonObject {
+function forwarderRole(prefix: string | undefined): JsonObject {
   const trust = {
     Effect: 'Allow',
     Action: 'sts:AssumeRole',
@@ -32,7 +34,10 @@ function forwarderRole(prefix: string): JsonObject {
   };
 }
 
-function forwardingRule(prefix: string, { description, queue, pattern, paths, template }: EventRule): JsonObject {
+function forwardingRule(
+  prefix: string | undefined,
+  { description, queue, pattern, paths, template }: EventRule,
+): JsonObject {
   const target = {
     Id: 'Queue',
     Arn: queueArn(prefix, queue),
@@ -50,8 +55,11 @@ function forwardingRule(prefix: string, { description, queue, pattern, paths, te
   };
 }
 
-/** Resources for a template that has the condition `ForwardsEvents`. `prefix` is the start of the queues' ARNs. */
-export function forwardingResources(prefix: string): JsonObject {
+/**
+ * Resources for a template that has the condition `ForwardsEvents`. `prefix` is the start of the queues' ARNs. Without it,
+ * the template needs the parameter `EventQueueArnPrefix`.
+ */
+export function forwardingResources(prefix: string | undefined): JsonObject {
   const resources: JsonObject = { Forwarder: forwarderRole(prefix) };
   for (const rule of eventRules()) resources[`Forward${rule.name}`] = forwardingRule(prefix, rule);
   return resources;

@@ -35,6 +35,7 @@ function deploy({ Parameters, Conditions, Resources }, stackParameters, account 
       if (value?.Ref) return valueOf(value.Ref);
       if (value?.['Fn::Sub']) return value['Fn::Sub'].replace(/\$\{(.+?)\}/g, (_, name) => valueOf(name));
       if (value?.['Fn::Equals']) return value['Fn::Equals'][0] === value['Fn::Equals'][1];
+      if (value?.['Fn::And']) return value['Fn::And'].every(Boolean);
       return value?.['Fn::Not'] ? !value['Fn::Not'][0] : value;
     });
   const made = Object.entries(Resources).filter(([, { Condition }]) => !Condition || resolve(Conditions[Condition]));
@@ -53,9 +54,31 @@ test('new queues, keys, a role name and a hub all take effect', async () => {
   expect(made.ForwardFailedTasks.Targets).toMatchObject([{ Arn: `${QUEUES}-failures` }]);
 });
 
-test('queues and keys that are no longer given are removed', async () => {
-  const made = deploy(await print({}), { ...RELEASED, LauncherKeyArns: KEY, EventQueueArnPrefix: QUEUES });
+test('keys that are no longer given are removed, and so is the forwarding once events are off', async () => {
+  const made = deploy(await print({ events: false }), {
+    ...RELEASED,
+    LauncherKeyArns: KEY,
+    EventQueueArnPrefix: QUEUES,
+  });
   expect(Object.keys(made)).toEqual(['Reader']);
+});
+
+describe('a template that is printed without the queues', () => {
+  test('keeps those that the stack has as a parameter', async () => {
+    const made = deploy(await print({}), { ...RELEASED, EventQueueArnPrefix: QUEUES });
+    expect(made).toEqual(deploy(await print({}, '--event-queues', QUEUES), RELEASED));
+  });
+
+  test('cannot be deployed over a stack that has them written in', async () => {
+    const template = await print({}, '--hub-account', HOME.account);
+    expect(() => deploy(template, {})).toThrow('EventQueueArnPrefix has no value');
+  });
+
+  test('forwards nothing if the parameter is empty', async () => {
+    const template = await print({});
+    expect(Object.keys(deploy(template, RELEASED))).toEqual(['Reader']);
+    expect('').toMatch(new RegExp(`^${template.Parameters.EventQueueArnPrefix.AllowedPattern}$`));
+  });
 });
 
 test("a second copy keeps the role's name, the hub and the trusted role that it was deployed with", async () => {
