@@ -1,6 +1,5 @@
 // The channels that alerts can go to, and their routes. How each words an alert is in lambda/notify/channels.
 import type * as z from 'zod/mini';
-import { unique } from '../util/collections';
 import type { RouteFilter } from './settings';
 import { matching, setting } from './values';
 
@@ -76,11 +75,6 @@ export function allRoutes<Item extends { readonly name?: string }>(lists: RouteL
 /** An object with a key for each channel. */
 export function byChannel<T>(valueOf: (channel: ChannelName) => T): Record<ChannelName, T> {
   return Object.fromEntries(CHANNEL_NAMES.map((channel) => [channel, valueOf(channel)])) as Record<ChannelName, T>;
-}
-
-/** The tags that any route names. */
-export function routedTagKeys(lists: RouteLists): string[] {
-  return unique(allRoutes(lists).flatMap(({ route }) => Object.keys(route.tags ?? {}))).sort();
 }
 
 /** `"slack"`, or `"slack" or "teams"`, for a message that says what to set. */

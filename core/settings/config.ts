@@ -7,7 +7,7 @@ import { RULES } from '../rules';
 import { unique } from '../util/collections';
 import { globs, type Matcher, optionalGlob } from '../util/glob';
 import { digest } from '../util/json';
-import { routedTagKeys, type RouteLists } from './channels';
+import { allRoutes, type RouteLists } from './channels';
 import { type Mute, muteMatcher } from './mute';
 import { type ProductionTest, productionTest } from './production';
 import type { WatchSettings } from './settings';
@@ -15,13 +15,11 @@ import { DEFAULTS } from './values';
 
 export interface Config extends RuleConfig {
   readonly settings: WatchSettings;
-
   readonly minSeverity: Severity;
   readonly watches: Matcher;
   readonly isProduction: ProductionTest;
   /** The tags that routes and `production` name. No other is kept. */
   readonly tagKeys: readonly string[];
-
   /** A launcher whose family cannot be known is watched unless the settings name the families to include. */
   watchesLauncherOf(family: string | undefined): boolean;
   /** Changes with the release. What was cached of a revision under another is read again. */
@@ -38,7 +36,8 @@ export function familyFilter({ include = ['*'], exclude = [] }: WatchSettings['f
 
 /** The tags that have to be read. */
 export function selectedTagKeys(settings: WatchSettings & RouteLists): string[] {
-  return unique([...routedTagKeys(settings), ...Object.keys(settings.production?.tags ?? {})]).sort();
+  const filters = [...allRoutes(settings).map(({ route }) => route), settings.production];
+  return unique(filters.flatMap((filter) => Object.keys(filter?.tags ?? {}))).sort();
 }
 
 /** What the `rules` setting says of a rule. */
@@ -61,10 +60,14 @@ function compileApply(settings: WatchSettings, rules: Config['rules']): Config['
   };
 }
 
+/** A caller chooses the name of its own session, so that name must earn it no trust. */
+const withoutSessionName = (arn: string): string => arn.replace(/(:assumed-role\/[^/]+\/|:federated-user\/).*/, '$1');
+
 /** `release` matters only to the watch, which keeps what it has worked out from one release to the next. */
 export function makeConfig(settings: WatchSettings & RouteLists, rules: Config['rules'] = RULES, release = ''): Config {
   const watches = familyFilter(settings.families);
   const reveal = globs(settings.reveal ?? []);
+  const isTrusted = globs(settings.trustedDeployers ?? []);
   const deployStamps = globs(settings.deployStamps ?? []);
   const ignores = (settings.ignore ?? []).map(({ family, path }) => ({
     matchesFamily: optionalGlob(family),
@@ -78,7 +81,7 @@ export function makeConfig(settings: WatchSettings & RouteLists, rules: Config['
     watches,
     isProduction: productionTest(settings),
     tagKeys: selectedTagKeys(settings),
-    trusts: globs(settings.trustedDeployers ?? []),
+    trusts: (arn) => isTrusted(withoutSessionName(arn)),
     watchesLauncherOf: (family) => watches(family ?? '*'),
     analysisVersion: digest([release, rules.map(({ id }) => id)], 8),
     diffVersion: digest([release, settings.ignore, settings.reveal, settings.deployStamps], 8),

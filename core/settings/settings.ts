@@ -195,7 +195,7 @@ const watchKeys = {
   ),
   trustedDeployers: setting(
     z.array(glob),
-    'Globs of the ARNs of trusted roles and users that register revisions. Their changes are info, unless they gain privilege, remove a variable or secret, change a role or the source of an image or secret, or are a revert.',
+    "Globs of the ARNs of trusted roles and users that register revisions. A role's ARN is matched without its session name. Their changes are info, unless they gain privilege, remove a variable or secret, change a role or the source of an image or secret, or are a revert.",
   ),
   journalDays: setting(
     z.int().check(z.minimum(1), z.maximum(3653)),
@@ -234,7 +234,7 @@ export const settingsSchema = z.strictObject({
   logRetentionDays: setting(z.literal(LOG_RETENTION_DAYS), 'How long the functions keep their logs. Default: 30.'),
   removalPolicy: setting(
     z.enum(['retain', 'destroy']),
-    'What happens to the table and the logs when the stack is deleted. Default: retain.',
+    'What happens to the table, the logs and the queues of routes when they leave the stack. Default: retain.',
   ),
 });
 

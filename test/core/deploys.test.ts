@@ -115,6 +115,17 @@ describe('a trusted deployer', () => {
   });
 
   test.each([
+    ['*deploy*', 'assumed-role/github-deploy/run', 'info'],
+    ['*deploy*', 'assumed-role/person/deploy', 'warning'],
+    ['*/deploy', 'assumed-role/person/deploy', 'warning'],
+    ['*/deploy', 'federated-user/deploy', 'warning'],
+    ['*/deploy', 'user/deploy', 'info'],
+  ])('is never known by a name that the caller chose: %s and %s', (glob, caller, severity) => {
+    const body = { ...definition({ memory: 512 }), registeredBy: `arn:aws:sts::111122223333:${caller}` };
+    expect(lastFinding([definition(), body], { trustedDeployers: [glob] }).severity).toBe(severity);
+  });
+
+  test.each([
     [{}, 'revision-reverted'],
     [{ 'revision-reverted': 'off' }, 'revision-changed'],
   ])('reverts loudly, with the rules %j', (rules, rule) => {
