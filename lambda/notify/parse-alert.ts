@@ -13,13 +13,10 @@ const findingSchema = z.looseObject({
   ...FINDING_KEYS,
   id: text,
   status: z.enum(['firing', 'resolved']),
-
   changes: z.optional(z.array(z.looseObject({ path: text, kind: text }))),
   affected: z.optional(z.array(z.looseObject({ kind: text, name: text }))),
-
   family: z.optional(text),
   families: z.optional(z.array(text)),
-
   tags: z.optional(z.record(text, z.array(text))),
   by: z.optional(text),
   at: z.optional(time),

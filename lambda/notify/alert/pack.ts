@@ -3,9 +3,10 @@ import type { Alert, AlertFinding } from '../../../core/findings/alert';
 import { worstOf } from '../../../core/findings/finding';
 import { type Cause, groupFindings } from '../../../core/findings/group';
 import { groupKeyOf } from '../../../core/findings/signature';
-import { groupBy, largestFit } from '../../../core/util/collections';
+import { groupBy } from '../../../core/util/collections';
 import { byteSize } from '../../../core/util/json';
 import { emailText } from './email';
+import { splitToFit } from './shorten';
 
 /** SNS takes 262,144 bytes; the rest is for the envelope. */
 const MAX_MESSAGE_BYTES = 258_000;
@@ -34,20 +35,6 @@ export function makeAlert(
 /** A message holds an alert twice, as JSON and as email text, and both inside JSON strings. */
 const messageBytes = (alert: Alert): number => byteSize(JSON.stringify(alert)) + byteSize(emailText(alert));
 
-type MakeAlert = (causes: readonly Cause<AlertFinding>[]) => Alert;
-
-function splitBySize(causes: readonly Cause<AlertFinding>[], toAlert: MakeAlert): Alert[] {
-  const alerts: Alert[] = [];
-  const remaining = [...causes];
-  const fits = (count: number): boolean => messageBytes(toAlert(remaining.slice(0, count))) <= MAX_MESSAGE_BYTES;
-  while (remaining.length > 0) {
-    // A cause that is too large by itself goes alone. If SNS refuses it, its stubs are sent.
-    const count = Math.max(1, largestFit(remaining.length, fits));
-    alerts.push(toAlert(remaining.splice(0, count)));
-  }
-  return alerts;
-}
-
 /**
  * In the order to read them, so that the unusual findings are in the first message. Outside the baseline each severity
  * has its own messages, for subscribers to filter by. A finding that shares its fix with a worse one goes with that.
@@ -61,6 +48,7 @@ export function pack(
   const keyed = findings.map((finding) => ({ ...finding, group: groupKeyOf(finding) }));
   const causes = groupFindings(keyed).flat();
   const batches = kind === 'baseline' ? [causes] : [...groupBy(causes, ([worst]) => worst.severity).values()];
-  const toAlert: MakeAlert = (some) => makeAlert(kind, origin, some.flat(), now);
-  return batches.flatMap((batch) => splitBySize(batch, toAlert));
+  const toAlert = (some: readonly Cause<AlertFinding>[]): Alert => makeAlert(kind, origin, some.flat(), now);
+  const fits = (some: readonly Cause<AlertFinding>[]): boolean => messageBytes(toAlert(some)) <= MAX_MESSAGE_BYTES;
+  return batches.flatMap((batch) => splitToFit(batch, fits)).map(toAlert);
 }

@@ -1,3 +1,4 @@
+// Fits findings and messages into their limits.
 import type { Change } from '../../../core/definition/diff/diff';
 import type { Finding } from '../../../core/findings/finding';
 import { accessFirst } from '../../../core/findings/group';
@@ -50,3 +51,14 @@ export function shorten<F extends Finding>(finding: F, maxBytes: number): F {
 
 /** A finding as it is stored while open, and as it is sent when resolved. */
 export const brief = ({ changes, affected, omitted, ...finding }: Finding): Finding => ({ ...finding, evidence: [] });
+
+/** Splits items, in order, into as few parts as fit. An item that is too large by itself goes alone. */
+export function splitToFit<T>(items: readonly T[], fits: (part: readonly T[]) => boolean): T[][] {
+  const remaining = [...items];
+  const parts: T[][] = [];
+  while (remaining.length > 0) {
+    const fitting = largestFit(remaining.length, (count) => fits(remaining.slice(0, count)));
+    parts.push(remaining.splice(0, Math.max(1, fitting)));
+  }
+  return parts;
+}

@@ -1,9 +1,10 @@
-// What email and every channel say of an alert as a whole.
+// What email and the channels say alike of an alert and its entries.
 import type { Alert } from '../../../core/findings/alert';
 import { affectsAccess } from '../../../core/findings/group';
+import { isOutage } from '../../../core/task/outage';
 import { timestamp } from '../../../core/util/time';
 import type { Entry } from '../../../core/wording/entry';
-import { scopeText } from '../../../core/wording/finding';
+import { attribution, scopeText } from '../../../core/wording/finding';
 
 const MAX_NAMES = 50;
 
@@ -12,13 +13,19 @@ export function isEssential({ severity, members }: Entry): boolean {
   return severity === 'critical' || members.flat().some(({ changes = [] }) => changes.some(affectsAccess));
 }
 
-/** For a channel that may run out of room. */
-export function essentialFirst<E extends Entry>(entries: readonly E[]): E[] {
-  return [...entries.filter(isEssential), ...entries.filter((entry) => !isEssential(entry))];
-}
-
 /** How many of an entry's subjects are named. */
 export const maxNames = (entry: Entry): number => (isEssential(entry) ? Infinity : MAX_NAMES);
+
+/** An outage's author and time are those of the change before it. */
+export function whoAndWhen(entry: Entry, now?: number): string {
+  const text = attribution(entry, now);
+  return isOutage(entry) && entry.by ? `changed by ${text}` : text;
+}
+
+/** In an outage, how bad it is comes before the change behind it. */
+export function inReadingOrder<T>(entry: Entry, changes: T, sentences: T): T[] {
+  return isOutage(entry) ? [sentences, changes] : [changes, sentences];
+}
 
 export function introduction({ kind }: Alert): string | undefined {
   switch (kind) {

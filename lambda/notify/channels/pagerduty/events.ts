@@ -7,13 +7,11 @@ import { UserError } from '../../../../core/util/errors';
 import { clip, printable } from '../../../../core/util/words';
 import { changeLines } from '../../../../core/wording/changes';
 import { entriesOf, type Entry } from '../../../../core/wording/entry';
-import { attribution, fixLines, nameList, scopeText, sentenceLines, titleText } from '../../../../core/wording/finding';
+import { fixLines, nameList, scopeText, sentenceLines, titleText } from '../../../../core/wording/finding';
 import { muteHint } from '../../alert/mute-hint';
 import { summary } from '../../alert/summary';
-import { introduction, maxNames } from '../../alert/wording';
+import { inReadingOrder, introduction, maxNames, whoAndWhen } from '../../alert/wording';
 import { type Channel, outcomeOfStatus, type Post } from '../../shared/channel';
-
-type AlertEntry = Entry<AlertFinding>;
 
 interface Description {
   readonly payload: Readonly<Record<string, unknown>>;
@@ -33,20 +31,19 @@ const MAX_DETAIL_BYTES = 200_000;
 
 const ROUTING_KEY = /^[a-z\d]{32}$/i;
 
-function entryLines(entry: AlertEntry, alert: Alert): string[] {
+function entryLines(entry: Entry, alert: Alert): string[] {
   const lines = [
     `${titleText(entry)}  [${printable(entry.rules.join(', '))}]`,
-    attribution(entry),
     nameList(entry, maxNames(entry)).join(', '),
-    ...changeLines(entry.changes ?? []),
-    ...sentenceLines(entry),
+    ...inReadingOrder(entry, changeLines(entry.changes ?? []), sentenceLines(entry)).flat(),
+    whoAndWhen(entry),
     ...fixLines(entry),
     muteHint(entry, alert) ?? '',
   ];
   return [...lines.filter(Boolean), ''];
 }
 
-function detailsOf(entries: readonly AlertEntry[], alert: Alert): string {
+function detailsOf(entries: readonly Entry[], alert: Alert): string {
   const lines = entries.flatMap((entry) => entryLines(entry, alert));
   const shown = leadingWithin(lines, MAX_DETAIL_BYTES);
   const rest = shown.length < lines.length ? ['The rest did not fit. The email and drift-watch scan list it all.'] : [];

@@ -1,8 +1,8 @@
 // Block Kit's pieces, within Slack's limits. Users' text goes only where Slack does not interpret it: plain text or a
 // code block.
 import type { ContextBlock, HeaderBlock, MrkdwnElement, PlainTextElement, SectionBlock } from '@slack/types';
-import { largestFit } from '../../../../core/util/collections';
 import { clip, joinInLines } from '../../../../core/util/words';
+import { splitToFit } from '../../alert/shorten';
 
 export type SlackBlock = HeaderBlock | SectionBlock | ContextBlock;
 
@@ -34,20 +34,17 @@ export const header = (text: string): HeaderBlock => ({ type: 'header', text: pl
 
 export const section = (text: string): SectionBlock => ({ type: 'section', text: plainText(text) });
 
+/** Slack interprets this text, so it must be escaped already, or checked. */
+export const markdownSection = (text: string): SectionBlock => ({ type: 'section', text: markdown(text) });
+
 /** A list of any length, in as many sections as it needs. */
 export const listSections = (items: readonly string[]): SectionBlock[] =>
   joinInLines(items, MAX_TEXT_LENGTH).map((line) => section(line));
 
 /** Any number of lines, in as many sections as they need, so that no command is cut off. */
 export function lineSections(lines: readonly string[]): SectionBlock[] {
-  const remaining = [...lines];
-  const fits = (count: number): boolean => escape(remaining.slice(0, count).join('\n')).length <= MAX_TEXT_LENGTH;
-  const sections: SectionBlock[] = [];
-  while (remaining.length > 0) {
-    const count = Math.max(1, largestFit(remaining.length, fits));
-    sections.push(section(remaining.splice(0, count).join('\n')));
-  }
-  return sections;
+  const fits = (part: readonly string[]): boolean => escape(part.join('\n')).length <= MAX_TEXT_LENGTH;
+  return splitToFit(lines, fits).map((part) => section(part.join('\n')));
 }
 
 /** Small print. The link is shown only if it leads to a console and holds nothing that Slack would interpret. */
@@ -83,19 +80,14 @@ function shownLines({ lines, essential }: CodeLines): string[] {
 }
 
 function sectionsFor(lines: readonly string[]): SectionBlock[] {
-  const remaining = [...lines];
-  const fits = (count: number): boolean => remaining.slice(0, count).join('\n').length <= MAX_CODE_LENGTH;
-  const sections: SectionBlock[] = [];
-  while (remaining.length > 0) {
-    const code = remaining.splice(0, largestFit(MAX_CODE_LINES, fits)).join('\n');
-    sections.push({ type: 'section', text: markdown(CODE_FENCE + code + CODE_FENCE) });
-  }
-  return sections;
+  const fits = (part: readonly string[]): boolean =>
+    part.length <= MAX_CODE_LINES && part.join('\n').length <= MAX_CODE_LENGTH;
+  return splitToFit(lines, fits).map((part) => markdownSection(CODE_FENCE + part.join('\n') + CODE_FENCE));
 }
 
-/** Many changes are cut by themselves, so that they do not push out the sentences that say why they matter. */
-export function codeSections(changes: CodeLines, sentences: CodeLines): SectionBlock[] {
-  const parts = [shownLines(changes), shownLines(sentences)];
+/** Each list is cut by itself, so that many changes do not push out the sentences that say why they matter. */
+export function codeSections(lists: readonly CodeLines[]): SectionBlock[] {
+  const parts = lists.map(shownLines);
   const together = parts.flat();
   return together.length <= MAX_CODE_LINES ? sectionsFor(together) : parts.flatMap(sectionsFor);
 }

@@ -1,17 +1,26 @@
 // Slack's incoming webhooks. An alert becomes Block Kit messages: one, or as many as its essential entries need.
-import type { Alert, AlertFinding } from '../../../../core/findings/alert';
+import type { Alert } from '../../../../core/findings/alert';
 import { isResolved } from '../../../../core/findings/finding';
 import { accessFirst, affectsAccess } from '../../../../core/findings/group';
 import { largestFit, unique } from '../../../../core/util/collections';
 import { byteSize } from '../../../../core/util/json';
 import { clip, printable } from '../../../../core/util/words';
 import { changeLines } from '../../../../core/wording/changes';
-import { entriesOf, type Entry } from '../../../../core/wording/entry';
-import { attribution, fixLines, nameList, sentenceLines, titleText } from '../../../../core/wording/finding';
+import type { Entry } from '../../../../core/wording/entry';
+import { nameList, sentenceLines, titleText } from '../../../../core/wording/finding';
 import { muteHint } from '../../alert/mute-hint';
-import { accountLabel, summary } from '../../alert/summary';
-import { essentialFirst, footer, introduction, isEssential, maxNames } from '../../alert/wording';
+import { footer, inReadingOrder, introduction, isEssential, maxNames } from '../../alert/wording';
 import { type Channel, outcomeOfStatus } from '../../shared/channel';
+import {
+  chatEntries,
+  firstLine,
+  headline,
+  MAX_HEADLINE_LENGTH,
+  overflowText,
+  smallPrint,
+  statusOf,
+  unpaddedFix,
+} from '../../shared/chat';
 import {
   blocksText,
   codeSections,
@@ -20,6 +29,7 @@ import {
   header,
   lineSections,
   listSections,
+  markdownSection,
   section,
   type SlackBlock,
 } from './blocks';
@@ -33,57 +43,52 @@ export interface SlackMessage {
   readonly unfurl_links: false;
 }
 
-type AlertEntry = Entry<AlertFinding>;
-
 /** An entry's blocks, or as many of them as fit a message. */
 interface Part {
-  readonly entry: AlertEntry;
+  readonly entry: Entry;
   readonly blocks: readonly SlackBlock[];
 }
 
 /** Slack refuses over 50 blocks, or about 13,200 characters of them. These leave room for the opening and closing ones. */
 const MAX_BLOCKS = 46;
 const MAX_BYTES = 10_500;
-const MAX_HEADLINE_LENGTH = 135;
 const MAX_NOTIFICATION_LENGTH = 300;
-const MAX_NAMES_LENGTH = 600;
 
 const MARKS = { critical: '🔴', warning: '🟠', info: '🔵', resolved: '✅' } as const;
 
-const findingsOf = (entries: readonly AlertEntry[]): AlertFinding[] => entries.flatMap(({ members }) => members.flat());
-
 /** What makes an entry essential is in its sentences and in its changes of access, so those are not cut. */
-function detailBlocks(entry: AlertEntry): SlackBlock[] {
+function detailBlocks(entry: Entry): SlackBlock[] {
   const changes = accessFirst(entry.changes ?? []);
   const sentences = sentenceLines(entry);
-  return codeSections(
-    { lines: changeLines(changes), essential: changes.filter(affectsAccess).length },
-    { lines: sentences, essential: isEssential(entry) || entry.ownFacts.length > 0 ? sentences.length : 0 },
-  );
+  const isWhole = isEssential(entry) || entry.ownFacts.length > 0;
+  const changeCode = { lines: changeLines(changes), essential: changes.filter(affectsAccess).length };
+  const sentenceCode = { lines: sentences, essential: isWhole ? sentences.length : 0 };
+  return codeSections(inReadingOrder(entry, changeCode, sentenceCode));
 }
 
-function titleLine(entry: AlertEntry): string {
-  const label = isResolved(entry) ? 'resolved' : entry.severity;
-  return `${MARKS[label]} ${label.toUpperCase()}  ${titleText(entry)}`;
+function titleLine(entry: Entry): string {
+  const status = statusOf(entry);
+  return `${MARKS[status]} ${status.toUpperCase()}  ${titleText(entry)}`;
 }
 
-function entryBlocks(entry: AlertEntry, alert: Alert, now: number): SlackBlock[] {
+function entryBlocks(entry: Entry, alert: Alert, now: number): SlackBlock[] {
   const names = listSections(nameList(entry, maxNames(entry)));
-  const blocks = [section(titleLine(entry)), ...names, ...detailBlocks(entry)];
-  const rules = printable(entry.rules.join(', '));
-  if (isResolved(entry)) return [...blocks, context(rules, entry.link)];
-
-  const facts = [rules, attribution(entry, now)].filter(Boolean);
-  blocks.push(...lineSections(fixLines(entry)), context(facts.join(' · '), entry.link));
   const hint = muteHint(entry, alert);
-  return hint === undefined ? blocks : [...blocks, context(hint)];
+  return [
+    section(titleLine(entry)),
+    ...names,
+    ...detailBlocks(entry),
+    ...lineSections(unpaddedFix(entry)),
+    context(smallPrint(entry, now), entry.link),
+    ...(hint === undefined ? [] : [context(hint)]),
+  ];
 }
 
 const fitsOneMessage = (blocks: readonly SlackBlock[]): boolean =>
   blocks.length <= MAX_BLOCKS && byteSize(blocks) <= MAX_BYTES;
 
 /** An entry that is too large for a message goes on in the next, under a line that says whose it is. */
-function partsOf(entry: AlertEntry, alert: Alert, now: number): Part[] {
+function partsOf(entry: Entry, alert: Alert, now: number): Part[] {
   const remaining = entryBlocks(entry, alert, now);
   const reminder = section(`${clip(titleLine(entry), MAX_HEADLINE_LENGTH)} (continued)`);
   const parts: Part[] = [];
@@ -99,7 +104,7 @@ const blocksOf = (parts: readonly Part[]): SlackBlock[] => parts.flatMap(({ bloc
 
 /** The blocks of each message. Entries that are not essential get the room that is left, and are otherwise counted. */
 function layOut(alert: Alert, now: number): SlackBlock[][] {
-  const remaining = essentialFirst(entriesOf(alert.findings)).flatMap((entry) => partsOf(entry, alert, now));
+  const remaining = chatEntries(alert).flatMap((entry) => partsOf(entry, alert, now));
   const pages: SlackBlock[][] = [];
   for (;;) {
     const fitting = largestFit(remaining.length, (count) => fitsOneMessage(blocksOf(remaining.slice(0, count))));
@@ -110,33 +115,23 @@ function layOut(alert: Alert, now: number): SlackBlock[][] {
     const isMidEntry = next.entry === shown.at(-1)?.entry;
     if (!isMidEntry && !isEssential(next.entry)) {
       const omitted = unique(remaining.map(({ entry }) => entry));
-      return [...pages, [...blocksOf(shown), overflowSection(omitted)]];
+      return [...pages, [...blocksOf(shown), section(overflowText(omitted))]];
     }
     pages.push(blocksOf(shown));
   }
 }
 
-function overflowSection(omitted: readonly AlertEntry[]): SlackBlock {
-  const findings = findingsOf(omitted);
-  const names = unique(findings.map((finding) => printable(finding.subject.name)));
-  const list = clip(names.join(', '), MAX_NAMES_LENGTH);
-  return section(`and ${findings.length} more, on ${list}. The email and drift-watch scan list them all.`);
-}
-
-function openingBlocks(alert: Alert, headline: string, isContinued: boolean): SlackBlock[] {
-  const opening = introduction(alert);
-  if (opening && !isContinued) return [header(headline), section(opening)];
-  // A single entry's title says all that the headline would, except where it is.
-  return [header(isContinued || entriesOf(alert.findings).length > 1 ? headline : accountLabel(alert))];
-}
-
 export function slackMessages(alert: Alert, now: number): SlackMessage[] {
-  const line = printable(summary(alert, MAX_HEADLINE_LENGTH));
+  const opening = introduction(alert);
   return layOut(alert, now).map((page, index) => {
     const isContinued = index > 0;
-    const headline = isContinued ? `${line} (continued)` : line;
-    const blocks = [...openingBlocks(alert, headline, isContinued), ...page, context(printable(footer(alert)))];
-    const text = escapeText(headline, MAX_NOTIFICATION_LENGTH);
+    const blocks = [
+      header(firstLine(alert, isContinued)),
+      ...(opening && !isContinued ? [section(opening)] : []),
+      ...page,
+      context(printable(footer(alert))),
+    ];
+    const text = escapeText(headline(alert, isContinued), MAX_NOTIFICATION_LENGTH);
     return { text, blocks, mrkdwn: false, unfurl_links: false };
   });
 }
@@ -146,8 +141,8 @@ function withMention(messages: SlackMessage[], { findings }: Alert, mention: str
   const [first, ...rest] = messages;
   const isUrgent = findings.some((finding) => finding.severity === 'critical' && !isResolved(finding));
   if (!first || !isUrgent || mention === undefined) return messages;
-  const block: SlackBlock = { type: 'section', text: { type: 'mrkdwn', text: mention, verbatim: true } };
-  return [{ ...first, text: `${first.text} ${mention}`, blocks: [block, ...(first.blocks ?? [])] }, ...rest];
+  const blocks = [markdownSection(mention), ...(first.blocks ?? [])];
+  return [{ ...first, text: `${first.text} ${mention}`, blocks }, ...rest];
 }
 
 /** Not all of Slack's limits on blocks are documented, so a message that it finds invalid is sent again without them. */

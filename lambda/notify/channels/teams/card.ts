@@ -1,19 +1,23 @@
 // Microsoft Teams, through a Workflows webhook. An alert becomes Adaptive Cards: one, or as many as its essential entries need.
-import type { Alert, AlertFinding } from '../../../../core/findings/alert';
-import { isResolved } from '../../../../core/findings/finding';
-import { unique } from '../../../../core/util/collections';
+import type { Alert } from '../../../../core/findings/alert';
 import { UserError } from '../../../../core/util/errors';
 import { byteSize } from '../../../../core/util/json';
 import { clip, joinInLines, printable } from '../../../../core/util/words';
 import { changeLines } from '../../../../core/wording/changes';
-import { entriesOf, type Entry } from '../../../../core/wording/entry';
-import { attribution, fixLines, nameList, sentenceLines, titleText } from '../../../../core/wording/finding';
+import type { Entry } from '../../../../core/wording/entry';
+import { nameList, sentenceLines, titleText } from '../../../../core/wording/finding';
 import { muteHint } from '../../alert/mute-hint';
-import { summary } from '../../alert/summary';
-import { essentialFirst, footer, introduction, isEssential, maxNames } from '../../alert/wording';
+import { footer, inReadingOrder, introduction, isEssential, maxNames } from '../../alert/wording';
 import { type Channel, outcomeOfStatus, type Post } from '../../shared/channel';
-
-type AlertEntry = Entry<AlertFinding>;
+import {
+  chatEntries,
+  firstLine,
+  MAX_HEADLINE_LENGTH,
+  overflowText,
+  smallPrint,
+  statusOf,
+  unpaddedFix,
+} from '../../shared/chat';
 
 interface TextStyle {
   readonly weight?: 'Bolder';
@@ -36,8 +40,6 @@ export type TeamsCard = readonly Line[];
 
 /** Teams takes about 28 KB, and says nothing of a card that it drops. This leaves room for the headline and for its own markup. */
 const MAX_BYTES = 18_000;
-const MAX_HEADLINE_LENGTH = 135;
-const MAX_NAMES_LENGTH = 600;
 /** Of an entry that is not essential: for its changes, and again for its sentences. */
 const MAX_DETAIL_LINES = 12;
 const MAX_DETAIL_LENGTH = 240;
@@ -61,67 +63,64 @@ function lines(text: string, style: TextStyle = {}): Line[] {
   }));
 }
 
-/** The same, under a rule. */
+/** Leaves a gap above the first line. */
+function paragraph([first, ...rest]: readonly Line[]): Line[] {
+  return first ? [{ ...first, spacing: undefined }, ...rest] : [];
+}
+
+/** Lines under a rule. */
 function heading(text: string, style: TextStyle): Line[] {
   return lines(text, style).map((line) => ({ ...line, spacing: undefined, separator: true }));
 }
 
-function titleLines(entry: AlertEntry, ending = ''): Line[] {
-  const label = isResolved(entry) ? 'resolved' : entry.severity;
+function titleLines(entry: Entry, ending = ''): Line[] {
+  const status = statusOf(entry);
   const title = ending ? clip(titleText(entry), MAX_HEADLINE_LENGTH) + ending : titleText(entry);
-  return heading(`${label.toUpperCase()}  ${title}`, { weight: 'Bolder', color: COLORS[label] });
+  return heading(`${status.toUpperCase()}  ${title}`, { weight: 'Bolder', color: COLORS[status] });
 }
 
-function shortened(texts: readonly string[], entry: AlertEntry): readonly string[] {
+function shortened(texts: readonly string[], entry: Entry): readonly string[] {
   if (isEssential(entry)) return texts;
   const shown = texts.slice(0, MAX_DETAIL_LINES).map((text) => clip(text, MAX_DETAIL_LENGTH));
   return shown.length < texts.length ? [...shown, `and ${texts.length - shown.length} more`] : shown;
 }
 
-function linkLines({ link }: AlertEntry): Line[] {
+function linkLines({ link }: Entry): Line[] {
   if (!link?.startsWith('https://console.')) return [];
   return lines('Open in the AWS console', { color: 'Accent', selectAction: { type: 'Action.OpenUrl', url: link } });
 }
 
-function entryLines(entry: AlertEntry, alert: Alert, now: number): Line[] {
+function entryLines(entry: Entry, alert: Alert, now: number): Line[] {
   // Padding only wraps badly on a phone.
   const changes = changeLines(entry.changes ?? []).map((line) => line.replace(/ {3,}/g, '  '));
-  const story = [
+  const details = inReadingOrder(
+    entry,
+    shortened(changes, entry).flatMap((text) => lines(text, CODE)),
+    shortened(sentenceLines(entry), entry).flatMap((text) => lines(text)),
+  );
+  const hints = muteHint(entry, alert)?.split('\n') ?? [];
+  return [
     ...titleLines(entry),
     ...joinInLines(nameList(entry, maxNames(entry)), PIECE_LENGTH).flatMap((text) => lines(text)),
-    ...shortened(changes, entry).flatMap((text) => lines(text, CODE)),
-    ...shortened(sentenceLines(entry), entry).flatMap((text) => lines(text)),
-  ];
-  const rules = printable(entry.rules.join(', '));
-  if (isResolved(entry)) return [...story, ...lines(rules, FAINT), ...linkLines(entry)];
-
-  const facts = [rules, attribution(entry, now)].filter(Boolean).join(' · ');
-  const smallPrint = [facts, ...(muteHint(entry, alert)?.split('\n') ?? [])];
-  return [
-    ...story,
-    ...fixLines(entry).flatMap((text) => lines(text.trim())),
-    ...smallPrint.flatMap((text) => lines(text, FAINT)),
+    ...details.flat(),
+    ...paragraph(unpaddedFix(entry).flatMap((text) => lines(text))),
+    ...paragraph(lines(smallPrint(entry, now), FAINT)),
     ...linkLines(entry),
+    ...hints.flatMap((text) => lines(text, FAINT)),
   ];
-}
-
-function overflowLines(omitted: readonly AlertEntry[]): Line[] {
-  const findings = omitted.flatMap(({ members }) => members.flat());
-  const names = clip(unique(findings.map(({ subject }) => printable(subject.name))).join(', '), MAX_NAMES_LENGTH);
-  return heading(`and ${findings.length} more, on ${names}. The email and drift-watch scan list them all.`, {});
 }
 
 const fitsOneCard = (card: TeamsCard): boolean => byteSize(card) <= MAX_BYTES;
 
 /** Entries that are not essential get the room that is left, and are otherwise counted. */
 function layOut(alert: Alert, now: number): TeamsCard[] {
-  const entries = essentialFirst(entriesOf(alert.findings));
+  const entries = chatEntries(alert);
   const full: TeamsCard[] = [];
   let card: Line[] = [];
   for (const [position, entry] of entries.entries()) {
     const own = entryLines(entry, alert, now);
     if (position > 0 && !fitsOneCard([...card, ...own])) {
-      if (!isEssential(entry)) return [...full, [...card, ...overflowLines(entries.slice(position))]];
+      if (!isEssential(entry)) return [...full, [...card, ...heading(overflowText(entries.slice(position)), {})]];
       full.push(card);
       card = [];
     }
@@ -137,9 +136,8 @@ function layOut(alert: Alert, now: number): TeamsCard[] {
 }
 
 function teamsCards(alert: Alert, now: number): TeamsCard[] {
-  const headline = printable(summary(alert, MAX_HEADLINE_LENGTH));
   return layOut(alert, now).map((card, index) => [
-    ...lines(index === 0 ? headline : `${headline} (continued)`, { weight: 'Bolder' }),
+    ...lines(firstLine(alert, index > 0), { weight: 'Bolder' }),
     ...lines(index === 0 ? (introduction(alert) ?? '') : ''),
     ...card,
     ...heading(printable(footer(alert)), FAINT),
