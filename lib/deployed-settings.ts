@@ -14,7 +14,6 @@ export function deployedSettings(scope: Construct, props: DriftWatchProps): Depl
   const {
     interval,
     emails = [],
-
     launcherKeyArns = [],
     topic,
     encryptionKey,

@@ -22,13 +22,15 @@ import {
 import { SCANNER_ROLE_PATH } from '../core/contract/member-role';
 import { allRoutes } from '../core/settings/channels';
 import { DEFAULTS } from '../core/settings/values';
+import { watchMetric } from './dashboard';
 import { deployedSettings } from './deployed-settings';
 import { EventIntake } from './event-intake';
-import { Monitoring, watchMetric } from './monitoring';
+import { Monitoring } from './monitoring';
 import { createOnDemandFunction } from './on-demand-function';
 import type { DriftWatchProps, RouteProps } from './props';
 import { grantAccountListing, grantReadAccess } from './read-access';
-import { RouteDelivery, warnIfNoRouteTakesAll } from './route';
+import { RouteDelivery } from './route';
+import { checkSubscribersAtSynth } from './subscribers';
 import { createTopics } from './topics';
 import { type CommonProps, WatchFunction } from './watch-function';
 import { WorkQueue } from './work-queue';
@@ -69,15 +71,9 @@ export class DriftWatch extends Construct {
       separator: '-',
       allowedSpecialCharacters: '-',
     });
-    const common: CommonProps = {
-      watchName,
-      settings,
-      encryptionKey,
-      logRetention,
-      removalPolicy,
-    };
+    const common: CommonProps = { watchName, settings, encryptionKey, logRetention, removalPolicy };
     const interval = Duration.minutes(settings.intervalMinutes ?? DEFAULTS.intervalMinutes);
-    const { accounts = [], organization } = settings;
+    const { organization } = settings;
     const takesEvents = settings.events ?? DEFAULTS.events;
 
     const { alertTopic, alarmTopic, emailSubscriptions } = createTopics(this, props);
@@ -126,10 +122,9 @@ export class DriftWatch extends Construct {
     const routes = allRoutes<RouteProps>(props).map(
       (route) => new RouteDelivery(this, route, { ...common, topic: alertTopic, table, interval }),
     );
-    warnIfNoRouteTakesAll(this, settings, emailSubscriptions.length > 0);
+    checkSubscribersAtSynth(this, { settings, alertTopic, alarmTopic, isTopicShared: props.topic !== undefined });
 
     const onDemand = createOnDemandFunction(this, scannerProps, {
-      settings,
       table,
       scanQueue: queue,
       alertTopic,
@@ -151,13 +146,7 @@ export class DriftWatch extends Construct {
 
     let events: EventIntake | undefined;
     if (takesEvents) {
-      events = new EventIntake(this, 'Events', {
-        ...common,
-        accounts,
-        admitsOrganization: organization !== undefined,
-        dispatch,
-        visibilityTimeout: EVENT_VISIBILITY,
-      });
+      events = new EventIntake(this, 'Events', { ...common, dispatch, visibilityTimeout: EVENT_VISIBILITY });
       for (const rule of events.rules) rule.node.addDependency(...subscriptions);
       // The function that takes messages from other accounts cannot touch the scopes' state.
       dispatch.allowPutting(table, [`${HINT_PARTITION_PREFIX}*`]);

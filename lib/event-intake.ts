@@ -7,6 +7,7 @@ import { FORWARDER_ROLE_PATH } from '../core/events/forwarding';
 import { eventRules } from '../core/events/rules';
 import { EVENT_QUEUES, type EventQueueName, type EventRule } from '../core/kinds/shared/event-rule';
 import { unique } from '../core/util/collections';
+import { digest } from '../core/util/json';
 import { type CommonProps, WatchFunction } from './watch-function';
 
 /** The id of the stack's organisation. CloudFormation has no name for it, so a function asks for it during the deploy. */
@@ -24,8 +25,12 @@ function lookUpOrganizationId(scope: Construct, common: CommonProps): string {
   lookup.acknowledge('AwsSolutions-IAM5', 'organizations:DescribeOrganization takes no resource.');
   const resource = new CustomResource(scope, 'Organization', {
     serviceToken: lookup.function.functionArn,
-    // The prop `serviceTimeout` writes this as text, which the CDK's own validation warns of.
-    properties: { ServiceTimeout: Duration.minutes(5).toSeconds() },
+    properties: {
+      // The prop `serviceTimeout` writes this as text, which the CDK's own validation warns of.
+      ServiceTimeout: Duration.minutes(5).toSeconds(),
+      // CloudFormation asks again only when a property changes, and the account may have moved to another organisation.
+      Settings: digest(common.settings),
+    },
   });
   return resource.getAttString('Id');
 }
@@ -41,10 +46,6 @@ const BATCHING = {
 } as const;
 
 export interface EventIntakeProps extends CommonProps {
-  /** The watched accounts. Those other than the stack's own may forward their events. */
-  readonly accounts: readonly string[];
-  /** So may any account of the stack's organisation. The dispatch function drops the events of those that are not watched. */
-  readonly admitsOrganization: boolean;
   readonly dispatch: WatchFunction;
   readonly visibilityTimeout: Duration;
 }
@@ -92,14 +93,16 @@ export class EventIntake extends Construct {
   }
 
   /**
-   * The accounts are in a condition because a queue's policy may name only 50 principals. The organisation is named by
-   * its id, because AWS Config and Security Hub take a policy with a variable there for a public one.
+   * The other watched accounts may forward their events. They are in a condition because a queue's policy may name only
+   * 50 principals. The organisation is named by its id, because AWS Config and Security Hub take a policy with a variable
+   * there for a public one.
    */
   #admitMembers(props: EventIntakeProps): void {
-    const members = unique(props.accounts).filter((account) => account !== Stack.of(this).account);
+    const { accounts = [], organization } = props.settings;
+    const members = unique(accounts).filter((account) => account !== Stack.of(this).account);
     const fitsPolicy = members.length <= MAX_NAMED_ACCOUNTS;
     if (members.length > 0 && fitsPolicy) this.#admit({ 'aws:PrincipalAccount': members });
-    if (props.admitsOrganization || !fitsPolicy) {
+    if (organization || !fitsPolicy) {
       this.#admit({ 'aws:PrincipalOrgID': lookUpOrganizationId(this, props) });
     }
   }

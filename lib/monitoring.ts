@@ -1,108 +1,16 @@
-// The watch's metrics, its dashboard and its alarms.
-import { Annotations, Aws, CfnCondition, type Duration, Fn, Stack, Token, TokenComparison } from 'aws-cdk-lib';
-import {
-  Alarm,
-  type AlarmProps,
-  type CfnAlarm,
-  Dashboard,
-  GraphWidget,
-  type IMetric,
-  LogQueryWidget,
-  Metric,
-  type MetricOptions,
-  TreatMissingData,
-} from 'aws-cdk-lib/aws-cloudwatch';
+// The alarms about the watch itself.
+import { Annotations, Aws, CfnCondition, Fn, Stack, Token, TokenComparison } from 'aws-cdk-lib';
+import { Alarm, type AlarmProps, type CfnAlarm, Metric, TreatMissingData } from 'aws-cdk-lib/aws-cloudwatch';
 import { SnsAction } from 'aws-cdk-lib/aws-cloudwatch-actions';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
-import { METRIC_NAMESPACE, type MetricName } from '../core/contract/function-contract';
 import type { Scope } from '../core/util/arn';
-import type { EventIntake } from './event-intake';
-import type { RouteDelivery } from './route';
-import type { WatchFunction } from './watch-function';
+import { createDashboard, type DashboardProps, watchMetric } from './dashboard';
 
-const STATISTICS: Readonly<Record<MetricName, string>> = {
-  StaleScopes: 'Maximum',
-  FindingsSent: 'Sum',
-  ThrottledReads: 'Sum',
-  AlertDelay: 'Maximum',
-  MalformedEvents: 'Sum',
-};
-
-/** A metric that the watch's functions publish. */
-export function watchMetric(watchName: string, metricName: MetricName, options?: MetricOptions): Metric {
-  return new Metric({
-    namespace: METRIC_NAMESPACE,
-    metricName,
-    dimensionsMap: { service: watchName },
-    statistic: STATISTICS[metricName],
-    ...options,
-  });
-}
-
-const graph = (title: string, ...left: IMetric[]): GraphWidget => new GraphWidget({ title, left, width: 8 });
-
-function eventGraphs(watchName: string, { queues, rules }: EventIntake): GraphWidget[] {
-  const failedInvocations = rules.map(
-    (rule) =>
-      new Metric({
-        namespace: 'AWS/Events',
-        metricName: 'FailedInvocations',
-        dimensionsMap: { RuleName: rule.ref },
-        statistic: 'Sum',
-        label: rule.node.id,
-      }),
-  );
-  return [
-    graph('Seconds from event to alert', watchMetric(watchName, 'AlertDelay')),
-    graph(
-      'Events received',
-      queues.changes.metricNumberOfMessagesSent({ label: "Changes, and the scan's reminders" }),
-      queues.failures.metricNumberOfMessagesSent({ label: 'Failed tasks' }),
-    ),
-    graph('Events malformed or not delivered', watchMetric(watchName, 'MalformedEvents'), ...failedInvocations),
-  ];
-}
-
-function createDashboard(scope: Construct, props: MonitoringProps): void {
-  const { watchName, interval, scan } = props;
-  const deadLetterQueues = [props.scanDeadLetters, ...props.routes.map(({ deadLetters }) => deadLetters)];
-  const dashboard = new Dashboard(scope, 'Dashboard');
-  dashboard.addWidgets(
-    graph('Stale scopes', watchMetric(watchName, 'StaleScopes', { period: interval })),
-    graph('Dead letters', ...deadLetterQueues.map((queue) => queue.metricApproximateNumberOfMessagesVisible())),
-    graph('Findings sent', watchMetric(watchName, 'FindingsSent')),
-  );
-  dashboard.addWidgets(
-    graph('Throttled reads', watchMetric(watchName, 'ThrottledReads')),
-    graph('Longest scan', scan.function.metricDuration({ statistic: 'Maximum' })),
-  );
-  if (props.events) dashboard.addWidgets(...eventGraphs(watchName, props.events));
-  dashboard.addWidgets(
-    new LogQueryWidget({
-      title: 'Incomplete scans and errors',
-      logGroupNames: [scan.logGroup.logGroupName],
-      queryLines: [
-        'fields @timestamp, scope, message, failures.0.action, failures.0.code, cause',
-        'filter level = "ERROR" or ispresent(failures.0.code)',
-        'sort @timestamp desc',
-        'limit 50',
-      ],
-      width: 24,
-    }),
-  );
-}
-
-export interface MonitoringProps {
-  readonly watchName: string;
-  readonly interval: Duration;
+export interface MonitoringProps extends DashboardProps {
   readonly alertTopic: ITopic;
   readonly alarmTopic: ITopic;
-  readonly scan: WatchFunction;
-  readonly scanDeadLetters: IQueue;
-  readonly routes: readonly RouteDelivery[];
-  readonly events?: EventIntake;
 }
 
 const runbook = (entry: string): string => `Runbook: docs/runbook.md#${entry} in the ecs-drift-watch package.`;

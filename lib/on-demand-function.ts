@@ -4,7 +4,6 @@ import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import type { Construct } from 'constructs';
 import { MUTES_PARTITION } from '../core/contract/function-contract';
-import type { DeployedSettings } from '../core/settings/settings';
 import { grantAccountListing } from './read-access';
 import { WatchFunction, type WatchFunctionProps } from './watch-function';
 
@@ -12,7 +11,6 @@ import { WatchFunction, type WatchFunctionProps } from './watch-function';
 const MAX_DEAD_LETTER_QUEUES = 31;
 
 export interface OnDemandResources {
-  readonly settings: DeployedSettings;
   readonly table: ITable;
   readonly scanQueue: IQueue;
   readonly alertTopic: ITopic;
@@ -27,7 +25,8 @@ export function createOnDemandFunction(
   props: Omit<WatchFunctionProps, 'handler' | 'description' | 'environment'>,
   resources: OnDemandResources,
 ): WatchFunction {
-  const { settings, table, scanQueue, alertTopic, alarmTopic } = resources;
+  const { settings } = props;
+  const { table, scanQueue, alertTopic, alarmTopic } = resources;
   const deadLetters = resources.deadLetters.slice(0, MAX_DEAD_LETTER_QUEUES);
   const onDemand = new WatchFunction(scope, 'OnDemand', {
     ...props,

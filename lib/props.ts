@@ -112,7 +112,6 @@ export interface DriftWatchProps extends ChannelProps {
    * @default - none
    */
   readonly emails?: readonly string[];
-
   /**
    * The lowest severity that alerts.
    * @default 'warning'
@@ -163,8 +162,8 @@ export interface DriftWatchProps extends ChannelProps {
    */
   readonly deployStamps?: readonly string[];
   /**
-   * Globs of the ARNs that register revisions. Their changes are info, unless they gain privilege, change a role or an
-   * image's source, or revert.
+   * Globs of the ARNs that register revisions, without their session names. Their changes are info, unless they gain
+   * privilege, remove a variable or secret, change a role or the source of an image or secret, or revert.
    * @default - none
    */
   readonly trustedDeployers?: readonly string[];
@@ -191,13 +190,13 @@ export interface DriftWatchProps extends ChannelProps {
   readonly topic?: ITopic;
   /**
    * A customer-managed key for the topics, the table, and all queues but those of events. Alarms cannot publish under `alias/aws/sns`.
-   * @default - AWS-owned keys for the queues and the table; the topics are not encrypted at rest
+   * @default - AWS's own keys, and none for the alarm topic
    */
   readonly encryptionKey?: IKey;
   /** @default RetentionDays.ONE_MONTH */
   readonly logRetention?: RetentionDays;
   /**
-   * What becomes of the table and the logs when the stack is deleted.
+   * What becomes of the table, the logs and the routes' queues when they leave the stack.
    * @default RemovalPolicy.RETAIN
    */
   readonly removalPolicy?: RemovalPolicy;

@@ -1,5 +1,5 @@
 // A route of any channel: its queue, its dead letters and the function that sends its alerts.
-import { Annotations, Duration } from 'aws-cdk-lib';
+import { Duration } from 'aws-cdk-lib';
 import type { ITable } from 'aws-cdk-lib/aws-dynamodb';
 import { Rule, Schedule } from 'aws-cdk-lib/aws-events';
 import { LambdaFunction } from 'aws-cdk-lib/aws-events-targets';
@@ -9,10 +9,7 @@ import { SqsSubscription } from 'aws-cdk-lib/aws-sns-subscriptions';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
 import { type EnvironmentName, incidentsPartition, ROUTE_RETRIES } from '../core/contract/function-contract';
-import { atLeast, type Severity } from '../core/findings/finding';
-import { allRoutes, type ListedRoute } from '../core/settings/channels';
-import type { DeployedSettings, RouteFilter } from '../core/settings/settings';
-import { DEFAULTS } from '../core/settings/values';
+import type { ListedRoute } from '../core/settings/channels';
 import type { RouteProps } from './props';
 import { type CommonProps, WatchFunction } from './watch-function';
 import { WorkQueue } from './work-queue';
@@ -27,24 +24,6 @@ export interface RouteDeliveryProps extends CommonProps {
 function possibleArns({ secretFullArn, secretArn }: ISecret): string[] {
   if (secretFullArn) return [secretFullArn];
   return [secretArn, `${secretArn}-??????`];
-}
-
-function takesEverything({ families = [], accounts = [], tags, minSeverity }: RouteFilter, floor: Severity): boolean {
-  return families.length === 0 && accounts.length === 0 && !tags && atLeast(floor, minSeverity ?? floor);
-}
-
-/** Email gets every alert, so with addresses only routing by tag is worth a warning: untagged resources are easy to miss. */
-export function warnIfNoRouteTakesAll(scope: Construct, settings: DeployedSettings, hasEmails: boolean): void {
-  const { minSeverity = DEFAULTS.minSeverity } = settings;
-  const routes = allRoutes<RouteFilter>(settings);
-  // PagerDuty gets no condition that is only a warning.
-  const chats = routes.filter(({ channel }) => channel !== 'pagerDuty');
-  if (routes.length === 0 || chats.some(({ route }) => takesEverything(route, minSeverity))) return;
-  if (hasEmails && !routes.some(({ route }) => route.tags)) return;
-  Annotations.of(scope).addWarningV2(
-    'ecs-drift-watch:noRouteTakesAll',
-    'No route takes everything, so a finding that matches none, such as one on an untagged service, reaches no channel: add an entry to "slack" or "teams" without tags, families, accounts or minSeverity.',
-  );
 }
 
 /** `Slack-ops` or `Slack0`. It decides which queue is whose, so it must never change for the same route. */
@@ -70,6 +49,8 @@ export class RouteDelivery extends Construct {
       visibilityTimeout: Duration.seconds(ROUTE_RETRIES.minDelaySeconds),
       attempts: ROUTE_RETRIES.attempts,
       encryptionKey: common.encryptionKey,
+      // Renaming or removing a route must not delete the alerts that it has not delivered.
+      removalPolicy: common.removalPolicy,
     });
     this.deadLetters = deadLetters;
     // No filter policy: the function picks out its own findings, which may be only a part of an alert.

@@ -18,16 +18,7 @@ export interface DriftWatchStackProps extends StackProps {
 }
 
 function toProps(scope: Construct, settings: Settings): DriftWatchProps {
-  const {
-    $schema,
-    intervalMinutes,
-
-    topicArn,
-    kmsKeyArn,
-    logRetentionDays,
-    removalPolicy,
-    ...rest
-  } = settings;
+  const { $schema, intervalMinutes, topicArn, kmsKeyArn, logRetentionDays, removalPolicy, ...rest } = settings;
   return {
     ...rest,
     interval: intervalMinutes === undefined ? undefined : Duration.minutes(intervalMinutes),

@@ -1,4 +1,4 @@
-import { Duration } from 'aws-cdk-lib';
+import { Duration, type RemovalPolicy } from 'aws-cdk-lib';
 import type { IKey } from 'aws-cdk-lib/aws-kms';
 import { Queue, QueueEncryption } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
@@ -10,6 +10,7 @@ export interface WorkQueueProps {
   readonly fifoName?: string;
   readonly deliveryDelay?: Duration;
   readonly encryptionKey?: IKey;
+  readonly removalPolicy?: RemovalPolicy;
 }
 
 /** A queue and its dead-letter queue. */
@@ -19,11 +20,12 @@ export class WorkQueue extends Construct {
 
   constructor(scope: Construct, id: string, props: WorkQueueProps) {
     super(scope, id);
-    const { visibilityTimeout, attempts, fifoName, deliveryDelay, encryptionKey } = props;
+    const { visibilityTimeout, attempts, fifoName, deliveryDelay, encryptionKey, removalPolicy } = props;
     const common = {
       enforceSSL: true,
       encryption: encryptionKey ? QueueEncryption.KMS : QueueEncryption.SQS_MANAGED,
       encryptionMasterKey: encryptionKey,
+      removalPolicy,
     };
     this.deadLetters = new Queue(this, 'DeadLetters', {
       ...common,

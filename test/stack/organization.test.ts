@@ -84,6 +84,19 @@ describe('the logical ids of Slack routes', () => {
     expect(idsOf([PAYMENTS], 'Slackpayments')).toEqual(ids);
   });
 
+  test.each([
+    [undefined, 'Retain'],
+    ['destroy', 'Delete'],
+  ])('may go with a rename, so their queues follow the removal policy %s', (removalPolicy, DeletionPolicy) => {
+    const queues = Object.entries(
+      templateOf({ slack: [{ secretArn }], removalPolicy }).findResources('AWS::SQS::Queue'),
+    );
+    const ofRoute = queues.filter(([id]) => id.includes('Slack')).map(([, queue]) => queue);
+    expect(ofRoute).toMatchObject([{ DeletionPolicy }, { DeletionPolicy }]);
+    // A queue that stays must not hold a name that a later deploy needs.
+    expect(JSON.stringify(ofRoute)).not.toContain('QueueName');
+  });
+
   test('stay when an only route is joined by another, and is named "0"', () => {
     const ids = idsOf([{ secretArn }], 'Slack0');
     expect(ids).toContainEqual(expect.stringContaining('AlertsQueue'));
@@ -91,18 +104,34 @@ describe('the logical ids of Slack routes', () => {
   });
 });
 
+const [HUB, MEMBER] = ['111122223333', '444455556666'];
+const routeFor = (account) => ({ name: account, secretArn, accounts: [account] });
+
 test.each([
-  ['only routes by tag', { slack: [PAYMENTS], emails: ['ops@example.com'] }, 1],
-  ['a route that takes criticals only', { slack: [PAYMENTS, { name: 'ops', secretArn, minSeverity: 'critical' }] }, 1],
-  ['routes by family, and no email', { slack: [{ secretArn, families: ['a*'] }] }, 1],
-  ['routes by family, and email', { slack: [{ secretArn, families: ['a*'] }], emails: ['ops@example.com'] }, 0],
-  ['a route that takes everything', { slack: [PAYMENTS, { name: 'ops', secretArn, minSeverity: 'warning' }] }, 0],
-])('with %s, synth warns %#', (_, settings, count) => {
-  const warnings = Annotations.fromStack(stackOf(settings)).findWarning(
-    '*',
-    Match.stringLikeRegexp('No route takes everything'),
-  );
-  expect(warnings).toHaveLength(count);
+  ['is refused', 'only routes by tag', { slack: [PAYMENTS] }],
+  ['is refused', 'only routes by family', { pagerDuty: [{ secretArn, families: ['a*'] }] }],
+  ['is refused', 'an account that has no route', { accounts: [HUB, MEMBER], slack: [routeFor(HUB)] }],
+  ['is refused', 'routes by account in an organisation', { organization: {}, accounts: [HUB], slack: [routeFor(HUB)] }],
+  ['warns', 'routes by tag on a shared topic', { slack: [PAYMENTS], topicArn: `arn:aws:sns:us-east-1:${HUB}:all` }],
+  ['warns', 'a route for all criticals', { slack: [PAYMENTS, { name: 'ops', secretArn, minSeverity: 'critical' }] }],
+  ['passes', 'routes by tag, and email', { slack: [PAYMENTS], emails: ['ops@example.com'] }],
+  [
+    'passes',
+    'a route for each account',
+    { accounts: [HUB, MEMBER], slack: [routeFor(HUB)], teams: [routeFor(MEMBER)] },
+  ],
+  [
+    'passes',
+    'a route for the watched families',
+    { families: { include: ['a*'] }, slack: [{ secretArn, families: ['a*'] }] },
+  ],
+  ['passes', 'a route for everything', { slack: [PAYMENTS, { name: 'ops', secretArn, minSeverity: 'warning' }] }],
+])('synth %s with %s', (outcome, _, settings) => {
+  const annotations = Annotations.fromStack(stackOf(settings));
+  const errors = annotations.findError('*', Match.stringLikeRegexp('matches no route.* would reach nobody'));
+  const warnings = annotations.findWarning('*', Match.stringLikeRegexp('No route takes everything'));
+  expect(errors).toHaveLength(outcome === 'is refused' ? 1 : 0);
+  expect(warnings).toHaveLength(outcome === 'warns' ? 1 : 0);
 });
 
 test.each([
@@ -135,4 +164,11 @@ test("the names of the dead-letter queues fit the on-demand function's environme
   );
   const [, names] = onDemand.Properties.Environment.Variables.DEAD_LETTER_QUEUE_NAMES['Fn::Join'];
   expect(names.length * 81).toBeLessThan(2600);
+});
+
+test("the organisation's id is looked up again when the settings change, and only then", () => {
+  const lookupOf = (organization) => templateOf({ organization }).findResources('AWS::CloudFormation::CustomResource');
+  const before = lookupOf({ units: ['ou-root-shop'] });
+  expect(lookupOf({ units: ['ou-root-shop'] })).toEqual(before);
+  expect(lookupOf({ units: ['ou-next-shop'] })).not.toEqual(before);
 });
