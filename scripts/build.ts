@@ -4,7 +4,24 @@ import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSy
 import { basename } from 'node:path';
 import { type BuildOptions, buildSync, transformSync } from 'esbuild';
 import { pageScript } from '../cli/format/html/script';
-import { thirdPartyNotices } from './notices';
+import { groupBy, unique } from '../core/util/collections';
+
+function licenceOf(folder: string): string {
+  const files = readdirSync(folder).filter((name) => /^(licen[cs]e|notice)/i.test(name));
+  if (files.length > 0) return files.map((name) => readFileSync(`${folder}/${name}`, 'utf8').trim()).join('\n\n');
+  const { license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8')) as { license: string };
+  return `Licensed under ${license}.`;
+}
+
+/** The licences of the packages that the bundles were made from, each text once. */
+function thirdPartyNotices(inputs: readonly string[]): string {
+  const folders = unique(inputs.flatMap((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? [])).sort();
+  const sections = [...groupBy(folders, licenceOf)].map(
+    ([licence, holders]) =>
+      `${unique(holders.map((folder) => folder.replace(/^.*node_modules\//, ''))).join(', ')}\n\n${licence}\n`,
+  );
+  return ['The bundles in this folder contain the following software.\n', ...sections].join(`\n${'-'.repeat(80)}\n`);
+}
 
 const NODE = { platform: 'node', target: 'node20', logLevel: 'warning' } as const;
 const COMMONJS = { ...NODE, format: 'cjs', supported: { 'dynamic-import': false } } as const;
@@ -33,7 +50,7 @@ function bundleHandler(file: string): string[] {
   });
 }
 
-// The HCL parser's WASM files lie beside the command, which reads them only for --source.
+// The HCL parser's WASM files lie beside the command, which reads them only for Terraform source.
 const WASM_FILES = [
   'web-tree-sitter/web-tree-sitter.wasm',
   '@tree-sitter-grammars/tree-sitter-hcl/tree-sitter-hcl.wasm',
