@@ -50,7 +50,8 @@ async function drift(paths: readonly string[], options: Options): Promise<number
   };
   const compared = await compareStates(contents, config, await scopeInFlags(options, config), readScopes);
   if (!compared.complete) warn(whyIncomplete(compared) ?? SOME_NOT_READ);
-  const report = makeReport([compared, { complete: errors.length === 0, notes: errors.map(notReadNote) }]);
+  const unread = errors.map(notReadNote);
+  const report = makeReport([compared, { complete: unread.length === 0, notes: unread, unread }]);
   const named = reportWithNames(report, accountNamesOf(config.settings));
   return showReport(named, options.format, options.failOn ?? config.minSeverity);
 }

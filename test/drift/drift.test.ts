@@ -314,7 +314,7 @@ describe('the input', () => {
   test('leaves the report incomplete if one of several files is bad', async () => {
     editEveryLauncher();
     const report = await drift(undefined, [scratch.save('bad.json', '{"version": 4, "resou')]);
-    expect(report).toMatchObject({ status: 2, complete: false });
+    expect(report).toMatchObject({ status: 2, complete: false, unread: [expect.stringContaining('bad.json')] });
     expect(report.drifted).toHaveLength(5);
   });
 });
