@@ -70,21 +70,20 @@ export async function failedTasks(
   return found;
 }
 
-/** One that concerns several families is given for each, without the others' launchers. */
+/** A refused role may concern several families. It is given for each, without the others' launchers. */
 function inEachFamily(finding: OpenFinding): Pick<FailurePeriod, 'family' | 'launchers' | 'title'>[] {
   const { family, families, subject, affected = [], title } = finding;
   if (!families) return [{ family, title, launchers: [subject.name, ...affected.map(({ name }) => name)] }];
-  const own =
-    finding.rule === 'launch-refused' ? `A launcher with the role ${subject.name} cannot start its task` : title;
+  const own = `A launcher with the role ${subject.name} cannot start its task`;
   return families.map((one) => ({ family: one, title: own, launchers: [] }));
 }
 
-/** Those that opened within the window. */
+/** Those that had opened by the end of the window, however long before it. */
 export function openOutages({ scopes }: Status, window: TimeWindow): FailurePeriod[] {
   return scopes.flatMap(({ account, accountName, region, findings }) =>
     findings.filter(isOutage).flatMap((finding) => {
       const { since: at } = finding;
-      if (at === undefined || !isWithin(window, Date.parse(at))) return [];
+      if (at === undefined || Date.parse(at) > window.until) return [];
       return inEachFamily(finding).map((own) => ({ account, accountName, region, at, ...own }));
     }),
   );

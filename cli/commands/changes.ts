@@ -7,8 +7,8 @@ import { type GivenTimes, parseWindow } from '../../core/journal/window';
 import { changesWithNames, withAccountName } from '../../core/settings/scopes';
 import { UserError } from '../../core/util/errors';
 import { globs } from '../../core/util/glob';
-import { changeListText } from '../format/change-list';
 import { changesHtml, type ChangesPage } from '../format/html/changes';
+import { changeListText } from '../format/text';
 import { askWatch } from '../shared/deployed-watch';
 import { inEveryScope } from '../shared/every-scope';
 import {
@@ -51,7 +51,8 @@ async function readWatch(options: Options, window: TimeWindow): Promise<ChangesP
   return {
     list,
     failures,
-    failuresNote: 'Failures are the outages that are still open, from when the watch saw them.',
+    failuresNote:
+      'Failures are the outages that are still open, from when the watch saw them. The journal keeps none that ended.',
   };
 }
 
@@ -91,11 +92,15 @@ export function addChanges(program: Command, setExitStatus: SetExitStatus): void
     .description(
       "list what changed, newest first; reads the account, or with --stack or --function a deployed watch's journal",
     )
-    .option('--since <time>', 'the start of the period: a duration such as 90m or 2d, or an ISO 8601 time', '1h')
+    .option(
+      '--since <time>',
+      'the start of the period: a duration such as 90m or 2d, a date, or an ISO 8601 time with its zone',
+      '1h',
+    )
     .option('--until <time>', 'the end of the period, in the same form as --since (default: now)')
     .option('--family <glob>', 'only these families and their launchers; repeatable', repeatable(parseGlob))
     .addOption(formatOption('text', 'json', 'html'));
-  withSettingsOptions(withAwsOptions(withWatchOptions(command))).action(async (options: Options) =>
-    setExitStatus(await changes(options)),
+  withSettingsOptions(withAwsOptions(withWatchOptions(command), '; repeatable, unless a watch is asked')).action(
+    async (options: Options) => setExitStatus(await changes(options)),
   );
 }

@@ -19,7 +19,7 @@ import {
 } from '../../core/wording/finding';
 import { healthHeadline, healthLines } from './shared/family-health';
 import { changeRemarks, differenceRows, ignoredRows, remarkLines, rowLines, unjudgedRemarks } from './shared/remarks';
-import { diffHeadline, entryKind, entryName, entryUse, noteLines, PREEXISTING, verdictLine } from './shared/summary';
+import { diffHeadline, entryKind, entryName, entryUse, labelText, noteLines, verdictLine } from './shared/summary';
 import { ruleFacts, ruleSections } from './text';
 
 /** GitHub refuses a comment of more than 65,536 characters. */
@@ -58,12 +58,16 @@ const shortened = (lines: readonly string[]): string[] =>
 
 function entrySection(entry: Entry): string {
   const { rules, places, link } = entry;
-  const label = labelOf(entry);
+
   const facts = [...rules, attribution(entry), scopeText(entry), ...shortened(places)];
-  const tag = entry.preexisting ? `${label}, ${PREEXISTING}` : label;
-  const about = [`**${tag}**`, ...facts.map((fact) => fact && code(fact)), link && `[AWS console](${link})`];
+
+  const about = [
+    `**${labelText(entry)}**`,
+    ...facts.map((fact) => fact && code(fact)),
+    link && `[AWS console](${link})`,
+  ];
   return [
-    `### ${entry.preexisting ? PREEXISTING_MARK : MARKS[label]} ${prose(titleText(entry))}`,
+    `### ${entry.preexisting ? PREEXISTING_MARK : MARKS[labelOf(entry)]} ${prose(titleText(entry))}`,
     about.filter(Boolean).join(' · '),
     ...block([nameLines(entry), detailLines(entry), fixLines(entry)].flatMap(shortened)),
   ].join('\n\n');

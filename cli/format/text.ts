@@ -1,18 +1,31 @@
-// Reports, diffs, histories and rules as text for the terminal.
+// Reports, diffs, histories, rules and changes as text for the terminal.
 import { createColors } from 'picocolors';
 import { type Diff, noise } from '../../core/definition/diff/diff';
 import type { Rule } from '../../core/engine/rule';
+import { accessFirst } from '../../core/findings/group';
 import type { Report } from '../../core/findings/report';
+import type { ChangeList } from '../../core/journal/changes';
+import type { JournalEntry } from '../../core/journal/entry';
 import type { History } from '../../core/journal/history';
 import { scopeName } from '../../core/util/arn';
 import { unique } from '../../core/util/collections';
-import { firstLines, printable } from '../../core/util/words';
-import { changeLines, columns } from '../../core/wording/changes';
+import { ago, exactTime } from '../../core/util/time';
+import { firstLines, plural, printable } from '../../core/util/words';
+import { changeLines, columns, shownChanges } from '../../core/wording/changes';
 import { entriesOf, type Entry } from '../../core/wording/entry';
-import { attribution, entryText, MAX_PLACES, type Paint, scopeText } from '../../core/wording/finding';
+import { attribution, authorName, entryText, MAX_PLACES, type Paint, scopeText } from '../../core/wording/finding';
 import { healthHeadline, healthLines } from './shared/family-health';
 import { changeRemarks, differenceRows, ignoredRows, remarkLines, rowLines, unjudgedRemarks } from './shared/remarks';
-import { diffHeadline, entryKind, entryName, entryUse, noteLines, verdictLine } from './shared/summary';
+import {
+  changesHeadline,
+  diffHeadline,
+  entryKind,
+  entryName,
+  entryUse,
+  needsNoFix,
+  noteLines,
+  verdictLine,
+} from './shared/summary';
 
 export interface Terminal {
   readonly colour: boolean;
@@ -30,8 +43,7 @@ export function entryLines(entry: Entry, { colour, now }: Terminal, spansScopes:
   const { red, yellow, blue, bold, dim } = createColors(colour);
   const hue = entry.muted || entry.preexisting ? dim : { critical: red, warning: yellow, info: blue }[entry.severity];
   const paint: Paint = { label: (text) => bold(hue(text)), strong: bold, faint: dim };
-  // Plain deploys are most of a scan, and need no fix.
-  const isBrief = entry.rule === 'revision-changed' && entry.severity === 'info' && !entry.muted;
+  const isBrief = needsNoFix(entry) && !entry.muted;
   const showsScope = (spansScopes || entry.accountName !== undefined) && scopeText(entry) !== '';
   const evidence = showsScope ? [...entry.evidence, `In ${scopeText(entry)}.`] : entry.evidence;
   return [entryText({ ...entry, evidence }, { now, paint, isBrief, maxMembers: Infinity })];
@@ -111,4 +123,29 @@ export const ruleSections = (rule: Rule): [heading: string, text: string][] => [
 export function ruleJson(rule: Rule): object {
   const { id, kind, severity, exceptions, meaning, why, howToFix } = rule;
   return { id, kind, severity, exceptions, meaning, why, mend: howToFix, mute: howToMute(rule) };
+}
+
+const MAX_CHANGES_SHOWN = 8;
+
+function entryBlock(entry: JournalEntry, showsScope: boolean, { colour, now }: Terminal): string {
+  const { bold, dim } = createColors(colour);
+  const about = [ago(entry.at, now)];
+  if (entry.by !== undefined) about.unshift(authorName(entry.by));
+  if (showsScope) about.unshift(scopeText(entry));
+  const heading = printable(`${exactTime(entry.at)}  ${entry.title}`);
+  const attribution = printable(`(${about.join(', ')})`);
+
+  const changes = accessFirst(shownChanges(entry.changes));
+  const details = changeLines(changes.slice(0, MAX_CHANGES_SHOWN));
+  const more = Math.max(0, changes.length - MAX_CHANGES_SHOWN) + (entry.omitted ?? 0);
+  if (more > 0) details.push(`and ${plural(more, 'more change')}`);
+  return [`${bold(heading)}  ${dim(attribution)}`, ...details.map((line) => `    ${line}`)].join('\n');
+}
+
+export function changeListText(list: ChangeList, terminal: Terminal): string {
+  const scopes = unique(list.entries.map(scopeText));
+  const blocks = list.entries.map((entry) => entryBlock(entry, scopes.length > 1, terminal));
+  const summary = [changesHeadline(list), ...list.notes].map(printable).join('\n');
+  // The summary comes first, so that `| head` cannot drop what was not seen.
+  return [summary, ...blocks].join('\n\n');
 }

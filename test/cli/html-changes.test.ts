@@ -138,11 +138,12 @@ inChromium('in Chromium', () => {
       const page = await open(teamsUrl);
       await page.getByLabel('Family').fill('pay-');
       expect(await page.locator('body').innerText()).not.toMatch(/shop|baskets/);
+      expect(await page.locator('h1').innerText()).toMatch(/^Filtered: 2 failures. 7 changes. From .* to .* UTC.$/);
       await page.getByLabel('Family').fill('baskets, pay-login');
       expect(await textsOf(page, LANES)).toEqual(['pay-auth', 'shop-jobs']);
     });
 
-    test('from a deployed watch, the failures are its open outages within the period and the families asked for', async () => {
+    test('from a deployed watch, the failures are the open outages of the families asked for, even from before the period', async () => {
       const now = Date.now();
       const cloud = await new Cloud().start();
       fillTwoTeams(cloud);
@@ -177,8 +178,16 @@ inChromium('in Chromium', () => {
       );
 
       const page = await open(url);
-      expect(await textsOf(page, '.card')).toEqual([expect.stringMatching(/pay-api:2 keeps crashing[^]*still open/)]);
-      expect(await textsOf(page, LANES)).toEqual(['pay-api']);
+      expect(await textsOf(page, '.card')).toEqual([
+        expect.stringMatching(/pay-api:2 keeps crashing[^]*still open/),
+        expect.stringMatching(/pay-auth:1 cannot start[^]*still open/),
+      ]);
+      expect(await textsOf(page, LANES)).toEqual(['pay-api', 'pay-auth']);
+      const [axis, bar] = await Promise.all(
+        ['.axis svg', '.mark rect >> nth=1'].map((one) => page.locator(one).boundingBox()),
+      );
+      expect(Math.abs(bar.x - axis.x)).toBeLessThan(2);
+      expect(Math.abs(bar.width - axis.width)).toBeLessThan(2);
     });
   });
 });

@@ -26,7 +26,7 @@ inChromium('in Chromium', () => {
   ])('from %s, the script runs under the policy, and the tiles count as the headline does', async (_, make) => {
     const page = await open(await make());
     expect(await page.locator('h1').innerText()).toContain('6 findings: 1 critical, 5 warning.');
-    expect((await textsOf(page, 'nav a')).slice(0, 2)).toEqual(['1 Critical', '5 Warnings']);
+    expect((await textsOf(page, 'nav a')).slice(0, 2)).toEqual(['Critical 1', 'Warnings 5']);
     expect(await countOf(page)).toContain('Showing 6 of 6 findings');
     expect(await page.locator('meta[http-equiv]').getAttribute('content')).toMatch(
       /^default-src 'none'; img-src data:; style-src 'sha256-\S+'; script-src 'sha256-\S+'$/,
@@ -104,6 +104,18 @@ inChromium('in Chromium', () => {
         expect(await page.getByRole('alert').innerText()).toMatch(/broken.json.*cut off/);
         expect(await colourOf(page)).not.toBe(await colourOf(allClear));
       }
+    });
+
+    test('a filter closes the list of unreadable files, and the page still says that it is incomplete', async () => {
+      const broken = scratch.save('shop.json', '{"containerDefinitions": [');
+      const page = await open(await urlOf(['check', EXAMPLE, broken]));
+      const colour = await colourOf(page);
+      await page.getByLabel('Family').fill('pay-');
+      expect(await page.locator('h1').innerText()).toMatch(/^Filtered: nothing on this page matches. INCOMPLETE/);
+      expect(await colourOf(page)).toBe(colour);
+      expect(await page.locator('body').innerText()).not.toContain('shop');
+      await page.getByText('Why it is incomplete').click();
+      expect(await page.getByRole('alert').innerText()).toContain('shop.json');
     });
 
     test('any other error gives a page too', async () => {

@@ -1,4 +1,5 @@
 // The page of a scan, used in Chromium as a person would use it.
+import { AwsError } from '../stand-in/errors';
 import { countOf, heightOf, inChromium, PHONE, textsOf, topOf, usePages, widthOf } from '../support/browser';
 import { definition } from '../support/builders';
 import { fillLargeAccount, LARGE_SETTINGS, STAGING } from '../support/large-account';
@@ -73,6 +74,36 @@ inChromium('in Chromium', () => {
         expect(page.url()).toBe(teamsUrl + place);
         expect(await textsOf(page, '.family b')).toEqual(['pay-cron']);
       }
+    });
+
+    test('the headline, its colour and the title follow the filter', async () => {
+      const page = await open(teamsUrl);
+      const whole = await page.locator('h1').innerText();
+      for (const [text, headline, tone] of [
+        ['pay-api', 'Filtered: 1 outage now. 2 findings.', 'critical'],
+        ['pay-cron', 'Filtered: 1 finding.', 'warning'],
+        ['pya-', 'Filtered: nothing on this page matches.', 'neutral'],
+        ['', whole, 'critical'],
+      ]) {
+        await page.getByLabel('Family').fill(text);
+        expect(await textsOf(page, `h1.${tone}`)).toEqual([headline]);
+        expect(await page.title()).toBe(`drift-watch: ${headline}`);
+      }
+    });
+
+    test("under a filter, a failed read is still shown, but not the other team's names in it", async () => {
+      function fill(cloud) {
+        fillTwoTeams(cloud);
+        cloud.fault = ({ action }) => action === 'DescribeServices' && new AwsError('AccessDeniedException');
+      }
+      const page = await open(await urlOf(['scan'], { fill }));
+      expect(await page.locator('main').innerText()).toContain('shop-login');
+      await page.getByLabel('Family').fill('pay-');
+      await page.evaluate("dispatchEvent(new Event('beforeprint'))");
+      await page.emulateMedia({ media: 'print' });
+      expect(await page.locator('h1').innerText()).toMatch(/^Filtered: .* INCOMPLETE/);
+      expect(await page.locator('main').innerText()).toContain('ecs:DescribeServices was denied');
+      expect(await page.locator('body').innerText()).not.toContain('shop');
     });
 
     test('an address that leads outside the filter clears it, and going back restores it', async () => {

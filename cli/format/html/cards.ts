@@ -8,13 +8,14 @@ import { changeRows } from '../../../core/wording/changes';
 import { entriesOf, type Entry } from '../../../core/wording/entry';
 import { attribution, fixLines, labelOf, scopeText, sentenceLines, titleText } from '../../../core/wording/finding';
 import { listName } from '../../../core/wording/subject';
-import { PREEXISTING } from '../shared/summary';
+import { labelText, needsNoFix } from '../shared/summary';
 import { namesOf, needsAttention } from './families';
 import {
   type Content,
   facts,
   filteredBy,
   type FilterKeys,
+  general,
   type Markup,
   markup,
   paragraphs,
@@ -79,30 +80,26 @@ function userList(entry: Entry): Markup {
   return markup`<ul class="names users">${items}</ul>`;
 }
 
-function links(entry: Entry, timelineOf: TimelineOf): Markup {
+function aboutLine(entry: Entry, timelineOf: TimelineOf): Markup {
   const timeline = entry.members.length === 1 ? timelineOf(entry) : undefined;
-  const toTimeline = timeline !== undefined && markup` · ${link(timeline, `timeline of ${entry.family ?? ''}`)}`;
-  const toConsole = entry.link !== undefined && markup` · <a href="${entry.link}" rel="noreferrer">AWS console</a>`;
-  return markup`${toTimeline}${toConsole}`;
+  const toTimeline = timeline !== undefined && link(timeline, `timeline of ${entry.family ?? ''}`);
+  const toConsole = entry.link !== undefined && markup`<a href="${entry.link}" rel="noreferrer">AWS console</a>`;
+  return facts(...entry.rules, attribution(entry), scopeText(entry), ...entry.places, toTimeline, toConsole);
 }
 
 /** One for each severity that the card holds, since the tiles count them apart. */
 function tags(entry: Entry): Markup[] {
-  const labels = unique([entry, ...findingsOf(entry)].map(labelOf));
-  return labels.map((label, index) => {
-    if (index > 0) return tag(label, `+ ${label}`);
-    return tag(label, entry.preexisting ? `${label}, ${PREEXISTING}` : label);
-  });
+  const [own = '', ...others] = unique([entry, ...findingsOf(entry)].map(labelOf));
+  return [tag(own, labelText(entry)), ...others.map((label) => tag(label, `+ ${label}`))];
 }
 
 function cardBody(entry: Entry, timelineOf: TimelineOf, names: Content): Markup {
-  const about = facts(...entry.rules, attribution(entry), scopeText(entry), ...entry.places);
-  // A change that is only info needs no advice on undoing it.
-  const fix = entry.rule === 'revision-changed' && entry.severity === 'info' ? [] : fixLines(entry, Infinity);
+  const fix = needsNoFix(entry) ? [] : fixLines(entry, Infinity).map((line) => markup`<div>${line}</div>`);
+  const sentences = paragraphs(sentenceLines(entry, Infinity));
   return markup`<h3>${tags(entry)} ${titleText(entry)}</h3>
-<p class="faint">${about}${links(entry, timelineOf)}</p>${names}
-${rowList(changeRows(entry.changes ?? []))}${paragraphs(sentenceLines(entry, Infinity))}
-${fix.length > 0 && markup`<pre class="fix">${fix.join('\n')}</pre>`}`;
+<p>${aboutLine(entry, timelineOf)}</p>${names}
+${rowList(changeRows(entry.changes ?? []))}${entry.subject.type === 'scope' ? general('What this leaves out', sentences) : sentences}
+${fix.length > 0 && markup`<div class="fix">${fix}</div>`}`;
 }
 
 function ownCard(entry: Entry, timelineOf: TimelineOf, isHidden: boolean): Markup {

@@ -5,24 +5,23 @@ import type { JournalEntry } from '../../../core/journal/entry';
 import { nameInArn, parseReference } from '../../../core/util/arn';
 import { groupBy, unique } from '../../../core/util/collections';
 import { byText } from '../../../core/util/json';
-import { duration, exactTime } from '../../../core/util/time';
+import { duration, exactTime, timestamp } from '../../../core/util/time';
 import { plural, printable } from '../../../core/util/words';
 import { changeRows } from '../../../core/wording/changes';
 import { authorName, scopeText } from '../../../core/wording/finding';
 import { changesHeadline, KIND_NAMES } from '../shared/summary';
+import { filters, tiles } from './controls';
 import {
   type Content,
   expandableList,
   facts,
   filteredBy,
   type FilterKeys,
-  filters,
   type Markup,
   markup,
   pageSection,
   rowList,
   tag,
-  tiles,
 } from './markup';
 import { pageHtml } from './page';
 import { laneKey, type Marked, NO_FAMILY, timeChart } from './time-axis';
@@ -66,7 +65,7 @@ function changeCard(change: Change, deploys: ReadonlySet<string>): Markup {
   };
   const rest = omitted !== undefined && markup`<p>and ${plural(omitted, 'more change')}, left out for size</p>`;
   return markup`<article id="${id}" class="card ${kind}" ${filteredBy(keys)}>
-<h3>${kindTag(kind)} ${printable(title)}</h3><p class="faint">${facts(exactTime(at), by && authorName(by), scopeText(change))}</p>
+<h3>${kindTag(kind)} ${printable(title)}</h3><p>${facts(exactTime(at), by && authorName(by), scopeText(change))}</p>
 ${rowList(changeRows(changes))}${rest}</article>`;
 }
 
@@ -83,7 +82,7 @@ function failureCard(failure: Failure, ofFamily: readonly Change[]): Markup {
   const keys = { names: [family, ...launchers], account, time: Date.parse(at), counts: ['failures'] };
   const end = lastAt === undefined ? 'still open' : lastAt !== at && `the last at ${exactTime(lastAt)}`;
   return markup`<article id="${id}" class="card failure" ${filteredBy(keys)}>
-<h3>${tag('failure')} ${printable(title)}</h3><p class="faint">${facts(exactTime(at), end, scopeText(failure))}</p>
+<h3>${tag('failure')} ${printable(title)}</h3><p>${facts(exactTime(at), end, scopeText(failure))}</p>
 ${lastChangeBefore(failure, ofFamily)}</article>`;
 }
 
@@ -111,8 +110,8 @@ function controlsAndContent({ list, failures: periods }: ChangesPage): { control
 <label class="box"><input id="deploys" type="checkbox"> Hide plain deploys</label>`;
   const contents = tiles([
     { kind: 'failures', title: 'Failures', count: failures.length, section: 'changes' },
-    { kind: 'families', title: 'Families', count: unique(items.map(laneKey)).length },
     { kind: 'changes', title: 'Changes', count: changes.length },
+    { kind: 'families', title: 'Families', count: unique(items.map(laneKey)).length },
   ]);
   return {
     controls: markup`${contents}${filters(items, own)}`,
@@ -125,11 +124,12 @@ function controlsAndContent({ list, failures: periods }: ChangesPage): { control
 
 export function changesHtml(page: ChangesPage, now: number): string {
   const { list, failures, failuresNote } = page;
-  const { complete, entries, notes } = list;
+  const { complete, entries, notes, since, until } = list;
   const failed = failures.length > 0 ? ` ${plural(failures.length, 'failure')} in that time.` : '';
   return pageHtml({
     headline: changesHeadline(list) + failed,
-    tone: complete ? 'neutral' : 'critical',
+    period: `From ${timestamp(since)} to ${timestamp(until)}.`,
+    tone: complete ? 'neutral' : 'incomplete',
     problems: complete ? [] : notes,
     notes: [...(complete ? notes : []), ...(failuresNote === undefined ? [] : [failuresNote])],
     ...(entries.length + failures.length > 0 && controlsAndContent(page)),

@@ -1,5 +1,4 @@
 // HTML in which users' text stays text, and the small pieces that the pages share.
-import type { NamedScope } from '../../../core/util/arn';
 import { unique } from '../../../core/util/collections';
 import { printable } from '../../../core/util/words';
 import type { TextRow } from '../../../core/wording/changes';
@@ -55,8 +54,18 @@ export function rowList(rows: readonly TextRow[]): Content {
 
 export const paragraphs = (lines: readonly string[]): Markup[] => lines.map((line) => markup`<p>${line}</p>`);
 
-/** Short facts, in one faint line. */
-export const facts = (...texts: (string | false | undefined)[]): string => printable(texts.filter(Boolean).join(' · '));
+/** Short facts in one faint line, which breaks between them rather than inside a date or a name. */
+export function facts(...parts: (string | Markup | false | undefined)[]): Markup {
+  const spans = parts
+    .filter(Boolean)
+    .map((part) => markup`<span>${typeof part === 'string' ? printable(part) : part}</span>`);
+  return markup`<span class="facts faint">${spans}</span>`;
+}
+
+/** It may name any team's things, so a filter by name or account closes it. */
+export function general(title: string, content: Content): Markup {
+  return markup`<details class="general" open><summary>${title}</summary>${content}</details>`;
+}
 
 /** Shows the first few of the items that pass the filters, and a button for the rest. */
 export function expandableList(items: readonly Markup[], limit: number): Markup {
@@ -71,46 +80,4 @@ export function pageSection(id: string, title: string, content: Content): Markup
 /** Closed until it is clicked, or a filter leaves something in it. */
 export function collapsible(title: string, content: Content): Markup {
   return markup`<details class="fold" data-group><summary>${title}</summary>${content}</details>`;
-}
-
-/** It counts what the filters leave of one kind, and leads to it. */
-export interface Tile {
-  readonly kind: string;
-  readonly title: string;
-  readonly count: number;
-  /** The id of its section, if that is not its kind. */
-  readonly section?: string;
-}
-
-export function tiles(all: readonly Tile[]): Markup {
-  const links = all
-    .filter(({ count }) => count > 0)
-    .map(
-      ({ kind, title, count, section = kind }) =>
-        markup`<a href="#${section}" data-tile="${kind}"><b>${count}</b> ${title}</a>`,
-    );
-  return markup`<nav aria-label="Contents">${links}</nav>`;
-}
-
-export function select(name: string, label: string, options: ReadonlyMap<string, string>): Markup {
-  const choices = [...options].map(([value, text]) => markup`<option value="${value}">${text}</option>`);
-  return markup`<div><label for="${name}">${label}</label><select id="${name}"><option value="">all</option>${choices}</select></div>`;
-}
-
-function accountSelect(scopes: readonly Partial<NamedScope>[]): Content {
-  const labels = new Map<string, string>();
-  for (const { account, accountName } of scopes) {
-    if (account === undefined) continue;
-    labels.set(account, accountName === undefined ? account : printable(`${accountName} (${account})`));
-  }
-  const sorted = [...labels].sort(([, a], [, b]) => a.localeCompare(b, 'en'));
-  return labels.size > 1 && select('account', 'Account', new Map(sorted));
-}
-
-/** `own` holds the controls that only this page has. */
-export function filters(scopes: readonly Partial<NamedScope>[], own: Markup): Markup {
-  return markup`<form id="filters" role="search" autocomplete="off" hidden>
-<div class="wide"><label for="name">Family or launcher</label><input id="name" type="search" autocapitalize="none" spellcheck="false" placeholder="pay-, *-api or web:42"></div>
-${accountSelect(scopes)}${own}
-<p id="count" role="status"></p></form>`;
 }

@@ -8,8 +8,9 @@ import { labelOf, scopeText } from '../../../core/wording/finding';
 import { noteLines, verdictLine } from '../shared/summary';
 import { entryCard, findingsOf, isBroken, tileOf } from './cards';
 import { churnTable, rankByNoops } from './churn';
+import { filters, select, type Tile, tiles } from './controls';
 import { Families, isPlainDeploy, needsAttention } from './families';
-import { type Content, expandableList, filters, markup, pageSection, select, type Tile, tiles } from './markup';
+import { type Content, expandableList, markup, pageSection } from './markup';
 import { pageHtml, type Tone } from './page';
 import { changeCards, type RemarkCards, unjudgedCards } from './remark-cards';
 import { timelines } from './timelines';
@@ -27,7 +28,8 @@ interface Part extends Tile {
 
 function toneOf(report: Report, changeCount: number): Tone {
   const serious = report.findings.filter(needsAttention);
-  if (!report.complete || serious.some(({ severity }) => severity === 'critical')) return 'critical';
+  if (!report.complete) return 'incomplete';
+  if (serious.some(({ severity }) => severity === 'critical')) return 'critical';
   if (serious.length + countUndecided(report) > 0) return 'warning';
   return report.findings.length + changeCount > 0 ? 'neutral' : 'clear';
 }
@@ -75,16 +77,11 @@ function findingParts(
 }
 
 function partsOf(report: Report, changes: RemarkCards, families: Families): Part[] {
-  const part = (kind: string, title: string, count: number, content: Content): Part => ({
-    kind,
-    title,
-    count,
-    content: count > 0 ? content : undefined,
-  });
-  const remarkPart = (kind: string, title: string, { cards, count }: RemarkCards): Part =>
-    part(kind, title, count, expandableList(cards, MAX_CARDS_SHOWN));
-
+  function part(kind: string, title: string, count: number, content: Content): Part {
+    return { kind, title, count, content: count > 0 ? content : undefined };
+  }
   const { broken, critical, warning, other } = findingParts(report, families);
+  const unjudged = unjudgedCards(report);
   const { all } = families;
   const showsScope = unique(all.map(scopeText)).length > 1;
   const ranked = rankByNoops(families, report.churn);
@@ -92,10 +89,10 @@ function partsOf(report: Report, changes: RemarkCards, families: Families): Part
     broken,
     critical,
     warning,
-    remarkPart('review', 'Changes to review', changes),
-    remarkPart('unjudged', 'Not judged', unjudgedCards(report)),
+    part('review', 'Changes to review', changes.count, expandableList(changes.cards, MAX_CARDS_SHOWN)),
+    part('unjudged', 'Not judged', unjudged.count, expandableList(unjudged.cards, MAX_CARDS_SHOWN)),
     other,
-    part('families', 'Families', all.length, timelines(all, showsScope)),
+    part('families', 'Families compared', all.length, timelines(all, showsScope)),
     part('churn', 'Families with no-ops', ranked.length, churnTable(ranked, showsScope)),
   ];
 }

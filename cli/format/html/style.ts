@@ -12,7 +12,7 @@ export const STYLE = `
     --red: #ff7b7f; --amber: #f0b04d; --blue: #7cb2ff; --purple: #cb9bff; --green: #62d394; --teal: #5fd0d8;
   }
 }
-.critical, .rollback, .failure, [data-tile=broken], [data-tile=critical], [data-tile=failures] { --hue: var(--red); }
+.critical, .incomplete, .rollback, .failure, [data-tile=broken], [data-tile=critical], [data-tile=failures] { --hue: var(--red); }
 .warning, .change, .unknown, .unjudged, [data-tile=warning], [data-tile=unjudged] { --hue: var(--amber); }
 .info, .deploy, .planned, [data-tile=review] { --hue: var(--blue); }
 .noop, .muted, .ignored { --hue: var(--faint); }
@@ -34,6 +34,8 @@ p { margin: .2rem 0; }
 a { color: var(--blue); }
 summary, button { cursor: pointer; }
 .faint { color: var(--faint); font-size: 13px; font-weight: normal; }
+.facts > span { display: inline-block; }
+.facts > span:not(:last-child)::after { content: ' ·'; }
 .tag {
   display: inline-block; padding: 0 .55rem; border: 1px solid var(--hue, var(--faint)); border-radius: 1rem;
   color: var(--hue, var(--faint)); font-size: 12px; font-weight: 600; white-space: nowrap;
@@ -57,6 +59,7 @@ input, select { width: 100%; height: 2.3rem; font-size: 16px; }
 .box { display: flex; align-items: center; align-self: end; gap: .4rem; height: 2.3rem; color: inherit; font-size: inherit; }
 .box input { width: 1.1rem; margin: 0; }
 #notes { margin-top: .4rem; }
+[role=alert] summary { font-weight: 600; }
 #count { flex: 1 1 100%; font-size: 13px; }
 button { margin-top: .4rem; color: var(--blue); }
 
@@ -67,11 +70,12 @@ button { margin-top: .4rem; color: var(--blue); }
 .card:target, .family:target { outline: 2px solid var(--blue); }
 .names { display: flex; flex-wrap: wrap; gap: 0 .8rem; margin: .2rem 0; padding: 0; list-style: none; font-size: 14px; }
 .users:has(li:not([hidden]))::before { content: 'Needed by:'; }
-dl, pre, code { font: 13px/1.5 ui-monospace, Menlo, Consolas, monospace; }
+dl, .fix, code { font: 13px/1.5 ui-monospace, Menlo, Consolas, monospace; }
 dl { display: grid; grid-template-columns: fit-content(50%) 1fr; gap: 0 1.2rem; margin: .4rem 0; }
 dt { white-space: pre-wrap; }
 dd { margin: 0; }
-.fix { margin: .4rem 0 0; padding-top: .4rem; border-top: 1px dashed var(--line); white-space: pre-wrap; }
+.fix { margin: .4rem 0 0; padding-top: .4rem; border-top: 1px dashed var(--line); }
+.fix div { margin: .15rem 0; padding-left: 5ch; text-indent: -5ch; white-space: pre-wrap; }
 
 .fold > summary { padding: .3rem 0; color: var(--blue); }
 .family { padding: .3rem .6rem; border-bottom: 1px solid var(--line); background: var(--card); }
@@ -94,6 +98,8 @@ td:first-child { overflow-wrap: anywhere; }
 }
 @media (max-width: 40rem) {
   html { scroll-padding-top: .5rem; }
+  h1 { font-size: 1.15rem; }
+  nav a { flex: auto; padding: .3rem .5rem; font-size: 13px; text-align: center; }
   form { position: static; }
   dl { display: block; }
   dt { margin-top: .35rem; font-weight: 600; }
@@ -106,6 +112,6 @@ td:first-child { overflow-wrap: anywhere; }
   form, .axis { position: static; }
   nav, button { display: none; }
   .card, .step, .lane { break-inside: avoid; }
-  details:not(#notes)::details-content { content-visibility: visible; }
+  details:not(.general)::details-content { content-visibility: visible; }
 }
 `;

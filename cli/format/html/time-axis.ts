@@ -45,9 +45,9 @@ export const NO_FAMILY = '(no family)';
 
 export const laneKey = ({ family, account, region }: Marked): string => JSON.stringify([family, account, region]);
 
-/** From 0 to 1. */
+/** From 0 to 1. An outage may have begun before the axis does. */
 const shareOf = (time: number, { since, until }: TimeWindow): number =>
-  until > since ? (time - since) / (until - since) : 1;
+  until > since ? Math.max(0, time - since) / (until - since) : 1;
 
 const percent = (share: number): string => `${(100 * share).toFixed(2)}%`;
 
@@ -110,10 +110,10 @@ function mark(placed: Placed): Markup {
 
 function lane(items: NonEmpty<Marked>, window: TimeWindow, gridLines: readonly Markup[], showsScope: boolean): Markup {
   const { family = NO_FAMILY, account, accountName = account, region } = items[0];
-  const scope = showsScope && markup` <span class="faint">${facts(accountName, region)}</span>`;
+  const scope = showsScope && facts(accountName, region);
   const placed = place(items, window);
   const height = 26 + ROW_HEIGHT * placed.reduce((last, { row }) => Math.max(last, row), 0);
-  return markup`<div class="lane" ${filteredBy({ names: [], counts: ['families'] })}><span>${printable(family)}${scope}</span>
+  return markup`<div class="lane" ${filteredBy({ names: [], counts: ['families'] })}><span>${printable(family)} ${scope}</span>
 <svg height="${height}">${gridLines}${placed.map(mark)}</svg></div>`;
 }
 
@@ -126,6 +126,6 @@ export function timeChart(newestFirst: readonly Marked[], window: TimeWindow): M
   const hasFailure = (items: readonly Marked[]): number => Number(items.some(({ kind }) => kind === 'failure'));
   const byLane = [...groupBy(newestFirst, laneKey).values()].sort((a, b) => hasFailure(b) - hasFailure(a));
   const lanes = byLane.map((items) => lane(items, window, gridLines, showsScope));
-  return markup`<p class="faint">A circle is a revision, a square a launcher, and a triangle the start of a failure. Click one to read it. Where they crowd, some are only ticks.</p>
+  return markup`<p class="faint">A circle is a revision, a square a launcher, and a triangle a failure. Click one to read it. Where they crowd, some are only ticks.</p>
 <div class="lane axis"><span class="faint">UTC</span><svg height="26">${labels}</svg></div>${expandableList(lanes, MAX_LANES_SHOWN)}`;
 }

@@ -38,7 +38,7 @@ function step(comparison: Comparison): Markup {
   const start = from === null ? '' : `:${from} `;
   const end = to === null ? printable(resource) : `:${to}`;
   const about = facts(changes.length > 0 && plural(changes.length, 'change'), attribution(comparison));
-  return markup`<details class="step ${kind}" data-revision="${to ?? ''}"><summary>${tag(kind, KIND_NAMES[kind])} ${start}→ ${end} <span class="faint">${about}</span></summary>
+  return markup`<details class="step ${kind}" data-revision="${to ?? ''}"><summary>${tag(kind, KIND_NAMES[kind])} ${start}→ ${end} ${about}</summary>
 ${stepBody(comparison)}</details>`;
 }
 
@@ -52,7 +52,7 @@ function timeline(family: Family, isOpen: boolean, showsScope: boolean): Markup 
   const { id, name, names, account, steps, findings } = family;
   const keys = { names, account, severities: unique(findings.map(labelOf)), counts: ['families'] };
   return markup`<details id="${id}" class="family" ${filteredBy(keys)} ${isOpen && 'open'}>
-<summary><b>${printable(name)}</b> ${findingTags(family)} <span class="faint">${facts(kindCounts(steps), showsScope && scopeText(family))}</span></summary>
+<summary><b>${printable(name)}</b> ${findingTags(family)} ${facts(kindCounts(steps), showsScope && scopeText(family))}</summary>
 ${steps.map(step)}</details>`;
 }
 

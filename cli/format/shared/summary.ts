@@ -23,6 +23,13 @@ export const KIND_NAMES: Readonly<Record<ComparisonKind | 'first', string>> = {
 
 export const PREEXISTING = 'from before the change';
 
+/** `warning`, or `warning, from before the change`. */
+export const labelText = (finding: Finding): string =>
+  finding.preexisting ? `${labelOf(finding)}, ${PREEXISTING}` : labelOf(finding);
+
+/** A change that is only info needs no advice on undoing it. */
+export const needsNoFix = ({ rule, severity }: Finding): boolean => rule === 'revision-changed' && severity === 'info';
+
 function findingCounts(findings: readonly Finding[]): string {
   const byLabel = groupBy(findings, (finding) => (finding.preexisting ? PREEXISTING : labelOf(finding)));
   const labels = [...SEVERITIES.toReversed(), 'muted', PREEXISTING] as const;

@@ -56,3 +56,12 @@ export function passes(keys: DOMStringMap, { terms, severity, account, upTo, hid
   if (hidesDeploys && keys.plain !== undefined) return false;
   return terms.length === 0 || !keys.names || terms.some((term) => matchesTerm(keys, term));
 }
+
+export const all = <E extends Element = HTMLElement>(selector: string, root: ParentNode = document): E[] => [
+  ...root.querySelectorAll<E>(selector),
+];
+
+/** The elements that `filteredBy` has marked. */
+export const FILTERED = '[data-names]';
+
+export type Passing = ReadonlySet<HTMLElement>;

@@ -1,7 +1,7 @@
 // What a page runs in the browser: the filters, links into closed parts, the way back, and printing.
 // Without it, the page shows everything.
-import { type Filter, parseTerms, parseUpTo } from './filter';
-import { all, show, showAll } from './view';
+import { all, type Filter, parseTerms, parseUpTo } from './filter';
+import { show, showAll } from './view';
 
 /** By the id of each control. A box that is not ticked has none. */
 type Values = Partial<Record<string, string>>;
@@ -76,7 +76,7 @@ function onClick({ target }: MouseEvent): void {
 
 let openedForPrint: HTMLDetailsElement[] = [];
 addEventListener('beforeprint', () => {
-  openedForPrint = all<HTMLDetailsElement>('details:not([open], #notes)');
+  openedForPrint = all<HTMLDetailsElement>('details:not([open], .general)');
   for (const details of openedForPrint) details.open = true;
 });
 addEventListener('afterprint', () => {

@@ -1,25 +1,10 @@
-// Makes the page show what passes a filter: its cards, its lanes, its short lists and its counts.
-import { type Filter, passes, words } from './filter';
+// Makes the page show what passes a filter: its cards, its lanes and its short lists.
+import { updateCounts } from './counts';
+import { all, type Filter, FILTERED, passes, type Passing } from './filter';
 
-export const all = <E extends Element = HTMLElement>(selector: string, root: ParentNode = document): E[] => [
-  ...root.querySelectorAll<E>(selector),
-];
-
-const FILTERED = '[data-names]';
 /** What a section or a short list is made of. */
 const SHOWN_ITEM = `:is(${FILTERED}, .whole):not(li, [hidden])`;
 const FEW_FAMILIES = 3;
-/** What the line under the filters counts, and what it calls one and several of each. */
-const NOUNS = {
-  findings: ['finding', 'findings'],
-  failures: ['failure', 'failures'],
-  changes: ['change', 'changes'],
-  review: ['change to review', 'changes to review'],
-  unjudged: ['unjudged resource', 'unjudged resources'],
-  families: ['family', 'families'],
-} as const;
-
-type Passing = ReadonlySet<HTMLElement>;
 
 /** A card that speaks for several is shown only if all pass. Otherwise each that passes has a card of its own. */
 function chooseCards(passing: Passing): void {
@@ -82,40 +67,6 @@ function openMatches({ terms, severity, account }: Filter): void {
   for (const details of openedForFilter) details.open = true;
 }
 
-/** An element comes once for each thing of that kind that it holds. */
-function holders(kind: string, elements: Iterable<HTMLElement>): HTMLElement[] {
-  return [...elements].flatMap((element) =>
-    words(element.dataset.counts)
-      .filter((counted) => counted === kind)
-      .map(() => element),
-  );
-}
-
-/** A tile leads to what it counts. With nothing to count, it is no link. */
-function updateTile(tile: HTMLElement, passing: Passing): void {
-  const { tile: kind = '' } = tile.dataset;
-  const held = holders(kind, passing);
-  for (const count of all('b', tile)) count.textContent = String(held.length);
-  // A critical card may hold a warning too, but the warnings' own section is the better place.
-  const first = held.find((one) => kind === 'warning' && one.closest('#warning')) ?? held[0];
-  // A failure lies among the changes, perhaps far down.
-  const place = kind === 'failures' ? first : first?.closest('section');
-  if (place) tile.setAttribute('href', `#${place.id}`);
-  else tile.removeAttribute('href');
-}
-
-function countText(passing: Passing, { upTo }: Filter): string {
-  if (Number.isNaN(upTo)) return 'That is not a time. Give one such as 21:19 or 2026-03-02 21:19.';
-  const everything = all(FILTERED);
-  const parts = Object.entries(NOUNS).flatMap(([noun, [one, several]]) => {
-    const total = holders(noun, everything).length;
-    return total > 0 ? `${holders(noun, passing).length} of ${total} ${total === 1 ? one : several}` : [];
-  });
-  if (parts.length === 0) return '';
-  const end = upTo === undefined ? '' : `, up to ${new Date(upTo).toISOString().slice(0, 19).replace('T', ' ')} UTC`;
-  return `Showing ${new Intl.ListFormat('en-GB').format(parts)}${end}.`;
-}
-
 export function show(filter: Filter): void {
   const filtered = all(FILTERED);
   const passing = new Set(filtered.filter(({ dataset }) => passes(dataset, filter)));
@@ -125,8 +76,6 @@ export function show(filter: Filter): void {
   for (const group of all('[data-group]')) group.hidden = !group.querySelector(SHOWN_ITEM);
   all('[data-limit]').forEach(shorten);
   openMatches(filter);
-  // They are about the whole account, and may name anybody's services.
-  for (const notes of all<HTMLDetailsElement>('#notes')) notes.open = filter.terms.length === 0 && !filter.account;
-  for (const tile of all('[data-tile]')) updateTile(tile, passing);
-  for (const status of all('#count')) status.textContent = countText(passing, filter);
+  for (const part of all<HTMLDetailsElement>('.general')) part.open = filter.terms.length === 0 && !filter.account;
+  updateCounts(passing, filter);
 }
