@@ -47,12 +47,12 @@ export async function main(argv: readonly string[]): Promise<number> {
   let format: unknown;
   const program = new Command('drift-watch')
     .description(
-      'Finds ECS task-definition revisions that change nothing, the real changes among them, and launchers that will fail.',
+      'Finds failing ECS tasks and their likely cause, real changes to task definitions, and launchers that will fail.',
     )
     .version(version)
     .addHelpText(
       'after',
-      '\nExit status:\n  0  nothing was found\n  1  there are findings, diff found a change, or a doctor check failed\n  2  there was an error, or the result is incomplete',
+      '\nExit status:\n  0  no finding reaches the severity of --fail-on\n  1  one does, diff found a change, or a doctor check failed\n  2  there was an error, or the result is incomplete',
     )
     .configureOutput({ outputError: warnOfUsageError })
     .hook('preAction', (_, command) => {

@@ -133,7 +133,7 @@ export async function readHistory(aws: ScopeClient, family: string, limit: numbe
   const entries = foldHistory(series, steps, limit, affected);
   const unshown = affected.filter((user) => !entries.some(({ usedBy }) => usedBy.includes(user)));
   const notes = [
-    ...(series.length > limit ? [`Only the newest ${limit} revisions are shown.`] : []),
+    ...(series.length > limit ? [`Revisions before the newest ${limit} are not shown.`] : []),
     ...unshown.map(
       ({ kind, name, revision }) =>
         `Also in use: ${kindInWords(kind)} ${name} runs ${revision === 'newest' ? 'the newest ACTIVE revision' : `${family}:${revision}`}.`,

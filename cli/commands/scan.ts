@@ -39,7 +39,9 @@ async function scan(options: Options): Promise<number> {
 export function addScan(program: Command, setExitStatus: SetExitStatus): void {
   const command = program
     .command('scan')
-    .description("compare an account's newest revisions and check its launchers; stores nothing and sends no alerts")
+    .description(
+      "find an account's outages, check its launchers and compare its newest revisions; stores and sends nothing",
+    )
     .option('--family <glob>', 'only these families; repeatable', repeatable())
     .option(
       '--depth <n>',

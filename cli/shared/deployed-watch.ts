@@ -13,14 +13,13 @@ import { asObject, asText, tryParse } from '../../core/util/json';
 import { MINUTE } from '../../core/util/time';
 import { clip } from '../../core/util/words';
 import { signIn } from './aws';
-import type { WatchOptions } from './options';
+import { DEFAULT_STACK, type WatchOptions } from './options';
 
 interface Connection extends Scope {
   readonly credentials?: AwsCredentialIdentityProvider;
   readonly profile?: string;
 }
 
-const DEFAULT_STACK = 'DriftWatch';
 const FUNCTION_OUTPUT = 'OnDemandFunctionName';
 /** The function sends nothing until it is done. */
 const ANSWER_TIMEOUT = (SCAN_TIMEOUT_MINUTES + 1) * MINUTE;

@@ -12,7 +12,7 @@ import { globs } from '../../core/util/glob';
 import { organizationAccounts, signIn } from './aws';
 import { type AwsOptions, type CommonOptions, settingsFor } from './options';
 
-export interface ProgressBar {
+interface ProgressBar {
   /** Reports how far one of the scopes has come. */
   update(scope: string, done: number, total: number): void;
   stop(): void;

@@ -1,4 +1,4 @@
-// The flags that name a deployed watch.
+// The flags that several commands share, and the settings file that they lie over.
 import { existsSync } from 'node:fs';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type * as z from 'zod/mini';
@@ -87,7 +87,11 @@ export const withAwsOptions = (command: Command, note = ''): Command =>
     .option('--region <region>', `AWS region${note}`, repeatable(parseRegion))
     .option('--account <id>', `another account, read through the member role${note}`, repeatable(parseAccount))
     .option('--profile <name>', 'AWS profile')
-    .option('--rate <n>', 'the maximum number of ECS read calls per second (default: 10)', parseRate);
+    .option(
+      '--rate <n>',
+      'the maximum number of ECS read calls per second (default: the readsPerSecond setting, or 10)',
+      parseRate,
+    );
 
 /** The settings file, with the flags laid over it. */
 export async function settingsFor({
@@ -103,6 +107,8 @@ export async function settingsFor({
   };
 }
 
+export const DEFAULT_STACK = 'DriftWatch';
+
 export interface WatchOptions extends Pick<AwsOptions, 'region' | 'profile'> {
   readonly stack?: string;
   readonly function?: string;
@@ -113,16 +119,16 @@ export interface WatchCommandOptions extends WatchOptions {
   readonly account?: string;
 }
 
-export const withWatchOptions = (command: Command): Command =>
+export const withWatchOptions = (command: Command, note = ''): Command =>
   command
-    .option('--stack <name>', 'the CloudFormation stack of the deployed watch')
+    .option('--stack <name>', `the CloudFormation stack of the deployed watch${note}`)
     .addOption(
       new Option('--function <name>', "the name or ARN of the deployed watch's on-demand function").conflicts('stack'),
     );
 
 /** For a command that does nothing but ask the watch. */
 export const withWatchCommandOptions = (command: Command): Command =>
-  withWatchOptions(command)
+  withWatchOptions(command, ` (default: ${DEFAULT_STACK})`)
     .option('--region <region>', 'the region that the watch is deployed in', repeatable(parseRegion))
     .option('--profile <name>', 'AWS profile')
     .addOption(formatOption('text', 'json'));
