@@ -91,7 +91,7 @@ function serviceLines(health: Health, { failures, revision }: Failing, failure: 
   }
 
   const next = state?.hasTaskSets === false && reference ? referenceName(reference) : revision;
-  if (next !== revision) lines.push(`The service has moved to ${next}, which does not run in full yet.`);
+  if (next !== revision) lines.push(`The service has moved to ${next}, which is not yet healthy.`);
   return state ? [...lines, countsSentence(state)] : lines;
 }
 

@@ -115,7 +115,8 @@ function lastWorked({ launch, runs }: Health, revision: string, firstFailureAt: 
   }
 
   const wasLeft = (name: string): boolean => abandoned.includes(parseReference(name)?.revision ?? 0);
-  const good = settled?.find((one) => one.revision !== revision && !one.hasFailed && !wasLeft(one.revision));
+  const earlier = settled?.filter((one) => one.revision !== revision && one.since <= firstFailureAt);
+  const good = earlier?.find((one) => !one.hasFailed && !wasLeft(one.revision));
   // ECS calls a deployment complete although its tasks will crash a few minutes later.
   const provenUntil = firstFailureAt - FAILURE_WINDOW;
   const hasWorked = settled?.some((one) => one.revision === revision && one.since < provenUntil);

@@ -101,6 +101,10 @@ function newlyFailing(health: Health, revision: string, since = 0): Failing[] {
   return isEnough || tellingFailures(failures).length > 0 ? [{ revision, failures, isEnough }] : [];
 }
 
+function hasFailedLately({ runs, now }: Health, revision: string, since = 0): boolean {
+  return failuresOf(runs, revision).some(({ stoppedAt }) => stoppedAt >= since && now - stoppedAt < FAILURE_WINDOW);
+}
+
 function failingInService(health: Health): Failing | undefined {
   const { launcher } = health.launch;
   const current = currentRevisions(launcher);
@@ -113,8 +117,10 @@ function failingInService(health: Health): Failing | undefined {
   const others = current.filter((one) => one.revision !== revision);
   const found = others.flatMap((one) => newlyFailing(health, one.revision, one.since));
   const sure = found.find(({ isEnough }) => isEnough);
-  // Moving to another revision is no recovery until that one runs.
-  const isStillDown = !isCurrent && !runsItsCount(launcher.state) && degradationOf(health) === undefined;
+  // Moving to another revision is no recovery until that one runs. A crash loop may run its count, so it must not fail either.
+  const isStarting = !runsItsCount(launcher.state) && degradationOf(health) === undefined;
+  const isStillDown =
+    !isCurrent && (isStarting || others.some((one) => hasFailedLately(health, one.revision, one.since)));
   return sure ?? (open && isStillDown ? open : found[0]);
 }
 

@@ -188,6 +188,52 @@ describe('it resolves', () => {
     expect(await scan()).toEqual(RESOLVED);
   });
 
+  test('not while the next revision fails too, and then for both', async () => {
+    await failing();
+    web
+      .deploy(definition({ image: 'example/app:3.0.0' }))
+      .run(0)
+      .stop(3, CRASH);
+    expect(await scan()).toEqual([expect.stringMatching(/^critical: web:3 keeps crashing/)]);
+    expect(await watch.sentOver(12, () => web.stop(1, CRASH))).toEqual([]);
+
+    web.deploy(definition({ image: 'example/app:4.0.0' })).run(3);
+    const [entry, ...others] = entriesOf((await watch.tick()).filter(({ status }) => status === 'resolved'));
+    expect(entry.title).toBe('web:2 and web:3 have stopped failing');
+    expect(others).toEqual([]);
+    expect(await open()).toEqual([]);
+  });
+
+  test('not while the next revision finds no room', async () => {
+    await failing();
+    web.deploy(definition({ image: 'example/app:3.0.0' })).run(0);
+    expect(await watch.sentOver(12)).toEqual(['service-degraded']);
+    web.run(3);
+    expect((await watch.sentOver(1)).sort()).toEqual(['revision-failing resolved', 'service-degraded resolved']);
+  });
+
+  test('not while the next revision runs its count between its first crashes', async () => {
+    await failing();
+    web
+      .deploy(definition({ image: 'example/app:3.0.0' }))
+      .run(3)
+      .stop(1, CRASH);
+    expect(await scan()).toEqual([]);
+    expect(await scan(30)).toEqual(RESOLVED);
+  });
+
+  test('never in a long run of bad deploys, which does not grow the stored row', async () => {
+    await failing();
+    for (let build = 0; build < 25; build++) {
+      web
+        .deploy(definition({ image: `example/app:3.0.${build}` }))
+        .run(0)
+        .stop(3, CRASH);
+      expect(await scan()).toEqual([expect.stringMatching(/^critical/)]);
+    }
+    expect(await open()).toHaveLength(21);
+  });
+
   test('when the service is scaled to zero', async () => {
     await failing();
     web.run(0, 0);

@@ -5,13 +5,14 @@ import type { Observation } from '../../../core/findings/draft';
 import { type Finding, shouldAlert, worstFirst } from '../../../core/findings/finding';
 import { resolvedBy } from '../../../core/findings/signature';
 import type { Config } from '../../../core/settings/config';
+import { isOutage } from '../../../core/task/outage';
 import { leadingWithin } from '../../../core/util/collections';
 import { byteSize } from '../../../core/util/json';
 import { plural } from '../../../core/util/words';
 import { shorten } from '../../notify/alert/shorten';
 import type { Condition } from '../../state/conditions';
 import type { AlertState, OutboxEntry } from '../../state/rows';
-import { type TransitionContext, updateCleared, updateFiring } from './transitions';
+import { type TransitionContext, updateCleared, updateFiring, withheld } from './transitions';
 
 const OUTBOX_BYTES = 100_000;
 const MIN_FINDING_BYTES = 1_500;
@@ -73,6 +74,11 @@ function isUndecided(stored: Condition, { undecided, undecidedKeys = [] }: RowEv
   return stored.state !== 'resolved' && (undecided.includes(rule) || undecidedKeys.includes(key));
 }
 
+/** So that a row stays small through any number of bad deploys. Older ones go without a resolution. */
+const MAX_WITHHELD = 20;
+
+const isFiringOutage = ({ state, finding }: Condition): boolean => state === 'firing' && isOutage(finding);
+
 export function applyEvaluation(
   state: AlertState,
   evaluation: RowEvaluation,
@@ -96,21 +102,34 @@ export function applyEvaluation(
     added.push(conditionEntry(alert, evaluation, context));
   }
 
+  // An outage that gives way to another, as when the next revision fails too, is not over. Its resolution waits for theirs.
+  const undecided = [...unseen.values()].filter(
+    (stored) => isUndecided(stored, evaluation) && config.apply(stored.finding, now),
+  );
+  const isStillDown = [...conditions, ...undecided].some(isFiringOutage);
+  const givenWay: Condition[] = [];
+
   for (const [key, stored] of unseen) {
     const { muted, ...unmuted } = stored.finding;
     const finding = config.apply(unmuted, now);
     const isUnheard = isBaseline && state.outbox.some((entry) => entry.baseline && entry.finding.key === key);
-    if (finding && isUndecided(stored, evaluation)) {
+    if (undecided.includes(stored)) {
       conditions.push(stored);
     } else if (isUnheard) {
       withdrawnKeys.add(key);
     } else if (finding) {
       const notBefore = Math.max(holdUntil, isGathered(finding, config) ? digestAt : 0);
       const { condition, alert } = updateCleared(finding, stored, notBefore, now);
+      if (alert && isStillDown && isOutage(finding)) {
+        givenWay.push(withheld(stored, now));
+        continue;
+      }
       if (condition) conditions.push(condition);
       if (alert) resolutions.push(evaluation.cause ? resolvedBy(alert, evaluation.cause) : alert);
     }
   }
+
+  conditions.push(...givenWay.slice(0, MAX_WITHHELD));
 
   const waiting = state.outbox.filter(({ finding }) => !withdrawnKeys.has(finding.key));
   return { conditions, outbox: addToOutbox(waiting, added), resolutions };

@@ -112,6 +112,13 @@ export function updateCleared(finding: Finding, stored: Condition, notBefore: nu
   };
 }
 
+/** The state of a condition whose resolution has to wait for something other than time. */
+export function withheld(stored: Condition, now: number): Condition {
+  if (!isOpen(stored)) return stored;
+  const clearSince = stored.state === 'clearing' ? stored.clearSince : now;
+  return { ...stored, state: 'clearing', clearSince, dueAt: undefined };
+}
+
 /** The state of a condition once SNS has taken its resolution. */
 export const markResolved = ({ finding }: Condition, now: number): Condition => ({
   state: 'resolved',

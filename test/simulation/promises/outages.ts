@@ -89,6 +89,17 @@ export function outagesAreOpen(run: Run): string[] {
 const messagesOf = ({ sent }: Run, workload: Workload): Message[] =>
   sent.filter(({ finding }) => isOutageOf(finding, workload));
 
+/** The outage began with a service's deploy, and an alert has named that revision. An earlier one's resolution is then false too. */
+function wasToldOfNewRevision(run: Run, workload: Workload, { revision, isDeploy }: Phase, until: number): boolean {
+  const { kind, name } = workload.slot;
+  const alerts = messagesOf(run, workload).filter(({ at, finding }) => at <= until && finding.status === 'firing');
+  return (
+    kind === 'service' &&
+    isDeploy === true &&
+    alerts.some(({ finding }) => finding.resource.endsWith(`/${name}:${revision}`))
+  );
+}
+
 /** The outage had been told, or was bad enough to be, when the resolution was sent. */
 function isFalseResolution(run: Run, workload: Workload, { finding, scan, at }: Message): boolean {
   const [phase, ...later] = workload.phases.between(scan.startedAt, at);
@@ -96,10 +107,13 @@ function isFalseResolution(run: Run, workload: Workload, { finding, scan, at }: 
   if (finding.rule !== RULE_OF_OUTAGE[phase.type]) return false;
   if (run.scans.some((one) => wasLiedTo(one) && one.endedAt >= scan.startedAt && one.startedAt <= at)) return false;
 
+  if (wasToldOfNewRevision(run, workload, phase, at)) return true;
+
   const alert = messagesOf(run, workload).findLast(
     (one) => one.at <= at && one.finding.key === finding.key && one.finding.status === 'firing',
   );
   const foundAt = alert ? scanThatFound(run, alert).startedAt : -Infinity;
+
   const earlier = workload.phases.between(foundAt - HOUR, phase.since - 1);
   const wasTold = foundAt > phase.since && !earlier.some(isOutage);
   return wasTold || scansThatKnew(run, workload, phase, at).length > 0;
@@ -163,8 +177,13 @@ function hasCause(run: Run, alert: Message): boolean {
     .between(scan.startedAt - HOUR, scan.endedAt)
     .some(({ endings }) => endings.includes('crash'));
   if (rule === 'revision-failing' && hadFailures && wasLiedTo(scan)) return true;
-  // A scan that can read knows when an outage is over. Any other may go by what an earlier one stored.
-  const from = couldRead(scan, workload) ? scan.startedAt - HOUR : -Infinity;
+  // A scan that can read knows that an outage is over, once a service runs its count. Any other may go by what is stored.
+  const isGrowing = ({ startedAt, endedAt }: Scan): boolean =>
+    workload.phases.between(startedAt, endedAt).some(({ type }) => type === 'growing');
+  const lastToKnow = run.scans.findLast(
+    (one) => one.startedAt <= scan.startedAt && couldRead(one, workload) && !isGrowing(one),
+  );
+  const from = lastToKnow && couldRead(scan, workload) ? lastToKnow.startedAt - HOUR : -Infinity;
   if (!workload.phases.between(from, scan.endedAt).some(isOutage)) return false;
   if (rule === 'service-degraded') return true;
   // A finding stays until the launcher works again, so it may last into an outage of another type.
