@@ -3,6 +3,7 @@ import type { Rule } from '../engine/rule';
 import { tagged } from '../findings/draft';
 import { launcherLabel } from '../kinds';
 import { launcherId } from '../launcher/launcher';
+import { awsCommand } from '../util/shell';
 
 export const launcherFailedState: Rule<'launcher-failed-state'> = {
   id: 'launcher-failed-state',
@@ -13,7 +14,7 @@ export const launcherFailedState: Rule<'launcher-failed-state'> = {
   why: 'It starts no tasks. EventBridge stops a Pipe that keeps failing, and notifies nobody.',
   howToFix: 'Fix the cause that AWS gives, then start the Pipe or deploy the service again.',
   check: eachLauncher(({ launcher }) => {
-    const { failure, kind, name } = launcher;
+    const { failure, kind, name, scope } = launcher;
     if (launcher.changing) return 'cannot tell';
     if (!failure) return [];
     const label = launcherLabel(launcher);
@@ -25,7 +26,7 @@ export const launcherFailedState: Rule<'launcher-failed-state'> = {
     }
     const state =
       failure.state === 'STOPPED' ? 'has stopped although it is meant to run' : `is in state ${failure.state}`;
-    const fix = `fix the cause, then run  aws pipes start-pipe --name ${name}`;
+    const fix = `fix the cause, then run  ${awsCommand(['pipes', 'start-pipe'], { name, region: scope?.region })}`;
     return [{ title: `${label} ${state}`, signature: [failure.state], evidence, fix }];
   }),
 };

@@ -1,9 +1,13 @@
 // Each rule beside its healthy look-alikes. The cases in test/cases run through the whole scan instead.
 import { factsOf } from '../../core/definition/analysis/facts';
+import { launcherSubject } from '../../core/findings/draft';
 import { readPipe } from '../../core/kinds/pipe/launcher';
 import { readRuleTarget } from '../../core/kinds/rule/launcher';
 import { readSchedule } from '../../core/kinds/schedule/launcher';
 import { readService } from '../../core/kinds/service/launcher';
+import { lackWording } from '../../core/references';
+import { explainFailure } from '../../core/rules/shared/failure-explanation';
+import { makeConfig } from '../../core/settings/config';
 import { definition, ecsTarget, pipe, SECRET, SIZES, ZEROS } from '../support/builders';
 import { found } from '../support/findings';
 import { rulesOf } from '../support/scanning';
@@ -140,4 +144,36 @@ test("a failure's reason does not echo the override's values", () => {
     fromPipe(SIZES, { CurrentState: 'UPDATE_FAILED', StateReason: `Bad value ${SECRET} for KEY` }),
   );
   expect(finding.evidence).toEqual(['AWS gives the reason: Bad value (hidden) for KEY']);
+});
+
+test.each([
+  [{ name: 'jobs', scope: { account: '111122223333', region: 'eu-west-1' } }, '--name jobs --region eu-west-1'],
+  [{ name: 'jobs; $(id)' }, "--name 'jobs; $(id)'"],
+])('the command that starts a stopped Pipe can be pasted: %j', (named, flags) => {
+  const launcher = readPipe(pipe('worker', SIZES, { CurrentState: 'STOPPED' }), { ...identity, ...named });
+  expect(judge(launcher).map(({ fix }) => fix)).toEqual([`fix the cause, then run  aws pipes start-pipe ${flags}`]);
+});
+
+test('when a missing secret explains an outage, no line of the fix for a zero is left in its fix', () => {
+  const resource = 'arn:aws:pipes:us-east-1:111122223333:pipe/jobs';
+  const launcher = readPipe(pipe('worker', ZEROS), { name: 'jobs', resource });
+  const facts = factsOf(definition());
+  const launch = { launcher, target: { state: 'found', family: 'worker', name: 'worker:1', facts, active: true } };
+  const created = { type: 'created', subject: launcherSubject(launcher), at: 1000, changes: [] };
+  const background = {
+    revision: 'worker:1',
+    facts,
+    logGroups: [],
+    workedAt: 0,
+    firstFailureAt: 2000,
+    recent: [created],
+  };
+  const fixFor = (lack) => {
+    const health = { launch, runs: { background, lack }, now: 3000 };
+    const failure = { type: 'start', containers: [] };
+    return explainFailure({ health, failing: { revision: 'worker:1' }, failure }, makeConfig({})).fix;
+  };
+  const lack = { needed: { type: 'secret', id: 'key', name: 'key' }, loss: { how: 'gone' } };
+  expect(fixFor(undefined)).toContain('In Terraform:\n');
+  expect(fixFor(lack)).toBe(lackWording(lack).fix);
 });

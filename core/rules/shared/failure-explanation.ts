@@ -64,6 +64,11 @@ export interface Explanation extends Pick<Draft, 'changes' | 'omitted' | 'eviden
   readonly isEnough?: boolean;
 }
 
+/** An explanation whose fix has yet to get its last lines. */
+interface Diagnosis extends Explanation {
+  readonly wayBack?: string;
+}
+
 /** A subject as a value of a signature, which leaves a revision's number out. */
 const valueOf = (subject: Subject): unknown => ({ ...subject, revision: undefined });
 
@@ -73,7 +78,7 @@ const isOfLastDay = ({ at = 0 }: RecentChange, { firstFailureAt }: Background): 
   at > firstFailureAt - RECENT_PERIOD;
 
 /** The way back, if a revision from before the change is known to have worked. */
-function wayBack({ health }: FailureCase, { good }: Background, source: RecentChange): string | undefined {
+function wayBackOf({ health }: FailureCase, { good }: Background, source: RecentChange): string | undefined {
   const { launcher } = health.launch;
   const { subject, type } = source;
   const reference = parseReference(good?.revision ?? '');
@@ -91,7 +96,7 @@ function wayBack({ health }: FailureCase, { good }: Background, source: RecentCh
   return `Go back:  ${awsCommand(['ecs', 'update-service'], flags)}`;
 }
 
-function describeCause(input: FailureCase, background: Background, cause: LikelyCause): Explanation {
+function describeCause(input: FailureCase, background: Background, cause: LikelyCause): Diagnosis {
   const { source, summary, values } = cause;
   const { subject, from = 'another revision' } = source;
   const { type } = input.failure;
@@ -113,7 +118,8 @@ function describeCause(input: FailureCase, background: Background, cause: Likely
     changes,
     omitted: isGuess ? source.omitted : undefined,
     evidence: hasOthers ? [tagged('Other settings changed with it.', 'others')] : [],
-    fix: [advice, wayBack(input, background, source)].filter(Boolean).join('\n'),
+    fix: advice,
+    wayBack: wayBackOf(input, background, source),
   };
 }
 
@@ -134,7 +140,7 @@ function timingRemark(source: RecentChange, failing: Failing): Tagged {
 }
 
 /** No change fits the failure, so the newest is given as what came before it, and not as its cause. */
-function describeTiming(input: FailureCase, background: Background, source: RecentChange): Explanation {
+function describeTiming(input: FailureCase, background: Background, source: RecentChange): Diagnosis {
   const { changes, omitted } = source;
   const { type } = input.failure;
   const evidence: Line[] = [];
@@ -142,11 +148,19 @@ function describeTiming(input: FailureCase, background: Background, source: Rece
   if (changes.length === 0 && ['revision', 'move', 'unseen'].includes(source.type)) {
     evidence.push(tagged('What it replaced is not known, so the two could not be compared.', 'not compared'));
   }
-  const fix = [REMEDIES[type], wayBack(input, background, source)].filter(Boolean).join('\n');
-  return { remark: timingRemark(source, input.failing), source, changes, omitted, evidence, fix };
+  const remark = timingRemark(source, input.failing);
+  return {
+    remark,
+    source,
+    changes,
+    omitted,
+    evidence,
+    fix: REMEDIES[type],
+    wayBack: wayBackOf(input, background, source),
+  };
 }
 
-const unexplained = ({ failure }: FailureCase, ...evidence: Line[]): Explanation => ({
+const unexplained = ({ failure }: FailureCase, ...evidence: Line[]): Diagnosis => ({
   remark: tagged(''),
   evidence,
   fix: REMEDIES[failure.type],
@@ -161,7 +175,7 @@ function alsoChanged(untried: readonly RecentChange[], source: RecentChange | un
   return [tagged(`Also changed since it last worked: ${named}.`, named)];
 }
 
-function explainByChange(input: FailureCase, background: Background): Explanation {
+function explainByChange(input: FailureCase, background: Background): Diagnosis {
   const { failure, health } = input;
   const { recent, facts, workedAt, isCutShort } = background;
   const { kind, overrides } = health.launch.launcher;
@@ -172,11 +186,8 @@ function explainByChange(input: FailureCase, background: Background): Explanatio
   const launch = { failure, overrides, facts };
   const candidates = mayShowLate ? recent : untried;
   const cause = likelyCause(launch, candidates);
-  const isEnough =
-    likelyCause(
-      launch,
-      candidates.filter((change) => isOfLastDay(change, background)),
-    ) !== undefined;
+  const ofLastDay = candidates.filter((change) => isOfLastDay(change, background));
+  const isEnough = likelyCause(launch, ofLastDay) !== undefined;
 
   const [newest] = untried;
   let explanation = unexplained(input);
@@ -198,7 +209,7 @@ function zeroIn({ launch }: Health, config: RuleConfig): Finding | undefined {
   return conditions.map(({ finding }) => finding).sort(worstFirst)[0];
 }
 
-function describeZero(zero: Finding, background: Background | undefined): Explanation {
+function describeZero(zero: Finding, background: Background | undefined): Diagnosis {
   const { subject, title, signature, fix } = zero;
   const source = background?.recent.find((change) => equal(change.subject, subject));
   const remark = tagged(`; ${title}`, subject, signature.title, signature.body);
@@ -226,7 +237,7 @@ function lookCommand({ health, run, failure }: FailureCase, background: Backgrou
   return state && `Its events: ${eventsCommand(name, state, region)}`;
 }
 
-function explain(input: FailureCase, background: Background | undefined, config: RuleConfig): Explanation {
+function explain(input: FailureCase, background: Background | undefined, config: RuleConfig): Diagnosis {
   const { type } = input.failure;
   if (type === 'aws') return unexplained(input);
   const byChange = background
@@ -242,19 +253,19 @@ function explain(input: FailureCase, background: Background | undefined, config:
 }
 
 /** What is missing is the cause. A change that made the tasks need it is still named, with the way back. */
-function withLack(byChange: Explanation, lack: Lack): Explanation {
+function withLack(byChange: Diagnosis, lack: Lack): Diagnosis {
   const { reason, fix } = lackWording(lack);
   const remark = tagged(`: ${reason}`, causeOf(lack.needed));
   if (!byChange.isEnough) return { remark, evidence: [], fix, isEnough: true };
-  const [, ...wayBack] = byChange.fix.split('\n');
-  return { ...byChange, remark, fix: [fix, ...wayBack].join('\n') };
+  return { ...byChange, remark, fix };
 }
 
 export function explainFailure(input: FailureCase, config: RuleConfig): Explanation {
   const stored = input.health.runs.background;
   const background = stored?.revision === input.failing.revision ? stored : undefined;
-  const explanation = explain(input, background, config);
+  const byChange = explain(input, background, config);
   const { lack } = input.health.runs;
-  if (lack) return withLack(explanation, lack);
-  return { ...explanation, fix: [explanation.fix, lookCommand(input, background)].filter(Boolean).join('\n') };
+  const { wayBack, ...explanation } = lack ? withLack(byChange, lack) : byChange;
+  const look = lack ? undefined : lookCommand(input, background);
+  return { ...explanation, fix: [explanation.fix, wayBack, look].filter(Boolean).join('\n') };
 }
