@@ -8,7 +8,7 @@ import { trusting } from '../test/stand-in/resources';
 import { times } from '../test/support/builders';
 import { REGISTRY, roleArn } from '../test/support/references';
 import { typicalDefinition } from './accounts';
-import { Handlers, registration, requireAlert, type Usage } from './handlers';
+import { Handlers, registration, requireAlert, UNPACED, type Usage } from './handlers';
 import { held, printTable } from './report';
 
 const PRICE = {
@@ -73,8 +73,6 @@ function definitionOf(family: string, tag: string): JsonObject {
   return { ...typical, taskRoleArn: roleArn(family), containerDefinitions };
 }
 
-const HURRIED = { readsPerSecond: 100_000 };
-
 /** It takes two scans at the default pace. No other is due for nearly an hour. */
 async function checkReferences(handlers: Handlers, settings = {}): Promise<Usage[]> {
   handlers.skip(HOUR);
@@ -88,7 +86,7 @@ async function playRound(handlers: Handlers, round: number): Promise<Round> {
     const revision = scope.register(family, { ...definitionOf(family, 'v10'), memory: '4096' }, { at: handlers.now() });
     return scope.revisionArn(family, revision);
   };
-  await checkReferences(handlers, HURRIED);
+  await checkReferences(handlers, UNPACED);
   const dispatch = await handlers.dispatch();
   const quiet = await handlers.scan();
 
@@ -130,12 +128,12 @@ async function measure(): Promise<Measured> {
     scope.putService(`service-${index}`, scope.revisionArn(`family-${index}`, 10));
   }
 
-  // The first scan is not what is measured. Hurried, it leaves each family with a full memory of ten revisions.
-  await handlers.scan(HURRIED);
-  await handlers.scan(HURRIED);
+  // The first scan is not what is measured. Unpaced, it leaves each family with a full memory of ten revisions.
+  await handlers.scan(UNPACED);
+  await handlers.scan(UNPACED);
   // Nor is the first day, in which each scan also asks whether someone has confirmed the email.
   handlers.skip(DAY);
-  await checkReferences(handlers, HURRIED);
+  await checkReferences(handlers, UNPACED);
 
   const rounds: Round[] = [];
   for (let round = 0; round < ROUNDS; round++) rounds.push(await playRound(handlers, round));

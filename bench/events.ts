@@ -3,7 +3,7 @@ import { GATHER_SECONDS } from '../core/contract/function-contract';
 import { DEFAULTS } from '../core/settings/values';
 import { Cloud } from '../test/stand-in/cloud';
 import { typicalDefinition } from './accounts';
-import { Handlers, registration, requireAlert, type Usage } from './handlers';
+import { Handlers, registration, requireAlert, UNPACED, type Usage } from './handlers';
 import { held, printTable } from './report';
 
 const FAMILIES = 1_000;
@@ -21,7 +21,7 @@ export async function events(): Promise<void> {
     scope.register(`family-${index}`, typicalDefinition(), { at: 0 });
     scope.putService(`service-${index}`, scope.revisionArn(`family-${index}`, 1));
   }
-  await handlers.scan({ readsPerSecond: 100_000 });
+  await handlers.scan(UNPACED);
   const change = (family: string): number =>
     scope.register(family, { ...typicalDefinition(), memory: '4096' }, { at: handlers.now() });
 

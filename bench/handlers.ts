@@ -29,6 +29,9 @@ export function requireAlert({ actions, output }: Usage): void {
 
 export const registration = (arn: string): JsonObject => ({ rule: 'Definitions', call: 'RegisterTaskDefinition', arn });
 
+/** Settings under which no read waits for its turn. */
+export const UNPACED = { readsPerSecond: 100_000 };
+
 const ONE_SUBSCRIBER = '<Attributes><entry><key>SubscriptionsConfirmed</key><value>1</value></entry></Attributes>';
 
 export class Handlers {

@@ -1,7 +1,7 @@
 // The peak memory of the built scan handler, with no pacing, and with the heap that Lambda gives a 512 MB function.
 import { Cloud } from '../test/stand-in/cloud';
 import { deep, fill, type Shape, wide } from './accounts';
-import { Handlers, type Usage } from './handlers';
+import { Handlers, UNPACED, type Usage } from './handlers';
 import { held, printTable } from './report';
 
 const SHAPES: readonly Shape[] = [
@@ -10,8 +10,6 @@ const SHAPES: readonly Shape[] = [
   deep(100_000),
   { name: 'all ACTIVE', families: 10_000, revisions: 100_000, keep: true },
 ];
-
-const UNPACED = { readsPerSecond: 100_000 };
 
 const peak = ({ peakKilobytes }: Usage): string =>
   held(`${(peakKilobytes / 1024).toFixed(0)} MB`, peakKilobytes <= 200 * 1024);

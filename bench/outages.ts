@@ -1,4 +1,4 @@
-// What it costs to find failing tasks, and how soon they are told.
+// What it costs to find failing tasks, and how soon their alert is sent.
 import { createHash } from 'node:crypto';
 import { GATHER_SECONDS } from '../core/contract/function-contract';
 import { chunks, sum } from '../core/util/collections';
@@ -10,7 +10,7 @@ import type { FakeScope } from '../test/stand-in/scope';
 import { definition, pipe, SIZES, times } from '../test/support/builders';
 import { aboutTask } from '../test/support/hints';
 import { Timeline } from '../test/support/timeline';
-import { Handlers, requireAlert } from './handlers';
+import { Handlers, requireAlert, UNPACED } from './handlers';
 import { INTERVAL, PacedWatch } from './paced-watch';
 import { held, printTable } from './report';
 
@@ -72,7 +72,7 @@ async function eventToAlert(): Promise<string> {
   const handlers = new Handlers(await new Cloud().start());
   const scope = handlers.cloud.scope();
   times(1_000, (n) => putService(scope, `service-${n}`, 3));
-  await handlers.scan({ readsPerSecond: 100_000 });
+  await handlers.scan(UNPACED);
   putService(scope, 'service-0', 0);
   function deliverCrash(): ReturnType<Handlers['deliver']> {
     const { task, cluster, definition } = aboutTask(crash(scope, 'service-0', 1, handlers.now()));
@@ -111,7 +111,9 @@ class BusyCluster {
         taskArn: scope.arn('ecs', `task/main/${id}`),
         ...starterOf({ kind: 'pipe', name: 'jobs' }, 'job'),
         ...ENDINGS[n % 20 === 0 ? 'crash' : 'exit 0'],
-        ...{ createdAt: stoppedAt - 40, startedAt: stoppedAt - 20, stoppedAt },
+        createdAt: stoppedAt - 40,
+        startedAt: stoppedAt - 20,
+        stoppedAt,
       });
     });
     for (const [arn, task] of scope.tasks) if (!scope.remembers(task)) scope.tasks.delete(arn);

@@ -19,7 +19,7 @@ import { memoryTable, type Rows } from '../test/stand-in/table';
 const LATENCY = 50;
 export const INTERVAL = DEFAULTS.intervalMinutes * MINUTE;
 /** What a 4-minute function leaves for reading. */
-const TIME_TO_READ = 195_000;
+export const TIME_TO_READ = 195_000;
 const MAX_SCANS = 60;
 
 export class PacedWatch {

@@ -13,10 +13,8 @@ import { Cloud, isDefinitionRead } from '../test/stand-in/cloud';
 import { HOME } from '../test/stand-in/scope';
 import { memoryTable } from '../test/stand-in/table';
 import { allActive, deep, fill, type Shape, typicalDefinition, wide } from './accounts';
+import { TIME_TO_READ } from './paced-watch';
 import { held, printTable } from './report';
-
-/** What a 4-minute function leaves for reading. */
-const TIME_TO_READ = 195_000;
 
 async function describeEverything(clock: SimulatedClock): Promise<void> {
   const client = new ECSClient({});
@@ -26,6 +24,11 @@ async function describeEverything(clock: SimulatedClock): Promise<void> {
     await concurrently(arns, (taskDefinition) => client.send(new DescribeTaskDefinitionCommand({ taskDefinition })));
   }
   client.destroy();
+}
+
+function timeText(seconds: number): string {
+  if (seconds >= 600) return `${(seconds / 60).toFixed(0)} min`;
+  return `${seconds.toFixed(seconds < 10 ? 1 : 0)} s`;
 }
 
 async function measure(shape: Shape): Promise<(string | number)[]> {
@@ -52,10 +55,7 @@ async function measure(shape: Shape): Promise<(string | number)[]> {
       seconds += (clock.now() - start) / 1000;
     }
     const reads = cloud.calls.filter(isDefinitionRead).length;
-    return {
-      reads,
-      text: `${reads.toLocaleString('en')} in ${seconds < 600 ? `${seconds.toFixed(seconds < 10 ? 1 : 0)} s` : `${(seconds / 60).toFixed(0)} min`}`,
-    };
+    return { reads, text: `${reads.toLocaleString('en')} in ${timeText(seconds)}` };
   }
   const scan = (): Promise<boolean> =>
     withClient(

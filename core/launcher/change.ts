@@ -110,7 +110,7 @@ export function successionOf(launch: Launch, earlier: readonly SizedRevision[]):
 }
 
 /** A reference without a scope means the launcher's `own`. */
-function isSameFamily(before: Launcher['reference'], after: NonNullable<Launcher['reference']>, own?: Scope): boolean {
+function isSameFamily(before: Reference | undefined, after: Reference, own?: Scope): boolean {
   if (before?.family !== after.family) return false;
   return !own || sameScope(before.scope ?? own, after.scope ?? own);
 }

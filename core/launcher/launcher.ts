@@ -2,7 +2,7 @@ import type { ContainerSizes, Facts, Size } from '../definition/analysis/facts';
 import type { Change } from '../definition/diff/diff';
 import type { Placeholder } from '../definition/schema/placeholders';
 import type { Reference, Scope } from '../util/arn';
-import { unique } from '../util/collections';
+import { remember, unique } from '../util/collections';
 import type { Matcher } from '../util/glob';
 import type { Json } from '../util/json';
 import type { Tags } from '../util/tags';
@@ -187,9 +187,7 @@ export function launchersByFamily(launchers: readonly Launcher[]): Map<string, L
   for (const launcher of launchers) {
     const references = [launcher.reference, ...(launcher.alsoRuns ?? [])];
     for (const family of unique(references.flatMap((reference) => reference?.family ?? []))) {
-      const group = byFamily.get(family) ?? [];
-      group.push(launcher);
-      byFamily.set(family, group);
+      remember(byFamily, family, () => []).push(launcher);
     }
   }
   return byFamily;

@@ -3,7 +3,7 @@ import { isObject, type Json } from '../util/json';
 import { clip } from '../util/words';
 import { CONTAINER_SIZES, LAUNCHER_FIELDS, mayHoldSecret } from './fields';
 import { isPresent, isSpellingOf, listItems, pick } from './loose';
-import { nameInPath } from './overrides';
+import { CONTAINERS_KEYS, nameInPath } from './overrides';
 import { anySpelling, size } from './values';
 
 export interface SettingEntry {
@@ -14,8 +14,7 @@ export interface SettingEntry {
 
 const MAX_NAME_LENGTH = 80;
 const TASK_KEYS = LAUNCHER_FIELDS.flatMap(({ from: [part, key] }) => (part === 'override' ? String(key) : []));
-/** An input is free text, in which people mix up the singular and the plural. */
-const CONTAINERS_KEYS = ['containerOverrides', 'containerOverride'];
+
 const CONTAINER_KEYS = ['name', 'command', 'commands', 'environment', 'environments', ...CONTAINER_SIZES];
 
 /** Whatever else the holder has, or all of it if it is chosen for each event. Even its keys may be free text. */

@@ -21,8 +21,10 @@ export function parseInput(input: Json | undefined): Json | undefined {
   return unknownFrom(input);
 }
 
-const containersOf = (override: Json | undefined): Json[] =>
-  listItems(pick(override, 'containerOverrides', 'containerOverride'));
+/** An input is free text, in which people mix up the singular and the plural. */
+export const CONTAINERS_KEYS = ['containerOverrides', 'containerOverride'];
+
+const containersOf = (override: Json | undefined): Json[] => listItems(pick(override, ...CONTAINERS_KEYS));
 const variablesOf = (container: Json): Json[] => listItems(pick(container, 'environment', 'environments'));
 const commandOf = (container: Json): Json | undefined => pick(container, 'command', 'commands');
 

@@ -57,9 +57,8 @@ export function undoneFixes(
 ): UndoneFix[] {
   if (edits.length === 0) return [];
   const byEdit = groupBy(differing(ran, runs), (path) => editUndoneAt(path, ran, runs, edits, differing));
-  return [...byEdit].flatMap(([edit, paths]) =>
-    edit?.after.registeredBy === undefined
-      ? []
-      : [{ by: edit.after.registeredBy, revision: revisionName(edit.after), paths }],
-  );
+  return [...byEdit].flatMap(([edit, paths]) => {
+    if (edit?.after.registeredBy === undefined) return [];
+    return [{ by: edit.after.registeredBy, revision: revisionName(edit.after), paths }];
+  });
 }

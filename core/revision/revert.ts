@@ -22,7 +22,7 @@ function firstOfLatestRun(earlier: readonly Trace[], test: (trace: Trace) => boo
 const imagesOnlyIn = (trace: Trace, other: Trace): string[] =>
   trace.images.filter((image) => !other.images.includes(image));
 
-const hasAll = (trace: Trace, images: readonly string[]): boolean =>
+const hasImages = (trace: Trace, images: readonly string[]): boolean =>
   images.every((image) => trace.images.includes(image));
 
 function findImageRevert(current: Trace, previous: Trace, earlier: readonly Trace[]): Revert | undefined {
@@ -30,9 +30,9 @@ function findImageRevert(current: Trace, previous: Trace, earlier: readonly Trac
   const removed = imagesOnlyIn(previous, current);
   if (removed.length === 0) return undefined;
   const backTo = earlier.findLast((trace) => added.some((image) => trace.images.includes(image)));
-  const undone = firstOfLatestRun(earlier, (trace) => hasAll(trace, removed));
+  const undone = firstOfLatestRun(earlier, (trace) => hasImages(trace, removed));
   if (!backTo || !undone) return undefined;
-  const firstWith = (images: readonly string[]): number => earlier.findIndex((trace) => hasAll(trace, images));
+  const firstWith = (images: readonly string[]): number => earlier.findIndex((trace) => hasImages(trace, images));
   return { what: 'image', backTo: backTo.number, undone, undoesRevert: firstWith(removed) < firstWith(added) };
 }
 
@@ -59,9 +59,9 @@ export function findRevert(revision: Revision, earlier: readonly Trace[]): Rever
 /** Whether what `current` replaces may be the work of another role, as far as the traces show. */
 function mayUndoAnotherRole(current: Trace, previous: Trace, earlier: readonly Trace[]): boolean {
   const removed = imagesOnlyIn(previous, current);
-  const replacesImage = removed.length > 0 && !hasAll(previous, current.images);
+  const replacesImage = removed.length > 0 && !hasImages(previous, current.images);
   const first = replacesImage
-    ? firstOfLatestRun(earlier, (trace) => hasAll(trace, removed))
+    ? firstOfLatestRun(earlier, (trace) => hasImages(trace, removed))
     : firstOfLatestRun(earlier, (trace) => trace.fingerprint === previous.fingerprint);
   if (!first) return false;
 
@@ -80,7 +80,7 @@ export function mayRevertFurtherBack(current: Trace, earlier: readonly Trace[]):
   const revert = findAnyRevert(current, previous, earlier);
   if (revert?.what === 'definition') return false;
   // Only a copy of the whole definition is left to find, among the revisions that have its images.
-  if (revert) return hasAll(oldest, current.images);
-  if (hasAll(previous, current.images)) return earlier.every((trace) => hasAll(trace, current.images));
+  if (revert) return hasImages(oldest, current.images);
+  if (hasImages(previous, current.images)) return earlier.every((trace) => hasImages(trace, current.images));
   return true;
 }

@@ -2,7 +2,7 @@ import { type Facts, factsOf } from '../definition/analysis/facts';
 import { imagesOf } from '../definition/diff/plain-deploy';
 import { canonicalize, fingerprint } from '../definition/schema/canonical';
 import { toInteger } from '../definition/schema/quirks';
-import { isPerson, parseReference, roleOf, type Scope, scopeOfArn } from '../util/arn';
+import { isPerson, parseReference, referenceName, roleOf, type Scope, scopeOfArn } from '../util/arn';
 import { asNumber, asText, digest, type Json, type JsonObject } from '../util/json';
 import { parseTime } from '../util/time';
 
@@ -67,7 +67,7 @@ export function factsOfRevision(revision: Revision): Facts {
 }
 
 export const revisionName = ({ family, number }: Pick<Revision, 'family' | 'number'>): string =>
-  number === undefined ? family : `${family}:${number}`;
+  referenceName({ family, revision: number });
 
 /** What is remembered of a past revision: enough to know it again, and nothing that could be shown. */
 export interface Trace {

@@ -98,12 +98,10 @@ export function pathFinder(config: DiffConfig): PathFinder {
     const { changes } = diffRevisions(before, after, config).diff;
     return new Set(changes.filter(({ path, stamp }) => !stamp && !IMAGE_PATH.test(path)).map(({ path }) => path));
   }
-  return (before, after) =>
-    remember(
-      remember(known, before, () => new Map<Revision, Set<string>>()),
-      after,
-      () => find(before, after),
-    );
+  return (before, after) => {
+    const byLater = remember(known, before, () => new Map<Revision, Set<string>>());
+    return remember(byLater, after, () => find(before, after));
+  };
 }
 
 /** A person who takes back a change knows of it. */
@@ -138,14 +136,13 @@ export function compareRevisions(
 ): Step {
   const analysis = diffRevisions(before, after, config);
   const kind = kindOf(analysis);
+  const comparison = comparisonOf(before.number, after, analysis.diff, kind);
   if (kind !== 'deploy' && kind !== 'change') {
-    const comparison = comparisonOf(before.number, after, analysis.diff, kind);
     return { revision: after, comparison, gains: [], replacesPredecessor: !before.active };
   }
 
   const sensitive = sensitiveValues(before, after);
   const gains = privilegeGains(analysis.before(), analysis.after()).map((gain) => redactGain(gain, sensitive));
-  const comparison = comparisonOf(before.number, after, analysis.diff, kind);
   const mayBeTrusted = !isBeyondTrust(analysis);
   return withRevert({ revision: after, comparison, gains, mayBeTrusted }, earlier);
 }
@@ -194,9 +191,9 @@ export function compareSeries(oldestFirst: readonly Revision[], config: DiffConf
   for (const [index, after] of oldestFirst.entries()) {
     const before = oldestFirst[index - 1];
     if (!before) continue;
-    const earlier = traces.slice(Math.max(0, index - REVERT_WINDOW), index);
-    const step = compareRevisions(before, after, earlier, config);
-    const edits = mayUndoFix(step) ? personsEdits(oldestFirst.slice(Math.max(0, index - REVERT_WINDOW), index)) : [];
+    const start = Math.max(0, index - REVERT_WINDOW);
+    const step = compareRevisions(before, after, traces.slice(start, index), config);
+    const edits = mayUndoFix(step) ? personsEdits(oldestFirst.slice(start, index)) : [];
     steps.push(withUndoneFixes(step, before, edits.slice(0, MAX_PERSONS_EDITS), config));
   }
   return steps;

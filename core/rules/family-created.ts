@@ -21,14 +21,7 @@ export const familyCreated: Rule<'family-created'> = {
 function createdDraft(revision: Revision): Draft {
   const name = revisionName(revision);
   const privileges = startingPrivileges(canonicalize(revision.body));
-  if (privileges.length === 0) {
-    return {
-      title: `${name} starts a new family`,
-      signature: [],
-      evidence: [],
-      fix: '',
-    };
-  }
+  if (privileges.length === 0) return { title: `${name} starts a new family`, signature: [], evidence: [], fix: '' };
   return {
     severity: 'critical',
     title: `${name} starts a new family with privilege`,

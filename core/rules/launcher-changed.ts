@@ -27,7 +27,7 @@ export const launcherChanged: Rule<'launcher-changed'> = {
   meaning:
     'A launcher changed since the watch last saw it: its family, network, capacity, platform, load balancers, deployment configuration, execute-command setting, role, schedule or overrides differ, or it was switched off, scaled to zero or deleted. Other changes to the desired count, and forced deployments, do not count. Only the deployed watch reports this, and only if it has an earlier scan to compare with. A change is quiet only if the launcher is new and overrides no role, is switched on, moves forward in its family, is a one-time or finished schedule, or stops as it habitually does, or if another finding in the alert is about the very same fields. A launcher that is deleted and made again within a day is compared with what it was. A service that stops or goes while a new one of its name and family runs in another cluster has moved, which is one warning.',
   why: 'Such a change registers no revision, so no other rule shows it.',
-  howToFix: 'Nothing, if it was intended. Otherwise restore the setting in the code that manages the launcher. ',
+  howToFix: 'Nothing, if it was intended. Otherwise restore the setting in the code that manages the launcher.',
   check: eachLauncherChange((change, inProduction) => {
     const { edit, launcher } = change;
     if (!edit) return [];

@@ -3,7 +3,7 @@ import type { Result, Rule } from '../engine/rule';
 import type { Snapshot } from '../engine/snapshot';
 import { aboutLauncher, type Draft, tagged } from '../findings/draft';
 import { launcherLabel } from '../kinds';
-import type { Launcher } from '../launcher/launcher';
+import type { Launch, Launcher } from '../launcher/launcher';
 import { listed } from './shared/faults';
 
 function conflictingCapacity(launcher: Launcher): Draft[] {
@@ -51,6 +51,10 @@ function missingRole(launcher: Launcher): Draft[] {
   ];
 }
 
+function findFaults({ launcher }: Launch): Draft[] {
+  return [...conflictingCapacity(launcher), ...unnamedOverrides(launcher), ...missingRole(launcher)];
+}
+
 function checkMove({ codeDeployMove: service }: Snapshot): Result[] {
   if (!service) return [];
   const draft: Draft = {
@@ -71,13 +75,5 @@ export const launcherInvalid: Rule<'launcher-invalid'> = {
     'A container override sets something but has no container name. In files, the rule also reports a service that has both a launch type and a capacity provider strategy, an ECS target of a rule that has no role, and a change that moves a CODE_DEPLOY service to another revision.',
   why: 'AWS refuses the request, so no task starts, or the deploy fails halfway.',
   howToFix: 'Name the container, remove the launch type, give the target a role, or leave the revision to CodeDeploy.',
-  check: allOf(
-    eachLauncher(
-      ({ launcher }) => [...conflictingCapacity(launcher), ...unnamedOverrides(launcher), ...missingRole(launcher)],
-      {
-        failsDeploy: true,
-      },
-    ),
-    checkMove,
-  ),
+  check: allOf(eachLauncher(findFaults, { failsDeploy: true }), checkMove),
 };

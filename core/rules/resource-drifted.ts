@@ -4,6 +4,7 @@ import type { Drift, Place } from '../engine/snapshot';
 import { type Draft, launcherSubject, type Line, revisionSubject, tagged } from '../findings/draft';
 import type { Subject } from '../findings/finding';
 import { launcherLabel } from '../kinds';
+import { ENABLED_SETTING } from '../launcher/fields';
 import type { Launcher } from '../launcher/launcher';
 import { type Revision, revisionName } from '../revision/revision';
 import type { Step } from '../revision/step';
@@ -77,9 +78,11 @@ function missingRevisionDraft(place: Place, family: string, number: number | und
   return { title, signature: ['missing', number === undefined], evidence: [], fix: fixForDeletion(place) };
 }
 
+const isSwitched = (changes: readonly Change[]): boolean => changes.some(({ path }) => path === ENABLED_SETTING);
+
 function whatHappened({ kind, enabled }: Launcher, changes: readonly Change[]): string {
   if (severityOf(changes) === 'info') return 'runs another image than its state declares';
-  if (!changes.some(({ path }) => path === 'enabled')) return 'differs from its state';
+  if (!isSwitched(changes)) return 'differs from its state';
   if (kind === 'service') return enabled ? 'runs, though its state has it at zero' : 'was scaled to zero';
   return enabled ? 'was switched on' : 'was switched off';
 }
@@ -87,7 +90,7 @@ function whatHappened({ kind, enabled }: Launcher, changes: readonly Change[]): 
 function launcherDraft(place: Place, live: Launcher, changes: readonly Change[], evidence: readonly Line[]): Draft {
   return {
     severity: severityOf(changes),
-    signature: ['launcher', severityOf(changes), changes.some(({ path }) => path === 'enabled') && [live.enabled]],
+    signature: ['launcher', severityOf(changes), isSwitched(changes) && [live.enabled]],
     title: `${launcherLabel(live)} ${whatHappened(live, changes)}`,
     changes,
     evidence,

@@ -82,21 +82,26 @@ function failedPartDraft(scope: Scope, failures: NonEmpty<Failure>): Draft {
   };
 }
 
-/** What the optional reads that were denied are for. */
-function describeDenial(
-  actions: readonly string[],
-  config: RuleConfig,
-): Record<'what' | 'problem' | 'fix', string> & { nouns: string[] } {
+interface Denial {
+  /** What the reads are for. */
+  readonly nouns: readonly string[];
+  readonly what: string;
+  readonly problem: string;
+  readonly fix: string;
+}
+
+function describeDenial(actions: readonly string[], config: RuleConfig): Denial {
   const sorted = actions.toSorted();
   // What no rule needs is read for the routes.
   const nounOf = (action: string): string =>
     needsOf(config).find((need) => need.actions.some((one) => one === action))?.noun ?? 'tags';
   const nouns = unique(sorted.map(nounOf));
   const list = new Intl.ListFormat('en-GB').format(sorted);
+  const denied = sorted.length > MAX_PROBLEMS_IN_TITLE ? `${sorted.length} actions` : list;
   return {
     nouns,
     what: `Could not read ${nouns.join(' or ')}`,
-    problem: `${sorted.length > MAX_PROBLEMS_IN_TITLE ? `${sorted.length} actions` : list} ${sorted.length > 1 ? 'were' : 'was'} denied`,
+    problem: `${denied} ${sorted.length > 1 ? 'were' : 'was'} denied`,
     fix: `allow ${list} for the role or user that scans; in a member account, deploy the template from drift-watch member-role again`,
   };
 }

@@ -1,4 +1,4 @@
-import type { Attachments, Facts } from '../definition/analysis/facts';
+import { type Attachments, type Facts, MAX_CONTAINER_NAME_LENGTH } from '../definition/analysis/facts';
 import { literalText } from '../definition/schema/placeholders';
 import { MASK } from '../definition/schema/redact';
 import { eachLauncher, withDefinition } from '../engine/checks';
@@ -23,6 +23,8 @@ interface Mismatch {
 
 const nameOf = ({ name, hidden }: ServiceNeed): string => (hidden ? MASK : quoted(name));
 
+const allQuoted = (names: readonly string[]): string[] => names.map((name) => quoted(name));
+
 function inventory(plural: string, items: readonly string[], hidden = false): Tagged {
   if (items.length === 0) return tagged(`It has no ${plural}.`);
   const shown = hidden ? MASK : listed(items);
@@ -34,13 +36,11 @@ function loadBalancerMismatch(need: ServiceNeed & { type: 'load balancer' }, fac
   const names = facts.containers.flatMap(({ name, partialName }) => literalText(name) ?? partialName ?? []);
   if (!names.some((name) => mayBeEqual(name, need.partialName ?? need.name))) {
     // A name that is not known, or was too long to keep, may be the one.
-    if (names.length < facts.containers.length || names.includes(MASK) || need.name.length > 255) return undefined;
+    const isAnyUnknown = names.length < facts.containers.length || names.includes(MASK);
+    if (isAnyUnknown || need.name.length > MAX_CONTAINER_NAME_LENGTH) return undefined;
     return {
       says: `balances load to container ${nameOf(need)}`,
-      has: inventory(
-        'containers',
-        names.map((name) => quoted(shownText(name))),
-      ),
+      has: inventory('containers', allQuoted(names.map(shownText))),
       fix: "set the load balancer's container name to one of those",
     };
   }
@@ -63,11 +63,7 @@ function portNameMismatch(need: ServiceNeed, { portNames, hidden }: Attachments)
   if (!portNames || portNames.includes(need.name)) return undefined;
   return {
     says: `gives Service Connect the port name ${nameOf(need)}`,
-    has: inventory(
-      'port names',
-      portNames.map((name) => quoted(name)),
-      hidden,
-    ),
+    has: inventory('port names', allQuoted(portNames), hidden),
     fix: `name a port mapping ${nameOf(need)}, or correct Service Connect's portName`,
   };
 }
@@ -76,11 +72,7 @@ function volumeMismatch(need: ServiceNeed, { launchVolumes, hidden }: Attachment
   if (!launchVolumes || launchVolumes.includes(need.name)) return undefined;
   return {
     says: `configures a launch-time volume ${nameOf(need)}`,
-    has: inventory(
-      'volumes with configuredAtLaunch',
-      launchVolumes.map((name) => quoted(name)),
-      hidden,
-    ),
+    has: inventory('volumes with configuredAtLaunch', allQuoted(launchVolumes), hidden),
     fix: `declare volume ${nameOf(need)} with configuredAtLaunch set to true, or correct the volume configuration's name`,
   };
 }

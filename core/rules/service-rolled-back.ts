@@ -78,14 +78,11 @@ function abandonedLines(change: LauncherChange): Line[] {
   const { reference, isCertain, changes } = abandoned;
   const name = referenceName(reference);
   if (keptRevision(change)) return [`Both deployments run ${name}.`];
-  const guess = isCertain
-    ? []
-    : [tagged(`ECS no longer says which revision failed; ${name} was the newest at the time.`, name)];
-  if (!changes) return guess;
-  if (changes.length === 0) {
-    return [...guess, tagged(`${name} means the same as the revision that runs now.`, 'equivalent')];
-  }
-  return guess;
+  const lines: Line[] = [];
+  if (!isCertain)
+    lines.push(tagged(`ECS no longer says which revision failed; ${name} was the newest at the time.`, name));
+  if (changes?.length === 0) lines.push(tagged(`${name} means the same as the revision that runs now.`, 'equivalent'));
+  return lines;
 }
 
 /** Under the title of a rollback, a bare `old -> new` would be read as what has just happened. */

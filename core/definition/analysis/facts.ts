@@ -96,7 +96,7 @@ function attachmentsOf(definition: JsonObject, secrets: SensitiveValues = {}): A
 }
 
 // ECS allows 10 containers with names of 255 characters, so these only bound what is stored of absurd input.
-const MAX_NAME_LENGTH = 255;
+export const MAX_CONTAINER_NAME_LENGTH = 255;
 const MAX_CONTAINER_BYTES = 6000;
 const SHORTENED_NAME_LENGTH = 60;
 
@@ -143,7 +143,7 @@ export function literalName(value: Json | undefined): string | undefined {
   const name = asText(value);
   if (name === undefined || isUnknown(name) || TEMPLATE_MARK.test(name)) return undefined;
   if (isSecretName(name)) return MASK;
-  if (name.length <= MAX_NAME_LENGTH) return name;
+  if (name.length <= MAX_CONTAINER_NAME_LENGTH) return name;
   // The hash keeps two long names apart.
   return clip(name, SHORTENED_NAME_LENGTH) + digest(name, 8);
 }

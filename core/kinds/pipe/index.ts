@@ -6,6 +6,7 @@ import { callRule, EVENTBRIDGE_NAME, matching, REQUEST, RESPONSE, withoutArn } f
 import {
   type Addressing,
   addressOf,
+  createsOrUpdates,
   type Kind,
   type LauncherEvent,
   type LauncherSource,
@@ -72,7 +73,7 @@ const apiCalls: LauncherEvent = {
     calls: ['CreatePipe', 'UpdatePipe', 'DeletePipe', 'StartPipe', 'StopPipe'],
     paths: { arn: `${RESPONSE}.Arn`, name: `${REQUEST}.Name` },
   }),
-  mayBeNew: (call) => /^(Create|Update)/.test(call),
+  mayBeNew: createsOrUpdates,
   addressIn(scope, fields) {
     const name = fields.name ?? withoutArn(fields.arn, scope, 'pipes', 'pipe/');
     return addressOf(addressing, scope, [matching(name, EVENTBRIDGE_NAME)]);

@@ -6,6 +6,7 @@ import { callRule, ecsArns, EVENTBRIDGE_NAME, matching, REQUEST, RESPONSE, witho
 import {
   type Addressing,
   addressOf,
+  createsOrUpdates,
   type Kind,
   type LauncherEvent,
   type LauncherSource,
@@ -74,7 +75,7 @@ const apiCalls: LauncherEvent = {
     only: { calls: ['CreateSchedule', 'UpdateSchedule'], requests: [{ target: { arn: [...ecsArns(), RUN_TASK] } }] },
     paths: { arn: `${RESPONSE}.scheduleArn`, group: `${REQUEST}.groupName`, name: `${REQUEST}.name` },
   }),
-  mayBeNew: (call) => /^(Create|Update)/.test(call),
+  mayBeNew: createsOrUpdates,
   addressIn(scope, fields) {
     const answered = withoutArn(fields.arn, scope, 'scheduler', 'schedule/')?.split('/');
     const path = answered ?? [fields.group ?? 'default', fields.name];

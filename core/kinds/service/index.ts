@@ -21,6 +21,7 @@ import {
 import {
   type Addressing,
   addressOf,
+  createsOrUpdates,
   type Kind,
   type LauncherEvent,
   type LauncherSource,
@@ -191,7 +192,7 @@ function serviceCalls(): EventRule {
 
 const apiCalls: LauncherEvent = {
   rule: serviceCalls(),
-  mayBeNew: (call) => /^(Create|Update)/.test(call),
+  mayBeNew: createsOrUpdates,
   addressIn: calledServiceAddress,
 };
 

@@ -18,11 +18,10 @@ import { readOverrides } from '../../launcher/overrides';
 import { readSettings } from '../../launcher/settings';
 import { nameInArn, type Reference } from '../../util/arn';
 import { asObject, asObjects, type Json, type JsonObject } from '../../util/json';
-import { parseTime } from '../../util/time';
 import { isUnknown } from '../../util/unknown';
 import { readNeeds } from './needs';
 import { readRollback } from './rollback';
-import { readServiceState } from './state';
+import { createdAt, newestFirstIn, readServiceState } from './state';
 
 const DEFINITION_PATH = ['taskDefinition'];
 const NO_OVERRIDES = readOverrides(undefined);
@@ -40,8 +39,7 @@ function rolloutFailure(deployment: Json | undefined): Launcher['failure'] {
 
 /** Deployments or task sets that still have tasks: the one that serves traffic first, then the newest. */
 function liveDeployments(list: Json | undefined): Json[] {
-  const createdAt = (entry: Json): number => parseTime(pick(entry, 'createdAt')) ?? 0;
-  const newestFirst = asObjects(list).toSorted((a, b) => createdAt(b) - createdAt(a));
+  const newestFirst = newestFirstIn(list);
   return LIVE_STATUSES.flatMap((status) => newestFirst.filter((entry) => pick(entry, 'status') === status));
 }
 
@@ -98,7 +96,7 @@ function settingsSource(service: Json, current: Json, primary: Json | undefined)
 }
 
 /** Settings are checked only against the revision that they were deployed with. */
-function needsOf(current: Json, primary: Json | undefined, secrets: SensitiveValues): Launcher['needs'] {
+function checkableNeeds(current: Json, primary: Json | undefined, secrets: SensitiveValues): Launcher['needs'] {
   if (primary === undefined) return readNeeds(current, current, secrets);
   const running = pick(current, ...DEFINITION_PATH);
   const deployed = pick(primary, ...DEFINITION_PATH) ?? running;
@@ -123,30 +121,27 @@ export function readService(
   const deployments = liveDeployments(pick(service, 'deployments'));
   const primary = deployments.find((deployment) => pick(deployment, 'status') === 'PRIMARY');
   const current = currentSettings(service, taskSets, deployments);
-  const others = [...taskSets, ...deployments].filter((other) => other !== current && other !== primary);
+  const besidePrimary = deployments.filter((deployment) => deployment !== primary);
+  const others = [...taskSets, ...besidePrimary].filter((other) => other !== current);
 
   return {
     kind: 'service',
     ...identity,
     reference: serviceReference(current),
     isNetworkElsewhere: isNetworkElsewhere(service, current),
-    needs: needsOf(current, primary, secrets),
+    needs: checkableNeeds(current, primary, secrets),
     alsoRuns: others.flatMap((other) => serviceReference(other) ?? []),
     enabled: sizeOf(pick(service, 'desiredCount')) !== 0,
     failure: rolloutFailure(primary),
     changing: pick(primary, 'rolloutState') === 'IN_PROGRESS',
     overrides: NO_OVERRIDES,
     values: readSettings(settingsSource(service, current, primary), identity.scope),
-    createdAt: parseTime(pick(service, 'createdAt')),
+    createdAt: createdAt(service),
     deploymentId: knownText(pick(primary, 'id')),
-    deployedAt: parseTime(pick(primary, 'createdAt')),
+    deployedAt: createdAt(primary),
     serviceRevision: serviceRevisionOf(service, primary),
     state: readServiceState(service, taskSets.length > 0 ? taskSets : deployments, taskSets.length > 0),
-    rollback: readRollback(
-      service,
-      primary,
-      deployments.filter((deployment) => deployment !== primary),
-    ),
+    rollback: readRollback(service, primary, besidePrimary),
   };
 }
 

@@ -1,27 +1,25 @@
 // Finds in one description of a service that it has gone back to an earlier deployment.
 import { readFailureReason } from '../../launcher/failure-reason';
-import { knownText, pick, referenceAt } from '../../launcher/loose';
+import { pick, referenceAt } from '../../launcher/loose';
 import { isOlderRevision, type Rollback } from '../../launcher/rollback';
 import type { Reference } from '../../util/arn';
 import { unique } from '../../util/collections';
-import { asObjects, type Json } from '../../util/json';
-import { parseTime } from '../../util/time';
+import type { Json } from '../../util/json';
+import { createdAt, newestFirstIn, textIn } from './state';
 
 const ROLLING_BACK = /rolling back to deployment(?:Id)? ([\w/-]+)/;
 const FAILED = /\(deployment ([\w/-]+)\) deployment failed: (.*)/;
 
-const textIn = (holder: Json | undefined, name: string): string => knownText(pick(holder, name)) ?? '';
-const timeIn = (holder: Json | undefined, name: string): number | undefined => parseTime(pick(holder, name));
 const definitionOf = (deployment: Json | undefined): Reference | undefined =>
   referenceAt(deployment, ['taskDefinition']);
 
 function wasMadeAfter(deployment: Json | undefined, time: number | undefined): boolean {
-  return (timeIn(deployment, 'createdAt') ?? -Infinity) > (time ?? Infinity);
+  return (createdAt(deployment) ?? -Infinity) > (time ?? Infinity);
 }
 
 /** Where a saved answer has lost the deployment's time, the first event that names it stands in. */
 function startedAfter(deployment: Json | undefined, newestFirst: readonly Json[], time: number | undefined): boolean {
-  if (timeIn(deployment, 'createdAt') !== undefined) return wasMadeAfter(deployment, time);
+  if (createdAt(deployment) !== undefined) return wasMadeAfter(deployment, time);
   const mention = `(deployment ${textIn(deployment, 'id')})`;
   const firstEvent = newestFirst.findLast((event) => textIn(event, 'message').includes(mention));
   return wasMadeAfter(firstEvent, time);
@@ -29,14 +27,13 @@ function startedAfter(deployment: Json | undefined, newestFirst: readonly Json[]
 
 /** The latest rollback by ECS. It writes "deployment failed", and then "rolling back". */
 function rollbackInEvents(service: Json, primary: Json | undefined): Rollback | undefined {
-  const events = asObjects(pick(service, 'events'));
-  const newestFirst = events.toSorted((a, b) => (timeIn(b, 'createdAt') ?? 0) - (timeIn(a, 'createdAt') ?? 0));
+  const newestFirst = newestFirstIn(pick(service, 'events'));
   const [latest, earlier] = newestFirst.filter((event) => ROLLING_BACK.test(textIn(event, 'message')));
   if (!latest) return undefined;
 
-  const at = timeIn(latest, 'createdAt');
+  const at = createdAt(latest);
   const isOfThisRollback = (event: Json): boolean =>
-    !wasMadeAfter(event, at) && (!earlier || wasMadeAfter(event, timeIn(earlier, 'createdAt')));
+    !wasMadeAfter(event, at) && (!earlier || wasMadeAfter(event, createdAt(earlier)));
   const failures = newestFirst.filter(isOfThisRollback).map((event) => FAILED.exec(textIn(event, 'message')));
   const [, failedId = '', reason] = failures.find(Boolean) ?? [];
   const [, restoredId] = ROLLING_BACK.exec(textIn(latest, 'message')) ?? [];
@@ -54,16 +51,16 @@ function rollbackInEvents(service: Json, primary: Json | undefined): Rollback | 
 function rollbackFrom(other: Json, primary: Json): Rollback | undefined {
   const hasFailed = pick(other, 'rolloutState') === 'FAILED';
   const isRestored =
-    wasMadeAfter(other, timeIn(primary, 'createdAt')) || ROLLING_BACK.test(textIn(primary, 'rolloutStateReason'));
+    wasMadeAfter(other, createdAt(primary)) || ROLLING_BACK.test(textIn(primary, 'rolloutStateReason'));
   const isByEcs = hasFailed && isRestored;
   const from = definitionOf(other);
   if (!isByEcs && !isOlderRevision(definitionOf(primary), from)) return undefined;
 
   const common = { ids: [textIn(other, 'id') || textIn(other, 'taskDefinition')], from };
-  if (!hasFailed) return { ...common, by: 'hand', at: isRestored ? undefined : timeIn(primary, 'createdAt') };
+  if (!hasFailed) return { ...common, by: 'hand', at: isRestored ? undefined : createdAt(primary) };
   const reason = readFailureReason(pick(other, 'rolloutStateReason'));
-  const isByHand = !isRestored && wasMadeAfter(primary, timeIn(other, 'createdAt'));
-  if (isByHand) return { ...common, by: 'hand', at: timeIn(primary, 'createdAt'), reason };
+  const isByHand = !isRestored && wasMadeAfter(primary, createdAt(other));
+  if (isByHand) return { ...common, by: 'hand', at: createdAt(primary), reason };
   return { ...common, by: 'ECS', reason };
 }
 

@@ -2,7 +2,7 @@
 import { dig, knownText, pick, referenceAt } from '../../launcher/loose';
 import type { Deployment, Obstacle, ServiceState } from '../../launcher/service-state';
 import { nameInArn } from '../../util/arn';
-import { asNumber, asObjects, type Json } from '../../util/json';
+import { asNumber, asObjects, type Json, type JsonObject } from '../../util/json';
 import { latest, MINUTE, parseTime } from '../../util/time';
 
 /** The first that matches counts. */
@@ -32,8 +32,14 @@ interface ServiceEvent {
 }
 
 const countIn = (holder: Json | undefined, name: string): number | undefined => asNumber(pick(holder, name));
-const messageOf = (event: Json): string => knownText(pick(event, 'message')) ?? '';
-const timeOf = (event: Json | undefined): number | undefined => parseTime(pick(event, 'createdAt'));
+
+export const textIn = (holder: Json | undefined, name: string): string => knownText(pick(holder, name)) ?? '';
+
+/** Of a service, a deployment or an event. */
+export const createdAt = (holder: Json | undefined): number | undefined => parseTime(pick(holder, 'createdAt'));
+
+export const newestFirstIn = (list: Json | undefined): JsonObject[] =>
+  asObjects(list).toSorted((a, b) => (createdAt(b) ?? 0) - (createdAt(a) ?? 0));
 
 function readDeployment(deployment: Json, wanted: number, running: number): Deployment {
   const rollout = pick(deployment, 'rolloutState');
@@ -44,7 +50,7 @@ function readDeployment(deployment: Json, wanted: number, running: number): Depl
     running: countIn(deployment, 'runningCount') ?? running,
     failedTasks: countIn(deployment, 'failedTasks') ?? 0,
     rollout: rollout === 'IN_PROGRESS' || rollout === 'COMPLETED' || rollout === 'FAILED' ? rollout : undefined,
-    createdAt: timeOf(deployment),
+    createdAt: createdAt(deployment),
   };
 }
 
@@ -75,12 +81,12 @@ export function readServiceState(service: Json, live: readonly Json[], hasTaskSe
 
   // ECS gives them newest first.
   const events = asObjects(pick(service, 'events'));
-  const steadyIndex = events.findIndex((event) => messageOf(event).includes('has reached a steady state'));
+  const steadyIndex = events.findIndex((event) => textIn(event, 'message').includes('has reached a steady state'));
   const sinceSteady = steadyIndex === -1 ? events : events.slice(0, steadyIndex);
   const current = sinceSteady
-    .map((event) => ({ message: messageOf(event), at: timeOf(event) }))
+    .map((event) => ({ message: textIn(event, 'message'), at: createdAt(event) }))
     .filter(({ at = Infinity }) => at >= (primary.createdAt ?? -Infinity));
-  const activity = [timeOf(events[0]), primary.createdAt, parseTime(pick(first, 'updatedAt'))];
+  const activity = [createdAt(events[0]), primary.createdAt, parseTime(pick(first, 'updatedAt'))];
   const breaker = dig(service, 'deploymentConfiguration', 'deploymentCircuitBreaker');
 
   return {
@@ -92,7 +98,7 @@ export function readServiceState(service: Json, live: readonly Json[], hasTaskSe
     others: rest.map((other) => readDeployment(other, wanted, 0)),
     hasTaskSets,
     rollsBack: pick(breaker, 'enable') === true && pick(breaker, 'rollback') === true,
-    steadyAt: timeOf(events[steadyIndex]),
+    steadyAt: createdAt(events[steadyIndex]),
     lastActivityAt: latest(activity),
     obstacle: standingObstacle(current),
     unhealthyAt: current.filter((event) => obstacleIn(event) === 'unhealthy').flatMap(({ at }) => at ?? []),

@@ -102,6 +102,8 @@ export interface LauncherEvent {
   readonly mayBeNew: (call: string) => boolean;
 }
 
+export const createsOrUpdates = (call: string): boolean => /^(Create|Update)/.test(call);
+
 /** What a task shows of how it was started. */
 export interface TaskOrigin {
   /** An ARN. */

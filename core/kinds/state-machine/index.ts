@@ -8,6 +8,7 @@ import { callRule, matching, REQUEST, RESPONSE } from '../shared/event-rule';
 import {
   type Addressing,
   addressOf,
+  createsOrUpdates,
   type Kind,
   type LauncherEvent,
   type LauncherSource,
@@ -73,7 +74,7 @@ const apiCalls: LauncherEvent = {
     calls: ['CreateStateMachine', 'UpdateStateMachine', 'DeleteStateMachine'],
     paths: { arn: `${RESPONSE}.stateMachineArn`, machine: `${REQUEST}.stateMachineArn`, name: `${REQUEST}.name` },
   }),
-  mayBeNew: (call) => /^(Create|Update)/.test(call),
+  mayBeNew: createsOrUpdates,
   addressIn(scope, fields) {
     const arn = fields.machine ?? fields.arn;
     const start = arnIn(scope, 'states', 'stateMachine:');

@@ -68,21 +68,15 @@ function definitionPathOf({ request }: RunTaskState): Path | undefined {
   return isUnknown(written) ? ['definition'] : undefined;
 }
 
+function withVariablesMarked({ name, request, assumedRole }: RunTaskState): RunTaskState {
+  return { name, request: markVariables(request), assumedRole: assumedRole && markVariables(assumedRole) };
+}
+
 /** In a definition that is deployed, a `${...}` that remains is plain text, such as a shell's variable. */
 function readStates(machine: JsonObject, identity: Identity, isDeployed = false): DeclaredLauncher[] {
   const states = findRunTaskStates(declaredDefinition(machine) ?? {});
   return states.map((state) => ({
-    launcher: readState(
-      machine,
-      isDeployed
-        ? state
-        : {
-            ...state,
-            request: markVariables(state.request),
-            assumedRole: state.assumedRole && markVariables(state.assumedRole),
-          },
-      identity,
-    ),
+    launcher: readState(machine, isDeployed ? state : withVariablesMarked(state), identity),
     definitionPath: definitionPathOf(state),
   }));
 }

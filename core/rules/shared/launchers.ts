@@ -2,7 +2,7 @@
 import type { Change } from '../../definition/diff/diff';
 import { type Draft, type Line, tagged } from '../../findings/draft';
 import type { Finding } from '../../findings/finding';
-import { CONTAINER_SIZES } from '../../launcher/fields';
+import { CONTAINER_SIZES, DEFINITION_SETTING } from '../../launcher/fields';
 import { kindInWords, type Launch } from '../../launcher/launcher';
 import { referenceName } from '../../util/arn';
 import { MINUTE } from '../../util/time';
@@ -15,7 +15,7 @@ export const TASK = '(task)';
 /** The path of the override of a container, or of the task. */
 const overridePath = (part = TASK): string => (part === TASK ? 'overrides' : `overrides.containerOverrides[${part}]`);
 
-export const isDefinition = ({ path }: Change): boolean => path === 'taskDefinition';
+export const isDefinition = ({ path }: Change): boolean => path === DEFINITION_SETTING;
 
 export function isSize({ path }: Change, { part }: Part, sizes: readonly string[] = CONTAINER_SIZES): boolean {
   return sizes.some((size) => path === `${overridePath(part)}.${size}`);
