@@ -79,8 +79,9 @@ function abandonedLines(change: LauncherChange): Line[] {
   const name = referenceName(reference);
   if (keptRevision(change)) return [`Both deployments run ${name}.`];
   const lines: Line[] = [];
-  if (!isCertain)
+  if (!isCertain) {
     lines.push(tagged(`ECS no longer says which revision failed; ${name} was the newest at the time.`, name));
+  }
   if (changes?.length === 0) lines.push(tagged(`${name} means the same as the revision that runs now.`, 'equivalent'));
   return lines;
 }
