@@ -1,6 +1,7 @@
 import { KINDS } from '../kinds';
 import type { ConsolePage } from '../kinds/shared/kind';
 import { parseArn } from '../util/arn';
+import { asText, own } from '../util/json';
 
 const CONSOLES: Readonly<Record<string, string>> = {
   aws: 'console.aws.amazon.com',
@@ -16,10 +17,11 @@ const PAGES: readonly ConsolePage[] = [
 /** The AWS console's page for a revision or launcher. It holds only characters that no format needs escaped. */
 export function consoleLink(arn: string): string | undefined {
   const home = parseArn(arn);
-  const host = home && Object.hasOwn(CONSOLES, home.partition) ? CONSOLES[home.partition] : undefined;
+  const host = home && asText(own(CONSOLES, home.partition));
+  if (!home || !host) return undefined;
   const resource = arn.split(':').slice(5).join(':');
   const page = PAGES.find(([pattern]) => pattern.test(resource));
-  if (!home || !host || !page) return undefined;
+  if (!page) return undefined;
   const path = resource
     .replace(...page)
     .replace('{region}', home.region)

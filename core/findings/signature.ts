@@ -12,7 +12,7 @@ const isAlphanumeric = (character = ''): boolean => /[a-z\d]/i.test(character);
 
 /** Replaces `name` where it is a whole word, so that `shop-5` is not found in `shop-53`. */
 function replaceWord(text: string, name: string, placeholder: string): string {
-  if (name === '') return text;
+  if (name === '' || !text.includes(name)) return text;
   return text.replaceAll(name, (match, index: number) => {
     const isPartOfWord = isAlphanumeric(text[index - 1]) || isAlphanumeric(text[index + name.length]);
     const isInPlaceholder = text[index - 1] === '<';
@@ -20,9 +20,14 @@ function replaceWord(text: string, name: string, placeholder: string): string {
   });
 }
 
-function withoutNames(text: string, names: readonly (string | undefined)[]): string {
-  const longestFirst = unique(names.filter((name) => name !== undefined)).sort((a, b) => b.length - a.length);
-  return longestFirst.reduce((result, name) => replaceWord(result, name, NAME), text);
+/** In the order in which to replace them: one may be part of another. */
+function longestFirst(names: readonly (string | undefined)[]): string[] {
+  return unique(names.filter((name) => name !== undefined)).sort((a, b) => b.length - a.length);
+}
+
+/** `names` has the longest first. */
+function withoutNames(text: string, names: readonly string[]): string {
+  return names.reduce((result, name) => replaceWord(result, name, NAME), text);
 }
 
 /** A colon before the last slash belongs to the registry's port. */
@@ -31,29 +36,24 @@ const withoutTag = (image: string): string => image.replace(TAG_AND_DIGEST, ':<t
 
 type Named = Pick<Finding, 'subject' | 'family' | 'affected'>;
 
-const ownNames = ({ subject, family, affected = [] }: Named): (string | undefined)[] => [
-  subject.name,
-  family,
-  ...affected.map(({ name }) => name),
-];
-
 /** `<name>:<n>` for `web:42`. ECS's own reasons also give the number of a deployment. */
-function withPlaceholders(text: string, finding: Named): string {
-  return withoutNames(text, ownNames(finding)).replace(/(<name>:|[ (]:|\brevision |\becs-svc\/)\d+\b/g, '$1<n>');
+function withPlaceholders(text: string, names: readonly string[]): string {
+  return withoutNames(text, names).replace(/(<name>:|[ (]:|\brevision |\becs-svc\/)\d+\b/g, '$1<n>');
 }
 
 /** The values behind a finding's words. */
 export type Values = readonly unknown[];
 
-const withoutOwn = (facts: Values, finding: Named): Json =>
-  mapTexts(facts as Json, (text) => withPlaceholders(text, finding));
+const withoutOwn = (facts: Values, names: readonly string[]): Json =>
+  mapTexts(facts as Json, (text) => withPlaceholders(text, names));
 
 export function signatureOf(finding: Named & Pick<Finding, 'rule' | 'part'>, title: Values, body: Values): Signature {
-  const { rule, subject, part = '' } = finding;
+  const { rule, subject, family, affected = [], part = '' } = finding;
+  const names = longestFirst([subject.name, family, ...affected.map(({ name }) => name)]);
   const kind = 'kind' in subject ? subject.kind : subject.type;
   return {
-    title: digest([rule, kind, withoutNames(part, ownNames(finding)), withoutOwn(title, finding)], SIGNATURE_LENGTH),
-    body: digest(withoutOwn(body, finding), SIGNATURE_LENGTH),
+    title: digest([rule, kind, withoutNames(part, names), withoutOwn(title, names)], SIGNATURE_LENGTH),
+    body: digest(withoutOwn(body, names), SIGNATURE_LENGTH),
   };
 }
 
@@ -81,7 +81,7 @@ function namesInValues({ before, after }: Change, finding: Named): string[] {
   const { family } = finding;
   if (family === undefined) return [name];
   const isOnBothSides = [before, after].every((side) => someLeaf(side, (leaf) => String(leaf).includes(family)));
-  return isOnBothSides ? [name, family] : [name];
+  return isOnBothSides ? longestFirst([name, family]) : [name];
 }
 
 export function changePattern(change: Change, finding: Named): Change {
@@ -97,7 +97,9 @@ export function changePattern(change: Change, finding: Named): Change {
 
   return {
     ...change,
-    path: change.path.replace(/\[[^\]]*\]/g, (key) => withoutNames(key, [finding.subject.name, finding.family])),
+    path: change.path.replace(/\[[^\]]*\]/g, (key) =>
+      withoutNames(key, longestFirst([finding.subject.name, finding.family])),
+    ),
     before: change.before && mapStrings(change.before, field, valuePattern),
     after: change.after && mapStrings(change.after, field, valuePattern),
   };
