@@ -190,7 +190,7 @@ export interface DriftWatchProps extends ChannelProps {
   readonly topic?: ITopic;
   /**
    * A customer-managed key for the topics, the table, and all queues but those of events. Alarms cannot publish under `alias/aws/sns`.
-   * @default - AWS's own keys, and none for the alarm topic
+   * @default - AWS's own keys for the queues and the table, and none for the topics
    */
   readonly encryptionKey?: IKey;
   /** @default RetentionDays.ONE_MONTH */

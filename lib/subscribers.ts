@@ -33,21 +33,18 @@ function coverEverything(routes: readonly RouteFilter[], settings: DeployedSetti
   return watchedAccounts.every((account) => watchedFamilies.every((family) => hasRoute(account, family)));
 }
 
-/** Where the routes are the only subscribers, a finding that matches none is lost. */
-function checkRoutes(scope: Construct, { settings, isTopicShared }: Delivery): void {
+/** It only warns: the routes may be meant to take no more, and the topic may have subscribers that another stack made. */
+function checkRoutes(scope: Construct, settings: DeployedSettings): void {
   const { minSeverity = DEFAULTS.minSeverity } = settings;
   const { account } = Stack.of(scope);
-  const listed = allRoutes<RouteFilter>(settings);
-  const routes = listed.map(({ route }) => route);
+
   // PagerDuty gets no condition that is only a warning.
-  const chats = listed.filter(({ channel }) => channel !== 'pagerDuty').map(({ route }) => route);
+  const chats = allRoutes<RouteFilter>(settings)
+    .filter(({ channel }) => channel !== 'pagerDuty')
+    .map(({ route }) => route);
   const atEverySeverity = chats.filter((route) => atLeast(minSeverity, route.minSeverity ?? minSeverity));
 
-  if (!isTopicShared && !coverEverything(routes, settings, account)) {
-    Annotations.of(scope).addError(
-      'A finding that matches no route, such as one on an untagged service, would reach nobody: set "emails", or add a route without tags, families or accounts.',
-    );
-  } else if (!coverEverything(atEverySeverity, settings, account)) {
+  if (!coverEverything(atEverySeverity, settings, account)) {
     Annotations.of(scope).addWarningV2(
       'ecs-drift-watch:noRouteTakesAll',
       'No route takes everything, so some findings reach no channel: set "emails", or add an entry to "slack" or "teams" without tags, families, accounts or minSeverity.',
@@ -58,7 +55,7 @@ function checkRoutes(scope: Construct, { settings, isTopicShared }: Delivery): v
 function checkSubscribers(scope: Construct, delivery: Delivery): void {
   const routeCount = allRoutes<RouteFilter>(delivery.settings).length;
   const subscriptionCount = countSubscriptions(scope, delivery.alertTopic);
-  if (routeCount > 0 && subscriptionCount === routeCount) checkRoutes(scope, delivery);
+  if (routeCount > 0 && subscriptionCount === routeCount) checkRoutes(scope, delivery.settings);
   if (subscriptionCount === 0 && !delivery.isTopicShared) {
     Annotations.of(scope).addWarningV2(
       'ecs-drift-watch:noAlertSubscriber',

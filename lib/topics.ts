@@ -1,6 +1,5 @@
 import { Stack } from 'aws-cdk-lib';
 import { PolicyStatement, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
-import { Alias } from 'aws-cdk-lib/aws-kms';
 import { type ITopic, type Subscription, Topic } from 'aws-cdk-lib/aws-sns';
 import { EmailSubscription } from 'aws-cdk-lib/aws-sns-subscriptions';
 import type { Construct } from 'constructs';
@@ -19,18 +18,14 @@ export function createTopics(
   scope: Construct,
   { topic, encryptionKey, emails = [] }: DriftWatchProps,
 ): { alertTopic: ITopic; alarmTopic: ITopic; emailSubscriptions: Subscription[] } {
+  // AWS's own key would shut out CloudWatch, and whichever other account or service has been granted a topic.
   const alertTopic =
     topic ??
-    new Topic(scope, 'AlertTopic', {
-      displayName: 'ecs-drift-watch',
-      enforceSSL: true,
-      // AWS's own key has no monthly fee, and its policy admits whoever in the account may publish.
-      masterKey: encryptionKey ?? Alias.fromAliasName(scope, 'SnsKey', 'alias/aws/sns'),
-    });
+    new Topic(scope, 'AlertTopic', { displayName: 'ecs-drift-watch', enforceSSL: true, masterKey: encryptionKey });
   const alarmTopic = new Topic(scope, 'AlarmTopic', {
     displayName: 'ecs-drift-watch alarms',
     enforceSSL: true,
-    // CloudWatch cannot publish under AWS's own key.
+
     masterKey: encryptionKey,
   });
 

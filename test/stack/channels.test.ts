@@ -106,12 +106,3 @@ test("the manual's snippet subscribes PagerDuty to the alarms, and keeps its URL
   });
   template.allResourcesProperties('AWS::CloudWatch::Alarm', { AlarmActions: [alarmTopic], OKActions: [alarmTopic] });
 });
-
-test("with no key of the user's, the alerts are under AWS's own, which alarms could not publish under", () => {
-  const template = Template.fromStack(stackOf({}));
-  const topicOf = (DisplayName) =>
-    JSON.stringify(template.findResources('AWS::SNS::Topic', { Properties: { DisplayName } }));
-  expect(topicOf('ecs-drift-watch')).toMatch(/"KmsMasterKeyId":.*:alias\/aws\/sns"/);
-  expect(topicOf('ecs-drift-watch alarms')).not.toContain('KmsMasterKeyId');
-  template.resourceCountIs('AWS::KMS::Key', 0);
-});

@@ -108,10 +108,10 @@ const [HUB, MEMBER] = ['111122223333', '444455556666'];
 const routeFor = (account) => ({ name: account, secretArn, accounts: [account] });
 
 test.each([
-  ['is refused', 'only routes by tag', { slack: [PAYMENTS] }],
-  ['is refused', 'only routes by family', { pagerDuty: [{ secretArn, families: ['a*'] }] }],
-  ['is refused', 'an account that has no route', { accounts: [HUB, MEMBER], slack: [routeFor(HUB)] }],
-  ['is refused', 'routes by account in an organisation', { organization: {}, accounts: [HUB], slack: [routeFor(HUB)] }],
+  ['warns', 'only routes by tag', { slack: [PAYMENTS] }],
+  ['warns', 'only routes by family', { pagerDuty: [{ secretArn, families: ['a*'] }] }],
+  ['warns', 'an account that has no route', { accounts: [HUB, MEMBER], slack: [routeFor(HUB)] }],
+  ['warns', 'routes by account in an organisation', { organization: {}, accounts: [HUB], slack: [routeFor(HUB)] }],
   ['warns', 'routes by tag on a shared topic', { slack: [PAYMENTS], topicArn: `arn:aws:sns:us-east-1:${HUB}:all` }],
   ['warns', 'a route for all criticals', { slack: [PAYMENTS, { name: 'ops', secretArn, minSeverity: 'critical' }] }],
   ['passes', 'routes by tag, and email', { slack: [PAYMENTS], emails: ['ops@example.com'] }],
@@ -128,9 +128,7 @@ test.each([
   ['passes', 'a route for everything', { slack: [PAYMENTS, { name: 'ops', secretArn, minSeverity: 'warning' }] }],
 ])('synth %s with %s', (outcome, _, settings) => {
   const annotations = Annotations.fromStack(stackOf(settings));
-  const errors = annotations.findError('*', Match.stringLikeRegexp('matches no route.* would reach nobody'));
   const warnings = annotations.findWarning('*', Match.stringLikeRegexp('No route takes everything'));
-  expect(errors).toHaveLength(outcome === 'is refused' ? 1 : 0);
   expect(warnings).toHaveLength(outcome === 'warns' ? 1 : 0);
 });
 
