@@ -127,10 +127,14 @@ export function sentenceLines(finding: Worded, maxMembers = MAX_MEMBERS_IN_MESSA
   return sentences.map(printable);
 }
 
-export const detailLines = (finding: Worded, maxMembers?: number): string[] => [
-  ...changeLines(finding.changes ?? []),
-  ...sentenceLines(finding, maxMembers),
-];
+/** In an outage, how bad it is comes before the change behind it. */
+export function inReadingOrder<T>(finding: Finding, changes: T, sentences: T): T[] {
+  return isOutage(finding) ? [sentences, changes] : [changes, sentences];
+}
+
+export function detailLines(finding: Worded, maxMembers?: number): string[] {
+  return inReadingOrder(finding, changeLines(finding.changes ?? []), sentenceLines(finding, maxMembers)).flat();
+}
 
 /** None for a finding that has no advice to give. Of a group, its first `maxMembers` each get their own. */
 export function fixLines({ fix, ownFixes = [] }: Worded, maxMembers = MAX_MEMBERS_IN_MESSAGE): string[] {

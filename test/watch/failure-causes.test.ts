@@ -66,10 +66,10 @@ test('the alert gives the symptom with its counts, the change with its author, a
   expect(subjectLine(alert)).toContain('web keeps crashing since a deploy removed DB_PASSWORD');
   expect(emailText(alert).replace(/^ +/gm, '').split('\n').slice(0, 9)).toEqual([
     'CRITICAL  web:2 keeps crashing since a deploy removed DB_PASSWORD  (deployer, 7 minutes ago)  [revision-failing]',
-    'app  env DB_PASSWORD  removed (value hidden)',
-    'app  image            app:1.0.0 -> app:2.0.0',
     '9 tasks exited with code 1 in the last 6 minutes.',
     '0 of 3 new tasks run; 3 old ones still serve.',
+    'app  env DB_PASSWORD  removed (value hidden)',
+    'app  image            app:1.0.0 -> app:2.0.0',
 
     'Fix: undo that change at its source',
     'Go back:  aws ecs update-service --cluster main --service web --task-definition web:1 --region us-east-1',

@@ -6,7 +6,15 @@ import { groupBy, unique } from '../../../core/util/collections';
 import { printable } from '../../../core/util/words';
 import { changeRows } from '../../../core/wording/changes';
 import { entriesOf, type Entry } from '../../../core/wording/entry';
-import { attribution, fixLines, labelOf, scopeText, sentenceLines, titleText } from '../../../core/wording/finding';
+import {
+  attribution,
+  fixLines,
+  inReadingOrder,
+  labelOf,
+  scopeText,
+  sentenceLines,
+  titleText,
+} from '../../../core/wording/finding';
 import { listName } from '../../../core/wording/subject';
 import { labelText, needsNoFix } from '../shared/summary';
 import { namesOf, needsAttention } from './families';
@@ -95,10 +103,11 @@ function tags(entry: Entry): Markup[] {
 
 function cardBody(entry: Entry, timelineOf: TimelineOf, names: Content): Markup {
   const fix = needsNoFix(entry) ? [] : fixLines(entry, Infinity).map((line) => markup`<div>${line}</div>`);
-  const sentences = paragraphs(sentenceLines(entry, Infinity));
+  const said = paragraphs(sentenceLines(entry, Infinity));
+  const sentences = entry.subject.type === 'scope' ? general('What this leaves out', said) : said;
   return markup`<h3>${tags(entry)} ${titleText(entry)}</h3>
 <p>${aboutLine(entry, timelineOf)}</p>${names}
-${rowList(changeRows(entry.changes ?? []))}${entry.subject.type === 'scope' ? general('What this leaves out', sentences) : sentences}
+${inReadingOrder<Content>(entry, rowList(changeRows(entry.changes ?? [])), sentences)}
 ${fix.length > 0 && markup`<div class="fix">${fix}</div>`}`;
 }
 

@@ -22,11 +22,6 @@ export function whoAndWhen(entry: Entry, now?: number): string {
   return isOutage(entry) && entry.by ? `changed by ${text}` : text;
 }
 
-/** In an outage, how bad it is comes before the change behind it. */
-export function inReadingOrder<T>(entry: Entry, changes: T, sentences: T): T[] {
-  return isOutage(entry) ? [sentences, changes] : [changes, sentences];
-}
-
 export function introduction({ kind }: Alert): string | undefined {
   switch (kind) {
     case 'test':

@@ -5,12 +5,11 @@ import { PAGERDUTY_URL, type Route } from '../../../../core/settings/channels';
 import { leadingWithin, unique } from '../../../../core/util/collections';
 import { UserError } from '../../../../core/util/errors';
 import { clip, printable } from '../../../../core/util/words';
-import { changeLines } from '../../../../core/wording/changes';
 import { entriesOf, type Entry } from '../../../../core/wording/entry';
-import { fixLines, nameList, scopeText, sentenceLines, titleText } from '../../../../core/wording/finding';
+import { detailLines, fixLines, nameList, scopeText, titleText } from '../../../../core/wording/finding';
 import { muteHint } from '../../alert/mute-hint';
 import { summary } from '../../alert/summary';
-import { inReadingOrder, introduction, maxNames, whoAndWhen } from '../../alert/wording';
+import { introduction, maxNames, whoAndWhen } from '../../alert/wording';
 import { type Channel, outcomeOfStatus, type Post } from '../../shared/channel';
 
 interface Description {
@@ -35,7 +34,7 @@ function entryLines(entry: Entry, alert: Alert): string[] {
   const lines = [
     `${titleText(entry)}  [${printable(entry.rules.join(', '))}]`,
     nameList(entry, maxNames(entry)).join(', '),
-    ...inReadingOrder(entry, changeLines(entry.changes ?? []), sentenceLines(entry)).flat(),
+    ...detailLines(entry),
     whoAndWhen(entry),
     ...fixLines(entry),
     muteHint(entry, alert) ?? '',

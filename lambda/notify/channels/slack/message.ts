@@ -7,9 +7,9 @@ import { byteSize } from '../../../../core/util/json';
 import { clip, printable } from '../../../../core/util/words';
 import { changeLines } from '../../../../core/wording/changes';
 import type { Entry } from '../../../../core/wording/entry';
-import { nameList, sentenceLines, titleText } from '../../../../core/wording/finding';
+import { inReadingOrder, nameList, sentenceLines, titleText } from '../../../../core/wording/finding';
 import { muteHint } from '../../alert/mute-hint';
-import { footer, inReadingOrder, introduction, isEssential, maxNames } from '../../alert/wording';
+import { footer, introduction, isEssential, maxNames } from '../../alert/wording';
 import { type Channel, outcomeOfStatus } from '../../shared/channel';
 import {
   chatEntries,

@@ -5,9 +5,9 @@ import { byteSize } from '../../../../core/util/json';
 import { clip, joinInLines, printable } from '../../../../core/util/words';
 import { changeLines } from '../../../../core/wording/changes';
 import type { Entry } from '../../../../core/wording/entry';
-import { nameList, sentenceLines, titleText } from '../../../../core/wording/finding';
+import { inReadingOrder, nameList, sentenceLines, titleText } from '../../../../core/wording/finding';
 import { muteHint } from '../../alert/mute-hint';
-import { footer, inReadingOrder, introduction, isEssential, maxNames } from '../../alert/wording';
+import { footer, introduction, isEssential, maxNames } from '../../alert/wording';
 import { type Channel, outcomeOfStatus, type Post } from '../../shared/channel';
 import {
   chatEntries,
