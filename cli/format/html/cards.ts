@@ -105,9 +105,10 @@ function cardBody(entry: Entry, timelineOf: TimelineOf, names: Content): Markup 
   const fix = needsNoFix(entry) ? [] : fixLines(entry, Infinity).map((line) => markup`<div>${line}</div>`);
   const said = paragraphs(sentenceLines(entry, Infinity));
   const sentences = entry.subject.type === 'scope' ? general('What this leaves out', said) : said;
+  const details = inReadingOrder(entry, markup`${rowList(changeRows(entry.changes ?? []))}`, markup`${sentences}`);
   return markup`<h3>${tags(entry)} ${titleText(entry)}</h3>
 <p>${aboutLine(entry, timelineOf)}</p>${names}
-${inReadingOrder<Content>(entry, rowList(changeRows(entry.changes ?? [])), sentences)}
+${details}
 ${fix.length > 0 && markup`<div class="fix">${fix}</div>`}`;
 }
 
