@@ -12,19 +12,26 @@ import { readPlan } from './terraform/plan';
 import type { TerraformSource } from './terraform/source/source';
 import { readShownState, readStoredState, refuseOldState } from './terraform/state';
 import { FileError } from './text/file-error';
-import { parseJson, TOO_DEEP } from './text/json';
+import { parseJson, someKey, TOO_DEEP } from './text/json';
 import { parseDocuments, parseTemplate } from './text/template';
 import { nameOf, readText } from './text/text';
 import { unreadFormOf } from './unread-files';
 
-function readObject(document: JsonObject, file: string, source?: TerraformSource): Partial<Contents> | undefined {
+/** What a check gives the readers beside the file itself. */
+export interface ReadContext {
+  readonly source?: TerraformSource;
+  /** A file may name others in these. */
+  readonly checkedFolders?: readonly string[];
+}
+
+function readObject(document: JsonObject, file: string, context: ReadContext = {}): Partial<Contents> | undefined {
   const has = (key: string): boolean => document[key] !== undefined;
 
-  if (has('resource_changes') || has('planned_values')) return readPlan(document, file, source);
+  if (has('resource_changes') || has('planned_values')) return readPlan(document, file, context.source);
   // An empty state has nothing but its format's version.
   const isShownState = has('format_version') && (has('values') || Object.keys(document).length === 1);
   const isStoredState = has('terraform_version') && Array.isArray(document.resources);
-  if (isShownState || isStoredState) source?.addState(file);
+  if (isShownState || isStoredState) context.source?.addState(file);
   if (isShownState) return readShownState(document, file);
   if (isStoredState) return readStoredState(document, file);
   refuseOldState(document, file);
@@ -43,34 +50,28 @@ function readObject(document: JsonObject, file: string, source?: TerraformSource
   return readAwsOutput(document, file);
 }
 
-function readDocument(document: Json, file: string, source?: TerraformSource): Partial<Contents> | undefined {
-  if (isObject(document)) return readObject(document, file, source);
+function readDocument(document: Json, file: string, context: ReadContext = {}): Partial<Contents> | undefined {
+  if (isObject(document)) return readObject(document, file, context);
   // `aws ... --query` and `terraform output -json` print a document that is held in a string.
   if (typeof document === 'string' && typeof tryParse(document) === 'object') {
-    return readDocuments(parseJson(document, file), file, source);
+    return readDocuments(parseJson(document, file), file, context);
   }
   return readAwsOutput(document, file);
 }
 
-function readDocuments(documents: readonly Json[], file: string, source?: TerraformSource): Contents | undefined {
-  const parts = documents.map((document) => readDocument(document, file, source));
+function readDocuments(documents: readonly Json[], file: string, context: ReadContext = {}): Contents | undefined {
+  const parts = documents.map((document) => readDocument(document, file, context));
   const problem = 'this document is not in a recognised format, unlike the others in the file; remove it';
   return joinRecognised(parts, (position) => new FileError(`${file}, at document ${position}`, problem));
 }
 
-function readWritten(documents: readonly Json[], file: string, source?: TerraformSource): Contents | undefined {
+function readWritten(documents: readonly Json[], file: string, context: ReadContext = {}): Contents | undefined {
   const [first] = documents;
-  if (isServerlessFile(first)) return readServerless(first, file);
-  return readDocuments(documents, file, source) ?? readEcspressoConfig(first, file);
+  if (isServerlessFile(first)) return readServerless(first, file, context.checkedFolders);
+  return readDocuments(documents, file, context) ?? readEcspressoConfig(first, file);
 }
 
-/** YAML takes `{{ x }}` and `{% x %}` for maps, without an error. */
-function hasPlaceholderKey(value: Json | undefined): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return Object.entries(value).some(([key, inner]) => /^[{%]/.test(key) || hasPlaceholderKey(inner));
-}
-
-function readWrittenOrTemplate(text: string, file: string, source?: TerraformSource): Contents | undefined {
+function readWrittenOrTemplate(text: string, file: string, context: ReadContext = {}): Contents | undefined {
   let documents: Json[];
   try {
     documents = parseDocuments(text, file);
@@ -80,8 +81,9 @@ function readWrittenOrTemplate(text: string, file: string, source?: TerraformSou
     if (!template) throw error;
     return template;
   }
-  const isMisread = /(^|[\s[])\{[{%]/.test(text) && hasPlaceholderKey(documents);
-  return (isMisread ? readTextTemplate(text, file) : undefined) ?? readWritten(documents, file, source);
+  // YAML takes `{{ x }}` and `{% x %}` for maps, without an error.
+  const isMisread = /(^|[\s[])\{[{%]/.test(text) && someKey(documents, (key) => /^[{%]/.test(key));
+  return (isMisread ? readTextTemplate(text, file) : undefined) ?? readWritten(documents, file, context);
 }
 
 /** ecspresso fills in its own configuration too. */
@@ -90,9 +92,9 @@ function readConfigTemplate(text: string, file: string): Contents | undefined {
 }
 
 /** Gives undefined for a well-formed file of no known form. */
-export function readContents(text: string, file: string, source?: TerraformSource): Contents | undefined {
+export function readContents(text: string, file: string, context: ReadContext = {}): Contents | undefined {
   try {
-    return readWrittenOrTemplate(text, file, source);
+    return readWrittenOrTemplate(text, file, context);
   } catch (error) {
     // JSON held in a string, such as a rule's input, can be nested too.
     throw error instanceof RangeError ? new FileError(file, TOO_DEEP) : error;
@@ -128,13 +130,13 @@ function commonMistakeIn(text: string): string | undefined {
 /** Reads a file that was asked for by name, so one of no known form is an error. */
 export async function readNamedFile(
   path: string,
-  source?: TerraformSource,
+  context: ReadContext = {},
   readOtherwise?: (documents: Json[], file: string) => Contents | undefined,
 ): Promise<Contents> {
   const file = nameOf(path);
   const text = await readText(path);
   try {
-    const contents = readContents(text, file, source) ?? readOtherwise?.(parseDocuments(text, file), file);
+    const contents = readContents(text, file, context) ?? readOtherwise?.(parseDocuments(text, file), file);
     if (contents) return contents;
   } catch (error) {
     // Naming the mistake says more than the syntax error that it causes.

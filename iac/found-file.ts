@@ -1,9 +1,8 @@
 // Reads a file that was found in a folder, where most have nothing to do with ECS.
 import { basename } from 'node:path';
-import { readContents } from './file';
+import { readContents, type ReadContext } from './file';
 import { type Contents, holdsEcs } from './model/contents';
 import { readTemplateFile } from './templates';
-import type { TerraformSource } from './terraform/source/source';
 import { FileError } from './text/file-error';
 import { readText, UndecodableFile } from './text/text';
 import { mayBeUnreadForm, type UnreadFile, unreadFormOf } from './unread-files';
@@ -21,6 +20,8 @@ const SIGN_OF_ECS =
 
 /** For a file that was cut off before any other sign. */
 const RELATED_NAME = /(task|container)[-_.]?def|service[-_.]?def(inition)?\b|(^|[-_.])(tf)?plan[-_.]|\.tfstate$/i;
+
+export const hasRelatedName = (name: string): boolean => DATA_FILE.test(name) && RELATED_NAME.test(name);
 
 /** A program starts with control characters, and may well hold ECS's words, as any that has the SDK in it does. */
 const START_OF_PROGRAM = /^.{0,7}[^\P{Cc}\s\0]/su;
@@ -42,7 +43,7 @@ function readsAsEcs(text: string, path: string): boolean {
 function mayBeRelated(path: string, text: string | undefined, error: FileError): boolean {
   const name = basename(path);
   const isDataFile = DATA_FILE.test(name);
-  if (isDataFile && RELATED_NAME.test(name)) return true;
+  if (hasRelatedName(name)) return true;
   // Nobody knows what is in a file that is too large, or that may not be read.
   if (text === undefined) return isDataFile;
   if (!(error instanceof UndecodableFile)) return isDataFile && SIGN_OF_ECS.test(text);
@@ -51,10 +52,7 @@ function mayBeRelated(path: string, text: string | undefined, error: FileError):
   return mayBeData && (SIGN_OF_ECS.test(text) || readsAsEcs(text, path));
 }
 
-export async function readIfRelated(
-  path: string,
-  source?: TerraformSource,
-): Promise<Contents | UnreadFile | undefined> {
+export async function readIfRelated(path: string, context: ReadContext): Promise<Contents | UnreadFile | undefined> {
   const name = basename(path);
   const mayBeData = DATA_FILE.test(name) || MAYBE_DATA_FILE.test(name);
   const isTemplate = TEXT_TEMPLATE.test(name);
@@ -63,7 +61,7 @@ export async function readIfRelated(
   try {
     text = await readText(path);
     let contents = isTemplate ? readTemplateFile(text, path) : undefined;
-    if (mayBeData) contents ??= readContents(text, path, source);
+    if (mayBeData) contents ??= readContents(text, path, context);
     // A macro or an inline stack may hold all of a template's ECS.
     const hidesEcs = contents && !holdsEcs(contents) && contents.unread.length > 0 && unreadFormOf(name, text);
     if (contents && !hidesEcs) return contents;

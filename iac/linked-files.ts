@@ -5,7 +5,7 @@ import { asObject, type Json } from '../core/util/json';
 import { type Contents, type FileDefinition, type FileLauncher, joinContents } from './model/contents';
 
 /** The paths that an ecspresso configuration names. */
-interface Deployment {
+interface EcspressoPaths {
   readonly service?: string;
   readonly definition: string;
 }
@@ -14,7 +14,7 @@ interface Deployment {
 export interface LinkedContents extends Contents {
   /** It holds what these do, with their variables filled in. */
   readonly includes?: readonly string[];
-  readonly deployment?: Deployment;
+  readonly deployment?: EcspressoPaths;
 }
 
 /** Gives undefined for any other document. */
@@ -29,7 +29,7 @@ export function readEcspressoConfig(document: Json | undefined, file: string): L
   return { ...joinContents([]), deployment };
 }
 
-/** The files to read along with one, wherever they are. */
+/** The files to read along with one. */
 export function filesNamedBy({ deployment }: LinkedContents): string[] {
   return [deployment?.definition, deployment?.service].filter((path) => path !== undefined);
 }
@@ -37,8 +37,8 @@ export function filesNamedBy({ deployment }: LinkedContents): string[] {
 /** The input for a service that does not say which definition it runs. A template's service has an address of its own. */
 function awaitsDefinition({ launcher, definition }: FileLauncher): boolean {
   const { kind, pending, reference, resource, file = '' } = launcher;
-  const isInput = resource === file || resource.startsWith(`${file}#`);
-  return kind === 'service' && pending === true && isInput && !reference && !definition;
+  const isNamedAfterFile = resource === file || resource.startsWith(`${file}#`);
+  return kind === 'service' && pending === true && isNamedAfterFile && !reference && !definition;
 }
 
 /** What is deployed from a folder. A saved revision is not, and a list of containers is only part of a definition. */
@@ -57,7 +57,7 @@ function stemOf(path: string): string {
 
 /** Each definition that the service in a file is deployed with. */
 class Partners {
-  readonly #configured: ReadonlyMap<string | undefined, Deployment[]>;
+  readonly #configured: ReadonlyMap<string | undefined, EcspressoPaths[]>;
   readonly #byFile: ReadonlyMap<string, FileDefinition[]>;
   readonly #byFolder: ReadonlyMap<string, FileDefinition[]>;
   readonly #byStem: ReadonlyMap<string, FileDefinition[]>;

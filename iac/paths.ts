@@ -5,14 +5,15 @@ import { basename, dirname, join } from 'node:path';
 import type { Unjudged } from '../core/findings/report';
 import { remember } from '../core/util/collections';
 import { linkTemplates } from './cloudformation/links';
-import { readNamedFile } from './file';
-import { readIfRelated } from './found-file';
+import { type ReadContext, readNamedFile } from './file';
+import { hasRelatedName, readIfRelated } from './found-file';
 import { filesNamedBy, linkFiles } from './linked-files';
 import { type Contents, joinContents } from './model/contents';
-import { isTerraformSource } from './terraform/shared/configuration';
+import { isTerraformSource, type SourcePlan } from './terraform/shared/configuration';
 import type { TerraformSource } from './terraform/source/source';
-import type { FileError } from './text/file-error';
-import { isAboutFile, isFolder, STDIN, toFileError } from './text/text';
+import { FileError } from './text/file-error';
+import { projectTest } from './text/project';
+import { BROKEN_LINK, isAboutFile, isBrokenLink, isFolder, STDIN, toFileError } from './text/text';
 import { unjudgedFiles, type UnreadFile } from './unread-files';
 
 export interface ReadResult {
@@ -25,6 +26,8 @@ export interface ReadResult {
   readonly errors: readonly FileError[];
   /** Those that were found in a folder, and so come in no order that anyone chose. */
   readonly foundFiles: ReadonlySet<string>;
+  /** The plans of each Terraform root that has any, by its folder. */
+  readonly plansOf: ReadonlyMap<string | undefined, readonly SourcePlan[]>;
   /** Present if there is any Terraform source. */
   readonly source?: TerraformSource;
 }
@@ -45,7 +48,12 @@ export interface ReadOptions {
   readonly isLinked?: (file: string) => boolean;
 }
 
-class PathReader {
+const OUTSIDE_PROJECT = {
+  reason: 'it names a file outside the project, which is not read; check a folder that holds both',
+  outputs: [],
+};
+
+class PathReader implements ReadContext {
   /** By path. */
   readonly parts = new Map<string, Contents>();
   readonly unreadFiles: UnreadFile[] = [];
@@ -55,6 +63,7 @@ class PathReader {
   readonly terraformFolders = new Map<string, string>();
   terraformFileCount = 0;
   source?: TerraformSource;
+  readonly checkedFolders: readonly string[];
   readonly foundFiles = new Set<string>();
   filesSkipped = 0;
   /** Links can lead in a circle, and a file may be named beside its folder. */
@@ -65,12 +74,14 @@ class PathReader {
   constructor(
     private readonly paths: readonly string[],
     private readonly sourceFolder: string | undefined,
-  ) {}
+  ) {
+    this.checkedFolders = paths.filter(isFolder);
+  }
 
   /** The HCL parser is loaded only when there is something for it. */
   async loadSource(): Promise<void> {
     const { TerraformSource } = await import('./terraform/source/source.js');
-    this.source ??= await TerraformSource.load(this.sourceFolder, this.paths.filter(isFolder));
+    this.source ??= await TerraformSource.load(this.sourceFolder, this.checkedFolders);
   }
 
   /** A plan is read with the source in its own folder, or in the current one. */
@@ -106,16 +117,18 @@ class PathReader {
     }
 
     await this.loadSourceBeside(path);
+    const isBroken = path !== STDIN && !stats && isBrokenLink(path);
     // Terraform reads a folder as a whole.
-    if (isFile && isTerraformSource(basename(path))) {
+    if ((isFile || isBroken) && isTerraformSource(basename(path))) {
       remember(this.terraformFolders, realpathSync(dirname(path)), () => dirname(path));
       this.terraformFileCount++;
       return;
     }
 
+    if (isBroken && hasRelatedName(basename(path))) throw new FileError(path, BROKEN_LINK);
     let contents: Contents | UnreadFile | undefined;
-    if (origin === 'named') contents = await readNamedFile(path, this.source);
-    else if (isFile) contents = await readIfRelated(path, this.source);
+    if (origin === 'named') contents = await readNamedFile(path, this);
+    else if (isFile) contents = await readIfRelated(path, this);
     if (!contents) {
       this.filesSkipped++;
       return;
@@ -127,7 +140,11 @@ class PathReader {
     }
     this.parts.set(path, contents);
     if (origin === 'found') this.foundFiles.add(path);
-    for (const named of filesNamedBy(contents)) await this.read(named, 'found');
+    for (const named of filesNamedBy(contents)) {
+      const isInProject = projectTest(dirname(path), this.paths);
+      if (isInProject(named)) await this.read(named, 'found');
+      else this.unreadFiles.push({ file: path, form: OUTSIDE_PROJECT });
+    }
   }
 }
 
@@ -136,8 +153,7 @@ export async function readPaths(paths: readonly string[], options: ReadOptions =
   if (options.source !== undefined) await reader.loadSource();
   for (const path of paths) await reader.read(path, 'named');
   const { source, foundFiles, terraformFolders, terraformFileCount } = reader;
-  const { byRoot = [], fileCount = 0 } = source?.readRoots([...terraformFolders.values()]) ?? {};
-  const roots = [...byRoot];
+  const { roots = [], fileCount = 0 } = source?.readRoots([...terraformFolders.values()]) ?? {};
 
   // A file that Terraform has filled in is checked there, with its values.
   const standsAlone = (path: string): boolean =>
@@ -146,14 +162,15 @@ export async function readPaths(paths: readonly string[], options: ReadOptions =
   const ownErrors = [...reader.errors].flatMap(([path, error]) => (standsAlone(path) ? [error] : []));
   const errors = [...ownErrors, ...linkTemplates(parts, options.isLinked), ...(source?.errors ?? [])];
   const unread = reader.unreadFiles.filter(({ file }) => standsAlone(file));
-  const all = new Map([...parts, ...roots.map(([folder, { contents }]) => [folder, contents] as const)]);
+  const all = new Map([...parts, ...roots.map(({ folder, contents }) => [folder, contents] as const)]);
   return {
     contents: joinContents([...all.values()]),
     filesRead: parts.size + fileCount,
     filesSkipped: reader.filesSkipped + Math.max(0, terraformFileCount - fileCount),
-    unreadFiles: [...unjudgedFiles(unread, all, options.source), ...roots.flatMap(([, root]) => root.unread)],
+    unreadFiles: [...unjudgedFiles(unread, all, options.source), ...roots.flatMap(({ absent }) => absent)],
     errors,
     foundFiles,
+    plansOf: new Map(roots.filter(({ plans }) => plans.length > 0).map(({ folder, plans }) => [folder, plans])),
     source,
   };
 }

@@ -18,6 +18,7 @@ import { isTemplate, readTemplate } from './cloudformation/template';
 import type { LinkedContents } from './linked-files';
 import { holdsEcs, joinContents } from './model/contents';
 import { FileError } from './text/file-error';
+import { projectTest } from './text/project';
 import { parseDocuments } from './text/template';
 import { readLinkedText } from './text/text';
 
@@ -63,6 +64,7 @@ class Variables {
   constructor(
     private readonly service: JsonObject,
     private readonly file: string,
+    private readonly isInProject: (path: string) => boolean,
   ) {}
 
   resolve(value: Json): Json {
@@ -149,7 +151,7 @@ class Variables {
     if (!/\.(ya?ml|json)$/i.test(written) || OPEN.test(written)) return undefined;
     const path = join(dirname(this.file), written);
     if (!this.files.has(path)) {
-      const text = readLinkedText(path);
+      const text = this.isInProject(path) ? readLinkedText(path) : undefined;
       this.files.set(path, text === undefined ? undefined : parseDocuments(text, path)[0]);
     }
     return this.files.get(path);
@@ -191,8 +193,12 @@ const UNREAD_PART = 'part of it is known only to the framework; run  serverless 
 const RUNS_TASKS = /:ecs:runTask|"Ecs(Task)?Parameters"/;
 
 /** Gives undefined if its resources hold no ECS. */
-export function readServerless(service: JsonObject, file: string): LinkedContents | undefined {
-  const variables = new Variables(service, file);
+export function readServerless(
+  service: JsonObject,
+  file: string,
+  checkedFolders?: readonly string[],
+): LinkedContents | undefined {
+  const variables = new Variables(service, file, projectTest(dirname(file), checkedFolders));
   const resolved = variables.resolve(service.resources ?? null);
   const entries = Array.isArray(resolved) ? resolved : [resolved];
   const { extensions, ...template } = asObject(withReferences(merged(entries.filter(isObject)) ?? {}));

@@ -150,7 +150,7 @@ export function unreadFormOf(name: string, text: string): UnreadForm | undefined
 
 export interface UnreadFile {
   readonly file: string;
-  readonly form: UnreadForm;
+  readonly form: Pick<UnreadForm, 'reason' | 'outputs'>;
 }
 
 /** A folder whose source was read in another form. */
@@ -186,8 +186,8 @@ function standsFor({ output, folder }: Project, { file, form }: UnreadFile): boo
   const [first, ...rest] = relative(folder, dirname(file)).split(sep);
   if (!form.outputs.includes(output) || first === '..') return false;
   // A folder of Terragrunt source below a root may be another root, with a plan of its own.
-  const isTerraformSource = form.outputs.join() === 'terraform';
-  return !isTerraformSource || first === '' || [first, ...rest].includes('modules');
+  const isTerragrunt = form.outputs.join() === 'terraform';
+  return !isTerragrunt || first === '' || [first, ...rest].includes('modules');
 }
 
 /** `read` holds the contents of the other files, by path. `sourceFolder` is that of --source. */

@@ -61,11 +61,9 @@ function bundleCommand(): string[] {
     entryPoints: ['bin/drift-watch.ts'],
     outdir: 'dist/bin',
     alias: {
-      ...Object.fromEntries(WASM_FILES.map((file) => [file, `./${basename(file)}`])),
       // Its ES module needs import.meta, which CommonJS lacks.
       'web-tree-sitter': require.resolve('web-tree-sitter'),
     },
-    external: ['*.wasm'],
     define: { BUILT_PAGE_SCRIPT: JSON.stringify(pageScript()) },
   });
   for (const file of WASM_FILES) copyFileSync(require.resolve(file), `dist/bin/${basename(file)}`);

@@ -23,7 +23,7 @@ import { gainsIn } from './plan';
 import { type CheckResult, inBranch, joinResults } from './result';
 import { findCodeDeployMovesInStacks, servicesThatIgnore } from './service-moves';
 
-export interface Paired<T> {
+interface Paired<T> {
   readonly pairs: readonly { readonly before: T; readonly after: T }[];
   readonly added: readonly T[];
   readonly removed: readonly T[];
@@ -67,9 +67,6 @@ function pairDefinitions(before: Declared, after: Declared): Paired<FileDefiniti
     (definition) => runBy.get(definition),
   ]);
 }
-
-const pairLaunchers = (before: readonly FileLauncher[], after: readonly FileLauncher[]): Paired<FileLauncher> =>
-  pairBy(before, after, [launcherKey]);
 
 interface BaseResult extends CheckResult {
   readonly planned: readonly FileChange[];
@@ -170,7 +167,7 @@ function underNewNames(base: Base, { pairs }: Paired<FileDefinition>): Declared 
 export function compareWithBase(read: ReadResult, base: Base, config: Config): BaseResult {
   const current = declaredIn(read.contents);
   const definitions = pairDefinitions(base, current);
-  const launchers = pairLaunchers(base.launchers, current.launchers);
+  const launchers = pairBy(base.launchers, current.launchers, [launcherKey]);
   const deletions = [
     ...definitions.removed.map((definition) => plannedDefinition('delete', definition)),
     ...launchers.removed.map((launcher) => plannedLauncher('delete', launcher)),

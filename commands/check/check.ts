@@ -1,49 +1,26 @@
 // A check's whole report: the files as they are, what they change, and which findings were there before.
-import { type Finding, rank } from '../../core/findings/finding';
+import type { Finding } from '../../core/findings/finding';
 import { makeReport, type PlannedChange, type Report } from '../../core/findings/report';
 import { ignoredNotes } from '../../core/launcher/diff';
 import { DEFINITION_SETTING } from '../../core/launcher/fields';
 import { planNoop } from '../../core/rules/plan-noop';
 import type { Config } from '../../core/settings/config';
-import { groupBy } from '../../core/util/collections';
 import { UserError } from '../../core/util/errors';
 import { plural } from '../../core/util/words';
-import { type FileChange, joinContents, type LauncherUpdate } from '../../iac/model/contents';
+import type { FileChange, LauncherUpdate } from '../../iac/model/contents';
 import { readPaths, type ReadResult } from '../../iac/paths';
 import { plannedLauncher } from '../../iac/resources/planned';
-import { type Base, type Declared, declaredIn, filesOf, readBase } from './base';
+import { type Base, readBase } from './base';
 import { compareWithBase } from './base-changes';
 import { diffLauncherByBranch, withFamily } from './branch-changes';
 import { whyNothingIsChecked } from './coverage';
 import { reportOnFiles } from './files';
-import { covers, fileList, type Occurrence, occurrencesIn, onePerFault } from './result';
-
-/** It leaves out the scope and the revision's number, which a planned resource does not have yet. */
-function findingId({ file, resource, rule, subject, part }: Finding): string {
-  const qualifier = subject.type === 'launcher' ? (subject.targetId ?? subject.cluster) : undefined;
-  return JSON.stringify([file, resource, rule, subject.type, qualifier, part]);
-}
-
-function isNoWorse(finding: Finding, earlier: Finding): boolean {
-  if (rank(finding.severity) > rank(earlier.severity)) return false;
-  const { faults = [] } = finding.signature;
-  return faults.every((fault) => earlier.signature.faults?.includes(fault));
-}
-
-/** `before` are the findings of the same rules before the change. A fault that is new in one branch is new. */
-function markPreexisting(occurrences: readonly Occurrence[], before: readonly Occurrence[]): Finding[] {
-  const byId = groupBy(before, ({ finding }) => findingId(finding));
-  const marked = occurrences.map((one): Occurrence => {
-    const earlier = byId.get(findingId(one.finding)) ?? [];
-    const isOld = earlier.some((other) => covers(other, one) && isNoWorse(one.finding, other.finding));
-    return isOld ? { ...one, finding: { ...one.finding, preexisting: true } } : one;
-  });
-  return onePerFault(marked);
-}
+import { findingsBeforeChange, markPreexisting, withoutRepeatsOfPlans } from './known-findings';
+import { occurrencesIn, onePerFault } from './result';
 
 const WHOLE_TASK = '(task settings and overrides)';
 
-export interface PlannedList {
+interface PlannedList {
   readonly planned: readonly PlannedChange[];
   readonly notes: readonly string[];
 }
@@ -82,44 +59,6 @@ interface ChangeOptions {
   readonly onlyNew?: boolean;
 }
 
-interface PriorFindings {
-  readonly occurrences: readonly Occurrence[];
-  readonly notes: readonly string[];
-}
-
-function allNewNotes(files: readonly string[]): string[] {
-  if (files.length === 0) return [];
-  return [
-    `There is no earlier version of ${fileList(files)}, so every finding there counts as new. Check a plan or a preview, or pass --base.`,
-  ];
-}
-
-/** What the same rules find before the change. `base` is what --base gives. */
-function findingsBeforeChange(
-  read: ReadResult,
-  base: Declared | undefined,
-  config: Config,
-  now: number,
-): PriorFindings {
-  const { definitions, toolFiles } = read.contents;
-  const before = joinContents([...toolFiles.flatMap((one) => one.before?.() ?? []), base ?? {}]);
-  const known = filesOf(before);
-
-  // A file may have a past with nothing in it: a first plan, or a template that the base lacks.
-  const changing = new Set([...known, ...toolFiles.filter((one) => one.before).map(({ file }) => file)]);
-  if (base) for (const file of filesOf(declaredIn(read.contents))) changing.add(file);
-  const notes = allNewNotes([...filesOf(read.contents)].filter((file) => !changing.has(file)));
-
-  // A plan's launcher may run a definition of another file, which is taken to have been the same unless the base says.
-  const context = definitions.filter(({ file = '' }) => !changing.has(file));
-  const { occurrences } = reportOnFiles(
-    { ...read, contents: joinContents([before, { definitions: context }]) },
-    config,
-    now,
-  );
-  return { occurrences: occurrences.filter(({ finding }) => known.has(finding.file ?? '')), notes };
-}
-
 export function reportOnChange(
   read: ReadResult,
   { base, onlyNew }: ChangeOptions,
@@ -142,7 +81,7 @@ export function reportOnChange(
     parts.push({ comparisons, notes, findings: onePerFault(occurrencesIn(snapshots, config, now)) });
   }
 
-  const report = makeReport([current, ...parts]);
+  const report = withoutRepeatsOfPlans(makeReport([current, ...parts]), read);
   const list = listPlanned([...planned, ...(againstBase?.planned ?? [])], report.findings, config);
   return { ...report, notes: [...report.notes, ...list.notes], planned: list.planned };
 }

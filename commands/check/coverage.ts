@@ -60,7 +60,11 @@ export function coverageOf(
   launches: readonly Launch[],
   now: number,
 ): Partial<CheckResult> {
-  const found = `${plural(contents.definitions.length, 'task definition')} and ${plural(launches.length, 'launcher')}`;
+  // What a root and its plan both hold counts once.
+  const countOf = (all: readonly { file?: string }[]): number =>
+    all.filter(({ file }) => !read.plansOf.has(file)).length;
+  const launcherCount = countOf(launches.map(({ launcher }) => launcher));
+  const found = `${plural(countOf(contents.definitions), 'task definition')} and ${plural(launcherCount, 'launcher')}`;
   const notes = [`Read ${plural(read.filesRead, 'file')}, with ${found}.`];
   if (read.filesSkipped > 0) notes.push(`Skipped ${plural(read.filesSkipped, 'unrelated file')}.`);
   const current = launches.filter(({ launcher }) => !hasEnded(launcher, now));

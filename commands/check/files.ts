@@ -163,6 +163,8 @@ export function reportOnFiles(read: ReadResult, config: Config, now: number): Re
     return own ? { ...launch, health: own } : launch;
   });
   const inAllBranches = withHealth.filter((_, index) => !contents.launchers[index]?.isOnlyInBranches);
+  // A root and its plan have the same launchers, and a finding names each once.
+  const distinct = launches.filter(({ launcher }) => !read.plansOf.has(launcher.file));
   const { comparisons, snapshots, unjudged, notes } = joinResults([
     { snapshots: snapshotsOfLaunchers(inAllBranches, config, now) },
     {
@@ -170,7 +172,7 @@ export function reportOnFiles(read: ReadResult, config: Config, now: number): Re
         snapshotsOfLaunchers([catalogue.launchOf(branch)], config, now).map((snapshot) => inBranch(branch, snapshot)),
       ),
     },
-    definitionResults(contents.definitions, read.foundFiles, launches, config, now),
+    definitionResults(contents.definitions, read.foundFiles, distinct, config, now),
     comparePlan(contents, config),
     coverageOf(read, contents, launches, now),
     health,

@@ -154,6 +154,12 @@ function doubtsAbout(health: readonly Health[]): Pick<SavedHealth, 'unjudged' | 
   return { unjudged, notes: short.length > 0 ? [note] : [] };
 }
 
+function taskNotes(stopped: number, running: number): string[] {
+  if (stopped + running === 0) return [];
+  const skipped = running > 0 ? `, and skipped ${running} that had not stopped` : '';
+  return [`Read ${plural(stopped, 'stopped task')}${skipped}.`];
+}
+
 function timeNotes(health: readonly Health[]): string[] {
   const last = latest(health.filter(showsOutage).map(({ now }) => now));
   if (!last) return [];
@@ -193,7 +199,7 @@ export function healthInFiles(contents: Contents, launches: readonly LaunchInFam
   );
   const health = [...healthOf.values()];
   const doubts = doubtsAbout(health);
-  const running = tasks.length - stopped.length;
+
   return {
     healthOf,
     unjudged: [
@@ -207,14 +213,6 @@ export function healthInFiles(contents: Contents, launches: readonly LaunchInFam
       ),
       ...doubts.unjudged,
     ],
-    notes: [
-      ...(tasks.length > 0
-        ? [
-            `Read ${plural(stopped.length, 'stopped task')}${running > 0 ? `, and skipped ${running} that had not stopped` : ''}.`,
-          ]
-        : []),
-      ...doubts.notes,
-      ...timeNotes(health),
-    ],
+    notes: [...taskNotes(stopped.length, tasks.length - stopped.length), ...doubts.notes, ...timeNotes(health)],
   };
 }

@@ -1,6 +1,7 @@
 // How a template writes its functions.
 import { asList, isObject, type Json } from '../../core/util/json';
 import { isUnknown } from '../../core/util/unknown';
+import { someKey } from '../text/json';
 
 export const LOOP_PREFIX = 'Fn::ForEach::';
 /** A macro, such as AWS::Include. It may add anything to the object that holds it. */
@@ -21,10 +22,7 @@ export function ifIn(value: Json): { condition: Json; whenTrue: Json; whenFalse:
   return { condition, whenTrue, whenFalse };
 }
 
-export function hasMacro(value: Json | undefined): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return MACRO in value || Object.values(value).some(hasMacro);
-}
+export const hasMacro = (value: Json): boolean => someKey(value, (key) => key === MACRO);
 
 /** A scalar as text, which may be unknown. */
 export const scalarText = (value: Json | undefined): string | undefined =>

@@ -16,9 +16,9 @@ import {
 import { isUnknown, isWhollyUnknown, joinTexts, unknownFrom } from '../../core/util/unknown';
 import { type Choice, type Reading, Scenario, type Varying } from '../model/branches';
 import type { FileDefinition } from '../model/contents';
+import { separated, stringifyWithGaps } from '../text/json-with-gaps';
 import { callIn, ifIn, knownScalar, nameIn, scalarText } from './calls';
 import { Conditions } from './conditions';
-import { toJsonString } from './json-text';
 import { hasNoRow, Lookups, withoutMissingRows } from './mappings';
 import { type Origin, Origins, type ResourceLink } from './origins';
 
@@ -36,7 +36,12 @@ function join([separator, list]: readonly Json[]): string | undefined {
   const items = separator === '' && Array.isArray(list) ? list : fixedList(list);
   const texts = items?.map(scalarText);
   if (!texts?.every((text) => text !== undefined)) return undefined;
-  return joinTexts(texts.flatMap((text, index) => (index === 0 ? [text] : [separator, text])));
+  return joinTexts(
+    separated(
+      texts.map((text) => [text]),
+      separator,
+    ),
+  );
 }
 
 function split([separator, text]: readonly Json[]): Json | undefined {
@@ -155,7 +160,7 @@ export class Resolver {
     if (name === 'Fn::Select') return select(asList(argument));
     if (name === 'Fn::Length') return fixedList(argument)?.length;
     if (name === 'Fn::ImportValue' && typeof argument === 'string') return this.#import(argument, scenario);
-    if (name === 'Fn::ToJsonString' && typeof argument === 'object') return toJsonString(argument);
+    if (name === 'Fn::ToJsonString' && typeof argument === 'object') return stringifyWithGaps(argument);
     return undefined;
   }
 

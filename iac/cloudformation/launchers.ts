@@ -2,7 +2,7 @@
 import { type LauncherDescriptor, readDeclared } from '../../core/launcher/descriptor';
 import { dig, knownText } from '../../core/launcher/loose';
 import { groupBy } from '../../core/util/collections';
-import type { Json, JsonObject } from '../../core/util/json';
+import { asObject, type Json, type JsonObject } from '../../core/util/json';
 import { marksOf } from '../model/api-shape';
 import { type Scenario, scenariosOf, type Varying } from '../model/branches';
 import type { Branch, FileLauncher, LauncherBranch } from '../model/contents';
@@ -91,4 +91,25 @@ export class TemplateLaunchers {
       return { launcher, definition, id: launcher.targetId ?? `#${index}`, isSettled };
     });
   }
+}
+
+function hasBlueGreenHook({ Transform = null, Hooks = null }: JsonObject): boolean {
+  return /AWS::CodeDeploy(::)?BlueGreen/.test(JSON.stringify([Transform, Hooks]));
+}
+
+/** A common way to follow a family is to cut the revision off the definition's ARN. */
+function mayCutRevision(resource: JsonObject): boolean {
+  const written = asObject(resource.Properties).TaskDefinition ?? null;
+  return JSON.stringify(written).includes('Fn::Split');
+}
+
+/** Marks the services that CloudFormation itself moves to a new revision. `launchers` are those of `resource`. */
+export function markUpdatedByStack(
+  launchers: FileLauncher[],
+  resource: JsonObject,
+  template: JsonObject,
+): FileLauncher[] {
+  const isCodeDeployed = launchers.some(({ launcher }) => launcher.isCodeDeployed);
+  if (!isCodeDeployed || hasBlueGreenHook(template) || mayCutRevision(resource)) return launchers;
+  return launchers.map((one) => ({ ...one, isUpdatedByStack: true }));
 }

@@ -1,6 +1,7 @@
 // Writes out each Fn::ForEach, as the AWS::LanguageExtensions transform does.
 import { asList, asObject, isObject, type Json, type JsonObject, own } from '../../core/util/json';
 import { FileError } from '../text/file-error';
+import { someKey } from '../text/json';
 import { callIn, knownScalar, LOOP_PREFIX } from './calls';
 import { Resolver } from './intrinsics';
 
@@ -69,14 +70,9 @@ class LoopWriter {
   }
 }
 
-function hasLoop(value: Json | undefined): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return Object.entries(value).some(([key, inner]) => key.startsWith(LOOP_PREFIX) || hasLoop(inner));
-}
-
 export function withoutLoops(template: JsonObject, file: string): JsonObject {
   const sections = { Conditions: template.Conditions, Resources: template.Resources, Outputs: template.Outputs };
-  if (!hasLoop(sections)) return template;
+  if (!someKey(sections, (key) => key.startsWith(LOOP_PREFIX))) return template;
   const written = new LoopWriter(new Resolver(template), file).write(sections);
   return { ...template, ...asObject(written) };
 }

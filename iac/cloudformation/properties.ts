@@ -3,9 +3,9 @@ import { LAUNCHER_DESCRIPTORS } from '../../core/kinds';
 import { stateMachineDescriptor } from '../../core/kinds/state-machine/launcher';
 import { isRunTask, type LauncherDescriptor } from '../../core/launcher/descriptor';
 import { asObject, digest, isObject, type Json, type JsonObject, mapTexts, mapValues } from '../../core/util/json';
-import { fillGaps, isPartlyKnown, shownText } from '../../core/util/unknown';
+import { fillGaps, isPartlyKnown, isUnknown, partsOf, shownText, unknownFrom } from '../../core/util/unknown';
 import { toApiShape } from '../model/api-shape';
-import { parsePartlyKnown } from './json-text';
+import { parseWithGaps } from '../text/json-with-gaps';
 
 /**
  * The same resolved properties, with each unknown part of the definition moved into `DefinitionSubstitutions`. The
@@ -33,6 +33,24 @@ function withPlainDefinition(properties: JsonObject): JsonObject {
 export const DESCRIPTORS_BY_TYPE: ReadonlyMap<unknown, LauncherDescriptor> = new Map<unknown, LauncherDescriptor>(
   LAUNCHER_DESCRIPTORS.map((descriptor) => [descriptor.types.cloudFormation, descriptor]),
 ).set('AWS::Serverless::StateMachine', stateMachineDescriptor);
+
+/** A variable of an input template, which may stand inside a string or in place of a value. */
+const EVENT_VARIABLE = /(<[\w.-]+>)/;
+
+/** Tells the template's unknown values from those that each event decides. */
+export const isEventVariable = (unknown: string): boolean => unknown.startsWith(unknownFrom('<'));
+
+function withEventVariables(part: string): string[] {
+  if (isUnknown(part)) return [part];
+  return part.split(EVENT_VARIABLE).map((piece, index) => (index % 2 === 1 ? unknownFrom(piece) : piece));
+}
+
+/** The object that a partly known input holds, with each unknown part in its place. Undefined if it holds none. */
+function parsePartlyKnown(text: string, isInputTemplate: boolean): Json | undefined {
+  const parts = partsOf(text);
+  const parsed = parseWithGaps(isInputTemplate ? parts.flatMap(withEventVariables) : parts);
+  return isObject(parsed) ? parsed : undefined;
+}
 
 /** A target's input and ARN say something even with gaps in them. */
 function readAroundGaps(value: Json, key = ''): Json {

@@ -9,15 +9,13 @@ import { branchScenarios, MAX_SCENARIOS, Scenario } from '../model/branches';
 import type { Contents, FileDefinition, FileLauncher, TemplateFile } from '../model/contents';
 import { whyKindIsUnread } from '../model/resource';
 import { whyTargetIsUnknown } from '../resources/unknown-launcher';
-import { markUpdatedByStack } from './blue-green';
 import { callIn, hasMacro, LOOP_PREFIX, MACRO } from './calls';
 import { DEFINITION_TYPE, definitionFinder, type Deployment, readDefinition } from './definitions';
 import { type ForeignValue, Resolver, type Surroundings } from './intrinsics';
-import { isEventVariable } from './json-text';
-import { TemplateLaunchers } from './launchers';
+import { markUpdatedByStack, TemplateLaunchers } from './launchers';
 import { withoutLoops } from './loops';
 import { hasNoRow } from './mappings';
-import { DESCRIPTORS_BY_TYPE, launcherProperties } from './properties';
+import { DESCRIPTORS_BY_TYPE, isEventVariable, launcherProperties } from './properties';
 
 export const STACK_TYPES: readonly unknown[] = [
   'AWS::CloudFormation::Stack',

@@ -33,7 +33,7 @@ function withHostPath(volume: Json): Json {
   return sourcePath ? { ...rest, host: { sourcePath } } : rest;
 }
 
-function decodeContainers(containers: Json, place: string): Json {
+export function decodeContainers(containers: Json, place: string): Json {
   if (typeof containers !== 'string' || isUnknown(containers)) return respell(CONTAINERS, containers, 'json');
   // A leaked placeholder often breaks the JSON around it, and is then the thing to report.
   const strict = tryParse(containers);

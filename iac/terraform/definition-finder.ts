@@ -1,5 +1,6 @@
 // Finds the task definition that a planned launcher will run, while its ARN is not known yet.
 import { dig, type Path } from '../../core/launcher/loose';
+import { remember } from '../../core/util/collections';
 import { asObject, asText, type JsonObject } from '../../core/util/json';
 import { toApiShape } from '../model/api-shape';
 import { snakeCase } from '../model/respell';
@@ -46,11 +47,7 @@ export class DefinitionFinder {
 
   constructor(changes: readonly JsonObject[]) {
     for (const definition of changes.filter(isNewDefinition)) {
-      for (const module of modulesAround(definition)) {
-        const inModule = this.newDefinitions.get(module) ?? [];
-        inModule.push(definition);
-        this.newDefinitions.set(module, inModule);
-      }
+      for (const module of modulesAround(definition)) remember(this.newDefinitions, module, () => []).push(definition);
     }
   }
 

@@ -18,7 +18,7 @@ import { plannedContentsOf } from '../resources/contents';
 import { FileError } from '../text/file-error';
 import { DefinitionFinder, inSnakeCase, sourceTypes } from './definition-finder';
 import { type Site, sitesOf, typeOf } from './shared/configuration';
-import { fillUnknown, sensitiveValues } from './shared/marks';
+import { fillMarked, sensitiveValues, unknownAtMarks } from './shared/marks';
 import type { TerraformSource } from './source/source';
 import type { WrittenResource } from './source/written';
 import { isConstant, unsetTest } from './unset';
@@ -39,7 +39,7 @@ function defaultStrategies(changes: readonly JsonObject[]): (service: JsonObject
     const nameAttribute = NAMED_BY.get(type);
     if (nameAttribute === undefined) return [];
     const { after, after_unknown: marks } = asObject(change);
-    const values = asObject(fillUnknown(after, marks, () => UNKNOWN));
+    const values = unknownAtMarks(after, marks);
     const strategy = asList(values.default_capacity_provider_strategy);
     return strategy.length > 0 ? [{ name: clusterName(values[nameAttribute]), region: values.region, strategy }] : [];
   });
@@ -117,7 +117,7 @@ function plannedResource(
   const keepsOldValues = type.role !== 'definition' && action !== 'create';
   const isUnset = unsetTest(type, site);
   const unset = new Set<string>();
-  const values = fillUnknown(change.after, change.after_unknown, (path) => {
+  const values = fillMarked(change.after, change.after_unknown, (path) => {
     if (!isUnset(path)) return written ? written.valueAt(path) : UNKNOWN;
     if (path.length === 1) unset.add(String(path[0]));
     if (!keepsOldValues) return null;

@@ -16,8 +16,8 @@ import type { Contents } from '../model/contents';
 import { type Resource, sensitiveParts } from '../model/resource';
 import { contentsOfState } from '../resources/contents';
 import { FileError } from '../text/file-error';
-import { typeOf } from './shared/configuration';
-import { fillUnknown, sensitiveIn } from './shared/marks';
+import { keyText, typeOf } from './shared/configuration';
+import { sensitiveIn, unknownAtMarks } from './shared/marks';
 
 function shownResources(module: JsonObject): Resource[] {
   const own = asObjects(module.resources).flatMap((resource): Resource[] => {
@@ -29,7 +29,7 @@ function shownResources(module: JsonObject): Resource[] {
         address: asText(resource.address) ?? '',
         values: asObject(resource.values),
         sensitive: new Set(sensitiveIn(resource.values, resource.sensitive_values)),
-        masked: asObject(fillUnknown(resource.values, resource.sensitive_values, () => UNKNOWN)),
+        masked: unknownAtMarks(resource.values, resource.sensitive_values),
       },
     ];
   });
@@ -55,7 +55,7 @@ function maskedAt(value: Json | undefined, [step, ...rest]: Path): Json {
   return value.map((item, index) => (index === Number(step) ? maskedAt(item, rest) : item));
 }
 
-function marksOf(attributes: JsonObject, paths: readonly Path[]): Pick<Resource, 'sensitive' | 'masked'> {
+function sensitivePlaces(attributes: JsonObject, paths: readonly Path[]): Pick<Resource, 'sensitive' | 'masked'> {
   const values = paths.map((path) => path.reduce<Json | undefined>(childOf, attributes));
   return { sensitive: new Set(values.flatMap(sensitiveParts)), masked: asObject(paths.reduce(maskedAt, attributes)) };
 }
@@ -68,9 +68,9 @@ function storedResources(resource: JsonObject): Resource[] {
     .filter(({ deposed }) => !deposed)
     .map(({ index_key: index, attributes, sensitive_attributes: paths }) => ({
       type,
-      address: index === undefined ? address : `${address}[${JSON.stringify(index)}]`,
+      address: address + keyText(index),
       values: asObject(attributes),
-      ...marksOf(asObject(attributes), asList(paths).map(stepsOf)),
+      ...sensitivePlaces(asObject(attributes), asList(paths).map(stepsOf)),
     }));
 }
 

@@ -1,6 +1,6 @@
-// Reads JSON of which some parts are not known yet, such as a template's placeholders.
-import { digest, type Json, tryParse } from '../../core/util/json';
-import { isPartlyKnown, isUnknown, joinTexts, unknownFrom } from '../../core/util/unknown';
+// Reads and writes JSON of which some parts are not known yet, such as a template's placeholders.
+import { digest, isObject, type Json, tryParse } from '../../core/util/json';
+import { isPartlyKnown, isUnknown, joinTexts, partsOf, unknownFrom } from '../../core/util/unknown';
 
 /** JSON cannot hold this character, so it marks each gap's number in the text. */
 const MARK = '\u0000';
@@ -171,3 +171,22 @@ export function parseWithGaps(parts: readonly string[]): Json | undefined {
 
 /** As `parseWithGaps`, but an object with a gap for some members keeps the others, and has an unknown key for the gap. */
 export const parseKeepingMembers = (parts: readonly string[]): Parsed => parse(parts, true);
+
+/** The pieces of all the items, with the separator between each two items. */
+export const separated = <T>(items: readonly (readonly T[])[], separator: T): T[] =>
+  items.flatMap((pieces, index) => (index === 0 ? pieces : [separator, ...pieces]));
+
+function piecesOf(value: Json): string[] {
+  if (typeof value === 'string' && isPartlyKnown(value)) {
+    const escaped = partsOf(value).map((part) => (isUnknown(part) ? part : JSON.stringify(part).slice(1, -1)));
+    return ['"', ...escaped, '"'];
+  }
+  if (typeof value === 'string' && isUnknown(value)) return [value];
+  if (Array.isArray(value)) return ['[', ...separated(value.map(piecesOf), ','), ']'];
+  if (!isObject(value)) return [JSON.stringify(value)];
+  const members = Object.entries(value).map(([key, inner = null]) => [`${JSON.stringify(key)}:`, ...piecesOf(inner)]);
+  return ['{', ...separated(members, ','), '}'];
+}
+
+/** The value as JSON, with a gap for each unknown part. */
+export const stringifyWithGaps = (value: Json): string => joinTexts(piecesOf(value));

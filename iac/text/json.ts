@@ -24,6 +24,12 @@ export function isTooDeep(value: Json | undefined, levels = MAX_LEVELS): boolean
   return false;
 }
 
+/** Whether an object at any depth has such a key. */
+export function someKey(value: Json | undefined, test: (key: string) => boolean): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return Object.entries(value).some(([key, inner]) => test(key) || someKey(inner, test));
+}
+
 export const CUT_OFF = 'the file is cut off before its JSON ends; save it again';
 
 function problemAt(text: string, offset: number, length: number, code: string): string {

@@ -187,13 +187,15 @@ function* armsBetween({ when, text }: TemplateArm, from: number, to: number): Ge
   }
 }
 
-export function armsOf(text: string): TemplateArm[] {
+/** `isCutShort` is true if there are more than are given. */
+export function armsOf(text: string): { arms: TemplateArm[]; isCutShort: boolean } {
+  const limit = text.length > MAX_CHARACTERS_FOR_ARMS ? 0 : MAX_ARMS;
   const arms: TemplateArm[] = [];
-  if (text.length > MAX_CHARACTERS_FOR_ARMS) return arms;
   for (const arm of armsBetween({ when: [], text }, 0, text.length)) {
-    if (arms.push(arm) === MAX_ARMS) break;
+    if (arms.length === limit) return { arms, isCutShort: true };
+    arms.push(arm);
   }
-  return arms;
+  return { arms, isCutShort: false };
 }
 
 /** Gives undefined for a text that needs no filling in to be parsed. */

@@ -1,6 +1,6 @@
 // From a path to text.
 import { isUtf8 } from 'node:buffer';
-import { createReadStream, readFileSync, statSync } from 'node:fs';
+import { createReadStream, existsSync, lstatSync, readFileSync, statSync } from 'node:fs';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { FileError, placeIn } from './file-error';
 
@@ -36,8 +36,12 @@ export class UndecodableFile extends FileError {
 export const isAboutFile = (error: unknown): boolean =>
   error instanceof FileError || (error as NodeJS.ErrnoException).syscall !== undefined;
 
-export const isFolder = (path: string): boolean =>
-  path !== STDIN && statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
+export const isFolder = (path: string): boolean => path !== STDIN && existsSync(path) && statSync(path).isDirectory();
+
+export const isBrokenLink = (path: string): boolean =>
+  !existsSync(path) && lstatSync(path, { throwIfNoEntry: false }) !== undefined;
+
+export const BROKEN_LINK = 'a link to a file that is not there; restore that file, or remove the link';
 
 export function toFileError(path: string, error: unknown): FileError {
   if (error instanceof FileError) return error;

@@ -144,3 +144,12 @@ test('the command needs no WASM file where there is no Terraform source', async 
   const args = [join(alone, 'drift-watch.js'), 'check', scratch.save('plan.json', PLAN)];
   expect(await run(process.execPath, args)).toMatchObject({ status: 0, err: '' });
 });
+
+test('the command reads Terraform source with no package installed beside it', async () => {
+  const copy = join(scratch.path, 'copy');
+  cpSync(join(ROOT, 'dist/bin'), copy, { recursive: true });
+  const args = [join(copy, 'drift-watch.js'), 'check', scratch.save('installed/main.tf', MAIN)];
+  const { status, out, err } = await run(process.execPath, args);
+  expect({ status, err }).toEqual({ status: 0, err: '' });
+  expect(out).toContain('with 2 task definitions');
+});

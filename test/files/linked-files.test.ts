@@ -1,4 +1,5 @@
 // Files that belong together.
+import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { definition } from '../support/builders';
 import { check, useScratch } from '../support/checking';
@@ -63,6 +64,7 @@ test.each([
 
 describe('environments that share a service file', () => {
   const files = {
+    '.git/HEAD': '',
     'service.json': service(80),
     'prod/ecspresso.yml': config('../service.json', 'task.json'),
     'prod/task.json': task(80),
@@ -103,4 +105,44 @@ test('a file that serverless.yml includes is read once', async () => {
     'ecs.yml': { Resources: { Task: { Type: 'AWS::ECS::TaskDefinition', Properties } } },
   });
   expect((await check([folder])).notes).toContain('Read 1 file, with 1 task definition and 0 launchers.');
+});
+
+describe.each([
+  [
+    'an ecspresso configuration',
+    (path) => ({ 'app/ecspresso.yml': config('service.json', path), 'app/service.json': service(80) }),
+    task(81),
+    MISMATCH,
+  ],
+  [
+    'serverless.yml',
+    (path) => {
+      const Properties = { ContainerDefinitions: [{ Name: 'app', Image: `\${file(${path}):image}`, Memory: 512 }] };
+      const resources = { Resources: { Task: { Type: 'AWS::ECS::TaskDefinition', Properties } } };
+      return { 'app/serverless.yml': { service: 'web', provider: {}, resources } };
+    },
+    { image: 'app:' },
+    ['definition-invalid-image'],
+  ],
+])('a file that %s names', (_, filesNaming, content, rules) => {
+  async function rulesFor(path, checked, others = {}) {
+    const folder = folderOf({ ...filesNaming(path), 'named.json': content, ...others });
+    symlinkSync('..', join(folder, 'app/node_modules'));
+    return rulesOf((await check([join(folder, checked)])).findings);
+  }
+
+  test('is read in the checked folder, or in the checkout', async () => {
+    expect(await rulesFor('../named.json', '.')).toEqual(rules);
+    expect(await rulesFor('../named.json', 'app', { '.git/HEAD': '' })).toEqual(rules);
+  });
+
+  test.each(['../named.json', 'node_modules/named.json'])('is not read outside the project, as %s', async (path) => {
+    expect(await rulesFor(path, 'app')).toEqual([]);
+  });
+});
+
+test('an ecspresso configuration that names a file outside the project is unjudged', async () => {
+  const folder = folderOf({ 'app/ecspresso.yml': config('s.json', '../t.json'), 't.json': task(80) });
+  const { unjudged } = await check([join(folder, 'app')]);
+  expect(unjudged).toMatchObject([{ reason: expect.stringContaining('outside the project') }]);
 });

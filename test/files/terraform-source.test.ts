@@ -344,7 +344,7 @@ describe('a plan', () => {
     return { ...change, change: { ...change.change, after_unknown: { container_definitions: true } } };
   };
 
-  test('is read with the source beside it, which is then not checked again', async () => {
+  test('is read with the source beside it, and a fault of both is reported once', async () => {
     const { findings } = await reportOn({ 'main.tf': SOURCE, 'plan.json': { resource_changes: [created()] } });
     expect(findings).toMatchObject([{ file: expect.stringMatching(/plan\.json$/), location: { line: 7 } }]);
   });
@@ -368,6 +368,85 @@ describe('a plan', () => {
       'definition-invalid-image',
     ]);
   });
+});
+
+describe('source beside its plan', () => {
+  const ADDRESS = 'aws_ecs_task_definition.web';
+  function planWith(memory, action = 'create') {
+    const values = {
+      family: 'web',
+      cpu: '256',
+      memory,
+      network_mode: 'awsvpc',
+      requires_compatibilities: ['FARGATE'],
+      container_definitions: '[{"name": "app", "image": "app:1"}]',
+    };
+    return {
+      variables: { memory: { value: memory } },
+      resource_changes: [resourceChange(ADDRESS, [action], action === 'create' ? null : values, values)],
+      configuration: { root_module: { resources: [{ address: ADDRESS }] } },
+    };
+  }
+
+  test.each([
+    ['a default', { 'main.tf': SIZED.replace('512', '4096') }, TOO_LARGE],
+    ['terraform.tfvars', { 'main.tf': SIZED, 'terraform.tfvars': 'memory = 4096\n' }, TOO_LARGE],
+    ['a local', { 'main.tf': `locals {\n  size = 4096\n}\n${task({ memory: 'local.size' })}` }, TOO_LARGE],
+    [
+      'a file',
+      { 'main.tf': task({ containers: 'file("a.json")' }), 'a.json': `[{"name": "app", "image": "app:1", ${MOUNTS}}]` },
+      NO_VOLUME,
+    ],
+  ])('has a later edit to %s judged, as new', async (_, files, rules) => {
+    const { findings } = await reportOn({ ...files, 'plan.json': planWith('512', 'no-op') }, { onlyNew: true });
+    expect(rulesOf(findings)).toEqual(rules);
+    expect(findings[0].preexisting).toBeUndefined();
+  });
+
+  test('does not repeat a fault that the plan has', async () => {
+    const { findings, notes } = await reportOn({ 'main.tf': task({ memory: '4096' }), 'plan.json': planWith('4096') });
+    expect(notes).toContain('Read 2 files, with 1 task definition and 0 launchers.');
+    expect(findings).toMatchObject([{ rule: TOO_LARGE[0], file: expect.stringMatching(/plan\.json$/) }]);
+  });
+
+  test('has a service named once among those that a fault affects', async () => {
+    const service = 'resource "aws_ecs_service" "web" {\n  name = "web"\n  task_definition = "web"\n}\n';
+    const planned = planWith('4096');
+    const values = { name: 'web', task_definition: 'web' };
+    planned.resource_changes.push(resourceChange('aws_ecs_service.web', ['create'], null, values));
+    const { findings } = await reportOn({ 'main.tf': task({ memory: '4096' }) + service, 'plan.json': planned });
+    expect(findings.find(({ rule }) => rule === TOO_LARGE[0]).affected).toHaveLength(1);
+  });
+
+  test('is unjudged only in the blocks that the plan lacks', async () => {
+    const open = task({ containers: 'var.containers' });
+    const files = { 'main.tf': open + open.replaceAll('"web"', '"later"'), 'plan.json': planWith('512') };
+    expect((await reportOn(files)).unjudged).toMatchObject([{ resource: 'aws_ecs_task_definition.later' }]);
+  });
+
+  test('is not called deleted against a base', async () => {
+    const base = folderOf({ 'main.tf': task() });
+    expect((await reportOn({ 'main.tf': task(), 'plan.json': planWith('512', 'no-op') }, { base })).planned).toEqual(
+      [],
+    );
+  });
+});
+
+test.each(['ecs.tf', 'other/ecs.tf', 'terraform.tfvars', 'task-def.json'])(
+  'a link %s to nothing is an error, and the rest is checked',
+  async (name) => {
+    const folder = folderOf({ 'main.tf': task({ memory: '4096' }), 'other/README': '' });
+    symlinkSync('gone', join(folder, name));
+    const { report, problems } = await run([folder]);
+    expect(problems).toEqual([expect.stringContaining(`${name}: a link to a file that is not there`)]);
+    expect(report).toMatchObject({ complete: false, findings: [{ rule: TOO_LARGE[0] }] });
+  },
+);
+
+test('a number with an exponent does not swallow the block after it', async () => {
+  const containers = `jsonencode([{ name = "app", image = "app:1", ${MOUNTS} }])`;
+  const more = 'count = 1e0\n  volume {\n    name = "data"\n  }';
+  expect(await reportOn({ 'main.tf': task({ containers, more }) })).toMatchObject({ findings: [], unjudged: [] });
 });
 
 describe('source that would never end is refused, with the cause', () => {

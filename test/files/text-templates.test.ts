@@ -191,3 +191,12 @@ test("a Helm chart's containers are not ECS's", async () => {
   );
   expect(report).toMatchObject({ complete: true, findings: [], unjudged: [] });
 });
+
+test.each([
+  [50, 0],
+  [51, 1],
+])('a template with %d branches is unjudged %d times', async (count, times) => {
+  const variables = '{% if a %}{"name": "A", "value": "1"},{% endif %}'.repeat(count);
+  const text = `[{"name": "app", "image": "app:1", "memory": 512, "environment": [${variables}]}]`;
+  expect((await check([scratch.save('many.json.j2', text)])).unjudged).toHaveLength(times);
+});

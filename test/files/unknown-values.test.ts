@@ -135,7 +135,15 @@ function raised(body, properties, provider = 'native') {
     return declared.map(({ launcher }) => ({ launcher, definition }));
   });
   const contents = joinContents([{ definitions: [definition], launchers }]);
-  const read = { contents, errors: [], foundFiles: new Set(), unreadFiles: [], filesRead: 1, filesSkipped: 0 };
+  const read = {
+    contents,
+    errors: [],
+    foundFiles: new Set(),
+    plansOf: new Map(),
+    unreadFiles: [],
+    filesRead: 1,
+    filesSkipped: 0,
+  };
   return reportOnFiles(read, config, 0).findings;
 }
 

@@ -24,6 +24,7 @@ import {
   isWhollyKnown,
   itemsOf,
   NOT_KNOWN,
+  passOn,
   toBoolean,
   toNumber,
   Unknown,
@@ -169,8 +170,6 @@ function toset(list: Value): Value | undefined {
   const items = itemsOf(list);
   return items ? toSet(items) : passOn(list);
 }
-
-const passOn = (value: Value): Value | undefined => (value === null || value instanceof Unknown ? value : undefined);
 
 function onNumbers(compute: (...numbers: number[]) => Value | undefined): HclFunction {
   return (...inputs) => {

@@ -12,7 +12,7 @@ import {
   unknownUntilApply,
 } from '../../../core/util/unknown';
 import { FileError } from '../../text/file-error';
-import { parseWithGaps } from '../../text/json-with-gaps';
+import { parseWithGaps, separated } from '../../text/json-with-gaps';
 import { parseYaml } from '../../text/yaml';
 import { either, identityOf, isGap, joinPieces, openList, originsOf } from './holes';
 import { cluesOf, HclObject, itemsOf, knownChildrenOf, NOT_KNOWN, type TextPart, Unknown, type Value } from './value';
@@ -57,16 +57,13 @@ const escaped = (text: string): string =>
 const withoutChoices = (hole: Unknown): Unknown =>
   hole.clues.choices ? new Unknown(hole.from, { isPresent: hole.clues.isPresent }) : hole;
 
-const withCommas = (members: readonly Value[][]): Value[] =>
-  members.flatMap((pieces, index) => (index === 0 ? pieces : [',', ...pieces]));
-
 function piecesOf(value: Value): Value[] {
   if (value instanceof HclObject) {
     const members = value.entries().map(([name, inner]) => [`"${escaped(name)}":`, ...piecesOf(inner)]);
-    return ['{', ...withCommas(members), '}'];
+    return ['{', ...separated(members, ','), '}'];
   }
   const items = itemsOf(value) ?? cluesOf(value).items;
-  if (items) return ['[', ...withCommas(items.map(piecesOf)), ']'];
+  if (items) return ['[', ...separated(items.map(piecesOf), ','), ']'];
   const parts = typeof value === 'string' ? [value] : cluesOf(value).parts;
   if (parts) {
     return ['"', ...parts.map((part) => (typeof part === 'string' ? escaped(part) : withoutChoices(part))), '"'];

@@ -1,5 +1,6 @@
 // From the text of a .tf file, a .tfvars file or a template to what it holds, with tree-sitter.
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { Language, type Node, Parser, type Tree } from 'web-tree-sitter';
 import type { Location } from '../../../core/findings/finding';
 import { lazy } from '../../../core/util/collections';
@@ -12,15 +13,23 @@ import { fromHeredoc } from './template';
 /** Valid HCL that the grammar takes for a function call: a name, and on the next line a `(computed) = key`. */
 const BEFORE_COMPUTED_KEY = /^([ \t]*[^\s#/=][^\n=]*=[^\n]*\w[ \t\r]*\n\s*)(?=\(.*\)[ \t]*=[^=>])/gm;
 
+/** A number such as `1e12`, which the grammar takes only with a decimal point. */
+const BARE_EXPONENT = /(?<![\w.])(\d+)(e[-+]?\d+)\b/gi;
 /** It ends the heredoc that a template is parsed as. */
 const END_OF_TEMPLATE = 'END_OF_THE_WHOLE_TEMPLATE';
 
 let loaded: Parser | undefined;
 
-/** To be awaited before anything is parsed. The build copies both WASM files beside the command, and points these two names at them. */
+/** The build copies the WASM files beside the command, since their packages are not installed with it. */
+function wasmPath(inPackage: string): string {
+  const copy = join(__dirname, basename(inPackage));
+  return existsSync(copy) ? copy : require.resolve(inPackage);
+}
+
+/** To be awaited before anything is parsed. */
 export const loadParser = lazy(async (): Promise<void> => {
-  await Parser.init({ locateFile: () => require.resolve('web-tree-sitter/web-tree-sitter.wasm') });
-  const grammar = readFileSync(require.resolve('@tree-sitter-grammars/tree-sitter-hcl/tree-sitter-hcl.wasm'));
+  await Parser.init({ locateFile: () => wasmPath('web-tree-sitter/web-tree-sitter.wasm') });
+  const grammar = readFileSync(wasmPath('@tree-sitter-grammars/tree-sitter-hcl/tree-sitter-hcl.wasm'));
   loaded = new Parser().setLanguage(await Language.load(grammar));
 });
 
@@ -56,11 +65,25 @@ function syntaxError(root: Node, file: string): FileError {
   return new FileError(`${file}:${row + 1}:${column + 1}`, `the HCL that starts here could not be parsed; ${fix}`);
 }
 
-function parseTree(text: string): Tree {
+function parseAsItIs(text: string): Tree {
   const tree = loaded?.parse(text);
   if (!tree) throw new Error('The HCL parser is not loaded.');
   return tree;
 }
+
+/** The same characters may stand in a string. With zeros in their place, the grammar shows which of them are numbers. */
+function withDecimalPoints(text: string): string {
+  const withZeros = text.replace(BARE_EXPONENT, (number) => '0'.repeat(number.length));
+  if (withZeros === text) return text;
+  const tree = parseAsItIs(withZeros);
+  const endsOfNumbers = new Set(tree.rootNode.descendantsOfType('numeric_lit').map(({ endIndex }) => endIndex));
+  tree.delete();
+  return text.replace(BARE_EXPONENT, (whole, digits: string, exponent: string, offset: number) =>
+    endsOfNumbers.has(offset + whole.length) ? `${digits}.0${exponent}` : whole,
+  );
+}
+
+const parseTree = (text: string): Tree => parseAsItIs(withDecimalPoints(text));
 
 /** The whole file, as a block with no type. */
 export function parseHcl(written: string, file: string): Block {

@@ -2,6 +2,7 @@
 import { posix } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { chunks, unique } from '../../../core/util/collections';
+import { separated } from '../../text/json-with-gaps';
 import { requireSize, sizeOf } from './budget';
 import { isGap, joinPieces, someItemsOf } from './holes';
 import { jsondecode, jsonencode, yamldecode } from './json';
@@ -13,6 +14,7 @@ import {
   isPrimitive,
   itemsOf,
   NOT_KNOWN,
+  passOn,
   Unknown,
   type Value,
 } from './value';
@@ -110,7 +112,12 @@ function join(separator: Value, ...lists: Value[]): Value | undefined {
   const isOpen = lists.some((list) => list instanceof Unknown);
   const isJsonList = separator.trim() === ',' && items.some(startsLikeJson);
   if (isOpen && separator !== '' && !isJsonList) return undefined;
-  return joinPieces(items.flatMap((item, index) => (index === 0 ? [item] : [separator, item])));
+  return joinPieces(
+    separated(
+      items.map((item) => [item]),
+      separator,
+    ),
+  );
 }
 
 function startsLikeJson(text: Value): boolean {
@@ -170,18 +177,13 @@ function chomp(text: string): string {
   return text.slice(0, end);
 }
 
-function tostring(value: Value): Value | undefined {
-  if (isPrimitive(value)) return String(value);
-  return value === null || value instanceof Unknown ? value : undefined;
-}
-
 export const TEXT_FUNCTIONS: Readonly<Record<string, HclFunction>> = {
   format,
   formatlist,
   join,
   jsondecode,
   jsonencode,
-  tostring,
+
   yamldecode,
   base64decode: onTexts((text) => Buffer.from(text, 'base64').toString()),
   base64encode: onTexts((text) => Buffer.from(text).toString('base64')),
@@ -198,6 +200,7 @@ export const TEXT_FUNCTIONS: Readonly<Record<string, HclFunction>> = {
   strcontains: onTexts((text, part) => text.includes(part)),
   substr: onTexts(substr),
   title: onTexts((text) => text.replace(/\b[a-z]/g, (first) => first.toUpperCase())),
+  tostring: (value) => (isPrimitive(value) ? String(value) : passOn(value)),
   trim: onTexts(trim),
   trimprefix: onTexts((text, start) => (text.startsWith(start) ? text.slice(start.length) : text)),
   trimspace: trimming((text) => text.trim()),

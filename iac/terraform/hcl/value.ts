@@ -105,3 +105,7 @@ export function toBoolean(value: Value | undefined): boolean | undefined {
   if (value === true || value === 'true') return true;
   return value === false || value === 'false' ? false : undefined;
 }
+
+/** Null, and an unknown value, go through every conversion as they are. */
+export const passOn = (value: Value): Value | undefined =>
+  value === null || value instanceof Unknown ? value : undefined;

@@ -1,4 +1,5 @@
 // A plan's configuration gives no expressions, only what each refers to. This follows those references to resources.
+import type { Unjudged } from '../../../core/findings/report';
 import { remember } from '../../../core/util/collections';
 import { asObject, asObjects, asText, asTexts, type Json, type JsonObject, own } from '../../../core/util/json';
 import { type ResourceType, resourceTypesOf } from '../../model/resource';
@@ -11,7 +12,14 @@ export const typeOf = (resource: JsonObject): ResourceType | undefined =>
   resource.mode === 'data' ? undefined : typeNamed(resource.type);
 
 /** The pattern of an instance's key. In source, `[*]` stands for instances whose keys are not known. */
-export const KEY = String.raw`\[(?:"(?:[^"\\]|\\.)*"|\d+|\*)\]`;
+const KEY = String.raw`\[(?:"(?:[^"\\]|\\.)*"|\d+|\*)\]`;
+
+/** The end of an instance's address: `["a"]`, `[0]`, or nothing. */
+export const keyText = (key: Json | undefined): string => (key === undefined ? '' : `[${JSON.stringify(key)}]`);
+
+/** The address of the block that an instance comes from. */
+export const withoutKeys = (address: string): string => address.replaceAll(new RegExp(KEY, 'g'), '');
+
 const MODULE_STEP = new RegExp(String.raw`module\.([^.[]+)(${KEY})?(?:\.|$)`, 'gy');
 
 interface ModuleStep {
@@ -82,11 +90,9 @@ function instancesIn<T>(groups: Map<string, Instances<T>>, name: string): Instan
 function moduleAt(root: PlannedModule, address: string): PlannedModule {
   let module = root;
   for (const { name, key } of moduleSteps(address)) {
-    const instances = instancesIn(module.modules, name);
     const block = asObject(own(asObject(module.configuration.module_calls), name));
-    const child = instances.get(key) ?? newModule(block.module, { module, block, key });
-    instances.set(key, child);
-    module = child;
+    const caller = { module, block, key };
+    module = remember(instancesIn(module.modules, name), key, () => newModule(block.module, caller));
   }
   return module;
 }
@@ -98,7 +104,7 @@ export function sitesOf(plan: JsonObject, changes: readonly JsonObject[]): Map<J
   for (const change of changes) {
     const module = moduleAt(root, asText(change.module_address) ?? '');
     const name = blockNameOf(change);
-    const key = change.index === undefined ? '' : `[${JSON.stringify(change.index)}]`;
+    const key = keyText(change.index);
     instancesIn(module.resources, name).set(key, change);
     module.blocks ??= new Map(asObjects(module.configuration.resources).map((block) => [asText(block.address), block]));
     const block = module.blocks.get(name);
@@ -106,6 +112,27 @@ export function sitesOf(plan: JsonObject, changes: readonly JsonObject[]): Map<J
   }
   return sites;
 }
+
+/** The address of each resource block and module block in a plan's configuration. */
+export function blocksConfiguredIn(module: Json | undefined): string[] {
+  const { resources, module_calls: calls } = asObject(module);
+  const inCalls = Object.entries(asObject(calls)).flatMap(([name, call]) => {
+    const inside = blocksConfiguredIn(asObject(call).module);
+    return [`module.${name}`, ...inside.map((address) => `module.${name}.${address}`)];
+  });
+  return [...asObjects(resources).flatMap(({ address }) => asText(address) ?? []), ...inCalls];
+}
+
+/** A plan that was made from a root of source. */
+export interface SourcePlan {
+  readonly file: string;
+  /** The addresses of the blocks that the root had then. */
+  readonly blocks: ReadonlySet<string>;
+}
+
+/** Whether a plan answers for a resource that its source leaves unknown. */
+export const isInPlans = ({ resource }: Unjudged, plans: readonly SourcePlan[] = []): boolean =>
+  plans.some(({ blocks }) => blocks.has(withoutKeys(resource)));
 
 function extendsReference(longer: string | undefined, reference: string): boolean {
   if (longer === undefined) return false;

@@ -1,6 +1,7 @@
 // Terraform marks unknown and sensitive values in a second tree of the same shape, with `true` at each.
 import type { Path } from '../../../core/launcher/loose';
-import { childOf, isObject, type Json, type JsonObject, mapValues, own } from '../../../core/util/json';
+import { asObject, childOf, isObject, type Json, type JsonObject, mapValues, own } from '../../../core/util/json';
+import { UNKNOWN } from '../../../core/util/unknown';
 import { sensitiveParts } from '../../model/resource';
 
 export function sensitiveIn(value: Json | undefined, marks: Json | undefined): string[] {
@@ -18,8 +19,8 @@ export function sensitiveValues(change: JsonObject): Set<string> {
   return new Set(values);
 }
 
-/** Puts what `fill` gives at each unknown place. */
-export function fillUnknown(
+/** Puts what `fill` gives at each marked place. */
+export function fillMarked(
   value: Json | undefined,
   marks: Json | undefined,
   fill: (path: Path) => Json,
@@ -28,10 +29,14 @@ export function fillUnknown(
   if (marks === true) return fill(path);
   if (Array.isArray(marks) && Array.isArray(value)) {
     const longer = marks.length > value.length ? marks : value;
-    return longer.map((_, index) => fillUnknown(value[index], marks[index], fill, [...path, index]) ?? null);
+    return longer.map((_, index) => fillMarked(value[index], marks[index], fill, [...path, index]) ?? null);
   }
   if (!isObject(marks) || !isObject(value)) return value;
   if (Object.keys(marks).length === 0) return value;
-  const filled = mapValues(marks, (inner, key) => fillUnknown(own(value, key), inner, fill, [...path, key]));
+  const filled = mapValues(marks, (inner, key) => fillMarked(own(value, key), inner, fill, [...path, key]));
   return { ...value, ...filled };
 }
+
+/** The value with an unknown one at each marked place. */
+export const unknownAtMarks = (value: Json | undefined, marks: Json | undefined): JsonObject =>
+  asObject(fillMarked(value, marks, () => UNKNOWN));

@@ -1,4 +1,4 @@
-// The ECS resources that a root declares, with no plan. They are read as if a first plan would create them.
+// The ECS resources that a root declares. They are read as if a first plan would create them.
 import type { Unjudged } from '../../../core/findings/report';
 import type { Path } from '../../../core/launcher/loose';
 import { remember } from '../../../core/util/collections';
@@ -9,22 +9,20 @@ import { type Contents, hasUnknownContainers } from '../../model/contents';
 import type { Resource, ResourceType } from '../../model/resource';
 import { snakeCase } from '../../model/respell';
 import { contentsOf } from '../../resources/contents';
-import { definitionOf } from '../../resources/definition';
+import { decodeContainers } from '../../resources/definition';
 import { FileError } from '../../text/file-error';
 import { Budget } from '../hcl/budget';
 import { originsOf } from '../hcl/holes';
 import { argumentToJson, originsOfTexts } from '../hcl/json';
 import { type Block, literalIn } from '../hcl/syntax';
 import { HclObject, itemsOf, type Value } from '../hcl/value';
-import { KEY, typeNamed } from '../shared/configuration';
+import { typeNamed, withoutKeys } from '../shared/configuration';
 import type { ProjectFiles } from './file-functions';
 import { ModuleInstance } from './instance';
 import { AbsentModule, isSourceForEcs, type Module } from './modules';
 import { rootInputs } from './variables';
 
 const ADVICE = 'check a plan, which may know them';
-
-const NO_INSTANCE = 'with the default values it has no instance; check a plan, or put the values in terraform.tfvars';
 
 const UNKNOWN_CONTAINERS = 'the source does not show all of its containers; check a plan, which may know them';
 
@@ -38,7 +36,7 @@ function mayDeclareEcs(call: Block): boolean {
 }
 
 /** A stack's template is checked where it is kept, unless it is written into the block. */
-export function ecsTypeOf(block: Block): ResourceType | undefined {
+function ecsTypeOf(block: Block): ResourceType | undefined {
   const type = block.type === 'resource' ? typeNamed(block.labels[0]) : undefined;
   const isStackWithoutEcs = type?.role === 'stack' && !JSON.stringify([...block.attributes]).includes('AWS::ECS::');
   return isStackWithoutEcs ? undefined : type;
@@ -58,7 +56,7 @@ function valuesAt(value: Value, path: Path): Value[] {
   return valuesAt(value.get(snakeCase(name)) ?? null, rest);
 }
 
-const typeInAddress = (address: string): string => address.replaceAll(new RegExp(KEY, 'g'), '').split('.').at(-2) ?? '';
+const typeInAddress = (address: string): string => withoutKeys(address).split('.').at(-2) ?? '';
 
 function toResource(type: ResourceType, address: string, written: HclObject): Resource {
   const sourcesAt = (path: Path): string[] => originsOf(valuesAt(written, path));
@@ -138,20 +136,22 @@ class DeclarationReader {
 
 /** One definition whose containers are not JSON does not stop the others. */
 function withReadableContainers(resource: Resource, file: string, errors: FileError[]): Resource {
+  const { type, address, values, writtenContainers } = resource;
+  if (type.role !== 'definition' || Array.isArray(writtenContainers)) return resource;
   try {
-    if (resource.type.role === 'definition') definitionOf(resource, file);
+    decodeContainers(values.container_definitions ?? null, `${file}, at ${address}`);
     return resource;
   } catch (error) {
     if (!(error instanceof FileError)) throw error;
     errors.push(error);
-    return { ...resource, values: { ...resource.values, container_definitions: UNKNOWN } };
+    return { ...resource, values: { ...values, container_definitions: UNKNOWN } };
   }
 }
 
 export interface Declarations {
   readonly contents: Contents;
   /** The modules that may hold ECS, and are not there to be read. */
-  readonly unread: readonly Unjudged[];
+  readonly absent: readonly Unjudged[];
   readonly errors: readonly FileError[];
   /** The ECS blocks that have an instance, and the addresses of those that have none. */
   readonly used: ReadonlySet<Block>;
@@ -180,7 +180,7 @@ export function readDeclarations(root: Module, files: ProjectFiles, file: string
   ];
   return {
     contents: { ...contents, launchers, unread, toolFiles: [] },
-    unread: reader.absent.map((entry) => ({ ...entry, file })),
+    absent: reader.absent.map((entry) => ({ ...entry, file })),
     errors,
     used: reader.used,
     unused: reader.unused,
@@ -194,18 +194,4 @@ export function unknownValueNotes(all: readonly Declarations[]): string[] {
   return [
     `Terraform source leaves ${plural(count, 'value')} of its definitions wholly or partly unknown, such as ARNs.`,
   ];
-}
-
-/** A block that no root makes an instance of was not checked at all, and is named. */
-export function withUnusedNamed(byRoot: ReadonlyMap<string, Declarations>): Map<string, Declarations> {
-  const used = new Set([...byRoot.values()].flatMap((declared) => [...declared.used]));
-  const named = [...byRoot].map(([file, declared]): [string, Declarations] => {
-    const unused = [...declared.unused].filter(([block]) => !used.has(block));
-    const unread = [
-      ...declared.contents.unread,
-      ...unused.map(([, resource]) => ({ resource, file, reason: NO_INSTANCE })),
-    ];
-    return [file, { ...declared, contents: { ...declared.contents, unread } }];
-  });
-  return new Map(named);
 }

@@ -1,7 +1,8 @@
 // Terraform's functions that read files and render templates.
 import { existsSync, realpathSync } from 'node:fs';
-import { dirname, join, relative, resolve, sep } from 'node:path';
+import { resolve } from 'node:path';
 import { remember } from '../../../core/util/collections';
+import { projectTest } from '../../text/project';
 import { readLinkedText } from '../../text/text';
 import type { Budget } from '../hcl/budget';
 import { emptyScope, expressionValue } from '../hcl/interpreter';
@@ -11,17 +12,6 @@ import { cluesOf, type HclFunction, HclObject, type Value } from '../hcl/value';
 import { shownPath } from './folder';
 import { type Module, modulesWithin } from './modules';
 
-/** The checkout that a folder is in. */
-function checkoutAround(folder: string): string | undefined {
-  if (existsSync(join(folder, '.git'))) return folder;
-  return dirname(folder) === folder ? undefined : checkoutAround(dirname(folder));
-}
-
-function isInside(folder: string, file: string): boolean {
-  const steps = relative(folder, file).split(sep);
-  return !steps.includes('..') && !steps.includes('.git');
-}
-
 /** A template may itself be made by one, and so have holes. */
 function withHolesAsVariables(text: Value): { text: Value; holes: [string, Value][] } {
   const { parts } = cluesOf(text);
@@ -30,9 +20,9 @@ function withHolesAsVariables(text: Value): { text: Value; holes: [string, Value
   return { text: pieces.join(''), holes: parts.map((part, index) => [`_hole${index}`, part]) };
 }
 
-/** Reads what the source of one root names. A pull request must not make a report show any other file of the machine. */
+/** Reads what the source of one root names. */
 export class ProjectFiles {
-  private readonly folders: readonly string[];
+  private readonly isInProject: (path: string) => boolean;
   private readonly texts = new Map<string, string | undefined>();
   private readonly templates = new Map<string, Expression>();
 
@@ -43,8 +33,7 @@ export class ProjectFiles {
     private readonly used: Set<string>,
   ) {
     const modules = modulesWithin(root).map(({ path }) => path);
-    const checked = checkedFolders.map((folder) => realpathSync(folder));
-    this.folders = [checkoutAround(root.path) ?? root.path, ...checked, ...modules];
+    this.isInProject = projectTest(root.path, [...checkedFolders, ...modules]);
   }
 
   /** A relative path starts at the root, wherever it is written. */
@@ -52,8 +41,8 @@ export class ProjectFiles {
     if (typeof path !== 'string') return undefined;
     return remember(this.texts, path, () => {
       const file = resolve(this.root.path, path);
-      const real = existsSync(file) ? realpathSync(file) : undefined;
-      if (real === undefined || !this.folders.some((folder) => isInside(folder, real))) return undefined;
+      if (!existsSync(file) || !this.isInProject(file)) return undefined;
+      const real = realpathSync(file);
       this.used.add(real);
       return readLinkedText(shownPath(real))?.replaceAll('\r\n', '\n');
     });

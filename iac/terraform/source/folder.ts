@@ -2,7 +2,7 @@
 import { readdirSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import { FileError } from '../../text/file-error';
-import { readLinkedText, toFileError } from '../../text/text';
+import { BROKEN_LINK, isBrokenLink, readLinkedText, toFileError } from '../../text/text';
 import { parseJsonConfiguration } from '../hcl/json-syntax';
 import { parseHcl } from '../hcl/parser';
 import { type Attribute, type Block, generatedType } from '../hcl/syntax';
@@ -12,6 +12,8 @@ export interface Folder {
   /** Absolute, with links resolved. */
   readonly path: string;
   readonly files: readonly string[];
+  /** An error for each of its files that is a link to nothing. The others are still read. */
+  readonly brokenLinks: readonly FileError[];
   /** By the name that refers to each: `TYPE.name`, `data.TYPE.name`, `module.name`, `var.name` or `output.name`. */
   readonly blocks: ReadonlyMap<string, Block>;
   readonly locals: ReadonlyMap<string, Attribute>;
@@ -43,6 +45,15 @@ export function sourceFilesIn(folder: string): string[] {
   return inOrder.map((name) => shownPath(join(folder, name)));
 }
 
+const AUTOMATIC_FILE = /^[^.].*\.auto\.tfvars(\.json)?$/;
+
+/** The files of values that Terraform reads by itself. A later one wins. */
+export function variableFilesIn(folder: string): string[] {
+  const names = namesIn(folder);
+  const fixed = ['terraform.tfvars', 'terraform.tfvars.json'].filter((name) => names.includes(name));
+  return [...fixed, ...names.filter((name) => AUTOMATIC_FILE.test(name))].map((name) => shownPath(join(folder, name)));
+}
+
 function referenceTo({ type, labels }: Block): string {
   if (type === 'resource') return labels.join('.');
   return [type === 'variable' ? 'var' : type, ...labels].join('.');
@@ -70,5 +81,6 @@ export function readFolder(path: string): Folder {
     const original = blocks.get(referenceTo(block));
     blocks.set(referenceTo(block), original ? overridden(original, block) : block);
   }
-  return { path, files, blocks, locals };
+  const broken = [...files, ...variableFilesIn(path)].filter(isBrokenLink);
+  return { path, files, brokenLinks: broken.map((file) => new FileError(file, BROKEN_LINK)), blocks, locals };
 }

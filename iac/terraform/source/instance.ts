@@ -8,6 +8,7 @@ import { blockValue, expressionValue, type HclScope, withNames } from '../hcl/in
 import { fromJson } from '../hcl/json';
 import type { Block } from '../hcl/syntax';
 import { type HclFunction, HclObject, isPrimitive, NOT_KNOWN, toNumber, Unknown, type Value } from '../hcl/value';
+import { keyText } from '../shared/configuration';
 import type { Module } from './modules';
 import { attributeAfterApply, type PlannedInstance, plannedValue } from './planned';
 import { isMarkedSensitive, variableValue } from './variables';
@@ -32,8 +33,6 @@ const NAMING_ARGUMENTS = ['bucket', 'family', 'name', 'name_prefix', 'path'];
 
 /** The instances of a block, by the ends of their addresses, each with its `each` or `count`. */
 type Instances = ReadonlyMap<string, Readonly<Record<string, Value>>>;
-
-const keyText = (key: string | number): string => `[${JSON.stringify(key)}]`;
 
 function countedInstances(count: Value, budget: Budget): Instances {
   const withIndex = (index: Value): Record<string, Value> => ({ count: new HclObject([['index', index]]) });

@@ -121,7 +121,7 @@ export function modulesWithin(root: Module): Module[] {
 }
 
 export const failuresWithin = (root: Module): FileError[] =>
-  modulesWithin(root).flatMap(({ failures }) => [...failures.values()]);
+  modulesWithin(root).flatMap(({ brokenLinks, failures }) => [...brokenLinks, ...failures.values()]);
 
 /** The `module` block in the user's own files that leads into a downloaded module. */
 export interface DownloadedBy {

@@ -1,35 +1,19 @@
-// What a plan knows of each resource and data source, as expressions see it.
+// What a plan knows of each resource and data source, as expressions see it. A sensitive value is left unknown, so that
+// no report can show it.
 import type { Path } from '../../../core/launcher/loose';
 import { groupBy } from '../../../core/util/collections';
-import {
-  asObject,
-  asObjects,
-  asText,
-  childOf,
-  isObject,
-  type Json,
-  type JsonObject,
-  mapValues,
-} from '../../../core/util/json';
-import { UNKNOWN } from '../../../core/util/unknown';
+import { asObject, asObjects, asText, type Json, type JsonObject } from '../../../core/util/json';
 import { fromJson } from '../hcl/json';
 import type { Block } from '../hcl/syntax';
 import { HclObject, NOT_KNOWN, Unknown, type Value } from '../hcl/value';
 import { blockNameOf } from '../shared/configuration';
-import { fillUnknown } from '../shared/marks';
+import { unknownAtMarks } from '../shared/marks';
 
 export interface PlannedInstance {
   /** The address of its module instance, then its block's name. */
   readonly block: string;
   readonly key: Json | undefined;
   readonly value: () => Value;
-}
-
-/** A sensitive value is left unknown, so that no report can show it. */
-function withoutMarkedValues(value: Json, marks: Json | undefined): Json {
-  if (marks === true) return UNKNOWN;
-  if (Array.isArray(value)) return value.map((item, index) => withoutMarkedValues(item, childOf(marks, index)));
-  return isObject(value) ? mapValues(value, (inner, key) => withoutMarkedValues(inner, childOf(marks, key))) : value;
 }
 
 /** Only a resource's identity says that an attribute is there. */
@@ -51,7 +35,7 @@ function instanceOf(resource: JsonObject, module: Json | undefined, values: () =
 function changed(resource: JsonObject): PlannedInstance[] {
   const { after, after_unknown: unknown, after_sensitive: sensitive } = asObject(resource.change);
   if (!after) return [];
-  const values = (): Json => withoutMarkedValues(fillUnknown(after, unknown, () => UNKNOWN) ?? null, sensitive);
+  const values = (): Json => unknownAtMarks(unknownAtMarks(after, unknown), sensitive);
   return [instanceOf(resource, resource.module_address, values)];
 }
 
@@ -59,9 +43,7 @@ function changed(resource: JsonObject): PlannedInstance[] {
 function dataSourcesIn(module: JsonObject): PlannedInstance[] {
   const own = asObjects(module.resources)
     .filter(({ mode }) => mode === 'data')
-    .map((data) =>
-      instanceOf(data, module.address, () => withoutMarkedValues(data.values ?? null, data.sensitive_values)),
-    );
+    .map((data) => instanceOf(data, module.address, () => unknownAtMarks(data.values, data.sensitive_values)));
   return [...own, ...asObjects(module.child_modules).flatMap(dataSourcesIn)];
 }
 

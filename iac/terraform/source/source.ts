@@ -1,72 +1,70 @@
-// The Terraform source of one check: that of its plans and states, and the roots that have no plan.
-import { dirname, resolve } from 'node:path';
+// Ties a check's plans and states to their Terraform source, and its findings to their lines.
+import { dirname } from 'node:path';
 import type { Finding } from '../../../core/findings/finding';
 import type { Report } from '../../../core/findings/report';
 import { remember, unique } from '../../../core/util/collections';
-import { asObject, type JsonObject } from '../../../core/util/json';
+import { asObject, asText, type JsonObject } from '../../../core/util/json';
 import { FileError } from '../../text/file-error';
-import { TooMuchWork } from '../hcl/budget';
 import { loadParser } from '../hcl/parser';
-import { type Site, typeOf } from '../shared/configuration';
-import { type Declarations, readDeclarations, unknownValueNotes, withUnusedNamed } from './declared';
-import { ProjectFiles } from './file-functions';
-import { type Folder, readFolder, shownPath } from './folder';
+import { type Block, literalIn } from '../hcl/syntax';
+import { blocksConfiguredIn, isInPlans, type Site, type SourcePlan, typeOf } from '../shared/configuration';
+import { unknownValueNotes } from './declared';
+import { shownPath } from './folder';
 import { locateFinding, locateUnjudged } from './locate';
-import {
-  AbsentModule,
-  declarationOf,
-  failuresWithin,
-  type Module,
-  modulesWithin,
-  readModules,
-  type SourceLookup,
-} from './modules';
-import { hasEveryBlock, mismatchOf } from './plan-match';
-import { foldersWithEcs, rootsAmong } from './roots';
-import { variableFilesIn } from './variables';
+import { declarationOf, failuresWithin, type Module, modulesWithin, type SourceLookup } from './modules';
+import { orError, SourceReader } from './reader';
+import { readRoots, type Root } from './roots';
 import { type WrittenResource, writtenResources } from './written';
 
-/** Source that is wrong does not stop the check: the files are checked without it, and `errors` says why. */
-export class TerraformSource {
-  readonly errors = new Set<FileError>();
-  /** The real paths of the files that the source has read, such as templates. They are checked as a part of it. */
-  readonly usedFiles = new Set<string>();
+/** A plan's configuration shows each constant, and each argument outside a `dynamic` block. */
+function differingArgument(block: Block, { block: planned }: Site): string | undefined {
+  const differing = Object.entries(asObject(planned.expressions)).find(([name, expression]) => {
+    if (Array.isArray(expression)) return false;
+    if (!block.attributes.has(name)) return !block.blocks.some(({ type }) => type === name);
+    const written = literalIn(block, name);
+    const constant = asObject(expression).constant_value;
+    return written !== undefined && constant !== undefined && written !== constant;
+  });
+  return differing?.[0];
+}
+
+/** The first sign that the source is not that of the planned change. Its values would then give wrong findings. */
+function mismatchOf(change: JsonObject, site: Site | undefined, root: Module): string | undefined {
+  const address = asText(change.address) ?? '';
+  const declaration = declarationOf(address, root);
+  if (declaration.state === 'missing') return `it does not declare ${address}`;
+  if (declaration.state === 'unread' || !site) return undefined;
+  const argument = differingArgument(declaration.block, site);
+  return argument === undefined ? undefined : `it has a different ${argument} for ${address}`;
+}
+
+type PlannedRoot = Root & { readonly plans: readonly SourcePlan[] };
+
+export class TerraformSource extends SourceReader {
   private readonly notes: string[] = [];
-  private readonly folders = new Map<string, Folder | FileError>();
-  private readonly modules = new Map<string, Module | FileError>();
   /** By the plan, state or folder that findings give as their file. */
   private readonly roots = new Map<string | undefined, Module>();
-  /** The paths of the roots that a plan stands for. */
-  private readonly plannedRoots = new Set<string>();
-  /** The folders of those that were read with no plan. */
+  /** By the path of their root. */
+  private readonly plans = new Map<string, SourcePlan[]>();
+  /** The folders of the roots that were read as source. */
   private readonly sourceRoots = new Set<string>();
   private hasToolFile = false;
 
-  /** `named` is the folder of --source. `checkedFolders` are those that the source may read files from. */
+  /** `named` is the folder of --source. */
   private constructor(
     private readonly named: string | undefined,
-    private readonly checkedFolders: readonly string[],
-  ) {}
+    checkedFolders: readonly string[],
+  ) {
+    super(checkedFolders);
+  }
 
   static async load(named: string | undefined, checkedFolders: readonly string[]): Promise<TerraformSource> {
     await loadParser();
     const source = new TerraformSource(named, checkedFolders);
-    const root = named === undefined ? undefined : source.rootAt(named);
-    for (const error of root ? errorsOf(root) : []) source.errors.add(error);
+    if (named === undefined) return source;
+    const root = source.rootAt(named);
+    for (const error of root instanceof FileError ? [root] : failuresWithin(root)) source.errors.add(error);
     return source;
-  }
-
-  private rootAt(folder: string): Module | FileError {
-    const folderAt = (path: string): Folder => {
-      const read = remember(this.folders, path, () => orError(shownPath(path), () => readFolder(path)));
-      if (read instanceof FileError) throw read;
-      return read;
-    };
-    return remember(this.modules, folder, () => orError(folder, () => readModules(folder, folderAt)));
-  }
-
-  private filesOf(root: Module): ProjectFiles {
-    return new ProjectFiles(root, this.checkedFolders, this.usedFiles);
   }
 
   /** A state may be older than the source, so it only gets locations, where its addresses are still declared. */
@@ -100,9 +98,8 @@ export class TerraformSource {
         this.errors.add(written);
         return undefined;
       }
-      const { root_module: configuration } = asObject(plan.configuration);
-      const isWhole = configuration === undefined ? ecsChanges.length > 0 : hasEveryBlock(configuration, root);
-      if (isWhole) this.plannedRoots.add(root.path);
+      const blocks = new Set(blocksConfiguredIn(asObject(plan.configuration).root_module));
+      remember(this.plans, root.path, () => []).push({ file, blocks });
       this.roots.set(file, root);
       return written;
     }
@@ -117,33 +114,17 @@ export class TerraformSource {
     else this.errors.add(new FileError(folder, `${problem}; ${fix}`));
   }
 
-  /** For after the plans. Gives what each root among the folders declares, unless a plan has shown that. */
-  readRoots(folders: readonly string[]): { byRoot: Map<string, Declarations>; fileCount: number } {
-    const modules = new Map<string, Module>();
-    for (const folder of foldersWithEcs(folders)) {
-      const module = this.rootAt(folder);
-      if (module instanceof FileError) this.errors.add(module);
-      else modules.set(folder, module);
-    }
-
-    const byRoot = new Map<string, Declarations>();
-    const files = new Set<string>();
-    for (const [folder, root] of rootsAmong(modules)) {
-      if (this.plannedRoots.has(root.path)) continue;
-      const declared = orError(folder, () => readDeclarations(root, this.filesOf(root), folder));
-      const failures = failuresWithin(root).filter((error) => !(error instanceof AbsentModule));
-      const own = declared instanceof FileError ? [declared] : declared.errors;
-      for (const error of [...failures, ...own]) this.errors.add(error);
-      if (declared instanceof FileError) continue;
-
-      byRoot.set(folder, declared);
-      this.sourceRoots.add(folder);
-      this.roots.set(folder, root);
-      for (const file of modulesWithin(root).flatMap((module) => module.files)) files.add(file);
-      for (const file of variableFilesIn(root.path)) this.usedFiles.add(resolve(file));
-    }
-    this.notes.push(...unknownValueNotes([...byRoot.values()]));
-    return { byRoot: withUnusedNamed(byRoot), fileCount: files.size };
+  /** For after the plans. A root is read even if it has a plan, since nothing shows that it was not edited after that. */
+  readRoots(folders: readonly string[]): { roots: PlannedRoot[]; fileCount: number } {
+    const roots = readRoots(this, folders).map((root) => {
+      this.sourceRoots.add(root.folder);
+      this.roots.set(root.folder, root.module);
+      const plans = this.plans.get(root.module.path) ?? [];
+      return { ...root, plans, absent: root.absent.filter((entry) => !isInPlans(entry, plans)) };
+    });
+    this.notes.push(...unknownValueNotes(roots.filter(({ plans }) => plans.length === 0)));
+    const files = roots.flatMap(({ module }) => modulesWithin(module)).flatMap((module) => module.files);
+    return { roots, fileCount: unique(files).length };
   }
 
   /** Several roots may call one module, and so have one address on one line. */
@@ -164,21 +145,5 @@ export class TerraformSource {
     const isUnused = this.named !== undefined && !this.hasToolFile;
     const unused = isUnused ? ['--source was not used: none of the files is a Terraform plan or state.'] : [];
     return { ...report, findings, unjudged, notes: [...report.notes, ...this.notes, ...unused] };
-  }
-}
-
-const errorsOf = (root: Module | FileError): FileError[] => (root instanceof FileError ? [root] : failuresWithin(root));
-
-function orError<T>(folder: string, read: () => T): T | FileError {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof FileError) return error;
-    const fix = 'look for a value or a module that is made from itself, or doubles at each step';
-    if (error instanceof TooMuchWork) return new FileError(folder, `not evaluated, since ${error.message}; ${fix}`);
-    if (error instanceof RangeError) {
-      return new FileError(folder, `not evaluated, since it is nested too deeply; ${fix}`);
-    }
-    throw error;
   }
 }

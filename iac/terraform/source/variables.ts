@@ -9,9 +9,7 @@ import { parseJsonVariables } from '../hcl/json-syntax';
 import { parseHcl } from '../hcl/parser';
 import { type Attribute, type Block, type Expression, literalIn } from '../hcl/syntax';
 import { HclObject, isPrimitive, NOT_KNOWN, toBoolean, toNumber, Unknown, type Value } from '../hcl/value';
-import { type Folder, namesIn, shownPath } from './folder';
-
-const AUTOMATIC_FILE = /^[^.].*\.auto\.tfvars(\.json)?$/;
+import { type Folder, namesIn, shownPath, variableFilesIn } from './folder';
 
 function toPrimitive(value: Value, type: string): Value | undefined {
   if (type === 'string') return isPrimitive(value) ? String(value) : undefined;
@@ -74,13 +72,6 @@ export function variableValue(variable: Block, given: Value | undefined, budget:
 
 export const variablesOf = ({ blocks }: Folder): Block[] =>
   [...blocks.values()].filter(({ type }) => type === 'variable');
-
-/** The files of values that Terraform reads by itself. A later one wins. */
-export function variableFilesIn(folder: string): string[] {
-  const names = namesIn(folder);
-  const fixed = ['terraform.tfvars', 'terraform.tfvars.json'].filter((name) => names.includes(name));
-  return [...fixed, ...names.filter((name) => AUTOMATIC_FILE.test(name))].map((name) => shownPath(join(folder, name)));
-}
 
 function valuesIn(file: string): ReadonlyMap<string, Attribute> {
   const text = readLinkedText(file) ?? '';

@@ -6,7 +6,7 @@ import { Budget } from '../hcl/budget';
 import { originsOf } from '../hcl/holes';
 import { argumentToJson, fromJson, originsOfTexts } from '../hcl/json';
 import { HclObject, itemsOf, NOT_KNOWN, Unknown, type Value } from '../hcl/value';
-import { blockNameOf, moduleSteps } from '../shared/configuration';
+import { blockNameOf, keyText, moduleSteps } from '../shared/configuration';
 import type { ProjectFiles } from './file-functions';
 import { ModuleInstance } from './instance';
 import type { Module } from './modules';
@@ -87,8 +87,7 @@ export function writtenResources(
     for (const { name, key } of moduleSteps(asText(change.module_address) ?? '')) {
       instance = instance?.child(name, key);
     }
-    const key = change.index === undefined ? '' : `[${JSON.stringify(change.index)}]`;
-    const values = instance?.argumentsOf(blockNameOf(change), key);
+    const values = instance?.argumentsOf(blockNameOf(change), keyText(change.index));
     // All of it is evaluated now, so that passing a limit is noticed before the plan is read.
     return new WrittenResource(values ? budget.spendOn(values) : NOT_KNOWN);
   }
