@@ -20,7 +20,15 @@ function isRedelivery(previous: Message): boolean {
 
 const wasSlow = ({ weather, faults }: Scan): boolean => weather.latency > 0 || faults > 0;
 
-function hadTrouble(run: Run, { key }: AlertFinding, scan: Scan): boolean {
+/** References are read once a round, so a denial stands until a whole round has gone without it. */
+function wasDeniedLately({ scans }: Run, { title }: AlertFinding, scan: Scan): boolean {
+  const recent = scans.filter(({ endedAt }) => endedAt <= scan.startedAt && endedAt > scan.startedAt - 2 * HOUR);
+  return recent.some(({ failedActions }) => [...failedActions].some((action) => title.includes(action)));
+}
+
+function hadTrouble(run: Run, finding: AlertFinding, scan: Scan): boolean {
+  const { key } = finding;
+  if (key.endsWith('/optional') && wasDeniedLately(run, finding, scan)) return true;
   if (key.endsWith('/time')) {
     // A round that an earlier scan began may end in this one.
     const lastFinished = run.scans.findLastIndex(

@@ -151,12 +151,16 @@ export function oneMessageAnOutage(run: Run): string[] {
     const alerts = messagesOf(run, workload)
       .filter(({ finding }) => finding.status === 'firing')
       .sort((a, b) => scanThatFound(run, a).startedAt - scanThatFound(run, b).startedAt);
+    const isReminder = (alert: Message): boolean =>
+      alerts.some(({ at, finding }) => finding.key === alert.finding.key && at <= alert.at - DAY);
     const repeats = alerts.filter((alert, index) => {
       const previous = alerts[index - 1];
+      if (!previous) return false;
       // Two findings that are both open are reminded of together.
-      const isReminder = alerts.some(({ at, finding }) => finding.key === alert.finding.key && at <= alert.at - DAY);
-      if (isReminder && previous?.at === alert.at) return false;
-      return previous !== undefined && isRepeat(run, workload, alert, previous);
+      if (isReminder(alert) && previous.at === alert.at) return false;
+      // A reminder of an earlier revision's outage has not told of this one.
+      if (isReminder(previous) && previous.finding.resource !== alert.finding.resource) return false;
+      return isRepeat(run, workload, alert, previous);
     });
     return repeats.map(({ finding, at }) => `${finding.key} told an outage again, at ${at}`);
   });

@@ -44,7 +44,9 @@ const lastRefusal = ({ scans }: Run): number =>
 export function lossesAreOpen(run: Run): string[] {
   return [...(run.references?.troubles ?? [])].flatMap(([name, { current: since }]) => {
     if (since === undefined || run.open.some(({ subject }) => subject.name === name)) return [];
-    const dueAt = Math.max(since, lastRefusal(run)) + (name === IMAGE ? DAY + HOUR : HOUR);
+    // A launcher that was first seen by a scan that then died waits for the next round.
+    const firstSeenBy = run.scans.find(isClear)?.startedAt ?? Infinity;
+    const dueAt = Math.max(since, firstSeenBy, lastRefusal(run)) + (name === IMAGE ? DAY + HOUR : HOUR);
     const clear = run.scans.filter((scan) => scan.startedAt >= dueAt && isClear(scan));
     const first = clear.find((scan) => !mayContinueListing(run, scan));
     if (!first || !clear.some(({ startedAt }) => startedAt >= first.endedAt + 4 * MINUTE)) return [];
