@@ -170,7 +170,11 @@ export class RevisionCache {
 
     const before = await this.reader.describe(pin.number);
     const after = await this.reader.describe(newest.number);
-    if (!before || !after) return pin.newer;
+    if (!before || !after) {
+      // Their fingerprints differ, so having no difference to show would be a false all-clear.
+      if (!pin.newer) throw listedButNotFound();
+      return pin.newer;
+    }
     const all = diffRevisions(before, after, this.config).diff.changes;
     const changes = all.filter((change) => byteSize(change) <= MAX_CHANGE_BYTES).slice(0, MAX_CHANGES);
     const omitted = all.length > changes.length ? all.length - changes.length : undefined;

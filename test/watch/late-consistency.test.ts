@@ -288,3 +288,15 @@ describe('services from before 2021, whose ARN lacks the cluster,', () => {
     expect(await watch.sentOver(20)).toEqual([]);
   });
 });
+
+test('a newest revision that cannot be described does not resolve a pin that moves and is still stale', async () => {
+  scope.putSchedule('backup', ecsTarget('web:1'));
+  scope.register('web', definition({ memory: 1024 }), { keep: true });
+  scope.register('web', definition({ memory: 512 }), { keep: true });
+  expect(await watch.sentOver(8)).toContain('target-stale-revision');
+  hide('web:3');
+  scope.putSchedule('backup', ecsTarget('web:2'));
+  expect(await watch.sentOver(1)).not.toContain('target-stale-revision resolved');
+  watch.fault = () => undefined;
+  expect(await watch.sentOver(2)).toEqual([]);
+});
