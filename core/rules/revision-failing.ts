@@ -8,7 +8,7 @@ import { asAffected } from '../launcher/usage';
 import { causeOf, describeLack } from '../references';
 import type { RecentChange } from '../task/background';
 import { countedByEcs, type Failing, failingRevision, tellingFailures, typicalFailure } from '../task/outage';
-import { failuresOf, type Health, MAX_FAILURES } from '../task/runs';
+import { failuresOf, type Health, MAX_FAILURES, openRevision } from '../task/runs';
 import type { FailureType, TaskFailure } from '../task/stopped-task';
 import { arnIn, parseReference, referenceName } from '../util/arn';
 import { digest } from '../util/json';
@@ -127,12 +127,15 @@ function willRollBack({ state }: Launcher): boolean {
 }
 
 /** A deployment whose tasks could not start has got over that and runs its count. That is no reason to wake anyone now. */
-function startsAfterWarning({ launch: { launcher }, open }: Health, { type }: TaskFailure): boolean {
-  const wasWarning = open.some(({ rule, severity }) => rule === 'revision-failing' && severity === 'warning');
-  return (
-    wasWarning && launcher.kind === 'service' && !FAILURES_AFTER_START.includes(type) && runsItsCount(launcher.state)
-  );
+function startsAfterAll(launcher: Launcher, { type }: TaskFailure): boolean {
+  return launcher.kind === 'service' && !FAILURES_AFTER_START.includes(type) && runsItsCount(launcher.state);
 }
+
+const isOpenAsWarning = ({ open }: Health): boolean =>
+  open.some(({ rule, severity }) => rule === 'revision-failing' && severity === 'warning');
+
+const isOpenOnlyAsDegraded = (health: Health): boolean =>
+  openRevision(health) === undefined && health.open.some(({ rule }) => rule === 'service-degraded');
 
 function aboutFailing({ launch: { launcher }, runs }: Health, { revision }: Failing, source?: RecentChange): About {
   const { scope, file } = launcher;
@@ -165,6 +168,8 @@ function checkLauncher(health: Health, config: RuleConfig): Result[] {
   const own = failuresOf(failing, failing.revision);
   const run = typicalFailure(failing.isEnough ? own : tellingFailures(own));
   const failure = run?.failure ?? failureByEcs(launcher);
+  const hasStarted = startsAfterAll(launcher, failure);
+  if (hasStarted && isOpenOnlyAsDegraded(health)) return [];
   const { remark, source, changes, omitted, evidence, fix, isEnough } = explainFailure(
     { health, failing, run, failure },
     config,
@@ -175,7 +180,7 @@ function checkLauncher(health: Health, config: RuleConfig): Result[] {
   const isUndoneByEcs = willRollBack(launcher);
   const counts = isService ? serviceLines(health, failing, failure) : jobLines(health, failing, failure);
   const draft: Draft = {
-    severity: isUndoneByEcs || startsAfterWarning(health, failure) ? 'warning' : 'critical',
+    severity: isUndoneByEcs || (hasStarted && isOpenAsWarning(health)) ? 'warning' : 'critical',
     title: `${failing.revision} ${lack ? 'cannot start' : symptomOf(failure, launcher)}${remark.text}`,
     phrasing: lack && {
       shortTitle: `${failing.revision} cannot start: its ${lack.needed.type} ${describeLack(lack).predicate}`,

@@ -417,3 +417,13 @@ test('a completed deployment whose tasks could not start becomes critical when i
   web.run(1).stop(2, NO_SECRET);
   expect(await scan()).toEqual([expect.stringMatching(/^critical: web:2 cannot/)]);
 });
+
+test('a stuck deployment that starts its tasks after all pages nobody again', async () => {
+  await start({ service: BREAKER });
+  web.roll(definition(NEW_IMAGE)).setPrimary({ failedTasks: 1 });
+  expect(await watch.sentOver(8)).toEqual(['service-degraded']);
+  web.stop(3, NO_SECRET);
+  expect(await watch.sentOver(1)).toEqual([]);
+  web.finish();
+  expect(await watch.sentOver(8)).toEqual(['service-degraded resolved']);
+});
