@@ -103,6 +103,10 @@ export function firingGetsResolved(run: Run): string[] {
   const open = [...lastWords.values()].filter(
     ({ finding }) => finding.status === 'firing' && !EVENT_RULES.includes(finding.rule),
   );
-  const unresolved = open.filter((alert) => needsResolution(run, alert));
+  // A launcher's failed state resolves together with its failing tasks.
+  const failing = open.filter(({ finding }) => finding.rule === 'revision-failing');
+  const waits = ({ finding: { rule, resource } }: Message): boolean =>
+    rule === 'launcher-failed-state' && failing.some(({ finding }) => finding.key.endsWith(resource));
+  const unresolved = open.filter((alert) => needsResolution(run, alert) && !waits(alert));
   return unresolved.map(({ finding }) => `${finding.key} is over, and was never resolved`);
 }

@@ -66,8 +66,9 @@ function scansThatKnew(run: Run, workload: Workload, phase: Phase, until: number
     const isEvident = phase.type === 'failing' ? hasFailedEnough : hasHeardOfRefusal;
     return scans.filter(({ startedAt }) => isEvident(run, workload, phase, startedAt));
   }
-  // The wait starts again after the scope has been out of the settings.
-  const first = scans.find(({ startedAt }) => !run.setups.between(startedAt, until).includes('removed'));
+  // The wait starts again after the service has been out of the settings.
+  const isWatched = (setup: Setup): boolean => watches(setup, workload.slot.name, workload.slot.kind);
+  const first = scans.find(({ startedAt }) => run.setups.between(startedAt, until).every(isWatched));
   const firstSeen = first?.endedAt ?? Infinity;
   return scans.filter(({ startedAt }) => startedAt >= firstSeen + (phase.isDeploy ? WINDOW : 15 * MINUTE));
 }
