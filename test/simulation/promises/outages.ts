@@ -143,7 +143,9 @@ function isRepeat(run: Run, workload: Workload, alert: Message, previous: Messag
   if (outages.length !== 1 || alert.finding.id === previous.finding.id) return false;
   if (rank(alert.finding.severity) > rank(previous.finding.severity) || to - from >= DAY) return false;
   const wasMisled = run.scans.some((scan) => wasLiedTo(scan) && scan.endedAt >= from && scan.startedAt <= to);
-  return !wasMisled && run.setups.between(from, to).length === 1;
+  // A change of settings may let out a milder finding that was open already, in the same scan as a worse one.
+  const isSameScan = scanThatFound(run, previous) === scanThatFound(run, alert);
+  return !wasMisled && run.setups.between(isSameScan ? from - HOUR : from, to).length === 1;
 }
 
 export function oneMessageAnOutage(run: Run): string[] {
